@@ -1,0 +1,4 @@
+midview_library(core fmt::fmt glm::glm Threads::Threads PRIVATE spdlog::spdlog TBB::tbb)
+if(MIDVIEW_WITH_CUDA)
+    target_link_libraries(midview_core PUBLIC CUDA::cudart_static)
+endif()

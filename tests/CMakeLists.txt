@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Tests are mostly glue, and compile in half the time with little optimisation.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>)
+
+midview_collect_sources(support_sources ${CMAKE_CURRENT_SOURCE_DIR}/support)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC midview_core GTest::gmock GTest::gtest_main PRIVATE midview_media)
+
+# One program a folder. Every one may use the demo scene and the image files of media/.
+foreach(folder core vision media rig render stereo pipeline app)
+    midview_collect_sources(sources ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+    if(sources)
+        add_executable(${folder}_tests ${sources})
+        target_link_libraries(${folder}_tests PRIVATE
+            midview_${folder} midview_media test_support opencv::imgproc opencv::imgcodecs opencv::calib3d)
+        gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES TIMEOUT 600)
+    endif()
+endforeach()
+if(TARGET app_tests)
+    add_dependencies(app_tests midview)
+endif()

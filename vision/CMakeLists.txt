@@ -1,0 +1,1 @@
+midview_library(vision midview_core)
