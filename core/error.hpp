@@ -1,0 +1,25 @@
+// Failures that reach the user. A message names the file or option, the cause and the remedy.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace midview {
+
+/// The program exits with 1.
+class Error : public std::runtime_error {
+public:
+    template <class... Args>
+    explicit Error(fmt::format_string<Args...> format, Args&&... args)
+        : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+/// The call itself is wrong, whatever the files hold. The program exits with 2.
+class UsageError : public Error {
+public:
+    using Error::Error;
+};
+
+}  // namespace midview
