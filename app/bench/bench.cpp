@@ -1,0 +1,133 @@
+#include "app/bench/bench.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#if MIDVIEW_WITH_CUDA
+#include "core/cuda.hpp"
+#endif
+
+namespace midview {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Work = std::function<void(int)>;
+
+constexpr int kWarmUpRuns = 20;
+constexpr int kMostRuns = 200;
+constexpr int kFewestRuns = 5;
+constexpr double kWarmUpMs = 500;
+constexpr double kTimedMs = 2000;
+
+double milliseconds_since(Clock::time_point start) {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+/// Slow rows stop early, so that a CPU's run takes seconds too.
+std::vector<double> sample(const std::function<double(int)>& timed_run) {
+    int run = 0;
+    timed_run(run++);  // Allocates, and loads the kernels.
+    for (const auto start = Clock::now(); run < kWarmUpRuns && milliseconds_since(start) < kWarmUpMs;) timed_run(run++);
+    std::vector<double> samples;
+    const auto start = Clock::now();
+    while (samples.size() < kFewestRuns || (samples.size() < kMostRuns && milliseconds_since(start) < kTimedMs)) {
+        samples.push_back(timed_run(run++));
+    }
+    return samples;
+}
+
+#if MIDVIEW_WITH_CUDA
+auto make_timing_event() {
+    const auto destroy = [](cudaEvent_t event) { check_cuda_release(cudaEventDestroy(event), "an event"); };
+    cudaEvent_t event = nullptr;
+    MIDVIEW_CUDA_CHECK(cudaEventCreate(&event));
+    return std::unique_ptr<CUevent_st, decltype(destroy)>(event, destroy);
+}
+
+std::vector<double> sample_with_events(const Device& device, const Work& work) {
+    const auto start = make_timing_event();
+    const auto stop = make_timing_event();
+    return sample([&](int run) {
+        MIDVIEW_CUDA_CHECK(cudaEventRecord(start.get(), device.stream()));
+        work(run);
+        MIDVIEW_CUDA_CHECK(cudaEventRecord(stop.get(), device.stream()));
+        device.synchronize();
+        float milliseconds = 0;
+        MIDVIEW_CUDA_CHECK(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
+        return double(milliseconds);
+    });
+}
+#endif
+
+template <class Convert>
+auto convert_to_device(const Device& device, const Image<Rgb>& eye, Convert convert) {
+    Image<decltype(convert(Rgba{}))> converted(eye.size());
+    std::transform(eye.data(), eye.data() + eye.size().area(), converted.data(), [&](Rgb pixel) {
+        return convert(Rgba{pixel.r, pixel.g, pixel.b, 255});
+    });
+    return to_device(device, converted.view());
+}
+
+Rgba unchanged(Rgba pixel) {
+    return pixel;
+}
+
+}  // namespace
+
+Bench::Bench(Device device, Size size, int disparities, Input input)
+    : device_(std::move(device)), size_(size), disparities_(disparities), input_(std::move(input)) {}
+
+const Bench::Eyes& Bench::eyes(int frame) {
+    while (int(frames_.size()) <= frame) frames_.push_back(std::make_unique<Eyes>(input_(int(frames_.size()))));
+    return *frames_[frame];
+}
+
+void Bench::begin_row() {
+    GpuMemoryClaim::reset_peak();
+}
+
+void Bench::time_on_device(const std::string& name, const Work& work) {
+#if MIDVIEW_WITH_CUDA
+    if (device_.is_cuda()) {
+        report(name, sample_with_events(device_, work));
+        return;
+    }
+#endif
+    time_on_host(name, work);
+}
+
+void Bench::time_on_host(const std::string& name, const Work& work) {
+    report(name, sample([&](int run) {
+               const auto start = Clock::now();
+               work(run);
+               return milliseconds_since(start);
+           }));
+}
+
+BenchResult& Bench::report(const std::string& name, std::vector<double> milliseconds) {
+    std::sort(milliseconds.begin(), milliseconds.end());
+    const auto percentile = [&](double share) { return milliseconds.at(std::ceil(share * milliseconds.size()) - 1); };
+    return results_.emplace_back(BenchResult{name, device_.info().name, size_, disparities_, percentile(0.5),
+                                             percentile(0.99), to_mib(GpuMemoryClaim::peak())});
+}
+
+std::vector<BenchRow>& all_bench_rows() {
+    static std::vector<BenchRow> rows;
+    return rows;
+}
+
+bool register_bench_row(std::string name, std::function<void(Bench&)> run) {
+    all_bench_rows().push_back({std::move(name), std::move(run)});
+    return true;
+}
+
+DeviceEyes::DeviceEyes(Bench& bench, int frame)
+    : left(convert_to_device(bench.device(), bench.eyes(frame).left, unchanged)),
+      right(convert_to_device(bench.device(), bench.eyes(frame).right, unchanged)) {}
+
+DeviceGreyEyes::DeviceGreyEyes(Bench& bench, int frame)
+    : left(convert_to_device(bench.device(), bench.eyes(frame).left, luma)),
+      right(convert_to_device(bench.device(), bench.eyes(frame).right, luma)) {}
+
+}  // namespace midview

@@ -1,0 +1,22 @@
+// Chooses the processor that a command computes on.
+#pragma once
+
+#include "core/device.hpp"
+#include "core/parameters.hpp"
+
+namespace midview {
+
+enum class Backend { automatic, cuda, cpu };
+
+struct BackendSettings {
+    Backend backend = Backend::automatic;
+    int device = 0;
+
+    void declare(Parameters& parameters);
+    bool operator==(const BackendSettings&) const = default;
+};
+
+/// `automatic` takes CUDA where it works and says which it took. A back end asked for by name never falls back.
+Device open_device(const BackendSettings& settings);
+
+}  // namespace midview
