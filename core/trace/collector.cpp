@@ -1,0 +1,114 @@
+#include "core/trace/collector.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "core/trace/cuda_timeline.hpp"
+
+namespace midview {
+namespace {
+
+constexpr std::size_t kMaxWaitingEvents = 1 << 15;
+constexpr std::chrono::milliseconds kDeliveryPeriod{50};
+
+std::atomic<bool> anyone_listens = false;
+
+class Collector {
+public:
+    void submit(TraceEvent event) {
+        const std::lock_guard lock(waiting_mutex_);
+        if (waiting_.size() < kMaxWaitingEvents) {
+            waiting_.push_back(std::move(event));
+        } else {
+            ++lost_;
+        }
+    }
+
+    void add(TraceSink& sink) {
+        const std::lock_guard lock(sinks_mutex_);
+        deliver();  // What happened before is not for this sink.
+        sinks_.push_back(&sink);
+        anyone_listens = true;
+        if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+    }
+
+    void remove(TraceSink& sink) {
+        std::unique_lock lock(sinks_mutex_);
+        deliver();
+        std::erase(sinks_, &sink);
+        if (!sinks_.empty()) return;
+        anyone_listens = false;
+        lock.unlock();
+        thread_ = {};
+    }
+
+private:
+    void run(const std::stop_token& stop) {
+        std::condition_variable_any timer;
+        std::unique_lock lock(sinks_mutex_);
+        while (!timer.wait_for(lock, stop, kDeliveryPeriod, [&] { return stop.stop_requested(); })) deliver();
+    }
+
+    void deliver() {
+        collect_cuda_timelines();
+        std::size_t lost = 0;
+        {
+            const std::lock_guard lock(waiting_mutex_);
+            std::swap(waiting_, batch_);
+            lost = std::exchange(lost_, 0);
+        }
+        if (batch_.empty()) return;
+        if (lost > 0) {
+            batch_.push_back({.kind = TraceEvent::Kind::counter,
+                              .name = "lost trace events",
+                              .frame = batch_.back().frame,
+                              .start = trace_now(),
+                              .value = double(lost)});
+        }
+        for (TraceSink* sink : sinks_) sink->record(batch_);
+        batch_.clear();
+    }
+
+    std::mutex waiting_mutex_;
+    std::vector<TraceEvent> waiting_;
+    std::size_t lost_ = 0;
+
+    std::mutex sinks_mutex_;
+    std::vector<TraceSink*> sinks_;
+    std::vector<TraceEvent> batch_;
+    std::jthread thread_;
+};
+
+Collector& collector() {
+    static Collector instance;
+    return instance;
+}
+
+}  // namespace
+
+TraceSubscription::TraceSubscription(TraceSink& sink) : sink_(sink) {
+    collector().add(sink);
+}
+
+TraceSubscription::~TraceSubscription() {
+    collector().remove(sink_);
+}
+
+bool tracing() {
+    return anyone_listens.load(std::memory_order_relaxed);
+}
+
+TraceTrack new_trace_track(std::string_view name) {
+    static std::atomic<int> count = 0;
+    return {name, ++count};
+}
+
+void submit_trace_event(TraceEvent event) {
+    collector().submit(std::move(event));
+}
+
+}  // namespace midview
