@@ -1,6 +1,7 @@
 #include "media/demo/demo_scene.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "tests/support/images.hpp"
@@ -39,19 +40,22 @@ TEST(DemoScene, DisparityLeadsFromEachViewToTheRightEye) {
         const Image<Rgb> view = view_of(scene, 2.5, position);
         const Image<Disparity> map = map_of(scene, 2.5, position);
         int visible = 0;
-        double error = 0;
+        std::array<double, 3> errors{};  // One pixel short, on the mark, and one pixel beyond.
         for (int y = 0; y < kSize.height; ++y) {
             for (int x = 0; x < kSize.width; ++x) {
                 const float there = float(x) - (1 - position) * float(map(x, y)) / kSubpixels;
                 const int column = int(std::floor(there));
-                if (column < 0 || column + 1 >= kSize.width || right_map(column, y) != map(x, y)) continue;
-                error += std::abs(std::lerp(right(column, y).g, right(column + 1, y).g, there - column) - view(x, y).g);
+                if (column < 1 || column + 2 >= kSize.width || right_map(column, y) != map(x, y)) continue;
+                for (int i = 0; i < 3; ++i) {
+                    const Rgb* taps = &right(column + i - 1, y);
+                    errors[i] += std::abs(std::lerp(taps[0].g, taps[1].g, there - column) - view(x, y).g);
+                }
                 ++visible;
             }
         }
         EXPECT_GT(visible, 0.75 * kSize.area());
         EXPECT_LT(visible, 0.98 * kSize.area()) << "some of the scene is occluded";
-        EXPECT_LT(error / visible, 3);
+        EXPECT_LT(errors[1], 0.6 * std::min(errors[0], errors[2]));
     }
 }
 
