@@ -1,0 +1,26 @@
+#include "render/gl/handle.hpp"
+
+#include <glad/gl.h>
+
+namespace midview::gl {
+
+void destroy(Kind kind, unsigned name) {
+    switch (kind) {
+        case Kind::texture:
+            return glDeleteTextures(1, &name);
+        case Kind::framebuffer:
+            return glDeleteFramebuffers(1, &name);
+        case Kind::buffer:
+            return glDeleteBuffers(1, &name);
+        case Kind::vertex_array:
+            return glDeleteVertexArrays(1, &name);
+        case Kind::shader:
+            return glDeleteShader(name);
+        case Kind::program:
+            return glDeleteProgram(name);
+        case Kind::query:
+            return glDeleteQueries(1, &name);
+    }
+}
+
+}  // namespace midview::gl

@@ -1,0 +1,84 @@
+#include "render/gl/handover.hpp"
+
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/trace.hpp"
+#include "render/gl/context.hpp"
+
+namespace midview::gl {
+
+Handover::Handover(Device device, Registrar registrar)
+    : device_(std::move(device)),
+      registrar_(std::move(registrar)),
+      route_(device_.is_cuda() || registrar_ ? Route::interop : Route::host) {
+    if constexpr (kWithCuda) {
+        if (!registrar_) registrar_ = register_with_cuda;
+    }
+}
+
+void Handover::add(SharedTexture& to, const void* texels, Size size, int stride, Format format) {
+    try {
+        if (to.texture_.size() != size || to.texture_.format() != format) {
+            to.registration_.reset();
+            to.texture_ = {};  // First, so that the two never take memory together.
+            to.texture_ = Texture(size, format);
+        }
+    } catch (...) {
+        parcels_.clear();  // Their images may be gone by the next `send`.
+        throw;
+    }
+    if (route_ == Route::interop && !to.registration_) share(to);
+    parcels_.push_back({&to, texels, stride});
+}
+
+void Handover::share(SharedTexture& shared) {
+    try {
+        shared.registration_ = registrar_(shared.texture_.name());
+    } catch (const Error& cause) {
+        route_ = Route::pinned;
+        notice("CUDA cannot share textures with {} ({}); copying through pinned memory, which is slower",
+               renderer_name(), cause.what());
+    }
+}
+
+void Handover::send() {
+    if (parcels_.empty()) return;
+    const TraceScope scope(device_, "interop");
+    if (route_ == Route::interop) {
+        send_through_interop();
+    } else if (route_ == Route::pinned) {
+        send_through_pinned_memory();
+    } else {
+        for (const Parcel& parcel : parcels_) parcel.to->texture_.upload(parcel.texels, parcel.stride);
+    }
+    parcels_.clear();
+}
+
+void Handover::send_through_interop() {
+    copies_.clear();
+    for (const Parcel& parcel : parcels_) {
+        const Texture& texture = parcel.to->texture_;
+        const std::size_t texel = texel_bytes(texture.format());
+        copies_.push_back({parcel.to->registration_.get(), parcel.texels, parcel.stride * texel,
+                           texture.size().width * texel, std::size_t(texture.size().height)});
+    }
+    if constexpr (kWithCuda) copy_through_interop(device_, copies_);
+}
+
+void Handover::send_through_pinned_memory() {
+    for (const Parcel& parcel : parcels_) {
+        const Size size = parcel.to->texture_.size();
+        const std::size_t texel = texel_bytes(parcel.to->texture_.format());
+        parcel.to->pinned_.reserve(device_.staging_memory(), size.area() * texel);
+        device_.copy_rows(parcel.to->pinned_.data(), size.width * texel, parcel.texels, parcel.stride * texel,
+                          size.width * texel, size.height);
+    }
+    device_.synchronize();
+    for (const Parcel& parcel : parcels_) {
+        parcel.to->texture_.upload(parcel.to->pinned_.data(), parcel.to->texture_.size().width);
+    }
+}
+
+}  // namespace midview::gl

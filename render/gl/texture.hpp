@@ -1,0 +1,57 @@
+// Textures, and framebuffers that draw into them. The first row is the top one, as in an Image.
+#pragma once
+
+#include <cstddef>
+
+#include "core/buffer.hpp"
+#include "core/geometry.hpp"
+#include "render/gl/handle.hpp"
+
+namespace midview::gl {
+
+enum class Format { rgba8, r8, r16i, rgba16i, depth16 };
+
+std::size_t texel_bytes(Format format);
+
+/// A GL_TEXTURE_2D of fixed size, clamped at its edges and filtered if its format can be.
+class Texture {
+public:
+    Texture() = default;
+    Texture(Size size, Format format);
+
+    unsigned name() const { return handle_.name(); }
+    Size size() const { return size_; }
+    Format format() const { return format_; }
+
+    void bind(int unit) const;
+    /// From host memory, with `stride` texels from one row to the next.
+    void upload(const void* texels, int stride) const;
+    /// To host memory. Only the first `channels` (1, 3 or 4) of a texture of bytes. It waits.
+    void download(void* bytes, int stride, int channels) const;
+
+    /// Another name for the same rgba8 texels, which reads as opaque colour, or as the alpha channel in grey.
+    Handle<Kind::texture> colour_alias() const;
+    Handle<Kind::texture> alpha_alias() const;
+
+private:
+    Handle<Kind::texture> handle_;
+    Size size_;
+    Format format_ = Format::rgba8;
+    GpuMemoryClaim claim_;
+};
+
+class Framebuffer {
+public:
+    Framebuffer() = default;
+    /// The textures must outlive it.
+    explicit Framebuffer(const Texture& colour, const Texture* depth = nullptr);
+
+    /// Makes all of it the target of draws.
+    void bind() const;
+
+private:
+    Handle<Kind::framebuffer> handle_;
+    Size size_;
+};
+
+}  // namespace midview::gl

@@ -1,0 +1,73 @@
+// Compiles the shading arithmetic of shaders/shared as C++, for the host and for CUDA. It is the twin of
+// shaders/prelude.glsl. Those files keep to what both languages accept: no swizzles, and an `f` on every real number.
+#pragma once
+
+#include <glm/common.hpp>
+#include <glm/exponential.hpp>
+#include <glm/geometric.hpp>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+
+#include "core/stereo.hpp"
+#include "render/synthesis/plan.hpp"
+
+namespace midview::glsl {
+
+using glm::abs, glm::clamp, glm::dot, glm::floor, glm::fract, glm::max, glm::min, glm::mix, glm::pow, glm::step;
+using glm::ivec2, glm::ivec4, glm::vec2, glm::vec3, glm::vec4;
+
+using Colours = ImageView<const Rgba>;
+using Plan = ImageView<const PlanEntry>;
+using Disparities = ImageView<const Disparity>;
+
+MIDVIEW_HD vec3 levels(Rgba pixel) {
+    return {pixel.r, pixel.g, pixel.b};
+}
+
+MIDVIEW_HD vec4 fetch(Colours image, ivec2 pixel) {
+    const Rgba texel = image(pixel.x, pixel.y);
+    return vec4(levels(texel), texel.a) * (1 / 255.0f);
+}
+
+MIDVIEW_HD ivec4 fetch(Plan image, ivec2 pixel) {
+    const PlanEntry entry = image(pixel.x, pixel.y);
+    return {entry.first, entry.second, entry.first_right | entry.second_right << 8,
+            entry.second_share | entry.kind << 8};
+}
+
+MIDVIEW_HD ivec4 fetch(Disparities image, ivec2 pixel) {
+    return {image(pixel.x, pixel.y), 0, 0, 1};
+}
+
+MIDVIEW_HD vec3 filtered_in_row(Colours image, vec2 /*texel*/, float x, int y) {
+    const float inside = clamp(x, 0.0f, float(image.width - 1));
+    const int before = int(inside);
+    const int after = min(before + 1, image.width - 1);
+    return mix(levels(image(before, y)), levels(image(after, y)), inside - float(before)) * (1 / 255.0f);
+}
+
+MIDVIEW_HD vec3 filtered(Colours image, vec2 texel, vec2 at) {
+    const float inside = clamp(at.y, 0.0f, float(image.height - 1));
+    const int above = int(inside);
+    const int below = min(above + 1, image.height - 1);
+    return mix(filtered_in_row(image, texel, at.x, above), filtered_in_row(image, texel, at.x, below),
+               inside - float(above));
+}
+
+/// What a framebuffer does with a shader's result.
+MIDVIEW_HD Rgba to_pixel(vec4 colour) {
+    const ivec4 level = ivec4(clamp(colour, 0.0f, 1.0f) * 255.0f + 0.5f);
+    return {Grey(level.x), Grey(level.y), Grey(level.z), Grey(level.w)};
+}
+
+#define FN MIDVIEW_HD
+#define IN(Type) const Type&  // NOLINT(bugprone-macro-parentheses): a type cannot stand in them.
+#include "shaders/shared/views.glsl"
+// These build on the views.
+#include "shaders/shared/classic.glsl"
+#include "shaders/shared/planned.glsl"
+#undef IN
+#undef FN
+
+}  // namespace midview::glsl

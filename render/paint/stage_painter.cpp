@@ -1,0 +1,115 @@
+#include <optional>
+#include <utility>
+
+#include "core/trace.hpp"
+#include "render/gl/context.hpp"
+#include "render/gl/handover.hpp"
+#include "render/paint/canvas.hpp"
+#include "render/paint/stages.hpp"
+
+namespace midview {
+namespace {
+
+/// Shows a device's picture in OpenGL.
+class Showcase {
+public:
+    explicit Showcase(const Device& device) : context_(gl::hold_context(device)), handover_(device) {}
+
+    void show(ImageView<const Rgba> picture) {
+        handover_.add(shared_, picture, gl::Format::rgba8);
+        handover_.send();
+        if (aliases_.size != picture.size()) aliases_ = PictureAliases(shared_.texture());
+    }
+    const PictureAliases& aliases() const { return aliases_; }
+
+private:
+    std::shared_ptr<void> context_;
+    gl::Handover handover_;
+    gl::SharedTexture shared_;
+    PictureAliases aliases_;
+};
+
+/// Copies a drawing between the CPU and a card, for a painter that is not where the planner is.
+class Ferry {
+public:
+    Drawing carry(const Device& from, const Device& to, Drawing drawing) {
+        const Device& card = from.is_cuda() ? from : to;
+        const auto move = [&]<class T>(ImageView<const T>& image, Image<T>& storage) {
+            if (image.empty()) return;
+            copy(card, image, storage.resize(to, image.size()));
+            image = storage;
+        };
+        move(drawing.material.doubled.left, left_);
+        move(drawing.material.doubled.right, right_);
+        move(drawing.material.view_disparity, view_disparity_);
+        move(drawing.plan, plan_);
+        card.synchronize();
+        return drawing;
+    }
+
+private:
+    Image<Rgba> left_;
+    Image<Rgba> right_;
+    Image<Disparity> view_disparity_;
+    Image<PlanEntry> plan_;
+};
+
+class StagePainter final : public Painter {
+public:
+    StagePainter(Device planner, Device painter) : planner_(std::move(planner)), device_(std::move(painter)) {}
+
+    void paint(const Drawing& drawing) override {
+        const TraceScope scope(device_, "warp");
+        paint_views(device_, paints_where_planned() ? drawing : ferry_.carry(planner_, device_, drawing), picture_);
+        shown_ = false;
+    }
+
+    void finish() override { device_.synchronize(); }
+    std::string description() const override {
+        return device_.is_cuda() ? "CUDA on " + device_.info().name : "the CPU";
+    }
+
+    Size size() const override { return picture_.size(); }
+    ImageView<const Rgba> on_device() const override {
+        return paints_where_planned() ? picture_.view() : ImageView<const Rgba>();
+    }
+    void read(ImageView<Rgb> to) const override { download(take_colours, colours_, to); }
+    void read_occlusions(ImageView<Grey> to) const override { download(take_alpha, alpha_, to); }
+    unsigned texture() const override { return aliases().colour.name(); }
+    unsigned occlusion_texture() const override { return aliases().occlusions.name(); }
+
+private:
+    bool paints_where_planned() const { return planner_.is_cuda() == device_.is_cuda(); }
+
+    template <class Take, class T>
+    void download(Take take, Image<T>& staging, ImageView<T> to) const {
+        if (!device_.is_cuda()) return take(device_, picture_, to);
+        take(device_, picture_, staging.resize(device_, size()));
+        copy(device_, staging, to);
+        device_.synchronize();
+    }
+
+    const PictureAliases& aliases() const {
+        if (!showcase_) showcase_.emplace(device_);
+        if (!std::exchange(shown_, true)) showcase_->show(picture_);
+        return showcase_->aliases();
+    }
+
+    Device planner_;
+    Device device_;
+    Ferry ferry_;
+    Image<Rgba> picture_;
+    // Other forms of the picture, made when they are asked for.
+    mutable Image<Rgb> colours_;
+    mutable Image<Grey> alpha_;
+    mutable std::optional<Showcase> showcase_;
+    mutable bool shown_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Painter> make_stage_painter(const Device& planner, const Device& painter) {
+    return std::make_unique<StagePainter>(planner, painter);
+}
+
+}  // namespace midview

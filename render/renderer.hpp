@@ -1,0 +1,35 @@
+// Draws a scene for a display: plans the views on the device, then paints them with OpenGL or with pixel stages.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/scene.hpp"
+#include "render/picture.hpp"
+#include "render/settings.hpp"
+
+namespace midview {
+
+/// Stays on one thread. OpenGL work goes to the context that is current there and has been loaded (gl::load), or
+/// else to a surfaceless one that is made when first needed. It leaves the default framebuffer bound.
+class Renderer {
+public:
+    /// Scenes lie in this device's memory.
+    explicit Renderer(Device device);
+    Renderer(Renderer&& other) noexcept;
+    Renderer& operator=(Renderer&& other) noexcept;
+    ~Renderer();
+
+    /// Queues the work. What depends on the scene alone is kept while its revision stays the same and is not 0.
+    const Picture& draw(const Scene& scene, const RenderSettings& settings);
+    /// Waits until the last picture is complete.
+    void finish();
+    /// What drew the last picture, such as "OpenGL on NVIDIA H100, through CUDA interop".
+    std::string description() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace midview

@@ -1,0 +1,38 @@
+#include "render/settings.hpp"
+
+#include <cmath>
+#include <numbers>
+
+namespace midview {
+
+void RenderSettings::declare(Parameters& parameters) {
+    parameters.group("View");
+    parameters.number("position", position, {-1, 2}, "", "Where the camera stands: 0 is the left eye, 1 the right");
+    parameters.flag("sweep", sweep, "Swing the camera from side to side about its position");
+    parameters.number("sweep-period", sweep_period, {0.1, 60}, "s", "How long a swing there and back takes");
+    parameters.choice("synthesis", synthesis,
+                      {{"quick", Synthesis::quick}, {"careful", Synthesis::careful}, {"thorough", Synthesis::thorough}},
+                      "How closely rival depths are checked against the eyes' colours in the new view");
+    parameters.number("occlusion-threshold", occlusion_threshold, {0, 765}, "levels",
+                      "The difference between the eyes' colours, summed over the channels, that marks an occlusion");
+    parameters.choice("renderer", renderer,
+                      {{"auto", RendererKind::automatic},
+                       {"gl", RendererKind::gl},
+                       {"cuda", RendererKind::cuda},
+                       {"cpu", RendererKind::cpu}},
+                      "What draws the views");
+    display.declare(parameters);
+}
+
+float drawn_position(const RenderSettings& settings, double time) {
+    if (!settings.sweep) return settings.position;
+    const double swing = std::sin(2 * std::numbers::pi * time / settings.sweep_period);
+    return settings.position + float(swing) * settings.display.depth_strength / 2;
+}
+
+bool needs_eye_maps(const RenderSettings& settings) {
+    const DisplaySettings& display = settings.display;
+    return display.kind != Display::view || display.auto_depth == AutoDepth::on;
+}
+
+}  // namespace midview

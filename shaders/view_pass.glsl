@@ -1,0 +1,12 @@
+// What goes into and comes out of a warp or fill pass.
+#include "shaders/views_block.glsl"
+
+layout(binding = 0) uniform sampler2D left_eye;
+layout(binding = 1) uniform sampler2D right_eye;
+layout(binding = 2) uniform isampler2D depth_guide;  // A plan, or the classic chain's map.
+layout(location = 0) flat in View this_view;
+layout(location = 0) out vec4 result;
+
+ivec2 window_pixel() {
+    return ivec2(gl_FragCoord.xy) - this_view.corner;
+}
