@@ -1,0 +1,88 @@
+#include "stereo/sgm/engines.hpp"
+#include "stereo/sgm/fused/workspace.hpp"
+
+namespace midview::sgm {
+namespace {
+
+using fused::Workspace;
+
+constexpr int kMostDisparities = 256;
+
+Workspace shape_workspace(Size size, int disparities) {
+    Workspace work{};
+    work.size = size;
+    work.lane_labels = disparities <= kMostDisparities / 2 ? 4 : 8;
+    work.columns = round_up(size.width, fused::kChunk);
+    work.lead = work.columns - size.width;
+    work.pixel_pitch = work.columns + 2;  // A chunk reads one pixel past its end.
+    work.quad_pitch = (work.columns + work.labels()) / work.lane_labels;
+    return work;
+}
+
+struct Extent {
+    std::size_t inputs;  ///< The pixels and quads, whose padding must be zero.
+    std::size_t total;
+};
+
+/// Lays the arrays out from `base`, which may be null to learn their size alone.
+Extent lay_out(Workspace& work, int axes, std::byte* base) {
+    std::size_t used = 0;
+    const auto place = [&]<class T>(T*& array, std::size_t rows, std::size_t pitch, std::size_t margin_rows) {
+        if (base) array = reinterpret_cast<T*>(base + used) + margin_rows * pitch;
+        used += ((rows + 2 * margin_rows) * pitch * sizeof(T) + 255) / 256 * 256;
+    };
+    const std::size_t labels = work.labels();
+    place(work.pixels, work.size.height, work.pixel_pitch, Workspace::kMarginRows);
+    place(work.quads, work.size.height, work.columns + labels, Workspace::kMarginRows);
+    const std::size_t inputs = used;
+    for (int axis = 0; axis < axes; ++axis) {
+        place(work.checkpoints[axis], work.lines(axis), work.checkpoints_a_line(axis) * labels, 0);
+        if (axis != fused::kRows)
+            place(work.sums[axis], work.size.height, work.columns * labels, Workspace::kMarginRows);
+    }
+    return {inputs, used};
+}
+
+}  // namespace
+
+bool FusedEngine::supports(int disparities, Cost cost, const SgmSettings& settings) {
+    const bool two_paths_fit_a_byte = 2 * (settings.p2 + kMaxCost) < 256;
+    return cost == Cost::census && disparities <= kMostDisparities && (settings.paths == 4 || settings.paths == 8) &&
+           two_paths_fit_a_byte;
+}
+
+std::size_t FusedEngine::bytes_needed(Size size, int disparities, int paths) {
+    Workspace work = shape_workspace(size, disparities);
+    return lay_out(work, paths / 2, nullptr).total;
+}
+
+void FusedEngine::match(const Device& device, const MatchTask& task, const Rules& rules, const Winners& winners) {
+    const int axes = rules.paths / 2;
+    Workspace work = shape_workspace(task.grey.size(), task.range.count());
+    work.rules = rules;
+    const Extent extent = lay_out(work, axes, nullptr);
+    if (extent.total > storage_.capacity()) cleared_for_.reset();
+    storage_.reserve(Memory::gpu, extent.total);
+    lay_out(work, axes, storage_.data());
+    if (const std::pair shape(work.size, work.lane_labels); cleared_for_ != shape) {
+        device.fill_bytes(storage_.data(), 0, extent.inputs);
+        cleared_for_ = shape;
+    }
+
+    fused::prepare(device, work, task.grey);
+    prepared_.place(device);
+    // Scouts are bound by arithmetic and sweeps by memory, so the axes gain by running side by side.
+    while (int(branches_.size()) < axes - 1) branches_.push_back({device.sibling(), {}});
+    for (int axis = 1; axis < axes; ++axis) {
+        Branch& branch = branches_[axis - 1];
+        prepared_.hold(branch.device);
+        fused::scout(branch.device, work, fused::Axis(axis));
+        fused::sweep(branch.device, work, fused::Axis(axis));
+        branch.done.place(branch.device);
+    }
+    fused::scout(device, work, fused::kRows);
+    for (int axis = 1; axis < axes; ++axis) branches_[axis - 1].done.hold(device);
+    fused::decide(device, work, winners);
+}
+
+}  // namespace midview::sgm

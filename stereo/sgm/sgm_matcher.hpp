@@ -1,0 +1,48 @@
+// Semi-global matching (Hirschmüller): each pixel sums the best costs of straight paths that reach it from all sides.
+#pragma once
+
+#include <memory>
+
+#include "core/parameters.hpp"
+#include "stereo/matcher.hpp"
+
+namespace midview {
+
+struct SgmSettings {
+    int paths = 4;
+    int p1 = 10;
+    int p2 = 80;
+    int edge_step = 10;
+    int sad_window = 5;
+    int uniqueness = 0;
+    bool subpixel = true;
+
+    void declare(Parameters& parameters);
+    /// Throws a UsageError for a combination that makes no sense.
+    void check() const;
+    bool operator==(const SgmSettings&) const = default;
+};
+
+class SgmMatcher {
+public:
+    explicit SgmMatcher(Device device);
+    ~SgmMatcher();
+
+    /// Pixels that fail the uniqueness test are unknown. If `right_map` is given, it gets the right eye's winners from
+    /// the same sums, in whole pixels and almost for free: enough for a left-right check, but rougher than a match of
+    /// its own.
+    void match(const MatchTask& task, const SgmSettings& settings, ImageView<Disparity> left_map,
+               ImageView<Disparity> right_map = {});
+
+    static std::size_t bytes_needed(const Device& device, Size size, int disparities, Cost cost,
+                                    const SgmSettings& settings);
+
+private:
+    struct Engines;
+
+    Device device_;
+    std::unique_ptr<Engines> engines_;
+    Image<std::uint32_t> right_keys_;
+};
+
+}  // namespace midview
