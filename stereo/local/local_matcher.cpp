@@ -1,0 +1,42 @@
+#include "stereo/local/local_matcher.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/trace.hpp"
+#include "stereo/local/search.hpp"
+
+namespace midview {
+
+LocalMatcher::LocalMatcher(Device device) : device_(std::move(device)) {}
+
+void LocalMatcher::match(const MatchTask& task, const LocalSettings& settings, ImageView<Disparity> left_map) {
+    match_view(task, settings, 0, left_map);
+}
+
+void LocalMatcher::match_view(const MatchTask& task, const LocalSettings& settings, float position,
+                              ImageView<Disparity> map) {
+    if (map.empty()) return;
+    const TraceScope scope(device_, "local match");
+    const local::Search search{
+        .images = images_.prepare(device_, task, settings.truncation),
+        .range = task.range,
+        .window = {settings.window.width / 2, settings.window.height / 2, settings.window_shape},
+        .view = {int(std::lround(std::ldexp(std::clamp(position, 0.0f, 1.0f), local::View::kFractionBits)))},
+        .subpixel = settings.subpixel,
+        .map = map,
+    };
+    if constexpr (kWithCuda) {
+        if (device_.is_cuda()) return local::search_on_cuda(device_, search, lowest_sums_);
+    }
+    cost_rows_.load(search.images, search.range);
+    local::search_on_cpu(search, cost_rows_);
+}
+
+std::size_t LocalMatcher::bytes_needed(const Device& device, Size size, int disparities, Cost cost,
+                                       const LocalSettings& /*settings*/) {
+    return CostImageStore::bytes_needed(size, cost) +
+           (device.is_cuda() ? size.area() * sizeof(std::uint32_t) : CostRows::bytes_needed(size, disparities, cost));
+}
+
+}  // namespace midview

@@ -1,0 +1,16 @@
+#include "stereo/local/local_settings.hpp"
+
+#include "core/parameters.hpp"
+#include "stereo/cost_images.hpp"
+
+namespace midview {
+
+void LocalSettings::declare(Parameters& parameters) {
+    parameters.size("window", window, {3, kMaxWindowSide, 2}, "Pixels that the local matcher sums costs over");
+    parameters.choice("window-shape", window_shape, {{"box", WindowShape::box}, {"weighted", WindowShape::weighted}},
+                      "Whether the local matcher's window favours its centre");
+    parameters.number("truncation", truncation, {1, kNoTruncation}, "levels",
+                      "The most that a grey or colour difference counts in the local matcher; 255 is plain SAD");
+}
+
+}  // namespace midview
