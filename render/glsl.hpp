@@ -66,8 +66,17 @@ MIDVIEW_HD Rgba to_pixel(vec4 colour) {
 #include "shaders/shared/views.glsl"
 // These build on the views.
 #include "shaders/shared/classic.glsl"
+#include "shaders/shared/displays.glsl"
 #include "shaders/shared/planned.glsl"
 #undef IN
 #undef FN
+
+inline ivec2 to_vector(Size size) {
+    return {size.width, size.height};
+}
+
+inline Size to_size(ivec2 size) {
+    return {size.x, size.y};
+}
 
 }  // namespace midview::glsl

@@ -1,15 +1,25 @@
 #include "render/renderer.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/trace.hpp"
+#include "render/display/depth_gauge.hpp"
+#include "render/display/layout.hpp"
+#include "render/display/test_card.hpp"
 #include "render/gl/context.hpp"
-#include "render/paint/painter.hpp"
+#include "render/paint/stages.hpp"
 #include "render/synthesis/planner.hpp"
 
 namespace midview {
 namespace {
+
+// Parallax between the outermost views, in percent of their width: what eyes bear in a pair, and a panel in its cone.
+constexpr float kPairBudget = 3;
+constexpr float kConeBudget = 10;
+/// Beyond this, too much of the outer views would be seen by neither eye.
+constexpr float kWidestFittedSpan = 2;
 
 std::unique_ptr<Painter> make_painter(const Device& device, RendererKind kind) {
     if (kind == RendererKind::gl || (kind == RendererKind::automatic && gl::window_is_current())) {
@@ -19,16 +29,68 @@ std::unique_ptr<Painter> make_painter(const Device& device, RendererKind kind) {
     return make_stage_painter(device, kind == RendererKind::cuda && !device.is_cuda() ? Device::cuda() : device);
 }
 
+/// The span and convergence that spread the scene's depth over the budget, half before the screen and half behind.
+Cameras fit_to_budget(DepthExtent depth, const Layout& layout, const DisplaySettings& display) {
+    const float usual = is_multi_view(display.kind) ? kConeBudget : kPairBudget;
+    const float budget = (display.depth_budget > 0 ? display.depth_budget : usual) / 100 * float(layout.views.tile.x);
+    const float parallax = std::max((depth.near - depth.far) * layout.scale, 1e-3f);
+    return {.span = std::min(budget / parallax, kWidestFittedSpan), .convergence = (depth.near + depth.far) / 2};
+}
+
 }  // namespace
 
 struct Renderer::State {
     explicit State(Device on) : device(std::move(on)) {}
 
+    void follow(const RenderSettings& settings) {
+        if (!painter || painter_kind != settings.renderer) {
+            painter = make_painter(device, settings.renderer);
+            painter_kind = settings.renderer;
+        }
+        if (is_multi_view(settings.display.kind) && panel_settings != settings.display) {
+            panel = find_panel(settings.display);
+            panel_settings = settings.display;
+        }
+    }
+
+    Cameras cameras_for(const Scene& scene, const RenderSettings& settings) {
+        const DisplaySettings& display = settings.display;
+        const Cameras fitted =
+            fits_depth(display) ? fit_to_budget(gauge.measure(device, scene), layout, display) : Cameras{.span = 1};
+        const float swung = drawn_position(settings, scene.time);
+        strength = fitted.span * display.depth_strength;
+        return {.middle = fits_depth(display) ? std::lerp(settings.position, swung, fitted.span) : swung,
+                .span = display.reverse_views ? -strength : strength,
+                .convergence = fitted.convergence + display.convergence};
+    }
+
+    /// A quilt is too many fragments for a card whose strength is computing, so the card paints it with CUDA.
+    ImageView<const Rgba> paint_ahead(const DisplaySettings& display) {
+        if (display.test_card) {
+            paint_test_card(device, drawing.views, painted);
+        } else if (device.is_cuda() && painter_kind != RendererKind::cpu && is_multi_view(display.kind)) {
+            const TraceScope scope(device, "warp");
+            paint_views(device, drawing, painted);
+        } else {
+            return {};
+        }
+        return painted;
+    }
+
     Device device;
+    RendererKind painter_kind = RendererKind::automatic;
+    std::unique_ptr<Painter> painter;
+    std::optional<DisplaySettings> panel_settings;
+    Panel panel;
+    DepthGauge gauge;
     MaterialCache material;
     Planner planner;
-    RendererKind kind = RendererKind::automatic;
-    std::unique_ptr<Painter> painter;
+    Image<Rgba> painted;
+
+    // Of the last picture.
+    Layout layout;
+    Drawing drawing{};
+    float strength = 1;
 };
 
 Renderer::Renderer(Device device) : state_(std::make_unique<State>(std::move(device))) {}
@@ -38,31 +100,22 @@ Renderer::~Renderer() = default;
 
 const Picture& Renderer::draw(const Scene& scene, const RenderSettings& settings) {
     State& state = *state_;
-    if (!state.painter || state.kind != settings.renderer) {
-        state.painter = make_painter(state.device, settings.renderer);
-        state.kind = settings.renderer;
-    }
-    const Size size = scene.pair.size();
-    const glsl::ivec2 frame(scene.frame.width, scene.frame.height);
-    Drawing drawing;
-    drawing.views = {frame,
-                     {1, 1},
-                     frame,
-                     {scene.content.x, scene.content.y},
-                     {size.width, size.height},
-                     1.0f / glsl::vec2(2 * size.width, size.height),
-                     size.width,
-                     1,
-                     0,
-                     drawn_position(settings, scene.time),
-                     0,
-                     0,
-                     0,
-                     (float(settings.occlusion_threshold) + 0.5f) / 255};
-    drawing.material = state.material.prepare(state.device, scene, size, 0, size.height);
+    Layout& layout = state.layout;
+    Drawing& drawing = state.drawing = {};
+    state.follow(settings);
+    layout = lay_out(scene, settings.display, state.panel);
+    place_cameras(layout, state.cameras_for(scene, settings));
+    // Half a level more, so that rounding cannot make the painters decide differently.
+    layout.views.occlusion_threshold = (float(settings.occlusion_threshold) + 0.5f) / 255;
+
+    drawing.views = layout.views;
+    drawing.material =
+        state.material.prepare(state.device, scene, layout.scaled, layout.first_row, layout.views.window.y);
     if (scene.view_disparity.empty()) {
         drawing.plan = state.planner.plan(state.device, drawing.material, drawing.views, settings.synthesis);
     }
+    drawing.painted = state.paint_ahead(settings.display);
+    drawing.composition = composition_for(layout, scene.range, settings.display, state.panel);
     state.painter->paint(drawing);
     return *state.painter;
 }
@@ -73,6 +126,29 @@ void Renderer::finish() {
 
 std::string Renderer::description() const {
     return state_->painter ? state_->painter->description() : "";
+}
+
+std::optional<float> Renderer::disparity_at(int x, int y) const {
+    const Drawing& drawing = state_->drawing;
+    const std::optional<ViewPixel> hit = view_pixel_at(drawing.views, drawing.composition, {x, y});
+    if (!hit || drawing.material.doubled.empty()) return std::nullopt;
+    const auto read = [&](auto image, glsl::ivec2 at) {
+        return to_host(state_->device, image.crop({at.x, at.y, 1, 1}))(0, 0);
+    };
+    const Disparity disparity =
+        drawing.plan.empty()
+            ? read(drawing.material.view_disparity, hit->pixel + glsl::ivec2(drawing.views.crop, 0))
+            : read(drawing.plan, glsl::view_number(drawing.views, hit->index).plan_corner + hit->pixel).first;
+    if (disparity == kUnknownDisparity) return std::nullopt;
+    return glsl::in_pixels(disparity) / state_->layout.scale;
+}
+
+void Renderer::converge_on(float disparity, DisplaySettings& display) const {
+    if (fits_depth(display)) {
+        display.auto_depth = AutoDepth::off;
+        display.depth_strength = std::min(state_->strength, kMaxDepthStrength);
+    }
+    display.convergence = std::clamp<float>(disparity, -kMaxDisparity, kMaxDisparity);
 }
 
 }  // namespace midview

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/scene.hpp"
@@ -26,6 +27,12 @@ public:
     void finish();
     /// What drew the last picture, such as "OpenGL on NVIDIA H100, through CUDA interop".
     std::string description() const;
+
+    /// The disparity, in the source's pixels, of what the last picture shows at that pixel; nothing on a black bar.
+    /// The scene must still be there. It waits for the device.
+    std::optional<float> disparity_at(int x, int y) const;
+    /// Sets the display so that this disparity lies in the screen's plane, at the depth strength of the last picture.
+    void converge_on(float disparity, DisplaySettings& display) const;
 
 private:
     struct State;

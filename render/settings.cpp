@@ -31,8 +31,7 @@ float drawn_position(const RenderSettings& settings, double time) {
 }
 
 bool needs_eye_maps(const RenderSettings& settings) {
-    const DisplaySettings& display = settings.display;
-    return display.kind != Display::view || display.auto_depth == AutoDepth::on;
+    return settings.display.kind != Display::view || fits_depth(settings.display);
 }
 
 }  // namespace midview

@@ -40,7 +40,7 @@ struct PanelOverrides {
     int views = 0;
     float view_aspect = 0;
     float lens_pitch = 0;   ///< Pixels along a row from one lens to the next.
-    float lens_slope = 0;   ///< Rows that a lens climbs for each pixel that it leans to the left, as in visual.json.
+    float lens_slope = 0;   ///< Rows that a lens climbs for each pixel that it leans to the left.
     float lens_centre = 0;  ///< In lenses. This one is added to the panel's.
 
     bool operator==(const PanelOverrides&) const = default;
@@ -55,7 +55,7 @@ struct DisplaySettings {
     bool reverse_views = false;
 
     AutoDepth auto_depth = AutoDepth::multi_view;
-    float depth_budget = 6;    ///< Parallax between the outermost views, in percent of a view's width.
+    float depth_budget = 0;    ///< Parallax between the outermost views, in percent of the width; 0 for the usual.
     float depth_strength = 1;  ///< Eye separations between the outermost views; a factor on the automatic one.
     float convergence = 0;     ///< The disparity that lies in the screen's plane; an offset to the automatic one.
 
@@ -72,6 +72,20 @@ struct DisplaySettings {
     void declare(Parameters& parameters);
     bool operator==(const DisplaySettings&) const = default;
 };
+
+/// The most views that one picture may hold, and its longest side.
+inline constexpr int kMaxViews = 128;
+inline constexpr int kMaxPictureSide = 16384;
+inline constexpr float kMaxDepthStrength = 3;
+
+inline bool is_multi_view(Display kind) {
+    return kind == Display::quilt || kind == Display::lenticular;
+}
+
+inline bool fits_depth(const DisplaySettings& settings) {
+    return settings.auto_depth == AutoDepth::multi_view ? is_multi_view(settings.kind)
+                                                        : settings.auto_depth == AutoDepth::on;
+}
 
 /// Whether the picture only works if each of its pixels is one of the screen's.
 inline bool must_be_unscaled(Display kind) {

@@ -89,12 +89,14 @@ void Texture::download(void* bytes, int stride, int channels) const {
     check("reading a texture");
 }
 
-Handle<Kind::texture> Texture::colour_alias() const {
-    return alias(name(), {GL_RED, GL_GREEN, GL_BLUE, GL_ONE});
+unsigned Texture::colour_alias() const {
+    if (colour_alias_.name() == 0) colour_alias_ = alias(name(), {GL_RED, GL_GREEN, GL_BLUE, GL_ONE});
+    return colour_alias_.name();
 }
 
-Handle<Kind::texture> Texture::alpha_alias() const {
-    return alias(name(), {GL_ALPHA, GL_ALPHA, GL_ALPHA, GL_ONE});
+unsigned Texture::alpha_alias() const {
+    if (alpha_alias_.name() == 0) alpha_alias_ = alias(name(), {GL_ALPHA, GL_ALPHA, GL_ALPHA, GL_ONE});
+    return alpha_alias_.name();
 }
 
 Framebuffer::Framebuffer(const Texture& colour, const Texture* depth)

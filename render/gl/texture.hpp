@@ -30,11 +30,13 @@ public:
     void download(void* bytes, int stride, int channels) const;
 
     /// Another name for the same rgba8 texels, which reads as opaque colour, or as the alpha channel in grey.
-    Handle<Kind::texture> colour_alias() const;
-    Handle<Kind::texture> alpha_alias() const;
+    unsigned colour_alias() const;
+    unsigned alpha_alias() const;
 
 private:
     Handle<Kind::texture> handle_;
+    mutable Handle<Kind::texture> colour_alias_;
+    mutable Handle<Kind::texture> alpha_alias_;
     Size size_;
     Format format_ = Format::rgba8;
     GpuMemoryClaim claim_;

@@ -6,11 +6,34 @@
 #include "render/gl/context.hpp"
 #include "render/gl/handover.hpp"
 #include "render/gl/program.hpp"
-#include "render/paint/canvas.hpp"
+#include "render/gl/timeline.hpp"
 #include "render/paint/painter.hpp"
 
 namespace midview {
 namespace {
+
+// The bindings that the shaders declare.
+enum TextureUnit { kLeftEye, kRightEye, kDepthGuide, kPaintedViews };
+enum BlockBinding { kViewsBlock, kCompositionBlock };
+
+/// What a pass draws into.
+struct Canvas {
+    void bind(Size size, bool with_depth) {
+        if (colour.size() != size) {
+            *this = {};  // First, so that the old and the new never take memory together.
+            Canvas made;
+            made.colour = gl::Texture(size, gl::Format::rgba8);
+            if (with_depth) made.depth = gl::Texture(size, gl::Format::depth16);
+            made.framebuffer = gl::Framebuffer(made.colour, with_depth ? &made.depth : nullptr);
+            *this = std::move(made);
+        }
+        framebuffer.bind();
+    }
+
+    gl::Texture colour;
+    gl::Texture depth;
+    gl::Framebuffer framebuffer;
+};
 
 struct Passes {
     explicit Passes(const std::string& chain)
@@ -26,88 +49,109 @@ public:
     void paint(const Drawing& drawing) override {
         hand_over(drawing);
         for (GLenum feature : {GL_BLEND, GL_SCISSOR_TEST, GL_CULL_FACE, GL_DITHER}) glDisable(feature);
-        views_block_.bind(0, drawing.views);
-        paint_views(drawing);
+        views_block_.bind(kViewsBlock, drawing.views);
+        guide_.texture().bind(kDepthGuide);
+        picture_ = drawing.painted.empty() ? &paint_views(drawing) : &painted_.texture();
+        if (drawing.composition) picture_ = &compose(*picture_, *drawing.composition);
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
         gl::check("painting the views");
     }
 
-    void finish() override { glFinish(); }
+    void finish() override {
+        glFinish();
+        timeline_.collect();
+    }
 
     std::string description() const override {
         const gl::Handover::Route route = handover_.route();
-        return "OpenGL on " + gl::renderer_name() +
-               (route == gl::Handover::Route::interop  ? ", through CUDA interop"
-                : route == gl::Handover::Route::pinned ? ", through pinned memory"
-                                                       : "");
+        const char* way = route == gl::Handover::Route::interop ? ", through CUDA interop" : ", through pinned memory";
+        return "OpenGL on " + gl::renderer_name() + (route == gl::Handover::Route::host ? "" : way);
     }
 
-    Size size() const override { return views_.colour.size(); }
-    void read(ImageView<Rgb> to) const override { views_.colour.download(to.data, to.stride, 3); }
+    Size size() const override { return picture_->size(); }
+    void read(ImageView<Rgb> to) const override { picture_->download(to.data, to.stride, 3); }
     void read_occlusions(ImageView<Grey> to) const override {
         Image<Rgba> pixels(size());
-        views_.colour.download(pixels.data(), pixels.width(), 4);
+        picture_->download(pixels.data(), pixels.width(), 4);
         for (int y = 0; y < to.height; ++y) {
             for (int x = 0; x < to.width; ++x) to(x, y) = pixels(x, y).a;
         }
     }
-    unsigned texture() const override { return views_.aliases.colour.name(); }
-    unsigned occlusion_texture() const override { return views_.aliases.occlusions.name(); }
+    unsigned texture() const override { return picture_->colour_alias(); }
+    unsigned occlusion_texture() const override { return picture_->alpha_alias(); }
 
 private:
     void hand_over(const Drawing& drawing) {
         const Material& material = drawing.material;
-        if (material.revision != eyes_revision_) {
+        const bool paints_views = drawing.painted.empty();
+        const bool shows_depth = drawing.composition && drawing.composition->method == glsl::kBesideDepth;
+        if (!paints_views) {
+            handover_.add(painted_, drawing.painted, gl::Format::rgba8);
+        } else if (material.revision != eyes_revision_) {
             handover_.add(left_, material.doubled.left, gl::Format::rgba8);
             handover_.add(right_, material.doubled.right, gl::Format::rgba8);
         }
         if (drawing.plan.empty()) {
             handover_.add(guide_, material.view_disparity, gl::Format::r16i);
-        } else {
+        } else if (paints_views || shows_depth) {
             handover_.add(guide_, drawing.plan, gl::Format::rgba16i);
         }
         handover_.send();
-        eyes_revision_ = material.revision;
+        if (paints_views) eyes_revision_ = material.revision;
     }
 
     /// Both passes draw at one depth, so "less" lets K5 through only where K4 has left the cleared value.
-    void paint_views(const Drawing& drawing) {
+    const gl::Texture& paint_views(const Drawing& drawing) {
         std::optional<Passes>& passes = drawing.plan.empty() ? classic_ : planned_;
         if (!passes) passes.emplace(drawing.plan.empty() ? "classic" : "planned");
-        const Size size = to_size(drawing.views.picture);
-        if (views_.colour.size() != size) views_ = Canvas(size, true);
-
-        views_.framebuffer.bind();
-        left_.texture().bind(0);
-        right_.texture().bind(1);
-        guide_.texture().bind(2);
+        views_.bind(glsl::to_size(drawing.views.picture), true);
+        left_.texture().bind(kLeftEye);
+        right_.texture().bind(kRightEye);
         glEnable(GL_DEPTH_TEST);
         glDepthFunc(GL_LESS);
         glDepthMask(GL_TRUE);
         glClearColor(0, 0, 0, 0);
         glClearDepth(1);
         {
-            const TraceScope scope("warp");
+            const TraceScope scope(timeline_, "warp");
             glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
             passes->warp.draw(drawing.views.count);
         }
         {
-            const TraceScope scope("fill");
+            const TraceScope scope(timeline_, "fill");
             passes->fill.draw(drawing.views.count);
         }
         glDisable(GL_DEPTH_TEST);
+        return views_.colour;
+    }
+
+    const gl::Texture& compose(const gl::Texture& views, const glsl::Composition& composition) {
+        if (!compose_) compose_.emplace("whole.vert", "compose.frag");
+        composed_.bind(glsl::to_size(composition.size), false);
+        views.bind(kPaintedViews);
+        composition_block_.bind(kCompositionBlock, composition);
+        const TraceScope scope(timeline_, "compose");
+        compose_->draw();
+        return composed_.colour;
     }
 
     std::shared_ptr<void> context_;
+    gl::Timeline timeline_;
     gl::Handover handover_;
     gl::SharedTexture left_;
     gl::SharedTexture right_;
     gl::SharedTexture guide_;
+    gl::SharedTexture painted_;
     std::uint64_t eyes_revision_ = 0;
+
     gl::UniformBuffer views_block_{sizeof(glsl::Views)};
+    gl::UniformBuffer composition_block_{sizeof(glsl::Composition)};
     std::optional<Passes> classic_;
     std::optional<Passes> planned_;
+    std::optional<gl::Program> compose_;
     Canvas views_;
+    Canvas composed_;
+    const gl::Texture* picture_ = &views_.colour;
 };
 
 }  // namespace

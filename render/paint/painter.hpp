@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "render/glsl.hpp"
@@ -16,6 +17,10 @@ struct Drawing {
     Material material;
     /// Empty for the classic chain, which paints from the material's view_disparity.
     ImageView<const PlanEntry> plan;
+    /// The views, if the device has painted them already.
+    ImageView<const Rgba> painted;
+    /// How the picture is made of the views, unless they are the picture as they lie.
+    std::optional<glsl::Composition> composition;
 };
 
 /// A painter is also the picture that it painted last.
@@ -30,9 +35,5 @@ public:
 std::unique_ptr<Painter> make_gl_painter(const Device& planner);
 /// Pixel stages on `painter`, which need no OpenGL.
 std::unique_ptr<Painter> make_stage_painter(const Device& planner, const Device& painter);
-
-inline Size to_size(glsl::ivec2 size) {
-    return {size.x, size.y};
-}
 
 }  // namespace midview

@@ -4,7 +4,6 @@
 #include "core/trace.hpp"
 #include "render/gl/context.hpp"
 #include "render/gl/handover.hpp"
-#include "render/paint/canvas.hpp"
 #include "render/paint/stages.hpp"
 
 namespace midview {
@@ -18,15 +17,13 @@ public:
     void show(ImageView<const Rgba> picture) {
         handover_.add(shared_, picture, gl::Format::rgba8);
         handover_.send();
-        if (aliases_.size != picture.size()) aliases_ = PictureAliases(shared_.texture());
     }
-    const PictureAliases& aliases() const { return aliases_; }
+    const gl::Texture& texture() const { return shared_.texture(); }
 
 private:
     std::shared_ptr<void> context_;
     gl::Handover handover_;
     gl::SharedTexture shared_;
-    PictureAliases aliases_;
 };
 
 /// Copies a drawing between the CPU and a card, for a painter that is not where the planner is.
@@ -43,6 +40,7 @@ public:
         move(drawing.material.doubled.right, right_);
         move(drawing.material.view_disparity, view_disparity_);
         move(drawing.plan, plan_);
+        move(drawing.painted, painted_);
         card.synchronize();
         return drawing;
     }
@@ -52,15 +50,26 @@ private:
     Image<Rgba> right_;
     Image<Disparity> view_disparity_;
     Image<PlanEntry> plan_;
+    Image<Rgba> painted_;
 };
 
 class StagePainter final : public Painter {
 public:
     StagePainter(Device planner, Device painter) : planner_(std::move(planner)), device_(std::move(painter)) {}
 
-    void paint(const Drawing& drawing) override {
-        const TraceScope scope(device_, "warp");
-        paint_views(device_, paints_where_planned() ? drawing : ferry_.carry(planner_, device_, drawing), picture_);
+    void paint(const Drawing& planned) override {
+        Drawing drawing = paints_where_planned() ? planned : ferry_.carry(planner_, device_, planned);
+        if (drawing.painted.empty()) {
+            const TraceScope scope(device_, "warp");
+            paint_views(device_, drawing, views_);
+            drawing.painted = views_;
+        }
+        picture_ = drawing.painted;
+        if (drawing.composition) {
+            const TraceScope scope(device_, "compose");
+            compose_picture(device_, drawing, composed_);
+            picture_ = composed_;
+        }
         shown_ = false;
     }
 
@@ -71,12 +80,12 @@ public:
 
     Size size() const override { return picture_.size(); }
     ImageView<const Rgba> on_device() const override {
-        return paints_where_planned() ? picture_.view() : ImageView<const Rgba>();
+        return paints_where_planned() ? picture_ : ImageView<const Rgba>();
     }
     void read(ImageView<Rgb> to) const override { download(take_colours, colours_, to); }
     void read_occlusions(ImageView<Grey> to) const override { download(take_alpha, alpha_, to); }
-    unsigned texture() const override { return aliases().colour.name(); }
-    unsigned occlusion_texture() const override { return aliases().occlusions.name(); }
+    unsigned texture() const override { return shown().colour_alias(); }
+    unsigned occlusion_texture() const override { return shown().alpha_alias(); }
 
 private:
     bool paints_where_planned() const { return planner_.is_cuda() == device_.is_cuda(); }
@@ -89,16 +98,18 @@ private:
         device_.synchronize();
     }
 
-    const PictureAliases& aliases() const {
+    const gl::Texture& shown() const {
         if (!showcase_) showcase_.emplace(device_);
         if (!std::exchange(shown_, true)) showcase_->show(picture_);
-        return showcase_->aliases();
+        return showcase_->texture();
     }
 
     Device planner_;
     Device device_;
     Ferry ferry_;
-    Image<Rgba> picture_;
+    Image<Rgba> views_;
+    Image<Rgba> composed_;
+    ImageView<const Rgba> picture_;
     // Other forms of the picture, made when they are asked for.
     mutable Image<Rgb> colours_;
     mutable Image<Grey> alpha_;

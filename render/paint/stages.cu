@@ -39,6 +39,18 @@ struct PaintViews {
     }
 };
 
+struct Compose {
+    Colours painted;
+    Plan plan;
+    Views views;
+    Composition composition;
+    ImageView<Rgba> picture;
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        picture(x, y) = to_pixel(compose(painted, plan, views, composition, {x, y}));
+    }
+};
+
 struct TakeColours {
     ImageView<const Rgba> picture;
     ImageView<Rgb> colours;
@@ -68,6 +80,12 @@ void paint_views(const Device& device, const Drawing& drawing, Image<Rgba>& pict
     } else {
         for_each_pixel(device, windows, PaintViews<PlannedChain>{{drawing.plan}, eyes, views, picture});
     }
+}
+
+void compose_picture(const Device& device, const Drawing& drawing, Image<Rgba>& picture) {
+    const Composition& composition = drawing.composition.value();
+    picture.resize(device, to_size(composition.size));
+    for_each_pixel(device, picture.size(), Compose{drawing.painted, drawing.plan, drawing.views, composition, picture});
 }
 
 void take_colours(const Device& device, ImageView<const Rgba> picture, ImageView<Rgb> colours) {

@@ -25,15 +25,21 @@ struct View {
     float shift;  ///< From a column of the window to the eyes' column, at no disparity.
 };
 
+/// Divides in floats, which is exact for so few views and far cheaper on a GPU.
+FN ivec2 grid_cell(IN(Views) views, int index) {
+    int row = int((float(index) + 0.5f) / float(views.grid.x));
+    return ivec2(index - row * views.grid.x, row);
+}
+
 FN ivec2 tile_corner(IN(Views) views, int index) {
-    ivec2 corner = ivec2(index % views.grid.x, index / views.grid.x) * views.tile;
+    ivec2 corner = grid_cell(views, index) * views.tile;
     return ivec2(corner.x, views.upwards != 0 ? views.picture.y - views.tile.y - corner.y : corner.y);
 }
 
 FN View view_number(IN(Views) views, int index) {
     View view;
     view.corner = tile_corner(views, index) + views.margin;
-    view.plan_corner = ivec2(index % views.grid.x, index / views.grid.x) * views.window;
+    view.plan_corner = grid_cell(views, index) * views.window;
     view.position = views.first_position + float(index) * views.position_step;
     view.shift = views.crop - (view.position - 0.5f) * views.convergence;
     return view;

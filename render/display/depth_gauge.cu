@@ -1,0 +1,68 @@
+#include "render/display/depth_gauge.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/for_each_pixel.hpp"
+
+namespace midview {
+namespace {
+
+constexpr Size kSampleGrid = {64, 48};
+constexpr double kLeftOut = 0.03;  ///< At each end.
+constexpr double kSettlingSeconds = 0.6;
+/// A longer gap between frames is a seek, or a time in which nothing was measured.
+constexpr double kLongestGapSeconds = 2;
+
+struct SampleMap {
+    ImageView<const Disparity> map;
+    ImageView<Disparity> samples;
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        samples(x, y) =
+            map((2 * x + 1) * map.width / (2 * samples.width), (2 * y + 1) * map.height / (2 * samples.height));
+    }
+};
+
+}  // namespace
+
+void DepthGauge::take_samples(const Device& device, const Scene& scene, Reading& reading) {
+    for_each_pixel(device, kSampleGrid, SampleMap{scene.disparity.left, on_device_.resize(device, kSampleGrid)});
+    copy(device, on_device_, reading.samples.resize(device.staging_memory(), kSampleGrid));
+    reading.arrived.place(device);
+}
+
+DepthExtent DepthGauge::extent_of(Reading& reading) {
+    reading.arrived.wait();
+    Disparity* const begin = reading.samples.data();
+    Disparity* const end =
+        std::partition(begin, begin + kSampleGrid.area(), [](Disparity d) { return d != kUnknownDisparity; });
+    if (begin == end) return {};
+    const auto percentile = [&](double part) {
+        Disparity* const at = begin + std::ptrdiff_t(part * double(end - begin));
+        std::nth_element(begin, at, end);
+        return float(*at) / kSubpixels;
+    };
+    return {percentile(kLeftOut), percentile(1 - kLeftOut)};
+}
+
+DepthExtent DepthGauge::measure(const Device& device, const Scene& scene) {
+    if (scene.revision != 0 && scene.revision == revision_) return extent_;
+    const double elapsed = time_ ? scene.time - *time_ : 0;
+    if (scene.starts_shot || elapsed <= 0 || elapsed > kLongestGapSeconds) frames_in_shot_ = 0;
+    revision_ = scene.revision;
+    time_ = scene.time;
+
+    const std::size_t frame = frames_in_shot_++;
+    take_samples(device, scene, readings_[frame % readings_.size()]);
+    if (frame == 0) {
+        extent_ = extent_of(readings_.front());
+    } else if (frame > kLag) {
+        const DepthExtent seen = extent_of(readings_[(frame - kLag) % readings_.size()]);
+        const auto pull = float(1 - std::exp(-elapsed / kSettlingSeconds));
+        extent_ = {std::lerp(extent_.far, seen.far, pull), std::lerp(extent_.near, seen.near, pull)};
+    }
+    return extent_;
+}
+
+}  // namespace midview
