@@ -1,0 +1,168 @@
+// The stabiliser's pixel stages, for one eye.
+#pragma once
+
+#include <algorithm>
+
+#include "core/stereo.hpp"
+#include "vision/tracking/motion.hpp"
+
+namespace midview::stabilising {
+
+/// What a pixel remembers besides its disparity and confidence.
+struct alignas(2) Recollection {
+    Grey grey;
+    std::uint8_t trust;  ///< The evidence for its disparity, less the evidence against it.
+};
+
+/// One eye's result for a frame, which the next frame starts from.
+struct History {
+    ImageView<Disparity> disparity;
+    ImageView<Confidence> confidence;
+    ImageView<Recollection> memory;
+};
+
+/// One eye of the present frame.
+struct Sight {
+    ImageView<const Rgba> colour;
+    ImageView<const Rgba> other_eye;
+    ImageView<const Grey> grey;
+    ImageView<const Disparity> disparity;
+    ImageView<const Confidence> confidence;
+    int towards_other;  ///< The sign of the step along a disparity.
+};
+
+/// What one frame's match adds to a pixel's trust.
+MIDVIEW_HD int evidence(Confidence confidence) {
+    return 8 + confidence * 24 / 256;
+}
+
+struct StartHistory {
+    Sight sight;
+    History after;
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        after.disparity(x, y) = sight.disparity(x, y);
+        after.confidence(x, y) = sight.confidence(x, y);
+        after.memory(x, y) = {sight.grey(x, y), std::uint8_t(evidence(sight.confidence(x, y)))};
+    }
+};
+
+/// The side of a tile of the drift map, in cells of the motion field.
+inline constexpr int kDriftTile = 4;
+
+/// How much disparity has changed since the last frame in and around a tile, as it does when things come nearer.
+/// Without it, averaging would lag behind them.
+struct MeasureDrift {
+    static constexpr int kSide = 5;
+
+    Sight sight;
+    MotionField field;
+    History before;
+    ImageView<Disparity> drift;
+
+    MIDVIEW_HD void operator()(int tile_x, int tile_y) const {
+        int changes[kSide * kSide];
+        int weights[kSide * kSide];
+        MIDVIEW_UNROLL
+        for (int i = 0; i < kSide * kSide; ++i) {
+            const int cell_x = clamp_index(tile_x * kDriftTile + 3 * (i % kSide - kSide / 2) + 2, field.motion.width);
+            const int cell_y = clamp_index(tile_y * kDriftTile + 3 * (i / kSide - kSide / 2) + 2, field.motion.height);
+            const Motion back = field.motion(cell_x, cell_y);
+            const int x = cell_x * field.reduction;
+            const int y = cell_y * field.reduction;
+            const int from_x = x + nearest_pixel(back.x * field.reduction);
+            const int from_y = y + nearest_pixel(back.y * field.reduction);
+            changes[i] = sight.disparity(x, y) - before.disparity.clamped(from_x, from_y);
+            const int confidence = std::min(sight.confidence(x, y), before.confidence.clamped(from_x, from_y));
+            weights[i] = field.age(cell_x, cell_y) > 0 ? confidence : 0;
+        }
+
+        // The mean of ever closer samples. The prior holds it at rest where little is sure.
+        int mean = 0;
+        for (int reach = 8 * kSubpixels; reach >= kSubpixels / 2; reach /= 4) {
+            int sum = 0, total = 256;
+            MIDVIEW_UNROLL
+            for (int i = 0; i < kSide * kSide; ++i) {
+                const int weight = __builtin_abs(changes[i] - mean) <= reach ? weights[i] : 0;
+                sum += weight * changes[i];
+                total += weight;
+            }
+            mean = sum / total;
+        }
+        drift(tile_x, tile_y) = Disparity(mean);
+    }
+};
+
+/// Each pixel holds on to the disparity that it inherits until the evidence against it outweighs its trust.
+struct CarryDisparity {
+    Sight sight;
+    MotionField field;
+    ImageView<const Disparity> drift;
+    History before;
+    History after;
+    int most_trust;
+
+    struct Ancestor {
+        int x = 0, y = 0;
+        int cost = INT32_MAX;
+    };
+
+    /// Of the four pixels around the end of the motion, the nearest that looks like this one. Looks keep an edge of
+    /// depth on its edge in the picture, where rounding alone would let it creep.
+    MIDVIEW_HD Ancestor find_ancestor(int x, int y, Motion back) const {
+        const int exact_x = x * kMotionSteps + back.x * field.reduction;
+        const int exact_y = y * kMotionSteps + back.y * field.reduction;
+        Ancestor best;
+        MIDVIEW_UNROLL
+        for (int corner = 0; corner < 4; ++corner) {
+            const int from_x = (exact_x >> kMotionBits) + corner % 2;
+            const int from_y = (exact_y >> kMotionBits) + corner / 2;
+            const int off =
+                __builtin_abs(from_x * kMotionSteps - exact_x) + __builtin_abs(from_y * kMotionSteps - exact_y);
+            const int cost =
+                __builtin_abs(before.memory.clamped(from_x, from_y).grey - sight.grey(x, y)) + off * 16 / kMotionSteps;
+            if (cost < best.cost) best = {from_x, from_y, cost};
+        }
+        return best;
+    }
+
+    /// How unlike the other eye a small cross of pixels is at that disparity.
+    MIDVIEW_HD int mismatch(int x, int y, int disparity) const {
+        const int shift = sight.towards_other * whole_pixels(disparity);
+        const auto at = [&](int dx, int dy) {
+            return std::min(
+                colour_distance(sight.colour.clamped(x + dx, y + dy), sight.other_eye.clamped(x + dx + shift, y + dy)),
+                60);
+        };
+        return 2 * at(0, 0) + at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1);
+    }
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        const int cell_x = x / field.reduction, cell_y = y / field.reduction;
+        const Ancestor from = find_ancestor(x, y, field.motion(cell_x, cell_y));
+        const bool tracked = field.age(cell_x, cell_y) > 0;
+        if (!before.memory.contains(from.x, from.y) || from.cost > (tracked ? 32 : 8))
+            return StartHistory{sight, after}(x, y);
+
+        const int seen = sight.disparity(x, y);
+        const Confidence confidence = sight.confidence(x, y);
+        const int gain = evidence(confidence);
+        int held = before.disparity(from.x, from.y) + drift(cell_x / kDriftTile, cell_y / kDriftTile);
+        int trust = before.memory(from.x, from.y).trust;
+        int held_confidence = before.confidence(from.x, from.y);
+        if (__builtin_abs(seen - held) <= 16) {
+            held += (seen - held) * gain / (trust + gain);
+            held_confidence += (confidence - held_confidence) * gain / (trust + gain);
+            trust = std::min(trust + gain, most_trust);
+        } else {
+            const int worse = mismatch(x, y, held) - mismatch(x, y, seen) - 20;
+            trust -= gain * 8 / 16 + std::max(worse, 0) * confidence * 8 / 4096;
+            if (trust < 0) return StartHistory{sight, after}(x, y);
+        }
+        after.disparity(x, y) = Disparity(held);
+        after.confidence(x, y) = Confidence(held_confidence);
+        after.memory(x, y) = {sight.grey(x, y), std::uint8_t(trust)};
+    }
+};
+
+}  // namespace midview::stabilising
