@@ -1,1 +1,1 @@
-midview_library(media midview_core PRIVATE PkgConfig::ffmpeg opencv::imgcodecs opencv::imgproc)
+midview_library(media midview_core PRIVATE PkgConfig::ffmpeg opencv::imgcodecs opencv::imgproc opencv::videoio)

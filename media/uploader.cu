@@ -1,31 +1,143 @@
 #include "media/uploader.hpp"
 
 #include "core/for_each_pixel.hpp"
+#include "core/log.hpp"
 #include "core/trace.hpp"
+#include "media/raster_pixels.hpp"
 
 namespace midview {
 namespace {
 
-struct UnpackRgb {
-    ImageView<const Rgb> packed;
+template <class Pixels>
+struct ConvertEye {
+    Pixels pixels;
+    Lattice lattice;
     ImageView<Rgba> eye;
 
+    MIDVIEW_HD void operator()(int x, int y) const { eye(x, y) = pixels(lattice.at(x, y)); }
+};
+
+/// The four Catmull-Rom taps of an output pixel along one axis, in integers so that both processors agree.
+struct CubicAxis {
+    static constexpr int kPlaceBits = 16;
+    static constexpr int kWeightBits = 10;
+
+    struct Taps {
+        int first;
+        int weight[4];
+    };
+
+    CubicAxis(int from, int to, float phase)
+        : step(int(std::lround(double(from) / to * (1 << kPlaceBits)))),
+          start(int(std::lround((0.5 * from / to - 0.5 + phase) * (1 << kPlaceBits)))) {}
+
+    MIDVIEW_HD Taps operator()(int index) const {
+        const int place = start + index * step;
+        const int t = (place >> (kPlaceBits - 8)) & 255, u = 256 - t;
+        constexpr int kShift = 3 * 8 + 1 - kWeightBits;
+        const int before = -(t * u * u >> kShift), after = -(t * t * u >> kShift);
+        const int second = (t * (256 * 256 + 4 * 256 * t - 3 * t * t)) >> kShift;
+        return {(place >> kPlaceBits) - 1, {before, (1 << kWeightBits) - before - second - after, second, after}};
+    }
+
+    int step;
+    int start;
+};
+
+struct StretchEye {
+    ImageView<const Rgba> stored;
+    CubicAxis columns;
+    CubicAxis rows;
+    ImageView<Rgba> eye;
+
+    MIDVIEW_HD static std::uint8_t level(int sum) {
+        constexpr int kShift = 2 * CubicAxis::kWeightBits;
+        return std::uint8_t(clamp_index((sum + (1 << (kShift - 1))) >> kShift, 256));
+    }
+
     MIDVIEW_HD void operator()(int x, int y) const {
-        const Rgb pixel = packed(x, y);
-        eye(x, y) = {pixel.r, pixel.g, pixel.b, 255};
+        const CubicAxis::Taps across = columns(x), down = rows(y);
+        int red = 0, green = 0, blue = 0;
+        MIDVIEW_UNROLL
+        for (int row = 0; row < 4; ++row) {
+            MIDVIEW_UNROLL
+            for (int column = 0; column < 4; ++column) {
+                const int weight = across.weight[column] * down.weight[row];
+                if (weight == 0) continue;  // Mostly only one axis is stretched.
+                const Rgba pixel = stored.clamped(across.first + column, down.first + row);
+                red += weight * pixel.r;
+                green += weight * pixel.g;
+                blue += weight * pixel.b;
+            }
+        }
+        eye(x, y) = {level(red), level(green), level(blue), 255};
     }
 };
 
 }  // namespace
 
+Uploader::~Uploader() {
+    try {
+        for (const InFlight& upload : in_flight_) upload.done.wait();
+    } catch (const std::exception& failure) {
+        warn("{}", failure.what());
+    }
+}
+
 StereoPair Uploader::upload(const StereoFrame& frame) {
     const TraceScope scope(device_, "upload");
-    const Size size = frame.left.size();
-    for (int eye : {0, 1}) {
-        copy(device_, eye == 0 ? frame.left : frame.right, packed_[eye].resize(device_, size));
-        for_each_pixel(device_, size, UnpackRgb{packed_[eye], eyes_[eye].resize(device_, size)});
-    }
+    InFlight& upload = in_flight_[uploads_++ % in_flight_.size()];
+    upload.done.wait();
+    if (device_.is_cuda()) upload.pixels = {frame.left.raster.owner, frame.right.raster.owner};
+
+    const Raster left = on_device(frame.left.raster, planes_[0]);
+    convert(left, frame.left, eyes_[0].resize(device_, frame.size));
+    convert(frame.is_packed() ? left : on_device(frame.right.raster, planes_[1]), frame.right,
+            eyes_[1].resize(device_, frame.size));
+    upload.done.place(device_);
     return {eyes_[0], eyes_[1]};
+}
+
+EyePair<Disparity> Uploader::upload_disparity(const StereoFrame& frame) {
+    for (int eye : {0, 1}) {
+        const auto& given = eye == 0 ? frame.left_disparity : frame.right_disparity;
+        maps_[eye].resize(device_, given ? given->size() : Size{});
+        if (given) copy(device_, *given, maps_[eye].view());
+    }
+    return {maps_[0], maps_[1]};
+}
+
+Raster Uploader::on_device(const Raster& raster, Buffer& storage) {
+    const bool in_place = !device_.is_cuda() || raster.memory == Memory::gpu;
+    return in_place ? raster : raster.copied_to(device_, storage, Memory::gpu);
+}
+
+void Uploader::convert(const Raster& raster, const Eye& eye, ImageView<Rgba> result) {
+    const Size stored_size = eye.lattice.size;
+    const bool stretched = stored_size != result.size();
+    const ImageView<Rgba> stored = stretched ? unstretched_.resize(device_, stored_size) : result;
+    with_pixels(raster, tone_maps_.for_raster(device_, raster), [&](auto pixels) {
+        for_each_pixel(device_, stored_size, ConvertEye<decltype(pixels)>{pixels, eye.lattice, stored});
+    });
+    if (!stretched) return;
+    for_each_pixel(device_, result.size(),
+                   StretchEye{stored, CubicAxis(stored.width, result.width, eye.phase_x),
+                              CubicAxis(stored.height, result.height, eye.phase_y), result});
+}
+
+Image<Rgb> to_rgb(const Device& device, const Eye& eye) {
+    StereoFrame frame;
+    frame.left = frame.right = eye;
+    frame.size = eye.lattice.size;
+    const Device& holder = eye.raster.memory == Memory::gpu ? device : Device::cpu();
+    Uploader uploader(holder);
+    const Image<Rgba> wide = to_host(holder, uploader.upload(frame).left);
+    Image<Rgb> result(frame.size);
+    for (std::size_t index = 0; index < frame.size.area(); ++index) {
+        const Rgba pixel = wide.data()[index];
+        result.data()[index] = {pixel.r, pixel.g, pixel.b};
+    }
+    return result;
 }
 
 }  // namespace midview

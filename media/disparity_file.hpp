@@ -1,0 +1,27 @@
+// Disparity maps as PFM and as KITTI's 16-bit PNG. All pixels are in host memory.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/stereo.hpp"
+
+namespace midview {
+
+/// Either format, told by its content. NaN, infinity and KITTI's 0 become kUnknownDisparity.
+Image<Disparity> read_disparity(const std::string& path);
+
+/// By the extension, whole or not at all. A map that a KITTI PNG cannot hold is refused.
+void write_disparity(const std::string& path, ImageView<const Disparity> map);
+
+/// Throws a UsageError unless write_disparity() knows the extension.
+void require_disparity_name(const std::string& path);
+
+/// The first channel, top row first. Of the header's scale only the sign counts. `name` is for messages.
+Image<float> parse_pfm(const std::string& name, std::string_view bytes);
+void write_pfm(const std::string& path, ImageView<const float> values);
+
+/// From dark blue at the range's minimum to dark red at its maximum; black where unknown.
+void colour_disparity(ImageView<const Disparity> map, DisparityRange range, ImageView<Rgb> picture);
+
+}  // namespace midview

@@ -1,0 +1,51 @@
+#include "media/ffmpeg.hpp"
+
+#include <mutex>
+
+#include "core/error.hpp"
+
+namespace midview::ffmpeg {
+namespace {
+
+thread_local int complaints = 0;
+
+void count_complaint(void* sender, int level, const char* /*format*/, va_list /*arguments*/) {
+    if (level <= AV_LOG_ERROR && sender && *static_cast<const AVClass**>(sender) == avformat_get_class()) ++complaints;
+}
+
+}  // namespace
+
+void Options::set(const char* key, const std::string& value) {
+    check(av_dict_set(&entries_, key, value.c_str(), 0), "set an option");
+}
+
+std::string error_text(int status) {
+    char text[AV_ERROR_MAX_STRING_SIZE];
+    return av_make_error_string(text, sizeof text, status);
+}
+
+int check(int status, const char* action) {
+    if (status < 0) throw Error("FFmpeg could not {}: {}", action, error_text(status));
+    return status;
+}
+
+void silence_log() {
+    static std::once_flag once;
+    std::call_once(once, [] { av_log_set_callback(count_complaint); });
+}
+
+int demuxer_complaints() {
+    return complaints;
+}
+
+Owned<AVIOContext> make_io(void* owner, int (*read)(void*, std::uint8_t*, int), int (*write)(void*, WrittenBytes, int),
+                           std::int64_t (*seek)(void*, std::int64_t, int)) {
+    constexpr int kBufferBytes = 1 << 16;
+    auto* const buffer = static_cast<std::uint8_t*>(av_malloc(kBufferBytes));
+    AVIOContext* io =
+        buffer ? avio_alloc_context(buffer, kBufferBytes, write != nullptr, owner, read, write, seek) : nullptr;
+    if (!io) av_free(buffer);
+    return own(io);
+}
+
+}  // namespace midview::ffmpeg

@@ -1,0 +1,119 @@
+#include "media/file_names.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <filesystem>
+
+#include "core/error.hpp"
+#include "core/parameters.hpp"
+
+namespace midview {
+namespace {
+
+constexpr const char* kHidden = "***";
+
+std::size_t file_name_start(const std::string& path) {
+    return path.rfind('/') + 1;
+}
+
+}  // namespace
+
+std::string lower_case(std::string text) {
+    for (char& letter : text) letter = char(std::tolower(static_cast<unsigned char>(letter)));
+    return text;
+}
+
+std::string extension_of(const std::string& path) {
+    return lower_case(std::filesystem::path(path).extension());
+}
+
+bool is_url(const std::string& input) {
+    const std::size_t end = input.find("://");
+    return end != std::string::npos && end > 0 && input.find('/') > end;
+}
+
+std::string without_password(const std::string& input) {
+    if (!is_url(input)) return input;
+    std::string shown = input;
+    // Up to the last @, because passwords are typed with @, / and ? unescaped.
+    const std::size_t colon = shown.find(':', shown.find("://") + 3), at = shown.rfind('@');
+    if (at != std::string::npos && colon < at) shown.replace(colon + 1, at - colon - 1, kHidden);
+
+    const std::size_t query = shown.find('?');
+    if (query == std::string::npos) return shown;
+    std::string result = shown.substr(0, query);
+    char separator = '?';
+    for (const std::string_view field : split(std::string_view(shown).substr(query + 1), '&')) {
+        const std::size_t equals = field.find('=');
+        result += std::exchange(separator, '&');
+        result += field.substr(0, equals);
+        if (equals != std::string_view::npos) result += fmt::format("={}", kHidden);
+    }
+    return result;
+}
+
+std::optional<NumberedName> NumberedName::parse(const std::string& path) {
+    for (std::size_t percent = path.find('%', file_name_start(path)); percent != std::string::npos;
+         percent = path.find('%', percent + 1)) {
+        const std::string_view rest = std::string_view(path).substr(percent + 1);
+        const bool padded = rest.size() > 2 && rest[0] == '0' && rest[1] >= '1' && rest[1] <= '9' && rest[2] == 'd';
+        // "50%done.png" is no sequence.
+        const bool plain = rest.size() > 1 && rest[0] == 'd' && !std::isalpha(static_cast<unsigned char>(rest[1]));
+        if (!padded && !plain) continue;
+        NumberedName name;
+        name.before_ = path.substr(0, percent);
+        name.after_ = rest.substr(padded ? 3 : 1);
+        name.digits_ = padded ? rest[1] - '0' : 1;
+        return name;
+    }
+    return std::nullopt;
+}
+
+std::string NumberedName::with(std::int64_t number) const {
+    return fmt::format("{}{:0{}}{}", before_, number, digits_, after_);
+}
+
+std::vector<std::int64_t> NumberedName::existing() const {
+    const std::string folder = before_.substr(0, file_name_start(before_));
+    std::vector<std::int64_t> numbers;
+    std::error_code no_folder;
+    for (const auto& entry : std::filesystem::directory_iterator(folder.empty() ? "." : folder, no_folder)) {
+        const std::string path = folder + entry.path().filename().string();
+        if (path.size() <= before_.size() + after_.size()) continue;
+        std::int64_t number = -1;
+        std::from_chars(path.data() + before_.size(), path.data() + path.size() - after_.size(), number);
+        if (number >= 0 && with(number) == path) numbers.push_back(number);
+    }
+    std::sort(numbers.begin(), numbers.end());
+    return numbers;
+}
+
+FileSequence::FileSequence(const std::string& input) : name(input) {
+    if (std::error_code unknown; std::filesystem::exists(input, unknown)) return;
+    numbered = NumberedName::parse(input);
+    if (!numbered) return;
+    numbers = numbered->existing();
+    if (numbers.empty()) {
+        throw Error("cannot read {}: there is no file of that sequence, such as {} or {}", input, numbered->with(0),
+                    numbered->with(1));
+    }
+}
+
+std::vector<std::string> FileSequence::existing_files() const {
+    std::vector<std::string> files;
+    for (const std::int64_t number : numbers) files.push_back(file(number - numbers.front()));
+    return files;
+}
+
+void FileSequence::require_no_gap(std::int64_t first, std::int64_t end) const {
+    for (std::size_t at = 1; at < numbers.size(); ++at) {
+        const std::int64_t missing = std::max(first, numbers[at - 1] + 1 - numbers.front());
+        const std::int64_t next = numbers[at] - numbers.front();
+        if (missing >= std::min(next, end)) continue;
+        throw Error("the sequence {} has a gap: {} is missing before {}; restore it, or choose a part with --frames",
+                    name, file(missing), file(next));
+    }
+}
+
+}  // namespace midview

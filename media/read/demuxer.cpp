@@ -1,0 +1,125 @@
+#include "media/read/demuxer.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+#include <vector>
+
+#include "media/file_names.hpp"
+#include "media/read/picture_reader.hpp"
+
+namespace midview {
+
+Demuxer::Pipe::~Pipe() {
+    if (descriptor >= 0) close(descriptor);
+}
+
+Demuxer::Demuxer(const std::string& input, std::function<bool()> cancelled)
+    : name_(input == "-" ? "standard input" : without_password(input)),
+      cancelled_(std::move(cancelled)),
+      remote_(is_url(input)) {
+    ffmpeg::silence_log();
+    if (!remote_ && input != "-") require_readable(input);
+    if (input == "-" || (!remote_ && std::filesystem::is_fifo(input))) open_pipe(input);
+
+    ffmpeg::Options options;
+    options.set("pattern_type", "none");  // A percent sign in a picture's name is no sequence.
+    options.set("rtsp_flags", "prefer_tcp");
+    if (remote_ || pipe_io_) options.set("analyzeduration", "1000000");
+    AVFormatContext* format = ffmpeg::own(avformat_alloc_context()).release();  // Freed by a failing open.
+    format->pb = pipe_io_.get();
+    format->interrupt_callback = {[](void* self) { return int(static_cast<Demuxer*>(self)->must_give_up()); }, this};
+    start_waiting();
+    // The prefix keeps a colon in a file's name from being taken for a protocol.
+    const int status =
+        avformat_open_input(&format, (remote_ ? input : "file:" + input).c_str(), nullptr, options.get());
+    if (status < 0) fail(status);
+    format_.reset(format);
+    find_streams();
+}
+
+bool Demuxer::live() const {
+    const bool seekable = format_->pb && (format_->pb->seekable & AVIO_SEEKABLE_NORMAL) && format_->duration > 0;
+    return pipe_io_ || (remote_ && !seekable);
+}
+
+ffmpeg::Packet Demuxer::read() {
+    ffmpeg::Packet packet = ffmpeg::own(av_packet_alloc());
+    start_waiting();
+    const int status = av_read_frame(format_.get(), packet.get());
+    // Some demuxers pass an abandoned wait off as the end.
+    if (must_give_up()) fail(AVERROR_EXIT);
+    if (status < 0) {
+        broke_off_ = status != AVERROR_EOF;
+        if (broke_off_ && remote_) fail(status);
+        return nullptr;
+    }
+    if (packet->pts != AV_NOPTS_VALUE) {
+        const double tick = av_q2d(format_->streams[packet->stream_index]->time_base);
+        latest_time_ = std::max(latest_time_, (double(packet->pts) + double(packet->duration)) * tick);
+    }
+    return packet;
+}
+
+bool Demuxer::ended_early() const {
+    constexpr double kSlack = 0.02;
+    const bool complained = broke_off_ || ffmpeg::demuxer_complaints() > earlier_complaints_;
+    const bool promised = format_->duration > 0 && format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+    return promised ? complained && latest_time_ < double(format_->duration) / AV_TIME_BASE - kSlack : broke_off_;
+}
+
+bool Demuxer::seek(int stream, std::int64_t timestamp) {
+    start_waiting();
+    return av_seek_frame(format_.get(), stream, timestamp, AVSEEK_FLAG_BACKWARD) >= 0;
+}
+
+void Demuxer::open_pipe(const std::string& input) {
+    pipe_.descriptor = input == "-" ? dup(STDIN_FILENO) : open(input.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (pipe_.descriptor < 0) throw Error("cannot read {}: {}", name_, std::strerror(errno));
+    const auto read = [](void* self, std::uint8_t* bytes, int capacity) {
+        return static_cast<Demuxer*>(self)->read_pipe(bytes, capacity);
+    };
+    pipe_io_ = ffmpeg::make_io(this, read, nullptr, nullptr);
+}
+
+int Demuxer::read_pipe(std::uint8_t* bytes, int capacity) const {
+    while (!cancelled_()) {
+        pollfd watched{pipe_.descriptor, POLLIN, 0};
+        if (poll(&watched, 1, int(kCancelLatency.count())) <= 0) continue;
+        const ssize_t count = ::read(pipe_.descriptor, bytes, capacity);
+        if (count >= 0) return count > 0 ? int(count) : AVERROR_EOF;
+        if (errno != EAGAIN && errno != EINTR) return AVERROR(errno);
+    }
+    return AVERROR_EXIT;
+}
+
+/// This decodes a little, so it needs the limit on size too.
+void Demuxer::find_streams() {
+    std::vector<AVDictionary*> options(format_->nb_streams);
+    for (AVDictionary*& entries : options) av_dict_set_int(&entries, "max_pixels", kMaxDecodedPixels, 0);
+    const int status = avformat_find_stream_info(format_.get(), options.data());
+    for (AVDictionary*& entries : options) av_dict_free(&entries);
+    if (status < 0) fail(status);
+}
+
+void Demuxer::start_waiting() {
+    deadline_ = std::chrono::steady_clock::now() + kSilenceLimit;
+}
+
+bool Demuxer::must_give_up() const {
+    return cancelled_() || (remote_ && std::chrono::steady_clock::now() > deadline_);
+}
+
+void Demuxer::fail(int status) const {
+    if (cancelled_()) throw Interrupted();
+    if (must_give_up()) throw Error("cannot read {}: it has sent nothing for {} seconds", name_, kSilenceLimit.count());
+    if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF || status == AVERROR(EINVAL)) {
+        throw Error("cannot read {}: it is not a picture or a video, or it is damaged or truncated", name_);
+    }
+    throw Error("cannot read {}: {}", name_, ffmpeg::error_text(status));
+}
+
+}  // namespace midview

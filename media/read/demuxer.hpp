@@ -1,0 +1,65 @@
+// The packets of a file, a pipe or a stream URL. No call blocks for long once it is cancelled.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+
+#include "core/geometry.hpp"
+#include "media/ffmpeg.hpp"
+
+namespace midview {
+
+class Demuxer {
+public:
+    /// "-" is standard input. Whenever `cancelled` says so, a call throws Interrupted.
+    Demuxer(const std::string& input, std::function<bool()> cancelled);
+    Demuxer(const Demuxer&) = delete;
+    Demuxer& operator=(const Demuxer&) = delete;
+
+    /// Without a password.
+    const std::string& name() const { return name_; }
+    AVFormatContext& format() const { return *format_; }
+    /// Whether it can be read only once, as it comes.
+    bool live() const;
+
+    /// Null at the end, or where a file can be read no further.
+    ffmpeg::Packet read();
+    /// After the end: whether the file held less than its header promised.
+    bool ended_early() const;
+    /// To a key frame at or before that time of the stream, or with -1 of the whole in microseconds. False on failure.
+    bool seek(int stream, std::int64_t timestamp);
+
+private:
+    /// A pipe of our own, because FFmpeg's blocks in read() for as long as the writer is silent.
+    struct Pipe {
+        Pipe() = default;
+        Pipe(const Pipe&) = delete;
+        Pipe& operator=(const Pipe&) = delete;
+        ~Pipe();
+        int descriptor = -1;
+    };
+
+    void open_pipe(const std::string& input);
+    int read_pipe(std::uint8_t* bytes, int capacity) const;
+    void find_streams();
+    void start_waiting();
+    bool must_give_up() const;
+    [[noreturn]] void fail(int status) const;
+
+    std::string name_;
+    std::function<bool()> cancelled_;
+    bool remote_;
+    std::chrono::steady_clock::time_point deadline_;
+    Pipe pipe_;
+    ffmpeg::Owned<AVIOContext> pipe_io_;
+    ffmpeg::Owned<AVFormatContext> format_;
+    int earlier_complaints_ = ffmpeg::demuxer_complaints();
+    bool broke_off_ = false;
+    double latest_time_ = 0;
+};
+
+/// The most pixels that FFmpeg may allocate for a picture: two eyes at the limit, and its padding.
+inline constexpr std::int64_t kMaxDecodedPixels = std::int64_t(2 * kMaxEyeSide + 128) * (kMaxEyeSide + 128);
+
+}  // namespace midview

@@ -1,0 +1,87 @@
+#include "media/read/frame_producer.hpp"
+
+#include <algorithm>
+
+#include "core/trace.hpp"
+
+namespace midview {
+
+FrameProducer::FrameProducer(std::vector<std::string> inputs, const SourceSettings& settings, const Device& device,
+                             ArrangementGuesser guess, std::stop_token stop)
+    : inputs_(std::move(inputs)),
+      guess_(std::move(guess)),
+      context_{settings, device.sibling(), std::move(stop)},
+      reader_(open_frames(inputs_, context_, guess_)),
+      given_(settings.disparity_files, reader_->info),
+      cuts_(context_.device),
+      live_(reader_->info.live) {
+    if (settings.frames.first > 0 && !live_) seek(settings.frames.first);
+    while (next_index_ < settings.frames.first && reader_->read()) ++next_index_;
+}
+
+SourceInfo FrameProducer::info() const {
+    SourceInfo info = reader_->info;
+    info.eye = eye_;
+    info.right_eye_first ^= context_.settings.swap_eyes;
+    return info;
+}
+
+std::shared_ptr<StereoFrame> FrameProducer::produce() {
+    if (past_range()) return nullptr;
+    const TraceScope scope("decode");
+    std::optional<StereoFrame> frame = reader_->read();
+    if (!frame) {
+        if (continues_) given_.require_count(next_index_);
+        return nullptr;
+    }
+    require_picture_size(reader_->info.name, frame->size, Holds::one_eye);
+    if (context_.settings.swap_eyes) std::swap(frame->left, frame->right);
+    frame->captured = std::chrono::steady_clock::now();
+    frame->index = next_index_++;
+    frame->starts_shot = cuts_.is_cut(*frame) || !continues_;
+    given_.attach(*frame);
+    if (context_.device.is_cuda()) stage(*frame);
+    continues_ = true;
+    eye_ = frame->size;
+    end_time_ = frame->time + frame->duration;
+    return std::make_shared<StereoFrame>(std::move(*frame));
+}
+
+void FrameProducer::seek(std::int64_t index) {
+    reader_->seek(index);
+    next_index_ = index;
+    continues_ = false;
+}
+
+bool FrameProducer::may_return() const {
+    const auto is_standard_input = [](const std::string& input) { return input == "-" || input.starts_with("/dev/"); };
+    return live_ && !past_range() && std::ranges::none_of(inputs_, is_standard_input);
+}
+
+void FrameProducer::reopen() {
+    reader_.reset();  // A camera, or a port that is listened on, can be held only once.
+    context_.resume_time = end_time_;
+    continues_ = false;
+    reader_ = open_frames(inputs_, context_, guess_);
+}
+
+bool FrameProducer::past_range() const {
+    const std::optional<int>& end = context_.settings.frames.end;
+    return end && next_index_ >= *end;
+}
+
+/// Moves the pixels to pinned memory, from where the pipeline's thread uploads them without waiting.
+void FrameProducer::stage(StereoFrame& frame) {
+    const auto pinned = [&](const Raster& raster) {
+        if (raster.memory != Memory::host) return raster;
+        const std::shared_ptr<Buffer> storage = staging_.take();
+        Raster result = raster.copied_to(Device::cpu(), *storage, Memory::pinned);
+        result.owner = storage;
+        return result;
+    };
+    const bool packed = frame.is_packed();
+    frame.left.raster = pinned(frame.left.raster);
+    frame.right.raster = packed ? frame.left.raster : pinned(frame.right.raster);
+}
+
+}  // namespace midview

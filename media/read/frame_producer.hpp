@@ -1,0 +1,47 @@
+// Everything that the reading thread does to a frame before it is queued.
+#pragma once
+
+#include "media/pool.hpp"
+#include "media/read/cut_detector.hpp"
+#include "media/read/frame_reader.hpp"
+#include "media/read/given_disparity.hpp"
+
+namespace midview {
+
+/// Made and used on one thread.
+class FrameProducer {
+public:
+    FrameProducer(std::vector<std::string> inputs, const SourceSettings& settings, const Device& device,
+                  ArrangementGuesser guess, std::stop_token stop);
+
+    /// Complete once a frame has been produced.
+    SourceInfo info() const;
+
+    /// Null at the end of the source or of --frames.
+    std::shared_ptr<StereoFrame> produce();
+    void seek(std::int64_t index);
+
+    /// Whether a live source that has ended or failed may come back. Standard input does not.
+    bool may_return() const;
+    /// Opens it again, its numbers and times going on from the last frame. Throws if it is not there.
+    void reopen();
+
+private:
+    bool past_range() const;
+    void stage(StereoFrame& frame);
+
+    std::vector<std::string> inputs_;
+    ArrangementGuesser guess_;
+    ReadContext context_;
+    std::unique_ptr<FrameReader> reader_;
+    GivenDisparity given_;
+    CutDetector cuts_;
+    Pool<Buffer> staging_;
+    bool live_;
+    Size eye_;
+    std::int64_t next_index_ = 0;
+    double end_time_ = 0;
+    bool continues_ = false;  ///< The next frame follows the last one produced.
+};
+
+}  // namespace midview

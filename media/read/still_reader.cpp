@@ -1,0 +1,51 @@
+// A still, or a numbered sequence of them.
+#include <climits>
+
+#include "media/file_names.hpp"
+#include "media/read/picture_reader.hpp"
+#include "media/read/still_decoder.hpp"
+
+namespace midview {
+namespace {
+
+class StillReader : public PictureReader {
+public:
+    StillReader(const std::string& input, Holds holds, const SourceSettings& settings) : files_(input), holds_(holds) {
+        const bool alternating = holds == Holds::both_eyes && settings.layout == Layout::frames;
+        const std::int64_t files_a_frame = alternating ? 2 : 1;
+        files_.require_no_gap(files_a_frame * settings.frames.first,
+                              files_a_frame * settings.frames.end.value_or(INT_MAX));
+        info.name = input;
+        info.rate = settings.sequence_rate;
+        info.frame_count = files_.count();
+        info.first_number = files_.numbers.front();
+        info.still = !files_.numbered;
+        info.files = files_.existing_files();
+    }
+
+    std::optional<DecodedPicture> read() override {
+        if (next_ >= files_.count()) return std::nullopt;
+        DecodedStill still = decode_still(files_.file(next_), holds_);
+        const Raster raster(std::move(still.views[0]));
+        DecodedPicture picture{.raster = raster, .upright = {raster.size}, .tag = still.tag};
+        if (still.views.size() > 1) picture.second_view = Raster(std::move(still.views[1]));
+        picture.time = double(next_++) / info.rate;
+        picture.duration = 1 / info.rate;
+        return picture;
+    }
+
+    void seek(std::int64_t index) override { next_ = index; }
+
+private:
+    FileSequence files_;
+    Holds holds_;
+    std::int64_t next_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<PictureReader> open_stills(const std::string& input, Holds holds, const ReadContext& context) {
+    return std::make_unique<StillReader>(input, holds, context.settings);
+}
+
+}  // namespace midview

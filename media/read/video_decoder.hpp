@@ -1,0 +1,44 @@
+// One video stream's packets to rasters: by NVDEC into device memory where that works, else in software.
+#pragma once
+
+#include "media/ffmpeg.hpp"
+#include "media/pool.hpp"
+#include "media/read/picture_reader.hpp"
+
+namespace midview {
+
+class VideoDecoder {
+public:
+    struct Needs {
+        bool low_latency = false;
+        bool all_views = false;  ///< Of MV-HEVC, one after the other.
+    };
+
+    /// Whether the linked FFmpeg decodes more than the base view.
+    static bool gives_all_views(AVCodecID codec);
+
+    VideoDecoder(std::string name, const AVStream& stream, Needs needs, const ReadContext& context);
+
+    /// Null ends the stream. False if the packet is damaged.
+    bool send(const AVPacket* packet);
+    /// FFmpeg's status: 0, EAGAIN for more input, AVERROR_EOF, or damage.
+    int receive(AVFrame& frame);
+    /// Forgets everything, for a seek.
+    void flush();
+
+    /// Takes the frame's pixels, mostly without a copy.
+    Raster to_raster(const AVFrame& frame);
+
+private:
+    Raster convert_to_rgb(const AVFrame& frame);
+
+    std::string name_;
+    Device device_;
+    Decoder choice_;
+    ffmpeg::Owned<AVCodecContext> codec_;
+    ffmpeg::Owned<SwsContext> scaler_;
+    Pool<Buffer> buffers_;
+    bool told_of_hdr_ = false;
+};
+
+}  // namespace midview

@@ -1,0 +1,264 @@
+// A video file, pipe or stream: its pictures with their times, exact seeking, and what counts as damage.
+#include <cmath>
+
+#include "core/log.hpp"
+#include "media/file_names.hpp"
+#include "media/read/frame_index.hpp"
+#include "media/read/video_decoder.hpp"
+#include "media/read/video_tags.hpp"
+#include "media/sound_reader.hpp"
+
+namespace midview {
+namespace {
+
+class VideoReader : public PictureReader {
+public:
+    VideoReader(std::string input, Holds holds, ReadContext& context)
+        : input_(std::move(input)), holds_(holds), context_(context) {
+        open_container();
+        info.name = demuxer_->name();
+        info.live = demuxer_->live();
+        open_decoder();
+        ahead_ = decode();
+        if (!ahead_) throw Error("cannot read {}: it is not a picture or a video, or it is damaged", info.name);
+        first_timestamp_ = ahead_->best_effort_timestamp;
+        origin_ = (first_timestamp_ == AV_NOPTS_VALUE ? 0 : seconds(first_timestamp_)) - context.resume_time;
+        describe();
+        offer_sound();
+    }
+
+    std::optional<DecodedPicture> read() override {
+        const ffmpeg::Frame frame = next_frame();
+        if (!frame) return std::nullopt;
+        require_picture_size(info.name, {frame->width, frame->height}, holds_);
+        DecodedPicture picture{decoder_->to_raster(*frame), upright_lattice(stream(), {frame->width, frame->height})};
+        const AVRational aspect = av_guess_sample_aspect_ratio(&demuxer_->format(), &stream(), frame.get());
+        if (aspect.num > 0) picture.pixel_aspect = av_q2d(picture.upright.across.x == 0 ? av_inv_q(aspect) : aspect);
+        picture.tag = views_ > 1 ? Packing{Layout::frames, true} : packing_tag(stream(), *frame);
+        picture.is_right_eye = is_right_eye(*frame);
+        picture.time = time_;
+        picture.duration = duration_;
+        return picture;
+    }
+
+    void seek(std::int64_t index) override {
+        const std::optional<std::int64_t> target =
+            index > 0 ? frame_index().timestamp_of(index / views_) : std::nullopt;
+        if (target && seek_to_timestamp(*target)) return;
+        // Counting from the start is slow, but right for any file.
+        open_container();
+        restart_decoding();
+        for (std::int64_t skipped = 0; skipped < index && next_frame(); ++skipped) {
+        }
+    }
+
+    std::int64_t index_at(double time) override {
+        const std::int64_t timestamp = std::llround((time + origin_) / av_q2d(stream().time_base));
+        return frame_index().frame_at(timestamp).value_or(PictureReader::index_at(time));
+    }
+
+private:
+    AVStream& stream() const { return *demuxer_->format().streams[stream_index_]; }
+    double seconds(std::int64_t ticks) const { return double(ticks) * av_q2d(stream().time_base); }
+    std::function<bool()> cancelled() const {
+        return [&context = context_] { return context.cancelled(); };
+    }
+
+    void open_container() {
+        demuxer_ = std::make_unique<Demuxer>(input_, cancelled());
+        stream_index_ = av_find_best_stream(&demuxer_->format(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+        // FFmpeg would draw any text file as terminal art.
+        if (stream_index_ < 0 || stream().codecpar->codec_id == AV_CODEC_ID_ANSI) {
+            throw Error("cannot read {}: it is not a picture or a video", demuxer_->name());
+        }
+        const Size claimed{stream().codecpar->width, stream().codecpar->height};
+        if (!claimed.empty()) require_picture_size(demuxer_->name(), claimed, holds_);
+    }
+
+    void open_decoder() {
+        peeked_ = next_packet();
+        const AVCodecID codec = stream().codecpar->codec_id;
+        if (holds_ == Holds::both_eyes && peeked_ && is_multiview(demuxer_->format(), stream(), *peeked_)) views_ = 2;
+        if (views_ > 1 && codec == AV_CODEC_ID_H264) {
+            throw Error(
+                "{} is MVC (3D Blu-ray), of which FFmpeg decodes only one eye; convert it to side by side "
+                "first, with an MVC decoder such as BD3D2MK3D",
+                info.name);
+        }
+        if (views_ > 1 && !VideoDecoder::gives_all_views(codec)) {
+            throw Error(
+                "{} is MV-HEVC (spatial video), of which this FFmpeg decodes only one eye; convert it with "
+                "FFmpeg 7.1 or later: ffmpeg -i INPUT -map 0:v:vpos:left left.mp4 -map 0:v:vpos:right right.mp4",
+                info.name);
+        }
+        decoder_.emplace(info.name, stream(), VideoDecoder::Needs{info.live, views_ > 1}, context_);
+    }
+
+    void describe() {
+        const AVFormatContext& format = demuxer_->format();
+        const std::string_view container = format.iformat->name;
+        info.still = !info.live && (container == "image2" || container.ends_with("_pipe"));
+        info.video = !info.still;
+        if (!is_url(input_)) info.files = {input_ == "-" ? "/dev/stdin" : input_};
+
+        AVRational rate = stream().avg_frame_rate;
+        if (rate.num <= 0 || rate.den <= 0) rate = stream().r_frame_rate;
+        if (rate.num > 0 && rate.den > 0) info.rate = av_q2d(rate) * views_;
+        info.ticks_per_second = stream().time_base.den;
+        if (info.live) return;
+        if (info.still || stream().nb_frames > 0) {
+            info.frame_count = info.still ? 1 : stream().nb_frames * views_;
+        } else if (format.duration > 0) {
+            info.frame_count = std::llround(double(format.duration) / AV_TIME_BASE * info.rate);
+        }
+    }
+
+    void offer_sound() {
+        std::vector<SoundTrack> tracks = sound_tracks(demuxer_->format());
+        if (tracks.empty()) return;
+        if (!info.live) {
+            info.open_sound = [input = input_, origin = origin_] { return open_file_sound(input, origin); };
+            return;
+        }
+        // A source that returns feeds the readers it had before.
+        std::shared_ptr<LiveSound>& sound = context_.live_sounds[input_];
+        if (!sound) sound = std::make_shared<LiveSound>(std::move(tracks));
+        live_sound_ = sound;
+        for (ffmpeg::Packet& packet : std::exchange(early_sound_, {})) sound->add(std::move(packet), origin_);
+        info.open_sound = [sound] { return sound->open_reader(); };
+    }
+
+    ffmpeg::Packet next_packet() {
+        if (peeked_) return std::move(peeked_);
+        while (ffmpeg::Packet packet = demuxer_->read()) {
+            if (packet->stream_index == stream_index_) return packet;
+            if (live_sound_) {
+                live_sound_->add(std::move(packet), origin_);
+            } else if (info.live && !started_) {
+                early_sound_.push_back(std::move(packet));
+            }
+        }
+        return nullptr;
+    }
+
+    /// Null at the end. Damage is reported only after the good frames that the decoder still holds.
+    ffmpeg::Frame decode() {
+        ffmpeg::Frame frame = ffmpeg::own(av_frame_alloc());
+        while (true) {
+            const int status = decoder_->receive(*frame);
+            const bool spoilt = status == 0 && (frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT));
+            if (spoilt && !tolerates_damage()) fail_as_damaged();
+            if (status == 0) {
+                started_ = true;
+                return frame;
+            }
+            if (status == AVERROR_EOF || (status == AVERROR(EAGAIN) && draining_)) break;
+            if (status != AVERROR(EAGAIN)) {
+                if (!tolerates_damage()) fail_as_damaged();
+                continue;
+            }
+            feed_decoder();
+        }
+        if ((damaged_ || demuxer_->ended_early()) && !tolerates_damage()) fail_as_damaged();
+        return nullptr;
+    }
+
+    void feed_decoder() {
+        const ffmpeg::Packet packet = next_packet();
+        const bool cut_off = packet && (packet->flags & AV_PKT_FLAG_CORRUPT) && !tolerates_damage();
+        if (packet && !cut_off && (decoder_->send(packet.get()) || tolerates_damage())) return;
+        damaged_ = packet != nullptr;
+        draining_ = true;
+        if (!decoder_->send(nullptr)) damaged_ = true;
+    }
+
+    /// Streams lose packets, and recordings and seeks may start between key frames.
+    bool tolerates_damage() {
+        if (!started_ || info.live) return true;
+        if (context_.settings.skip_damage && !std::exchange(warned_of_damage_, true)) {
+            warn("{} is damaged near {:.2f} s; going on", info.name, time_);
+        }
+        return context_.settings.skip_damage;
+    }
+
+    [[noreturn]] void fail_as_damaged() const {
+        throw Error("{} is damaged or truncated after {:.2f} s; --skip-damage uses what can be read", info.name, time_);
+    }
+
+    /// Also moves the clock, which goes on steadily where timestamps are missing or jump back.
+    ffmpeg::Frame next_frame() {
+        ffmpeg::Frame frame = ahead_ ? std::move(ahead_) : decode();
+        if (!frame) return nullptr;
+        const std::int64_t timestamp = frame->best_effort_timestamp;
+        const double expected = clock_runs_ ? time_ + duration_ : context_.resume_time;
+        const double stated = timestamp == AV_NOPTS_VALUE ? expected : seconds(timestamp) - origin_;
+        time_ = !clock_runs_ || stated > time_ ? stated : expected;
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+        const std::int64_t ticks = frame->duration;
+#else
+        const std::int64_t ticks = frame->pkt_duration;
+#endif
+        duration_ = ticks > 0 ? seconds(ticks) / views_ : 1 / info.rate;
+        clock_runs_ = true;
+        return frame;
+    }
+
+    FrameIndex& frame_index() {
+        if (!index_) index_.emplace(input_, cancelled(), stream_index_, first_timestamp_);
+        return *index_;
+    }
+
+    /// Some containers land late, and an open group of pictures needs the one before, so it backs off until it is
+    /// early.
+    bool seek_to_timestamp(std::int64_t target) {
+        const std::int64_t second = std::llround(1 / av_q2d(stream().time_base)) + 1;
+        for (std::int64_t margin = 0; target - margin > first_timestamp_; margin = std::max(4 * margin, second)) {
+            if (!demuxer_->seek(stream_index_, target - margin)) return false;
+            restart_decoding();
+            ahead_ = decode();
+            if (!ahead_ || ahead_->best_effort_timestamp > target || ahead_->pict_type != AV_PICTURE_TYPE_I) continue;
+            while (ahead_ && ahead_->best_effort_timestamp < target) ahead_ = decode();
+            return true;
+        }
+        return false;
+    }
+
+    void restart_decoding() {
+        decoder_->flush();
+        peeked_ = nullptr;
+        ahead_ = nullptr;
+        started_ = draining_ = damaged_ = clock_runs_ = false;
+    }
+
+    std::string input_;
+    Holds holds_;
+    ReadContext& context_;
+    std::unique_ptr<Demuxer> demuxer_;
+    int stream_index_ = 0;
+    int views_ = 1;
+    std::optional<VideoDecoder> decoder_;
+    std::optional<FrameIndex> index_;
+    ffmpeg::Packet peeked_;
+    ffmpeg::Frame ahead_;
+    bool started_ = false;  ///< A frame has come since the start or the last seek.
+    bool draining_ = false;
+    bool damaged_ = false;
+    bool warned_of_damage_ = false;
+
+    std::int64_t first_timestamp_ = 0;
+    double origin_ = 0;  ///< The container's time that is 0 on the frames' clock.
+    double time_ = 0;
+    double duration_ = 0;
+    bool clock_runs_ = false;
+
+    std::shared_ptr<LiveSound> live_sound_;
+    std::vector<ffmpeg::Packet> early_sound_;  ///< Came before the first picture, which sets the origin.
+};
+
+}  // namespace
+
+std::unique_ptr<PictureReader> open_video(const std::string& input, Holds holds, ReadContext& context) {
+    return std::make_unique<VideoReader>(input, holds, context);
+}
+
+}  // namespace midview
