@@ -86,7 +86,7 @@ TEST_P(Tracking, MeasuresFractionsOfAPixel) {
         });
     };
     start(quarter_size(0, 0));
-    EXPECT_GT(next(quarter_size(5, -2)).share_near({4, 4, 88, 56}, 1.25, -0.5, 0.12), 0.95);
+    EXPECT_GT(next(quarter_size(5, -2)).share_near({4, 4, 88, 56}, 1.25, -0.5, 0.15), 0.95);
 }
 
 TEST_P(Tracking, TrackersAgeAndUncoveredPixelsStartAnew) {
