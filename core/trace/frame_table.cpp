@@ -1,0 +1,113 @@
+#include "core/trace/frame_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace midview {
+namespace {
+
+void add_measure(FrameRecord& frame, const TraceEvent& event) {
+    const bool is_stage = event.kind == TraceEvent::Kind::stage;
+    const Measure measure{is_stage ? event.track.name : "", event.name, event.depth, event.start,
+                          is_stage ? to_milliseconds(event.end - event.start) : event.value};
+    for (Measure& earlier : frame.measures) {
+        if (earlier.track != measure.track || earlier.name != measure.name) continue;
+        earlier.value = is_stage ? earlier.value + measure.value : measure.value;
+        return;
+    }
+    // A stage arrives after those within it, and may have started at the same instant.
+    const auto order = [](const Measure& entry) { return std::pair(entry.start, entry.depth); };
+    frame.measures.insert(std::ranges::upper_bound(frame.measures, order(measure), {}, order), measure);
+}
+
+}  // namespace
+
+std::string Measure::label() const {
+    return track.empty() ? std::string(name) : fmt::format("{}/{} ms", track, name);
+}
+
+const Measure* FrameRecord::find(std::string_view track, std::string_view name) const {
+    const auto found = std::ranges::find_if(
+        measures, [&](const Measure& measure) { return measure.track == track && measure.name == name; });
+    return found == measures.end() ? nullptr : &*found;
+}
+
+void FrameTable::add(const TraceEvent& event) {
+    // Work before the first frame, such as decoding it, counts towards that frame.
+    FrameRecord* frame = record_of(std::max<std::int64_t>(event.frame, 1));
+    if (!frame) return;
+    switch (event.kind) {
+        case TraceEvent::Kind::frame:
+            frame->start = event.start;
+            frame->end = std::max(frame->end, event.end);
+            frame->ended = true;
+            break;
+        case TraceEvent::Kind::stage:
+            if (event.track.name == kCudaTrack || event.track.name == kGlTrack) {
+                frame->end = std::max(frame->end, event.end);
+            }
+            [[fallthrough]];
+        case TraceEvent::Kind::counter:
+            add_measure(*frame, event);
+            break;
+        case TraceEvent::Kind::mark:
+            frame->marks.push_back(event.text);
+            break;
+    }
+    if (frames_.size() > capacity_) retire_oldest();
+}
+
+FrameRecord* FrameTable::record_of(std::int64_t number) {
+    if (number <= last_retired_) return nullptr;
+    auto place = std::ranges::lower_bound(frames_, number, {}, &FrameRecord::number);
+    if (place == frames_.end() || place->number != number) {
+        place = frames_.emplace(place);
+        place->number = number;
+    }
+    return &*place;
+}
+
+void FrameTable::retire_oldest() {
+    const FrameRecord oldest = std::move(frames_.front());
+    frames_.pop_front();
+    last_retired_ = oldest.number;
+    if (retire_ && oldest.ended) retire_(oldest);
+}
+
+void FrameTable::retire_all() {
+    while (!frames_.empty()) retire_oldest();
+}
+
+Distribution distribution_of(std::vector<float> samples) {
+    if (samples.empty()) return {};
+    std::ranges::sort(samples);
+    const double count = double(samples.size());
+    const auto percentile = [&](int percent) { return samples[std::size_t(std::ceil(count * percent / 100)) - 1]; };
+    return {.count = samples.size(),
+            .mean = std::accumulate(samples.begin(), samples.end(), 0.0) / count,
+            .p50 = percentile(50),
+            .p90 = percentile(90),
+            .p99 = percentile(99),
+            .max = samples.back()};
+}
+
+void TraceSummary::add(const FrameRecord& frame) {
+    add(kFrameTimeLabel, 0, frame.milliseconds());
+    for (const Measure& measure : frame.measures) add(measure.label(), measure.depth, measure.value);
+}
+
+void TraceSummary::add(std::string_view label, int depth, double value) {
+    auto found = std::ranges::find(series_, label, &Series::label);
+    if (found == series_.end()) found = series_.insert(found, {std::string(label), depth, {}});
+    found->samples.push_back(float(value));
+}
+
+const TraceSummary::Series* TraceSummary::find(std::string_view label) const {
+    const auto found = std::ranges::find(series_, label, &Series::label);
+    return found == series_.end() ? nullptr : &*found;
+}
+
+}  // namespace midview
