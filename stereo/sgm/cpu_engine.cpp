@@ -6,6 +6,7 @@
 
 #include "core/parallel.hpp"
 #include "stereo/sgm/engines.hpp"
+#include "stereo/simd_targets.hpp"
 
 #ifndef MIDVIEW_SGM_CPU_JOB
 #define MIDVIEW_SGM_CPU_JOB
@@ -31,7 +32,6 @@ struct CpuJob {
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stereo/sgm/cpu_engine.cpp"
-#define HWY_DISABLED_TARGETS (HWY_AVX3 | HWY_AVX3_DL | HWY_SSSE3)
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -29,7 +29,6 @@ void SgmSettings::declare(Parameters& parameters) {
     parameters.number("p2-edge", edge_step, {0, 255}, "levels", "The grey step that halves P2; 0 keeps P2 constant");
     parameters.number("sad-window", sad_window, {3, 7, 2}, "px", "Window of the grey and colour costs");
     parameters.number("uniqueness", uniqueness, {0, 50}, "%", "Drop a match unless it beats every other by this much");
-    parameters.flag("sgm-subpixel", subpixel, "Place each disparity between whole pixels");
 }
 
 void SgmSettings::check() const {

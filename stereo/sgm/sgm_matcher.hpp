@@ -15,7 +15,7 @@ struct SgmSettings {
     int edge_step = 10;
     int sad_window = 5;
     int uniqueness = 0;
-    bool subpixel = true;
+    bool subpixel = true;  ///< Shared with the other matchers, and so not declared here.
 
     void declare(Parameters& parameters);
     /// Throws a UsageError for a combination that makes no sense.

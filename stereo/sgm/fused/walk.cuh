@@ -129,8 +129,8 @@ struct SpareLabels {
     __device__ __forceinline__ explicit SpareLabels(const Workspace& work) {
         MIDVIEW_UNROLL
         for (int n = 0; n < V; ++n) {
-            mask[n] = V * int(threadIdx.x) + n < work.rules.range.count() ? 0 : ~0u;
-            asm("" : "+r"(mask[n]));  // Or the compiler keeps a predicate, and spends a select on every cell.
+            // Through a shuffle, or the assembler sees a predicate in it and spends a select on every cell.
+            mask[n] = __shfl_xor_sync(kAllLanes, V * int(threadIdx.x ^ 1) + n < work.rules.range.count() ? 0 : ~0u, 1);
         }
     }
 };

@@ -1,0 +1,74 @@
+#include "stereo/eye_matcher.hpp"
+
+#include "core/error.hpp"
+#include "stereo/resample.hpp"
+
+namespace midview {
+namespace {
+
+template <class MatcherSettings>
+MatcherSettings with_subpixel(MatcherSettings settings, bool subpixel) {
+    settings.subpixel = subpixel;
+    return settings;
+}
+
+/// In a mirror the right eye is the left one, and disparities keep their sign.
+template <class T>
+EyePair<T> mirror_and_exchange(const Device& device, EyePair<T> pair, Image<T> (&storage)[2]) {
+    mirror<T>(device, pair.right, storage[0].resize(device, pair.size()));
+    mirror<T>(device, pair.left, storage[1].resize(device, pair.size()));
+    return {storage[0], storage[1]};
+}
+
+}  // namespace
+
+template <class Matcher, class MatcherSettings>
+Matcher& EyeMatcher::prepare(const MatchTask& task, const MatcherSettings& settings) {
+    if (!std::holds_alternative<Matcher>(matcher_)) {
+        matcher_.emplace<Matcher>(device_);
+        granted_bytes_ = 0;
+    }
+    const Size size = task.grey.size();
+    const std::size_t needed = Matcher::bytes_needed(device_, size, task.range.count(), task.cost, settings);
+    if (needed > granted_bytes_) {
+        const std::size_t room = device_.free_memory() + (device_.is_cuda() ? granted_bytes_ : 0);
+        if (needed > room) {
+            const double cells = double(size.area()) * task.range.count();
+            throw Error(
+                "matching {}x{} pixels at {} disparities needs {:.0f} MiB, and the {} has {:.0f} MiB free; "
+                "--volume-limit {} would fit, as would --matcher local",
+                size.width, size.height, task.range.count(), to_mib(needed), device_.info().name, to_mib(room),
+                std::max(1, int(0.8e-6 * cells * double(room) / double(needed))));
+        }
+        granted_bytes_ = needed;
+    }
+    return std::get<Matcher>(matcher_);
+}
+
+void EyeMatcher::match_left(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> map) {
+    switch (settings.matcher) {
+        case MatcherKind::local:
+            return prepare<LocalMatcher>(task, settings.local)
+                .match(task, with_subpixel(settings.local, settings.subpixel), map);
+        case MatcherKind::sgm:
+            return prepare<SgmMatcher>(task, settings.sgm)
+                .match(task, with_subpixel(settings.sgm, settings.subpixel), map);
+    }
+}
+
+void EyeMatcher::match(Side side, const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> map) {
+    if (side == Side::left) return match_left(task, settings, map);
+    MatchTask mirrored = task;
+    mirrored.grey = mirror_and_exchange(device_, task.grey, mirrored_grey_);
+    if (task.cost == Cost::colour) mirrored.colour = mirror_and_exchange(device_, task.colour, mirrored_colour_);
+    match_left(mirrored, settings, mirrored_map_.resize(device_, map.size()));
+    mirror<Disparity>(device_, mirrored_map_, map);
+}
+
+void EyeMatcher::match_view(float position, const MatchTask& task, const StereoSettings& settings,
+                            ImageView<Disparity> map) {
+    prepare<LocalMatcher>(task, settings.local)
+        .match_view(task, with_subpixel(settings.local, settings.subpixel), position, map);
+}
+
+}  // namespace midview

@@ -1,0 +1,28 @@
+#include "stereo/settings.hpp"
+
+namespace midview {
+
+void StereoSettings::declare(Parameters& parameters) {
+    parameters.group("Matching");
+    parameters.choice("matcher", matcher, {{"local", MatcherKind::local}, {"sgm", MatcherKind::sgm}},
+                      "Windows, semi-global paths or belief propagation");
+    parameters.choice("cost", cost, {{"census", Cost::census}, {"grey", Cost::grey}, {"colour", Cost::colour}},
+                      "Census, which exposure does not disturb, or absolute differences");
+    parameters.choice(
+        "reference", reference,
+        {{"both", Reference::both}, {"left", Reference::left}, {"right", Reference::right}, {"view", Reference::view}},
+        "Match for both eyes, for one, or (local matcher) in the new view");
+    parameters.flag("subpixel", subpixel, "Place each disparity between whole pixels");
+    parameters.number("volume-limit", volume_limit, {1, 70000}, "million cells",
+                      "Match at a smaller size first while pixels times disparities exceed this");
+    local.declare(parameters);
+    sgm.declare(parameters);
+    refine.declare(parameters);
+    stabiliser.declare(parameters);
+}
+
+void StereoSettings::check() const {
+    sgm.check();
+}
+
+}  // namespace midview
