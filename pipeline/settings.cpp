@@ -1,0 +1,47 @@
+#include "pipeline/settings.hpp"
+
+namespace midview {
+
+// Every struct's defaults are those of `balanced`.
+void Settings::apply(Preset chosen) {
+    preset = chosen;
+    stereo = {};
+    render.synthesis = RenderSettings{}.synthesis;
+    switch (chosen) {
+        case Preset::paper:
+            stereo.matcher = MatcherKind::local;
+            stereo.cost = Cost::colour;
+            stereo.reference = Reference::view;
+            stereo.subpixel = false;
+            stereo.local.window = {17, 17};
+            stereo.local.window_shape = WindowShape::weighted;
+            stereo.refine.enabled = false;
+            stereo.stabiliser.steadiness = 0;
+            render.synthesis = Synthesis::quick;
+            break;
+        case Preset::fast:
+            stereo.matcher = MatcherKind::local;
+            stereo.stabiliser.steadiness = 0;
+            render.synthesis = Synthesis::quick;
+            break;
+        case Preset::balanced:
+            break;
+        case Preset::best:
+            render.synthesis = Synthesis::thorough;
+            break;
+    }
+}
+
+void Settings::declare(Parameters& parameters) {
+    parameters.group("Preset");
+    parameters.choice(
+        "preset", {"paper", "fast", "balanced", "best"}, [this] { return std::size_t(preset); },
+        [this](std::size_t index) { apply(Preset(index)); }, "The classic chain, or a trade between speed and quality");
+    source.declare(parameters);
+    render.declare(parameters);
+    rig.declare(parameters);
+    stereo.declare(parameters);
+    backend.declare(parameters);
+}
+
+}  // namespace midview
