@@ -1,0 +1,90 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "app/bench/bench.hpp"
+#include "app/bench/inputs.hpp"
+#include "app/command.hpp"
+#include "core/error.hpp"
+#include "pipeline/backend.hpp"
+
+namespace midview {
+namespace {
+
+/// All rows if none is named.
+std::vector<BenchRow> choose_rows(const Arguments& names) {
+    std::vector<BenchRow> rows = all_bench_rows();
+    std::ranges::sort(rows, {}, &BenchRow::name);
+    if (names.empty()) return rows;
+    std::vector<BenchRow> chosen;
+    for (const std::string& name : names) {
+        const auto found = std::ranges::find(rows, name, &BenchRow::name);
+        if (found == rows.end()) {
+            std::string known;
+            for (const BenchRow& row : rows) known += " " + row.name;
+            throw UsageError("there is no benchmark {}; the rows are:{}", name, known);
+        }
+        chosen.push_back(*found);
+    }
+    return chosen;
+}
+
+void print_line(const BenchResult& result) {
+    fmt::print("{:<18} {:>4}x{:<4} /{:<4} median {:9.3f} ms   p99 {:9.3f} ms   {:7.1f} MiB   {}\n", result.name,
+               result.size.width, result.size.height, result.disparities, result.median_ms, result.p99_ms,
+               result.memory_mib, result.device);
+}
+
+void print_json(const std::vector<BenchResult>& results) {
+    auto rows = nlohmann::ordered_json::array();
+    for (const BenchResult& result : results) {
+        rows.push_back({{"name", result.name},
+                        {"device", result.device},
+                        {"width", result.size.width},
+                        {"height", result.size.height},
+                        {"disparities", result.disparities},
+                        {"median_ms", result.median_ms},
+                        {"p99_ms", result.p99_ms},
+                        {"memory_mib", result.memory_mib}});
+    }
+    fmt::print("{}\n", rows.dump(2));
+}
+
+class BenchCommand : public Command {
+public:
+    void declare(Parameters& options) override {
+        options.size("size", size_, {16, kMaxEyeSide}, "Of one eye");
+        options.number("disparities", disparities_, {1, kMaxDisparityCount}, "", "How many to search, from 0");
+        options.list("input", input_, "LEFT RIGHT", "Two stills, scaled to --size, in place of the demo scene");
+        options.flag("json", json_, "Print an array of JSON objects");
+        backend_.declare(options);
+    }
+
+    void run(const Arguments& names) override {
+        if (!input_.empty() && input_.size() != 2) throw UsageError("--input takes two files: LEFT RIGHT");
+        const std::vector<BenchRow> rows = choose_rows(names);
+        Bench bench(open_device(backend_), size_, disparities_,
+                    input_.empty() ? demo_input(size_, disparities_) : still_input(input_[0], input_[1], size_));
+        for (const BenchRow& row : rows) {
+            const std::size_t first = bench.results().size();
+            bench.begin_row();
+            row.run(bench);
+            if (!json_) std::for_each(bench.results().begin() + first, bench.results().end(), print_line);
+        }
+        if (json_) print_json(bench.results());
+    }
+
+private:
+    Size size_{1920, 1080};
+    int disparities_ = 128;
+    std::vector<std::string> input_;
+    bool json_ = false;
+    BackendSettings backend_;
+};
+
+const bool kRegistered = register_command<BenchCommand>(
+    {"bench", "Time the matchers and the whole pipeline on this machine", "[ROW...]", 0, SIZE_MAX});
+
+}  // namespace
+}  // namespace midview

@@ -1,0 +1,58 @@
+#include <algorithm>
+
+#include "app/command.hpp"
+#include "core/cuda_survey.hpp"
+#include "core/error.hpp"
+#include "render/gl/context.hpp"
+
+namespace midview {
+namespace {
+
+/// Lists the cards, and says whether the first can be used.
+bool print_cuda() {
+    const CudaSurvey& survey = survey_cuda();
+    fmt::print("CUDA\n");
+    if (survey.cards.empty()) fmt::print("  none: {}\n", survey.obstacle);
+    bool first_works = false;
+    for (const DeviceInfo& card : survey.cards) {
+        fmt::print("  {}: {}, sm_{}, {} multiprocessors, {:.0f} MiB\n", card.index, card.name, card.compute_capability,
+                   card.multiprocessors, to_mib(card.memory));
+        try {
+            Device::cuda(card.index);
+            first_works |= card.index == 0;
+        } catch (const Error& obstacle) {
+            fmt::print("     cannot be used: {}\n", obstacle.what());
+        }
+    }
+    return first_works;
+}
+
+void print_gl(const std::vector<gl::Adapter>& adapters) {
+    fmt::print("OpenGL\n");
+    if (adapters.empty()) fmt::print("  none with version 4.5; install the card's driver, or Mesa\n");
+    for (const gl::Adapter& adapter : adapters) {
+        fmt::print("  {}, {}{}\n", adapter.renderer, adapter.version, adapter.software ? " (software)" : "");
+    }
+}
+
+class DevicesCommand : public Command {
+public:
+    void declare(Parameters& /*options*/) override {}
+
+    void run(const Arguments& /*arguments*/) override {
+        const bool cuda = print_cuda();
+        const std::vector<gl::Adapter> adapters = gl::list_adapters();
+        print_gl(adapters);
+        const bool interop = cuda && std::ranges::find(adapters, 0, &gl::Adapter::cuda_index) != adapters.end();
+        const std::string processor =
+            cuda ? "CUDA on the " + survey_cuda().cards[0].name : "the " + Device::cpu().info().name;
+        fmt::print("With no options\n  matching and `render`: {}\n  the window: OpenGL, fed {}\n", processor,
+                   interop ? "through CUDA interop if the screen is on that card" : "by copies from host memory");
+    }
+};
+
+const bool kRegistered =
+    register_command<DevicesCommand>({"devices", "List CUDA and OpenGL devices, and what would run on them", ""});
+
+}  // namespace
+}  // namespace midview
