@@ -1,0 +1,12 @@
+// Small text files that users write or edit: settings, calibrations, display profiles.
+#pragma once
+
+#include <string>
+
+namespace midview {
+
+/// The whole file, less a byte-order mark. Throws an Error if it cannot be read, is over 1 MiB, or is not 8-bit text.
+/// `kind` is for the message, as in "a calibration".
+std::string read_text_file(const std::string& path, const char* kind);
+
+}  // namespace midview
