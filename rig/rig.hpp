@@ -1,19 +1,18 @@
 // The rig stage: undoes what real cameras get wrong, and finds the disparities worth searching.
+//
+// The first frame of a shot is measured in full and waits for the device. Later frames never do: each measurement is
+// repeated every few frames and takes effect a fixed number of frames after it was queued, so that results depend on
+// the frames alone and not on timing.
 #pragma once
 
-#include <optional>
+#include <memory>
 
-#include "core/parameters.hpp"
-#include "core/stereo.hpp"
+#include "rig/report.hpp"
+#include "rig/settings.hpp"
 
 namespace midview {
 
-struct RigSettings {
-    std::optional<DisparityRange> range;  ///< Automatic if empty.
-
-    void declare(Parameters& parameters);
-    bool operator==(const RigSettings&) const = default;
-};
+struct Calibration;
 
 struct CorrectedPair {
     StereoPair pair;  ///< Rectified, matched in colour, and cropped to the content.
@@ -24,13 +23,26 @@ struct CorrectedPair {
 
 class Rig {
 public:
-    explicit Rig(Device device) : device_(std::move(device)) {}
+    explicit Rig(Device device);
+    Rig(Rig&&) noexcept;
+    Rig& operator=(Rig&&) noexcept;
+    ~Rig();
 
-    /// The result may view the pixels of `eyes`.
+    /// Takes the next frame, or the same one with other settings: a change of settings or of size starts a shot too.
+    /// The result may view the pixels of `eyes`, and lasts until the next call.
     CorrectedPair correct(const StereoPair& eyes, bool starts_shot, const RigSettings& settings);
 
+    /// Takes the dense match of the pair last corrected. An automatic range widens where that presses on its ends.
+    void observe(const DisparityPair& maps);
+
+    /// As of the last frame.
+    const RigReport& report() const;
+    /// Fitted to the last frame's size; null without `--calibration`.
+    const Calibration* calibration() const;
+
 private:
-    Device device_;
+    class State;
+    std::unique_ptr<State> state_;
 };
 
 }  // namespace midview

@@ -1,0 +1,124 @@
+#include "rig/calibration/calibration.hpp"
+
+#include <opencv2/calib3d.hpp>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "rig/calibration/stated.hpp"
+
+namespace midview {
+namespace {
+
+constexpr double kAspectTolerance = 0.01;
+/// How far from the middle of a picture, as a share of its side, a real camera's axis can lie.
+constexpr double kFarthestCentre = 0.15;
+/// No rig is 2 mm wide and few are 2 m, so this parts the two common units.
+constexpr double kWidestRigInMetres = 2;
+
+/// Only the left camera's centre can tell whether a file without a size suits the pictures.
+void require_centred(const StatedRig& rig, Size eye, const std::string& origin) {
+    const cv::Matx33d camera = rig.lenses ? rig.lenses->front().matrix : rig.projections[0].get_minor<3, 3>(0, 0);
+    if (std::abs(camera(0, 2) / eye.width - 0.5) > kFarthestCentre ||
+        std::abs(camera(1, 2) / eye.height - 0.5) > kFarthestCentre) {
+        throw Error(
+            "{}: it states no size, and its centre ({:.0f}, {:.0f}) does not suit eyes of {}x{}; add the lines "
+            "`image_width: W` and `image_height: H` with the size it was made for",
+            origin, camera(0, 2), camera(1, 2), eye.width, eye.height);
+    }
+}
+
+/// From the calibration's pixels to the eye's.
+cv::Matx33d scaling(Size stated, Size eye, const std::string& origin) {
+    const double x = double(eye.width) / stated.width;
+    const double y = double(eye.height) / stated.height;
+    if (std::abs(x / y - 1) > kAspectTolerance) {
+        throw Error(
+            "{}: it is for eyes of {}x{}, and these are {}x{}, another shape; calibrate in the mode you film "
+            "in, or check --layout",
+            origin, stated.width, stated.height, eye.width, eye.height);
+    }
+    if (stated != eye) {
+        notice("{}: scaled from {}x{} to {}x{}", origin, stated.width, stated.height, eye.width, eye.height);
+    }
+    return {x, 0, (x - 1) / 2, 0, y, (y - 1) / 2, 0, 0, 1};
+}
+
+void require_camera(const cv::Matx33d& matrix, const std::string& origin) {
+    const bool upper_triangular = matrix(1, 0) == 0 && matrix(2, 0) == 0 && matrix(2, 1) == 0;
+    if (matrix(0, 0) < 1 || matrix(1, 1) < 1 || !upper_triangular || matrix(2, 2) != 1) {
+        throw Error("{}: a camera matrix is not of the form [fx 0 cx; 0 fy cy; 0 0 1] with focal lengths in pixels",
+                    origin);
+    }
+}
+
+/// `shift` takes a point from the left camera's coordinates to the right's.
+void require_side_by_side(cv::Vec3d shift, const std::string& origin) {
+    if (shift[0] == 0 || std::abs(shift[1]) > std::abs(shift[0])) {
+        throw Error("{}: the cameras are not side by side; calibrate a left and a right camera as one pair", origin);
+    }
+    if (shift[0] > 0) {
+        throw Error("{}: its first camera stands to the right of its second; calibrate with the left one first",
+                    origin);
+    }
+}
+
+EyeMap eye_map(const StatedLens& lens, const cv::Matx33d& rotation, const cv::Matx34d& projection,
+               const cv::Matx33d& scale) {
+    const cv::Matx33f ray_of_pixel = (scale * projection.get_minor<3, 3>(0, 0) * rotation).inv();
+    const cv::Matx33f camera = scale * lens.matrix;
+    const cv::Matx<float, 8, 1> d = lens.distortion;
+    EyeMap map{
+        {},
+        {{camera(0, 0), camera(1, 1)}, {camera(0, 2), camera(1, 2)}, {d(0), d(1), d(2), d(3), d(4), d(5), d(6), d(7)}}};
+    for (int row = 0; row < 3; ++row) std::copy_n(&ray_of_pixel(row, 0), 3, map.ray_of_pixel.m[row]);
+    return map;
+}
+
+RectifiedCamera rectified_camera(const StatedRig& rig, const cv::Matx33d& scale) {
+    const cv::Matx<float, 3, 4> left = scale * rig.projections[0];
+    const cv::Matx<float, 3, 4> right = scale * rig.projections[1];
+    const double baseline = (rig.projections[0](0, 3) - rig.projections[1](0, 3)) / rig.projections[0](0, 0);
+    const double metres_per_unit = rig.metres_per_unit.value_or(baseline < kWidestRigInMetres ? 1 : 0.001);
+    return {{left(0, 0), left(1, 1)},
+            {left(0, 2), left(1, 2)},
+            right(0, 2) - left(0, 2),
+            float(baseline * metres_per_unit),
+            rig.metres_per_unit.has_value()};
+}
+
+}  // namespace
+
+void rectify(StatedRig& rig, Size size) {
+    const auto& [left, right] = *rig.lenses;
+    cv::stereoRectify(left.matrix, left.distortion, right.matrix, right.distortion, {size.width, size.height},
+                      rig.pose->rotation, rig.pose->translation, rig.rotations[0], rig.rotations[1], rig.projections[0],
+                      rig.projections[1], cv::noArray(), cv::CALIB_ZERO_DISPARITY, /*alpha=*/0);
+}
+
+Calibration read_calibration(const std::vector<std::string>& paths, Size eye) {
+    if (paths.empty() || paths.size() > 2)
+        throw UsageError("--calibration takes one file or two, not {}", paths.size());
+    const std::string origin = paths.size() == 1 ? paths[0] : paths[0] + " and " + paths[1];
+    StatedRig rig = interpret(std::vector<Fields>(paths.begin(), paths.end()), eye);
+
+    if (rig.lenses) {
+        for (const StatedLens& lens : *rig.lenses) require_camera(lens.matrix, origin);
+    }
+    if (!rig.size) require_centred(rig, eye, origin);
+    const cv::Matx33d scale = scaling(rig.size.value_or(eye), eye, origin);
+    if (rig.pose) {
+        require_side_by_side(rig.pose->translation, origin);
+        rectify(rig, rig.size.value_or(eye));
+    }
+    for (const cv::Matx34d& projection : rig.projections) require_camera(projection.get_minor<3, 3>(0, 0), origin);
+    require_side_by_side(cv::Vec3d((rig.projections[1] - rig.projections[0]).col(3).val), origin);
+
+    Calibration calibration{{}, {}, rectified_camera(rig, scale)};
+    if (rig.lenses) {
+        calibration.left = eye_map(rig.lenses->front(), rig.rotations[0], rig.projections[0], scale);
+        calibration.right = eye_map(rig.lenses->back(), rig.rotations[1], rig.projections[1], scale);
+    }
+    return calibration;
+}
+
+}  // namespace midview

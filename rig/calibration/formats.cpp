@@ -1,0 +1,215 @@
+#include <opencv2/calib3d.hpp>
+
+#include "core/error.hpp"
+#include "rig/calibration/stated.hpp"
+
+namespace midview {
+namespace {
+
+constexpr double kMillimetre = 0.001;
+
+template <int kRows, int kColumns>
+cv::Matx<double, kRows, kColumns> matrix(const Fields& file, const std::string& name) {
+    return cv::Matx<double, kRows, kColumns>(file.numbers(name, {kRows * kColumns}).data());
+}
+
+/// From a matrix, or from a vector along the axis whose length is the angle.
+cv::Matx33d rotation(const Fields& file, const std::string& name) {
+    const std::vector<double> numbers = file.numbers(name, {9, 3});
+    cv::Matx33d turn;
+    if (numbers.size() == 3) {
+        cv::Rodrigues(numbers, turn);
+    } else {
+        turn = cv::Matx33d(numbers.data());
+    }
+    if (cv::norm(turn * turn.t() - cv::Matx33d::eye()) > 0.01) {
+        throw Error("{}: `{}` is not a rotation; check its numbers", file.origin(), name);
+    }
+    return turn;
+}
+
+Size picture_size(const Fields& file, double width, double height) {
+    constexpr double kLongestSide = 1e5;
+    if (std::min(width, height) < 1 || std::max(width, height) > kLongestSide) {
+        throw Error("{}: {}x{} is not a picture's size", file.origin(), width, height);
+    }
+    return {int(width), int(height)};
+}
+
+std::optional<Size> stated_size(const Fields& file) {
+    const std::string width = file.any_of({"image_width", "width", "imagewidth"});
+    const std::string height = file.any_of({"image_height", "height", "imageheight"});
+    if (file.has(width) || file.has(height)) return picture_size(file, file.number(width), file.number(height));
+    const std::string both = file.any_of({"image_size", "imagesize", "size"});
+    if (!file.has(both)) return std::nullopt;
+    const std::vector<double> sides = file.numbers(both, {2});
+    return picture_size(file, sides[0], sides[1]);
+}
+
+StatedLens lens(const Fields& file, const std::string& matrix_name, const std::string& distortion_name) {
+    const std::string model = file.has("distortion_model") ? file.text("distortion_model") : "plumb_bob";
+    if (model != "plumb_bob" && model != "rational_polynomial" && model != "radtan") {
+        throw Error(
+            "{}: the distortion model is `{}`, and only radial and tangential distortion can be removed; "
+            "calibrate with `midview calibrate`",
+            file.origin(), model);
+    }
+    std::vector<double> terms = file.numbers(distortion_name, {5, 4, 8, 12, 14});
+    terms.resize(14);
+    if (std::any_of(terms.begin() + 8, terms.end(), [](double term) { return term != 0; })) {
+        throw Error(
+            "{}: `{}` has thin-prism or tilt terms, and only radial and tangential distortion can be removed; "
+            "calibrate without them",
+            file.origin(), distortion_name);
+    }
+    return {matrix<3, 3>(file, matrix_name), cv::Matx<double, 8, 1>(terms.data())};
+}
+
+/// OpenCV fixes no names. These are its stereo sample's, and those of stereoCalibrate's arguments.
+std::string opencv_matrix_name(const Fields& file, int camera) {
+    return camera == 0 ? file.any_of({"m1", "k1", "cm1", "cameramatrix1"})
+                       : file.any_of({"m2", "k2", "cm2", "cameramatrix2"});
+}
+
+StatedRig from_opencv(const Fields& file) {
+    const bool has_lenses = file.has(opencv_matrix_name(file, 0));
+    const bool rectified = file.has("r1") && file.has("r2") && file.has("p1") && file.has("p2");
+    if (!has_lenses || !(rectified || file.has("r") || file.has("t"))) {
+        throw Error("{}: this is half of an OpenCV calibration, without {}; give --calibration both files",
+                    file.origin(), has_lenses ? "the extrinsics (R and T)" : "the intrinsics (M1, D1, M2 and D2)");
+    }
+    StatedRig rig;
+    rig.size = stated_size(file);
+    rig.lenses = {lens(file, opencv_matrix_name(file, 0), file.any_of({"d1", "distcoeffs1"})),
+                  lens(file, opencv_matrix_name(file, 1), file.any_of({"d2", "distcoeffs2"}))};
+    if (rectified) {
+        rig.rotations = {rotation(file, "r1"), rotation(file, "r2")};
+        rig.projections = {matrix<3, 4>(file, "p1"), matrix<3, 4>(file, "p2")};
+    } else {
+        rig.pose = {rotation(file, "r"), cv::Vec3d(file.numbers("t", {3}).data())};
+    }
+    if (file.has("unit")) {
+        const std::map<std::string, double> units{{"m", 1}, {"cm", 0.01}, {"mm", kMillimetre}};
+        const auto unit = units.find(file.text("unit"));
+        if (unit == units.end()) throw Error("{}: `unit` must be m, cm or mm", file.origin());
+        rig.metres_per_unit = unit->second;
+    }
+    return rig;
+}
+
+StatedRig from_ros(const std::vector<Fields>& files) {
+    if (files.size() != 2) {
+        throw Error("{}: a ROS camera_info file describes one camera; give --calibration the left and the right one",
+                    files.front().origin());
+    }
+    const auto projection = [](const Fields& file) { return matrix<3, 4>(file, "projection_matrix"); };
+    const bool right_first = projection(files[0])(0, 3) < projection(files[1])(0, 3);
+    const Fields& left = files[right_first ? 1 : 0];
+    const Fields& right = files[right_first ? 0 : 1];
+    if (stated_size(left) != stated_size(right)) {
+        throw Error("{} and {} are for pictures of different sizes", left.origin(), right.origin());
+    }
+    StatedRig rig;
+    rig.size = stated_size(left);
+    rig.lenses = {lens(left, "camera_matrix", "distortion_coefficients"),
+                  lens(right, "camera_matrix", "distortion_coefficients")};
+    rig.rotations = {rotation(left, "rectification_matrix"), rotation(right, "rectification_matrix")};
+    rig.projections = {projection(left), projection(right)};
+    rig.metres_per_unit = 1;
+    return rig;
+}
+
+StatedRig from_projections(const Fields& file, const std::string& left, const std::string& right) {
+    StatedRig rig;
+    rig.projections = {matrix<3, 4>(file, left), matrix<3, 4>(file, right)};
+    rig.metres_per_unit = 1;
+    return rig;
+}
+
+/// Cameras 2 and 3, the colour pair. Once rectified, the grey pair differs only by 1 % of baseline.
+StatedRig from_kitti_raw(const Fields& file, Size eye) {
+    const auto size = [&](const std::string& name) {
+        const std::vector<double> sides = file.numbers(name, {2});
+        return picture_size(file, sides[0], sides[1]);
+    };
+    StatedRig rig = from_projections(file, "p_rect_02", "p_rect_03");
+    rig.size = size("s_rect_02");
+    const auto misfit = [eye](Size other) {
+        return std::abs(double(other.width) / other.height - double(eye.width) / eye.height);
+    };
+    if (!file.has("s_02") || misfit(*rig.size) <= misfit(size("s_02"))) return rig;
+
+    rig.size = size("s_02");
+    rig.lenses = {lens(file, "k_02", "d_02"), lens(file, "k_03", "d_03")};
+    const cv::Matx33d turn = rotation(file, "r_03") * rotation(file, "r_02").t();
+    const cv::Matx31d shift = matrix<3, 1>(file, "t_03") - turn * matrix<3, 1>(file, "t_02");
+    rig.pose = {turn, cv::Vec3d(shift.val)};
+    return rig;
+}
+
+StatedRig from_middlebury(const Fields& file) {
+    const double baseline = file.number("baseline");
+    StatedRig rig;
+    rig.size = stated_size(file);
+    rig.projections = {matrix<3, 3>(file, "cam0") * cv::Matx34d::eye(),
+                       matrix<3, 3>(file, "cam1") * cv::Matx34d(1, 0, 0, -baseline, 0, 1, 0, 0, 0, 0, 1, 0)};
+    rig.metres_per_unit = kMillimetre;
+    return rig;
+}
+
+/// Modes crop the sensor as well as bin it, so none can be scaled into another.
+std::string zed_mode(const Fields& file, Size eye) {
+    if (eye == Size{2208, 1242}) return "2k";
+    if (eye == Size{1920, 1080}) return "fhd";
+    if (eye == Size{1280, 720}) return "hd";
+    if (eye == Size{672, 376}) return "vga";
+    throw Error(
+        "{}: a ZED's eyes are 2208x1242, 1920x1080, 1280x720 or 672x376, but these are {}x{}; use the "
+        "footage at the size it was recorded in",
+        file.origin(), eye.width, eye.height);
+}
+
+StatedRig from_zed(const Fields& file, Size eye) {
+    const std::string mode = zed_mode(file, eye);
+    const auto camera = [&](const char* side) {
+        const auto name = [&](const char* key) { return fmt::format("{}_cam_{}.{}", side, mode, key); };
+        const auto needed = [&](const char* key) { return file.number(name(key)); };
+        const auto optional = [&](const char* key) { return file.number_or(name(key), 0); };
+        return StatedLens{{needed("fx"), 0, needed("cx"), 0, needed("fy"), needed("cy"), 0, 0, 1},
+                          {needed("k1"), needed("k2"), optional("p1"), optional("p2"), optional("k3"), 0, 0, 0}};
+    };
+    const auto name = [&](const char* key) { return fmt::format("stereo.{}_{}", key, mode); };
+    const auto shift = [&](const char* key) {
+        return file.number_or(name(key), file.number_or(fmt::format("stereo.{}", key), 0));
+    };
+    StatedRig rig;
+    rig.size = eye;
+    rig.lenses = {camera("left"), camera("right")};
+    rig.pose = {{}, {-file.number("stereo.baseline"), shift("ty"), shift("tz")}};
+    cv::Rodrigues(cv::Vec3d(file.number(name("rx")), file.number(name("cv")), file.number(name("rz"))),
+                  rig.pose->rotation);
+    rig.metres_per_unit = kMillimetre;
+    return rig;
+}
+
+}  // namespace
+
+StatedRig interpret(const std::vector<Fields>& files, Size eye) {
+    if (files.front().has("projection_matrix")) return from_ros(files);
+    Fields all = files.front();
+    for (std::size_t i = 1; i < files.size(); ++i) all.merge(files[i]);
+
+    if (all.has("stereo.baseline") || all.has("left_cam_hd.fx")) return from_zed(all, eye);
+    if (all.has("cam0") && all.has("cam1")) return from_middlebury(all);
+    if (all.has("p_rect_02")) return from_kitti_raw(all, eye);
+    if (all.has("p3")) return from_projections(all, "p2", "p3");
+    if (all.has("p0")) return from_projections(all, "p0", "p1");
+    if (all.has("row1") && !all.has("row2")) return from_projections(all, "row0", "row1");
+    if (all.has(opencv_matrix_name(all, 0)) || all.has("r1") || all.has("r")) return from_opencv(all);
+    throw Error(
+        "{}: not a stereo calibration from OpenCV, ROS, KITTI, Middlebury or a ZED; `midview calibrate` makes "
+        "one",
+        all.origin());
+}
+
+}  // namespace midview

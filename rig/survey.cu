@@ -1,0 +1,210 @@
+#include "rig/survey.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/atomic.hpp"
+#include "core/for_each_team.hpp"
+
+namespace midview {
+namespace {
+
+using Signature = Survey::Signature;
+using Bounds = Survey::Bounds;
+
+/// Thumbnail pixels from one surveyed point to the next.
+constexpr int kSpacing = 2;
+constexpr Bounds kUnbounded{-Survey::kReach - 1, Survey::kReach + 1};
+constexpr int kSteepest = 40;
+/// A cost is nearly as good as the least if it is within a quarter of it, and this much for noise.
+constexpr int kCostNoise = 12;
+/// Bounds wider than this say nothing.
+constexpr int kWidest = 32;
+/// Of the 25 points around one, how many must share its bound.
+constexpr int kSupport = 10;
+
+/// A 5x5 patch in 32 bytes. Slopes are clipped, so that one strong edge does not outvote the texture beside it; the
+/// colours tell plain surfaces apart.
+struct Sign {
+    ImageView<const Rgba> colour;
+    ImageView<const Gradient> gradients;
+    ImageView<Signature> signatures;  ///< Of every column of the surveyed rows.
+
+    MIDVIEW_HD void operator()(int x, int row) const {
+        const int y = row * kSpacing;
+        Signature signature;
+        int next = 0;
+        const auto add_slope = [&](int slope) {
+            signature.at[next++] = std::uint8_t(clamp_index(slope / 2 + kSteepest, 2 * kSteepest + 1));
+        };
+        MIDVIEW_UNROLL
+        for (int dy = -2; dy <= 2; ++dy) {
+            MIDVIEW_UNROLL
+            for (int dx = -2; dx <= 2; ++dx) {
+                const Gradient g = gradients.clamped(x + dx, y + dy);
+                const int steps = dx * dx + dy * dy;
+                if (steps != 5) add_slope(g.x);
+                if (steps == 2 || (steps == 4 && dy == 0)) add_slope(g.y);
+            }
+        }
+        for (int dx = -1; dx <= 1; ++dx) {
+            const Rgba pixel = colour.clamped(x + dx, y);
+            signature.at[next++] = pixel.r;
+            signature.at[next++] = pixel.g;
+            signature.at[next++] = pixel.b;
+        }
+        signatures(x, row) = signature;
+    }
+};
+
+/// A team a point: lanes share out the other eye's row, and keep their costs in shared memory until the least is
+/// known. The bounds take in every disparity that is nearly as good, from the left eye and back from the right, so
+/// that a point which the right eye does not see is not believed.
+struct BoundDisparity {
+    ImageView<const Signature> left;
+    ImageView<const Signature> right;
+    int reach;
+    ImageView<Bounds> bounds;
+
+    struct Shared {
+        std::uint16_t costs[kMaxThumbnailSide];
+    };
+
+    struct Columns {
+        int first;
+        int last;
+    };
+
+    MIDVIEW_HD Columns within_reach(int x) const {
+        return {std::max(0, x - reach), std::min(left.width - 1, x + reach)};
+    }
+
+    /// The least cost above 16 bits of its column.
+    MIDVIEW_HD static unsigned compare(Team team, const Signature wanted, const Signature* row, Columns columns,
+                                       Shared& shared) {
+        unsigned best = ~0u;
+        for (int x = columns.first + team.lane(); x <= columns.last; x += Team::kSize) {
+            const unsigned cost = distance(wanted, row[x]);
+            shared.costs[x] = std::uint16_t(cost);
+            best = std::min(best, cost << 16 | x);
+        }
+        team.sync();
+        return team.min(best);
+    }
+
+    MIDVIEW_HD static Columns good_columns(Team team, Columns columns, int tolerated, const Shared& shared) {
+        int first = kMaxThumbnailSide;
+        int last = 0;
+        for (int x = columns.first + team.lane(); x <= columns.last; x += Team::kSize) {
+            const int bad = -int(shared.costs[x] > tolerated);
+            first = std::min(first, x | (bad & kMaxThumbnailSide));
+            last = std::max(last, x & ~bad);
+        }
+        team.sync();
+        return {int(team.min(first)), int(team.max(last))};
+    }
+
+    MIDVIEW_HD void operator()(Team team, int point, Shared& shared) const {
+        const int column = point % bounds.width;
+        const int row = point / bounds.width;
+        const int x = column * kSpacing;
+        const unsigned best = compare(team, left(x, row), right.row(row), within_reach(x), shared);
+        const int tolerated = int(best >> 16) * 5 / 4 + kCostNoise;
+        const int partner = int(best & 0xffff);
+        const Columns in_right = good_columns(team, within_reach(x), tolerated, shared);
+
+        compare(team, right(partner, row), left.row(row), within_reach(partner), shared);
+        const Columns in_left = good_columns(team, within_reach(partner), tolerated, shared);
+        if (!team.leads()) return;
+        bounds(column, row) = {std::int16_t(std::min(x - in_right.last, in_left.first - partner)),
+                               std::int16_t(std::max(x - in_right.first, in_left.last - partner))};
+    }
+};
+
+struct Count {
+    ImageView<const Bounds> bounds;
+    ImageView<const Rgba> colour;
+    Survey::Tally* tally;
+
+    MIDVIEW_HD static bool sharp(Bounds b) { return b.high - b.low <= 2; }
+
+    /// A bound counts only if the points around it have much the same one: chance matches do not form surfaces.
+    MIDVIEW_HD void count_bounds(int column, int row) const {
+        const Bounds own = bounds(column, row);
+        if (own.high - own.low > kWidest) return;
+        int like_low = 0;
+        int like_high = 0;
+        for (int dy = -2; dy <= 2; ++dy) {
+            for (int dx = -2; dx <= 2; ++dx) {
+                const Bounds other =
+                    bounds.contains(column + dx, row + dy) ? bounds(column + dx, row + dy) : kUnbounded;
+                like_low += unsigned(other.low - own.low + 2) <= 4;
+                like_high += unsigned(other.high - own.high + 2) <= 4;
+            }
+        }
+        if (like_low >= kSupport) atomic_add(tally->at_least[own.low + Survey::kReach], 1);
+        if (like_high >= kSupport) atomic_add(tally->at_most[own.high + Survey::kReach], 1);
+    }
+
+    MIDVIEW_HD static void vote(Survey::Votes& votes, bool in_order) {
+        atomic_add(in_order ? votes.in_order : votes.swapped, 1);
+    }
+
+    MIDVIEW_HD void vote_on_ground(int column, int row) const {
+        const int below = row + bounds.height / 4;
+        if (below >= bounds.height || !sharp(bounds(column, below))) return;
+        const Bounds upper = bounds(column, row);
+        const Bounds lower = bounds(column, below);
+        const int rise = lower.low + lower.high - upper.low - upper.high;
+        if (std::abs(rise) >= 2) vote(tally->ground, rise > 0);
+    }
+
+    /// Where disparity steps up, the left eye sees a strip that the right does not. The strip continues the surface to
+    /// its left if that is really the farther one.
+    MIDVIEW_HD void vote_on_occlusion(int column, int row) const {
+        const int end = std::min(bounds.width, column + bounds.width / 8);
+        int beyond = column + 1;
+        while (beyond < end && !sharp(bounds(beyond, row))) ++beyond;
+        if (beyond >= end) return;
+        const int step = bounds(beyond, row).low - bounds(column, row).high;
+        const int gap = (beyond - column) * kSpacing;
+        if (step < 3 || gap < step || gap > step + 12) return;
+        const auto at = [&](int x) { return colour.clamped(x, row * kSpacing); };
+        const Rgba strip = at(column * kSpacing + gap / 2);
+        const int from_left = colour_distance(strip, at(column * kSpacing - 1));
+        const int from_right = colour_distance(strip, at(beyond * kSpacing + 1));
+        if (std::max(from_left, from_right) > 2 * std::min(from_left, from_right) + 8) {
+            vote(tally->occlusion, from_left < from_right);
+        }
+    }
+
+    MIDVIEW_HD void operator()(int column, int row) const {
+        count_bounds(column, row);
+        if (!sharp(bounds(column, row))) return;
+        vote_on_ground(column, row);
+        vote_on_occlusion(column, row);
+    }
+};
+
+}  // namespace
+
+void Survey::start(const Device& device, const StereoPair& eyes) {
+    const Thumbnails small = thumbnails_.shrink(device, eyes);
+    const Size size = small.grey.size();
+    const Size points{ceil_div(size.width, kSpacing), ceil_div(size.height, kSpacing)};
+    const Size rows{size.width, points.height};
+    for (int eye = 0; eye < 2; ++eye) {
+        sobel(device, eye == 0 ? small.grey.left : small.grey.right, gradients_.resize(device, size));
+        for_each_pixel(
+            device, rows,
+            Sign{eye == 0 ? small.colour.left : small.colour.right, gradients_, signatures_[eye].resize(device, rows)});
+    }
+    const int reach = std::min({size.width * 3 / 8, kReach, kMaxDisparity / small.factor});
+    for_each_team(device, int(points.area()),
+                  BoundDisparity{signatures_[0], signatures_[1], reach, bounds_.resize(device, points)});
+    for_each_pixel(device, points, Count{bounds_, small.colour.left, tally_.prepare_cleared(device)});
+    tally_.send(device);
+    factor_ = small.factor;
+}
+
+}  // namespace midview
