@@ -29,6 +29,14 @@ int check(int status, const char* action) {
     return status;
 }
 
+void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketTaker& take) {
+    check(avcodec_send_frame(&encoder, frame), "encode");
+    const Packet packet = own(av_packet_alloc());
+    int status = 0;
+    while ((status = avcodec_receive_packet(&encoder, packet.get())) == 0) take(*packet);
+    if (status != AVERROR(EAGAIN) && status != AVERROR_EOF) check(status, "encode");
+}
+
 void silence_log() {
     static std::once_flag once;
     std::call_once(once, [] { av_log_set_callback(count_complaint); });

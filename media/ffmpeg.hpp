@@ -4,10 +4,12 @@
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/audio_fifo.h>
 #include <libswresample/swresample.h>
 #include <libswscale/swscale.h>
 }
 
+#include <functional>
 #include <memory>
 #include <new>
 #include <string>
@@ -22,6 +24,7 @@ struct Release {
     void operator()(AVBufferRef* buffer) const { av_buffer_unref(&buffer); }
     void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
     void operator()(SwrContext* resampler) const { swr_free(&resampler); }
+    void operator()(AVAudioFifo* samples) const { av_audio_fifo_free(samples); }
     /// One with callbacks of ours.
     void operator()(AVIOContext* io) const {
         av_freep(&io->buffer);
@@ -63,6 +66,10 @@ std::string error_text(int status);
 
 /// Returns a status that is not negative; otherwise throws an Error that names the action.
 int check(int status, const char* action);
+
+using PacketTaker = std::function<void(AVPacket&)>;
+/// Gives the encoder a frame, or null for the end, and hands on the packets that it has ready.
+void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketTaker& take);
 
 /// Keeps FFmpeg's own messages off the terminal: they repeat ours, and may quote a URL with its password.
 void silence_log();

@@ -89,6 +89,11 @@ std::vector<std::int64_t> NumberedName::existing() const {
     return numbers;
 }
 
+std::string numbered_or_same(const std::string& path, std::int64_t number) {
+    const std::optional<NumberedName> numbered = NumberedName::parse(path);
+    return numbered ? numbered->with(number) : path;
+}
+
 FileSequence::FileSequence(const std::string& input) : name(input) {
     if (std::error_code unknown; std::filesystem::exists(input, unknown)) return;
     numbered = NumberedName::parse(input);

@@ -34,6 +34,9 @@ private:
     int digits_ = 0;
 };
 
+/// The file of that number, or the path itself if it holds no number.
+std::string numbered_or_same(const std::string& path, std::int64_t number);
+
 /// The files that an input names.
 struct FileSequence {
     /// One file, unless the name is numbered and no file has that very name. Throws if a sequence has no file at all.

@@ -115,7 +115,7 @@ void check_output(const std::string& output, const std::vector<std::string>& inp
     if (numbered) {
         for (const std::int64_t number : numbered->existing()) require_no_input(numbered->with(number));
     }
-    const OutputFile trial(numbered ? numbered->with(0) : output);
+    const OutputFile trial(numbered_or_same(output, 0));
 }
 
 }  // namespace midview

@@ -1,5 +1,7 @@
 #include "media/uploader.hpp"
 
+#include <algorithm>
+
 #include "core/for_each_pixel.hpp"
 #include "core/log.hpp"
 #include "core/trace.hpp"
@@ -125,6 +127,14 @@ void Uploader::convert(const Raster& raster, const Eye& eye, ImageView<Rgba> res
                               CubicAxis(stored.height, result.height, eye.phase_y), result});
 }
 
+void drop_alpha(ImageView<const Rgba> from, ImageView<Rgb> to) {
+    for (int y = 0; y < from.height; ++y) {
+        std::transform(from.row(y), from.row(y) + from.width, to.row(y), [](Rgba pixel) {
+            return Rgb{pixel.r, pixel.g, pixel.b};
+        });
+    }
+}
+
 Image<Rgb> to_rgb(const Device& device, const Eye& eye) {
     StereoFrame frame;
     frame.left = frame.right = eye;
@@ -133,10 +143,7 @@ Image<Rgb> to_rgb(const Device& device, const Eye& eye) {
     Uploader uploader(holder);
     const Image<Rgba> wide = to_host(holder, uploader.upload(frame).left);
     Image<Rgb> result(frame.size);
-    for (std::size_t index = 0; index < frame.size.area(); ++index) {
-        const Rgba pixel = wide.data()[index];
-        result.data()[index] = {pixel.r, pixel.g, pixel.b};
-    }
+    drop_alpha(wide, result);
     return result;
 }
 

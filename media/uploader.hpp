@@ -40,6 +40,9 @@ private:
     std::size_t uploads_ = 0;
 };
 
+/// Between images of one size in host memory.
+void drop_alpha(ImageView<const Rgba> from, ImageView<Rgb> to);
+
 /// One eye as it is stored, in host memory. It allocates and waits, so it is not for steady frames.
 Image<Rgb> to_rgb(const Device& device, const Eye& eye);
 

@@ -1,0 +1,62 @@
+// midview render: the window's pictures, to files.
+#include <filesystem>
+
+#include "app/export/export_command.hpp"
+#include "app/export/stereo_tag.hpp"
+#include "core/log.hpp"
+#include "render/display/panel.hpp"
+
+namespace midview {
+namespace {
+
+class PictureExport : public Export {
+public:
+    PictureExport(const std::string& output, const SinkSettings& settings, const SourceInfo& source, Pipeline& pipeline)
+        : pipeline_(pipeline),
+          sink_(output, settings, source, pipeline.device(), stereo_tag(pipeline.settings().render.display.kind)) {}
+
+    void warm_up(const Pipeline::Frame& frame) override { pipeline_.process(frame); }
+
+    void write(const Pipeline::Frame& frame) override {
+        const Picture& picture = pipeline_.process(frame);
+        sink_.write(picture.size(), *frame, [&](ImageView<Rgb> pixels) { picture.read(pixels); });
+    }
+
+    void finish(bool at_end_of_source) override { sink_.finish(at_end_of_source); }
+
+private:
+    Pipeline& pipeline_;
+    Sink sink_;
+};
+
+class RenderCommand : public ExportCommand {
+    std::string output_help() const override { return "A still, a %03d sequence, a video, or a folder for a folder"; }
+
+    void check_name(const std::string& output) const override {
+        require_sink_name(output);
+        const std::filesystem::path path(output);
+        const std::string suffix = name_suffix(settings().render.display);
+        if (path.stem().string().ends_with(suffix)) return;
+        notice("players recognise this kind of picture by a name such as {}{}{}", path.stem().string(), suffix,
+               path.extension().string());
+    }
+
+    std::string name_ending(const std::string& extension) const override {
+        return name_suffix(settings().render.display) + (extension.empty() ? ".png" : extension);
+    }
+
+    std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source,
+                                 Pipeline& pipeline) const override {
+        SinkSettings sink = sink_settings();
+        // Neighbouring pixels of such a picture belong to different views, and must not share their colour.
+        if (sink.chroma == Chroma::automatic && must_be_unscaled(settings().render.display.kind))
+            sink.chroma = Chroma::full;
+        return std::make_unique<PictureExport>(output, sink, source, pipeline);
+    }
+};
+
+const bool kRegistered = register_command<RenderCommand>(
+    {"render", "Write the in-between views to a still, a sequence or a video", "INPUT [RIGHT] -o OUT", 1, 2});
+
+}  // namespace
+}  // namespace midview

@@ -1,0 +1,95 @@
+#include "app/export/export_command.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <filesystem>
+
+#include "app/export/folder.hpp"
+#include "app/export/progress.hpp"
+#include "core/interrupt.hpp"
+#include "core/log.hpp"
+#include "core/trace.hpp"
+#include "media/file_names.hpp"
+
+namespace midview {
+namespace {
+
+constexpr int kDemoFrames = 300;
+
+std::optional<std::int64_t> expected_count(const FrameRange& frames, const SourceInfo& source) {
+    if (!frames.end && !source.frame_count) return std::nullopt;
+    const std::int64_t end = std::min<std::int64_t>(frames.end.value_or(INT_MAX), source.frame_count.value_or(INT_MAX));
+    return std::max<std::int64_t>(end - frames.first, 1);
+}
+
+}  // namespace
+
+void ExportCommand::declare(Parameters& options) {
+    settings_.declare(options);
+    output_.declare(options, output_help());
+    sink_.declare(options);
+    options.number("warm-up", warm_up_frames_, {0, 10000}, "frames",
+                   "How far before --frames the pipeline starts, so that chunks join smoothly");
+    options.text("extension", extension_, "EXT", "The kind of file that a folder's photographs become, such as jpg");
+}
+
+void ExportCommand::run(const Arguments& arguments) {
+    std::error_code missing;
+    const bool folder =
+        arguments.size() == 1 && arguments[0] != "demo" && std::filesystem::is_directory(arguments[0], missing);
+    if (!folder) check_name(output_.path());
+    catch_interrupts();
+    if (folder) {
+        export_folder(arguments[0]);
+    } else {
+        export_input(arguments, output_.path(), open_device(settings().backend));
+    }
+}
+
+void ExportCommand::export_folder(const std::string& folder) const {
+    const std::string ending = name_ending(extension_.empty() || extension_[0] == '.' ? extension_ : "." + extension_);
+    check_name("NAME" + ending);
+    const std::vector<Conversion> conversions = plan_folder(folder, output_.path(), ending);
+    const Device device = open_device(settings().backend);
+    convert_each(conversions, output_.path(),
+                 [&](const Conversion& photograph) { export_input({photograph.input}, photograph.output, device); });
+}
+
+void ExportCommand::export_input(const Arguments& inputs, const std::string& output, const Device& device) const {
+    Pipeline pipeline(device, settings());
+    const std::unique_ptr<Source> source = open_input(inputs, settings(), device);
+    const std::unique_ptr<Export> result = open(output, source->info(), pipeline);
+    const FrameRange frames = frames_to_export(source->info(), output);
+    if (frames.first > 0 && warm_up_frames_ > 0) source->seek(std::max(frames.first - warm_up_frames_, 0));
+
+    Progress progress(expected_count(frames, source->info()), "frames");
+    Pipeline::Frame frame;
+    while ((frame = source->next())) {
+        const TraceFrame traced(frame->index);
+        if (frame->index < frames.first) {
+            result->warm_up(frame);
+            continue;
+        }
+        result->write(frame);
+        progress.advance();
+        if (frame->index + 1 == frames.end) break;
+    }
+    result->finish(frame == nullptr);
+    progress.finish(output);
+}
+
+FrameRange ExportCommand::frames_to_export(const SourceInfo& source, const std::string& output) const {
+    FrameRange frames = settings().source.frames;
+    if (!names_video(output) && !NumberedName::parse(output)) {
+        if (expected_count(frames, source) != 1) {
+            notice("{} takes frame {} only; name a video or a %03d sequence for more", output, frames.first);
+        }
+        frames.end = frames.first + 1;
+    } else if (source.demo && !frames.end) {
+        notice("the demo has no end, so {} frames are written; --frames sets another number", kDemoFrames);
+        frames.end = frames.first + kDemoFrames;
+    }
+    return frames;
+}
+
+}  // namespace midview

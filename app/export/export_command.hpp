@@ -1,0 +1,51 @@
+// What `render` and `disparity` share: every frame of an input, or every photograph of a folder, to files.
+#pragma once
+
+#include "app/command.hpp"
+#include "media/sink.hpp"
+#include "pipeline/pipeline.hpp"
+
+namespace midview {
+
+/// One output, from its opening to its end. Destroyed without finish(), it keeps the frames that are complete.
+class Export {
+public:
+    virtual ~Export() = default;
+
+    /// Takes a frame through the pipeline only for the sake of those after it.
+    virtual void warm_up(const Pipeline::Frame& frame) = 0;
+    virtual void write(const Pipeline::Frame& frame) = 0;
+    virtual void finish(bool at_end_of_source) = 0;
+};
+
+class ExportCommand : public Command {
+public:
+    void declare(Parameters& options) override;
+    void run(const Arguments& arguments) override;
+
+protected:
+    /// The help of `-o`.
+    virtual std::string output_help() const = 0;
+    /// Throws a UsageError for a name of the wrong kind. Called before any work.
+    virtual void check_name(const std::string& output) const = 0;
+    /// What follows a photograph's stem in a folder's output, given the extension that was asked for, if any.
+    virtual std::string name_ending(const std::string& extension) const = 0;
+    virtual std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source,
+                                         Pipeline& pipeline) const = 0;
+
+    const Settings& settings() const { return settings_; }
+    const SinkSettings& sink_settings() const { return sink_; }
+
+private:
+    void export_input(const Arguments& inputs, const std::string& output, const Device& device) const;
+    void export_folder(const std::string& folder) const;
+    FrameRange frames_to_export(const SourceInfo& source, const std::string& output) const;
+
+    Settings settings_;
+    OutputOption output_;
+    SinkSettings sink_;
+    int warm_up_frames_ = 30;
+    std::string extension_;
+};
+
+}  // namespace midview

@@ -1,0 +1,72 @@
+#include "app/export/progress.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+#include "core/log.hpp"
+
+namespace midview {
+namespace {
+
+constexpr double kBarInterval = 0.1;
+constexpr double kLineInterval = 5;
+constexpr int kBarCells = 20;
+
+std::string clock_text(double seconds) {
+    const long whole = std::lround(seconds);
+    return whole < 3600 ? fmt::format("{}:{:02}", whole / 60, whole % 60)
+                        : fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+/// A line that wraps could not be overwritten.
+std::size_t usable_columns() {
+    winsize window = {};
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 1 ? window.ws_col - 1 : 79;
+}
+
+}  // namespace
+
+std::string describe_progress(std::int64_t done, std::optional<std::int64_t> total, double seconds, const char* unit) {
+    const double rate = double(done) / seconds;
+    if (!total || done > *total) return fmt::format("{} {}, {:.1f} a second", done, unit, rate);
+    return fmt::format("{} of {} {} ({}%), {:.1f} a second, {} left", done, *total, unit, 100 * done / *total, rate,
+                       clock_text(double(*total - done) / rate));
+}
+
+Progress::Progress(std::optional<std::int64_t> total, const char* unit)
+    : total_(total), unit_(unit), on_terminal_(isatty(STDERR_FILENO)) {}
+
+Progress::~Progress() {
+    erase_bar();
+}
+
+void Progress::advance() {
+    ++done_;
+    const double now = seconds();
+    if (total_ == 1 || now < next_report_) return;
+    next_report_ = now + (on_terminal_ ? kBarInterval : kLineInterval);
+    std::string line = describe_progress(done_, total_, now, unit_);
+    if (!on_terminal_) return notice("{}", line);
+    if (total_ && done_ <= *total_) {
+        line = fmt::format("[{:<{}}] {}", std::string(kBarCells * done_ / *total_, '#'), kBarCells, line);
+    }
+    // The cursor goes back to the start, so that a message from elsewhere overwrites the bar.
+    fmt::print(stderr, "{}\x1b[K\r", line.substr(0, usable_columns()));
+}
+
+void Progress::finish(const std::string& output) {
+    erase_bar();
+    if (done_ < 2) return;
+    notice("{} {} to {} in {}, {:.1f} a second", done_, unit_, output, clock_text(seconds()),
+           double(done_) / seconds());
+}
+
+void Progress::erase_bar() {
+    if (on_terminal_ && next_report_ > 0) std::fputs("\x1b[K", stderr);
+}
+
+}  // namespace midview

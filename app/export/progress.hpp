@@ -1,0 +1,41 @@
+// Tells how an export is getting on: a bar on a terminal, and a plain line now and then in a log.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace midview {
+
+/// "120 of 300 frames (40%), 24.0 a second, 0:08 left". Without a total, the count and the rate.
+std::string describe_progress(std::int64_t done, std::optional<std::int64_t> total, double seconds, const char* unit);
+
+/// Writes to stderr. A single picture gets no report.
+class Progress {
+public:
+    /// `unit` is a plural. The total may be an estimate.
+    Progress(std::optional<std::int64_t> total, const char* unit);
+    Progress(const Progress&) = delete;
+    Progress& operator=(const Progress&) = delete;
+    ~Progress();
+
+    void advance();
+    /// Ends with a line that sums up.
+    void finish(const std::string& output);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+    void erase_bar();
+
+    std::optional<std::int64_t> total_;
+    const char* unit_;
+    bool on_terminal_;
+    std::int64_t done_ = 0;
+    Clock::time_point start_ = Clock::now();
+    double next_report_ = 0;
+};
+
+}  // namespace midview

@@ -1,0 +1,29 @@
+// What a video of a display's pictures is tagged as.
+#pragma once
+
+#include "media/sink.hpp"
+#include "render/display/settings.hpp"
+
+namespace midview {
+
+/// Only pictures that a player can split into two eyes get a tag.
+inline StereoTag stereo_tag(Display display) {
+    switch (display) {
+        case Display::side_by_side:
+        case Display::half_side_by_side:
+            return StereoTag::side_by_side;
+        case Display::top_bottom:
+        case Display::half_top_bottom:
+            return StereoTag::top_bottom;
+        case Display::rows:
+            return StereoTag::rows;
+        case Display::columns:
+            return StereoTag::columns;
+        case Display::checker:
+            return StereoTag::checkerboard;
+        default:
+            return StereoTag::none;
+    }
+}
+
+}  // namespace midview

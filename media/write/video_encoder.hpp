@@ -1,0 +1,50 @@
+// RGB pictures to the packets of one video stream, in BT.709 and tagged so.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "media/ffmpeg.hpp"
+#include "media/sink.hpp"
+
+namespace midview {
+
+class VideoEncoder {
+public:
+    struct Request {
+        Codec codec = Codec::h264;
+        int quality = kDefaultQuality;
+        bool full_chroma = false;
+        StereoTag tag = StereoTag::none;
+        int card = -1;  ///< Whose NVENC is tried first; -1 for none.
+        double rate = 30;
+        int ticks_per_second = 90000;
+        bool global_header = false;
+    };
+
+    /// Whether the linked FFmpeg has any encoder for it.
+    static bool exists(Codec codec);
+
+    /// Takes the first encoder that opens. Odd sides are padded where chroma is halved. `name` is for messages.
+    VideoEncoder(const std::string& name, const Request& request, Size size);
+
+    const AVCodecContext& context() const { return *codec_; }
+
+    /// Times are in seconds from the video's start. A picture of another size is fitted, with black bars.
+    void encode(ImageView<const Rgb> picture, double time, double duration, const ffmpeg::PacketTaker& take);
+    void flush(const ffmpeg::PacketTaker& take);
+
+private:
+    void place_on_canvas(ImageView<const Rgb> picture);
+    void send(const AVFrame* frame, const ffmpeg::PacketTaker& take);
+
+    Size size_;
+    ffmpeg::Owned<AVCodecContext> codec_;
+    ffmpeg::Owned<SwsContext> converter_;
+    ffmpeg::Frame canvas_;
+    ffmpeg::Frame coded_;
+    std::int64_t last_timestamp_ = -1;
+    std::map<std::int64_t, std::int64_t> durations_;  ///< By timestamp, of the frames inside the encoder.
+};
+
+}  // namespace midview

@@ -1,0 +1,150 @@
+// A video file: which codec its container takes, its tags, and pictures and sound kept in step.
+#include <algorithm>
+#include <limits>
+
+#include "core/log.hpp"
+#include "media/file_names.hpp"
+#include "media/write/picture_writer.hpp"
+#include "media/write/sound_writer.hpp"
+#include "media/write/video_encoder.hpp"
+
+namespace midview {
+namespace {
+
+struct Container {
+    std::string_view extension;
+    const char* format;
+    std::array<Codec, 6> codecs;  ///< The first is the default.
+};
+
+using enum Codec;
+constexpr Container kContainers[] = {
+    {".mp4", "mp4", {h264, hevc, av1, vp9}}, {".m4v", "mp4", {h264, hevc, av1, vp9}},
+    {".mov", "mov", {h264, hevc, prores}},   {".mkv", "matroska", {h264, hevc, av1, vp9, prores, ffv1}},
+    {".webm", "webm", {vp9, av1}},           {".ts", "mpegts", {h264, hevc}},
+};
+
+const Container* container_of(const std::string& path) {
+    const auto* found = std::ranges::find(kContainers, extension_of(path), &Container::extension);
+    return found == std::end(kContainers) ? nullptr : found;
+}
+
+Codec choose_codec(const std::string& path, Codec wanted) {
+    const Container& container = *container_of(path);
+    const Codec codec = wanted == automatic ? container.codecs[0] : wanted;
+    if (std::ranges::count(container.codecs, codec) == 0) {
+        throw UsageError("cannot write {}: {} does not hold that --codec; .mkv holds them all", path,
+                         container.extension);
+    }
+    if (!VideoEncoder::exists(codec))
+        throw Error("cannot write {}: this FFmpeg lacks that encoder; try another --codec", path);
+    return codec;
+}
+
+bool is_interleaved(StereoTag tag) {
+    return tag == StereoTag::rows || tag == StereoTag::columns || tag == StereoTag::checkerboard;
+}
+
+class VideoWriter : public PictureWriter {
+public:
+    VideoWriter(const std::string& path, const SinkSettings& settings, const SourceInfo& source, const Device& device,
+                StereoTag tag)
+        : path_(path),
+          request_{.codec = choose_codec(path, settings.codec),
+                   .quality = settings.quality,
+                   .full_chroma =
+                       settings.chroma == Chroma::automatic ? is_interleaved(tag) : settings.chroma == Chroma::full,
+                   .tag = tag,
+                   .card = device.info().index,
+                   .rate = source.rate,
+                   .ticks_per_second = source.ticks_per_second},
+          muxer_(path, container_of(path)->format) {
+        request_.global_header = muxer_.kind().flags & AVFMT_GLOBALHEADER;
+        if (settings.audio) open_sound_ = source.open_sound;
+    }
+
+    void write(ImageView<const Rgb> picture, const Moment& moment) override {
+        encoder_closed_ = true;
+        if (!encoder_) start(picture.size(), moment.time);
+        if (sound_) sound_->write_until(moment.time);
+        encoder_->encode(picture, moment.time - start_, moment.duration, [&](AVPacket& packet) { take(packet); });
+        end_ = moment.time + moment.duration;
+        encoder_closed_ = false;
+    }
+
+    void finish(bool with_remaining_sound) override {
+        if (!encoder_) throw Error("{} is not written, because there was no picture for it", path_);
+        flush(with_remaining_sound ? std::numeric_limits<double>::infinity() : end_);
+        muxer_.commit();
+    }
+
+    void abandon() override {
+        try {
+            if (encoder_ && !encoder_closed_) flush(end_);
+        } catch (const Error&) {
+            // What the container already has is still worth keeping.
+        }
+        if (frames_ > 0) notice("{} finished frames are kept in {}", frames_, muxer_.keep_as_partial());
+    }
+
+private:
+    void start(Size size, double time) {
+        start_ = time;
+        encoder_.emplace(path_, request_, size);
+        stream_ = &muxer_.add_stream(encoder_->context());
+        stream_->avg_frame_rate = encoder_->context().framerate;
+        tag_stream();
+        if (open_sound_) sound_.emplace(open_sound_(), muxer_, time);
+        muxer_.start();
+    }
+
+    void tag_stream() {
+        const std::string_view format = muxer_.kind().name;
+        if (request_.codec == hevc && (format == "mp4" || format == "mov")) {
+            stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');  // Apple's players take no other.
+        }
+        constexpr const char* kMatroskaModes[] = {
+            nullptr, "left_right", "top_bottom", "row_interleaved_lr", "col_interleaved_lr", "checkerboard_lr"};
+        if (format == "matroska" || (format == "webm" && !is_interleaved(request_.tag))) {
+            ffmpeg::check(av_dict_set(&stream_->metadata, "stereo_mode", kMatroskaModes[int(request_.tag)], 0),
+                          "tag a video");
+        }
+    }
+
+    void take(AVPacket& packet) {
+        muxer_.write(packet, *stream_, encoder_->context().time_base);
+        ++frames_;
+    }
+
+    void flush(double sound_end) {
+        encoder_closed_ = true;
+        encoder_->flush([&](AVPacket& packet) { take(packet); });
+        if (sound_) sound_->finish(sound_end);
+    }
+
+    std::string path_;
+    VideoEncoder::Request request_;
+    Muxer muxer_;
+    std::function<std::unique_ptr<SoundReader>()> open_sound_;
+    std::optional<VideoEncoder> encoder_;
+    std::optional<SoundWriter> sound_;
+    AVStream* stream_ = nullptr;
+    double start_ = 0;  ///< Both on the source's clock.
+    double end_ = 0;
+    std::int64_t frames_ = 0;
+    bool encoder_closed_ = false;  ///< Flushed, or left in the middle of a picture by a failure.
+};
+
+}  // namespace
+
+bool names_video(const std::string& path) {
+    return container_of(path) != nullptr;
+}
+
+std::unique_ptr<PictureWriter> open_video_writer(const std::string& path, const SinkSettings& settings,
+                                                 const SourceInfo& source, const Device& device, StereoTag tag) {
+    ffmpeg::silence_log();
+    return std::make_unique<VideoWriter>(path, settings, source, device, tag);
+}
+
+}  // namespace midview
