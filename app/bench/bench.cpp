@@ -15,7 +15,7 @@ using Clock = std::chrono::steady_clock;
 using Work = std::function<void(int)>;
 
 constexpr int kWarmUpRuns = 20;
-constexpr int kMostRuns = 200;
+constexpr int kMostRuns = 100;
 constexpr int kFewestRuns = 5;
 constexpr double kWarmUpMs = 500;
 constexpr double kTimedMs = 2000;

@@ -1,172 +1,81 @@
+#include <algorithm>
+
 #include "core/cuda.hpp"
-#include "stereo/sgm/fused/walk.cuh"
+#include "stereo/sgm/fused/pick_winners.cuh"
 
 namespace midview::sgm::fused {
 namespace {
 
-/// One chunk's total sums and winning keys, through which a warp hands each pixel to one lane.
+/// As many as the registers allow.
 template <int V>
-struct Handover {
-    LaneCosts<V> sums[kChunk][kWarpSize];
-    Key left[kChunk];
-    Key right[kChunk];  ///< Of the right pixel that leaves the range there.
-};
+constexpr int kWarpsAMultiprocessor = V == 4 ? 16 : 12;
 
-/// Takes the rows' sums, adds the other axes', and picks the winners. A left winner is one warp reduction. A right
-/// pixel's best key slides through the labels, and so through the lanes, as the warp moves along.
+/// Sweeps part of half a row. One that starts past the middle waits for the warp that had the first part.
 template <bool Forward, int V, int StoredAxes, bool WithRight>
-class PickWinners {
-public:
-    __device__ __forceinline__ PickWinners(const Workspace& work, const Winners& winners, int y, Handover<V>& handover)
-        : work_(work), winners_(winners), y_(y), handover_(handover) {
-        MIDVIEW_UNROLL
-        for (int n = 0; n < V; ++n) {
-            const int label = V * lane_ + n;
-            labels_[n] = label < work.rules.range.count() ? label : kNoKey & 0xffff0000;
-            sliding_[n] = kNoKey;
-        }
+__device__ __forceinline__ void decide_part(const Workspace& work, const Winners& winners, const Line<V, kRows>& row,
+                                            int begin, int end, Handover<V>& handover) {
+    end = min(end, row.half(Forward));
+    if (begin >= end) return;
+    volatile int& handed_on = work.handed_on[2 * row.index + Forward];
+    if (begin > 0) {
+        while (!__all_sync(kAllLanes, handed_on)) __nanosleep(200);
+        __threadfence();
     }
-
-    __device__ __forceinline__ void begin(int column, int /*y*/) {
-        MIDVIEW_UNROLL
-        for (int axis = 0; axis < StoredAxes; ++axis) {
-            const PackedCosts<V>* cells = sums_at<V>(work_, axis + 1, column, y_);
-            MIDVIEW_UNROLL
-            for (int i = 0; i < kChunk; ++i) stored_[axis][i] = cells[i * kWarpSize];
-            if (V == 8) {
-                const auto* two_chunks_on = cells + (Forward ? 2 : -2) * kChunk * kWarpSize + lane_ * (kChunk - 1);
-                asm volatile("prefetch.global.L2 [%0];" ::"l"(two_chunks_on));
-            }
-        }
-    }
-
-    __device__ __forceinline__ void take(int i, LaneCosts<V> sum) {
-        MIDVIEW_UNROLL
-        for (int axis = 0; axis < StoredAxes; ++axis) sum.add(stored_[axis][i]);
-        handover_.sums[i][lane_] = sum;
-        Key keys[V];
-        make_keys(sum, keys);
-        Key least = keys[0];
-        MIDVIEW_UNROLL
-        for (int n = 1; n < V; ++n) least = min(least, keys[n]);
-        handover_.left[i] = warp_min(least);
-        if (WithRight) slide_right_keys(i, keys);
-    }
-
-    __device__ __forceinline__ void end(int column) {
+    PickWinners<Forward, V, StoredAxes, WithRight> sink(work, winners, row.index, handover);
+    const PackedCosts<V> reached = sweep_chunks<Forward>(work, row, begin, end, sink);
+    sink.finish(Forward ? row.column(row.chunks / 2 + end) - 1 : row.column(row.chunks / 2 - end));
+    if (end < row.half(Forward)) {
+        row.frontier(Forward) = reached;
+        __threadfence();
         __syncwarp();
-        const int rival = work_.rules.uniqueness > 0 ? find_rivals() : sum_of(kNoKey);
-        if (lane_ < kChunk) {
-            const auto* sums = reinterpret_cast<const std::uint16_t*>(handover_.sums[lane_]);
-            const Key winner = handover_.left[lane_];
-            const Disparity disparity =
-                work_.rules.disparity_of(winner, [&](int label) { return sums[LaneCosts<V>::half_index(label)]; });
-            const int x = column + lane_ - work_.lead;
-            if (x >= 0) winners_.left(x, y_) = work_.rules.is_unique(winner, rival) ? disparity : kUnknownDisparity;
-            if (WithRight) offer_right(column + lane_, Forward ? kWarpSize * V - 1 : 0, handover_.right[lane_]);
-        }
-        __syncwarp();
+        if (threadIdx.x == 0) handed_on = 1;
     }
-
-    /// Offers the right pixels that are still in the range at the row's end.
-    __device__ __forceinline__ void finish() {
-        MIDVIEW_UNROLL
-        for (int n = 0; WithRight && n < V; ++n) {
-            offer_right(Forward ? work_.columns - 1 : 0, V * lane_ + (Forward ? n : V - 1 - n), sliding_[n]);
-        }
-    }
-
-private:
-    __device__ __forceinline__ void make_keys(const LaneCosts<V>& sum, Key (&keys)[V]) const {
-        MIDVIEW_UNROLL
-        for (int r = 0; r < V / 2; ++r) {
-            keys[r] = join_halves(sum.pair[r], labels_[r]);
-            keys[r + V / 2] = (sum.pair[r] & 0xffff0000) | labels_[r + V / 2];
-        }
-    }
-
-    __device__ __forceinline__ void slide_right_keys(int i, const Key (&keys)[V]) {
-        constexpr int first_lane = Forward ? 0 : kWarpSize - 1;
-        const Key leaving = sliding_[V - 1];
-        Key entering = Forward ? __shfl_up_sync(kAllLanes, leaving, 1) : __shfl_down_sync(kAllLanes, leaving, 1);
-        entering += lane_ == first_lane ? kNoKey : 0;  // An add fuses with the minimum below, and a select would not.
-        MIDVIEW_UNROLL
-        for (int n = 0; n < V; ++n) {
-            const Key next = sliding_[n];
-            sliding_[n] = min(keys[Forward ? n : V - 1 - n], entering);
-            entering = next;
-        }
-        if (lane_ == kWarpSize - 1 - first_lane) handover_.right[i] = sliding_[V - 1];
-    }
-
-    /// Both halves of a row may reach the same right pixel, hence the atomic.
-    __device__ __forceinline__ void offer_right(int column, int label, Key key) const {
-        const int x = column - work_.lead - work_.rules.range.min - label;
-        if (unsigned(x) < unsigned(work_.size.width)) atomicMin(&winners_.right_keys(x, y_), key);
-    }
-
-    /// In lane i, the least sum of pixel i that is not beside its winner.
-    __device__ __forceinline__ int find_rivals() const {
-        int own = 0;
-#pragma unroll 1
-        for (int i = 0; i < kChunk; ++i) {
-            Key keys[V];
-            make_keys(handover_.sums[i][lane_], keys);
-            Key rival = kNoKey;
-            MIDVIEW_UNROLL
-            for (int n = 0; n < V; ++n) {
-                if (abs(V * lane_ + n - label_of(handover_.left[i])) > 1) rival = min(rival, keys[n]);
-            }
-            rival = warp_min(rival);
-            if (lane_ == i) own = sum_of(rival);
-        }
-        return own;
-    }
-
-    const Workspace& work_;
-    const Winners& winners_;
-    const int y_;
-    const int lane_ = threadIdx.x;
-    Handover<V>& handover_;
-    Key labels_[V];   ///< A label past the range makes a key that cannot win.
-    Key sliding_[V];  ///< In the order of sliding.
-    PackedCosts<V> stored_[StoredAxes][kChunk];
-};
-
-template <bool Forward, int V, int StoredAxes, bool WithRight>
-__device__ __forceinline__ void decide_half(const Workspace& work, const Winners& winners, const Line<V, kRows>& line,
-                                            Handover<V>& handover) {
-    PickWinners<Forward, V, StoredAxes, WithRight> sink(work, winners, line.index, handover);
-    sweep_half<Forward>(work, line, sink);
-    sink.finish();
 }
 
+/// With one warp for each half row, a few too many would make a second wave that everyone waits for. So the halves are
+/// laid end to end, and one wave of warps takes `share` chunks each. A share is at least a half row and is done from
+/// its end, so the part that the next warp depends on comes first, and the part that depends on the previous warp last.
 template <int V, int StoredAxes, bool WithRight>
-__global__ void __launch_bounds__(kWarpSize* kBlockWarps, (V == 4 ? 18 : 12) / kBlockWarps)
-    decide_kernel(const __grid_constant__ Workspace work, const __grid_constant__ Winners winners) {
+__global__ void __launch_bounds__(kWarpSize* kBlockWarps, kWarpsAMultiprocessor<V> / kBlockWarps)
+    decide_kernel(const __grid_constant__ Workspace work, const __grid_constant__ Winners winners, int half_chunks,
+                  int share) {
     __shared__ Handover<V> handovers[kBlockWarps];
-    const Line<V, kRows> line(work);
-    if (line.index >= work.size.height) return;
-    if (blockIdx.y == 1) {
-        decide_half<true, V, StoredAxes, WithRight>(work, winners, line, handovers[threadIdx.y]);
-    } else {
-        decide_half<false, V, StoredAxes, WithRight>(work, winners, line, handovers[threadIdx.y]);
+    Handover<V>& handover = handovers[threadIdx.y];
+    const int first = (blockIdx.x * kBlockWarps + warp_in_block()) * share;
+    const int last_half = min((first + share - 1) / half_chunks, 2 * work.size.height - 1);
+#pragma unroll 1
+    for (int half = last_half; half >= first / half_chunks; --half) {
+        const Line<V, kRows> row(work, half / 2);
+        const int begin = first - half * half_chunks;
+        if (half % 2 == 1) {
+            decide_part<true, V, StoredAxes, WithRight>(work, winners, row, max(begin, 0), begin + share, handover);
+        } else {
+            decide_part<false, V, StoredAxes, WithRight>(work, winners, row, max(begin, 0), begin + share, handover);
+        }
     }
 }
 
-template <int V>
-auto choose_kernel(int paths, bool with_right) {
-    if (paths == 4) return with_right ? decide_kernel<V, 1, true> : decide_kernel<V, 1, false>;
-    return with_right ? decide_kernel<V, 3, true> : decide_kernel<V, 3, false>;
+template <int V, int StoredAxes>
+void launch(const Device& device, const Workspace& work, const Winners& winners) {
+    const int half_chunks = ceil_div(work.columns / kChunk, 2);
+    const int all_chunks = 2 * work.size.height * half_chunks;
+    const int share =
+        std::max(half_chunks, ceil_div(all_chunks, device.info().multiprocessors * kWarpsAMultiprocessor<V>));
+    const auto kernel =
+        winners.right_keys.empty() ? decide_kernel<V, StoredAxes, false> : decide_kernel<V, StoredAxes, true>;
+    kernel<<<ceil_div(all_chunks, share * kBlockWarps), dim3(kWarpSize, kBlockWarps), 0, device.stream()>>>(
+        work, winners, half_chunks, share);
+    check_launch("sgm::decide");
 }
 
 }  // namespace
 
 void decide(const Device& device, const Workspace& work, const Winners& winners) {
-    const auto choose = work.lane_labels == 4 ? choose_kernel<4> : choose_kernel<8>;
-    const auto kernel = choose(work.rules.paths, !winners.right_keys.empty());
-    kernel<<<walk_grid(work, kRows), dim3(kWarpSize, kBlockWarps), 0, device.stream()>>>(work, winners);
-    check_launch("sgm::decide");
+    if (work.lane_labels == 4) {
+        work.rules.paths == 4 ? launch<4, 1>(device, work, winners) : launch<4, 3>(device, work, winners);
+    } else {
+        work.rules.paths == 4 ? launch<8, 1>(device, work, winners) : launch<8, 3>(device, work, winners);
+    }
 }
 
 }  // namespace midview::sgm::fused

@@ -35,6 +35,7 @@ Extent lay_out(Workspace& work, int axes, std::byte* base) {
     place(work.pixels, work.size.height, work.pixel_pitch, Workspace::kMarginRows);
     place(work.quads, work.size.height, work.columns + labels, Workspace::kMarginRows);
     const std::size_t inputs = used;
+    place(work.handed_on, work.size.height, 2, 0);
     for (int axis = 0; axis < axes; ++axis) {
         place(work.checkpoints[axis], work.lines(axis), work.checkpoints_a_line(axis) * labels, 0);
         if (axis != fused::kRows)

@@ -23,13 +23,14 @@ __device__ __forceinline__ void scout_half(const Workspace& work, const Line<V, 
             chunk.template walk<Forward>(path, [](int, Word) {});
         });
     }
-    line.middle(Forward) = path.rebase();
+    line.frontier(Forward) = path.rebase();
+    if (A == kRows && threadIdx.x == 0) work.handed_on[2 * line.index + Forward] = 0;
 }
 
 template <int V, Axis A>
 __global__ void __launch_bounds__(kWarpSize* kBlockWarps, (V == 4 ? 32 : 20) / kBlockWarps)
     scout_kernel(const __grid_constant__ Workspace work) {
-    const Line<V, A> line(work);
+    const Line<V, A> line(work, Line<V, A>::own_index());
     if (line.index >= work.lines(A)) return;
     blockIdx.y == 1 ? scout_half<true>(work, line) : scout_half<false>(work, line);
 }

@@ -19,10 +19,12 @@ struct StoreSums {
 template <int V, Axis A>
 __global__ void __launch_bounds__(kWarpSize* kBlockWarps, (V == 4 ? 16 : 12) / kBlockWarps)
     sweep_kernel(const __grid_constant__ Workspace work) {
-    const Line<V, A> line(work);
-    if (line.index >= work.lines(A)) return;
+    const Line<V, A> line(work, Line<V, A>::own_index());
+    const bool forward = blockIdx.y == 1;
+    if (line.index >= work.lines(A) || line.half(forward) == 0) return;
     StoreSums<V, A> sink{work};
-    blockIdx.y == 1 ? sweep_half<true>(work, line, sink) : sweep_half<false>(work, line, sink);
+    forward ? sweep_chunks<true>(work, line, 0, line.half(true), sink)
+            : sweep_chunks<false>(work, line, 0, line.half(false), sink);
 }
 
 template <int V>

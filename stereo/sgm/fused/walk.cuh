@@ -22,19 +22,27 @@ inline dim3 walk_grid(const Workspace& work, Axis axis) {
     return dim3(ceil_div(work.lines(axis), kBlockWarps * work.lane_labels) * work.lane_labels, 2);
 }
 
-/// This warp's line, in whole chunks.
+/// Through a shuffle, so that the compiler knows that all lanes agree and can use the uniform registers.
+__device__ __forceinline__ int warp_in_block() {
+    return __shfl_sync(kAllLanes, threadIdx.y, 0);
+}
+
+/// A line of the picture, in whole chunks.
 template <int V, Axis A>
 class Line {
 public:
     static constexpr int kStepX = axis_step(A).x;
     static constexpr int kStepY = axis_step(A).y;
 
-    __device__ __forceinline__ explicit Line(const Workspace& work) {
-        // Through a shuffle, so that the compiler knows that all lanes agree and can use the uniform registers.
-        const int warp = __shfl_sync(kAllLanes, threadIdx.y, 0);
+    /// The line of this warp in a launch on walk_grid().
+    __device__ __forceinline__ static int own_index() {
         const int block = blockIdx.x;
         // Across the rows, a block's lines are V apart, so that they share their quads in the cache.
-        index = A == kRows ? block * kBlockWarps + warp : (block / V * kBlockWarps + warp) * V + block % V;
+        return A == kRows ? block * kBlockWarps + warp_in_block()
+                          : (block / V * kBlockWarps + warp_in_block()) * V + block % V;
+    }
+
+    __device__ __forceinline__ Line(const Workspace& work, int line) : index(line) {
         if (A == kRows) {
             first_y_ = index;
             chunks = work.columns / kChunk;
@@ -54,8 +62,10 @@ public:
     __device__ __forceinline__ int y(int chunk) const { return first_y_ + chunk * kChunk * kStepY; }
     /// The scout's path as it enters the chunk.
     __device__ __forceinline__ PackedCosts<V>& checkpoint(int chunk) const { return checkpoints_[chunk * kWarpSize]; }
-    /// The path of that direction as it reaches the middle.
-    __device__ __forceinline__ PackedCosts<V>& middle(bool forward) const { return checkpoint(forward ? -1 : -2); }
+    /// The path of that direction where its sweep is to go on: at first, the middle.
+    __device__ __forceinline__ PackedCosts<V>& frontier(bool forward) const { return checkpoint(forward ? -1 : -2); }
+    /// How many chunks the sweep of that direction takes.
+    __device__ __forceinline__ int half(bool forward) const { return forward ? chunks - chunks / 2 : chunks / 2; }
 
     int index;
     int chunks;
@@ -181,16 +191,17 @@ private:
     Word extra_[kChunk + 1];  ///< P2 - P1 between the pixels i - 1 and i.
 };
 
-/// For each chunk calls `sink.begin(column, y)`, `sink.take(pixel, sum of both paths)` in walking order, and
-/// `sink.end(column)`.
+/// Sweeps the chunks from `begin` to before `end`, counted from the middle, and returns the path's state. For each it
+/// calls `sink.begin(column, y)`, `sink.take(pixel, sum of both paths)` in walking order, and `sink.end(column)`.
 template <bool Forward, int V, Axis A, class Sink>
-__device__ __forceinline__ void sweep_half(const Workspace& work, const Line<V, A>& line, Sink& sink) {
+__device__ __forceinline__ PackedCosts<V> sweep_chunks(const Workspace& work, const Line<V, A>& line, int begin,
+                                                       int end, Sink& sink) {
     constexpr int step = Forward ? 1 : -1;
-    const int stop = Forward ? line.chunks : -1;
-    int c = line.chunks / 2 - (Forward ? 0 : 1);
-    if (c == stop) return;
+    const int innermost = line.chunks / 2 - (Forward ? 0 : 1);
+    const int stop = innermost + step * end;
+    int c = innermost + step * begin;
     const SpareLabels<V> spare(work);
-    LanePath<V> path(line.middle(Forward));
+    LanePath<V> path(line.frontier(Forward));
     PackedCosts<V> saved = line.checkpoint(c);
 #pragma unroll 1
     for (ChunkInputs next(work, line, c); c != stop; c += step) {
@@ -219,6 +230,7 @@ __device__ __forceinline__ void sweep_half(const Workspace& work, const Line<V, 
         path.rebase();
         sink.end(line.column(c));
     }
+    return path.rebase();
 }
 
 }  // namespace midview::sgm::fused

@@ -35,6 +35,8 @@ struct Workspace {
     std::byte* checkpoints[kMaxAxes];
     /// For each axis but the rows, the sum of its two paths in a byte a cell.
     std::byte* sums[kMaxAxes];
+    /// For each half of each row, set once a warp has left the rest of it to the next.
+    int* handed_on;
 
     MIDVIEW_HD int labels() const { return 32 * lane_labels; }
     MIDVIEW_HD int lines(int axis) const {
