@@ -1,8 +1,10 @@
 #include "stereo/estimator.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "core/trace.hpp"
+#include "stereo/enlarge.hpp"
 #include "stereo/eye_matcher.hpp"
 #include "stereo/refine/refiner.hpp"
 #include "stereo/resample.hpp"
@@ -14,24 +16,67 @@ DisparityRange clip_to_width(DisparityRange range, int width) {
     return {std::clamp(range.min, 1 - width, width - 1), std::clamp(range.max, 1 - width, width - 1)};
 }
 
+DisparityRange half_range(DisparityRange range) {
+    return {range.min >> 1, (range.max + 1) >> 1};
+}
+
+/// One size of the pair: the given one, or half of the level before.
+struct Level {
+    EyeImages<Rgba> halved;
+    EyeImages<Grey> grey;
+    Enlarger enlarger;
+};
+
 }  // namespace
 
 class Estimator::Stages {
 public:
     explicit Stages(const Device& on) : device(on), matcher(on), refiner(on), stabiliser(on) {}
 
-    MatchTask make_task(const StereoPair& pair, DisparityRange range, Cost cost) {
-        convert_to_grey(device, pair.left, grey[0].resize(device, pair.size()));
-        convert_to_grey(device, pair.right, grey[1].resize(device, pair.size()));
-        return {{grey[0], grey[1]}, pair, clip_to_width(range, pair.size().width), cost};
+    MatchTask make_task(const StereoPair& pair, DisparityRange range, Cost cost, std::size_t depth = 0) {
+        EyeImages<Grey>& grey = level(depth).grey;
+        grey.resize(device, pair.size());
+        for (Side side : kSides) convert_to_grey(device, eye_of(pair, side), grey[side]);
+        return {grey.pair(), pair, clip_to_width(range, pair.size().width), cost};
+    }
+
+    /// Halves the task until its volume is within the limit, matches it, and enlarges the maps again.
+    DisparityPair coarse_to_fine(const MatchTask& task, const StereoSettings& settings, std::size_t depth = 0) {
+        const Size size = task.grey.size();
+        if (double(size.area()) * task.range.count() <= 1e6 * settings.volume_limit)
+            return match_and_refine(task, settings);
+
+        EyeImages<Rgba>& halved = level(depth + 1).halved;
+        halved.resize(device, half_size(size));
+        for (Side side : kSides) halve(device, eye_of(task.colour, side), halved[side]);
+        const DisparityPair coarse =
+            coarse_to_fine(make_task(halved.pair(), half_range(task.range), task.cost, depth + 1), settings, depth + 1);
+        const TraceScope scope(device, "enlarge");
+        return level(depth).enlarger.enlarge(device, coarse, halved.pair(), task.colour, task.grey, task.range);
+    }
+
+    DisparityPair match_and_refine(const MatchTask& task, const StereoSettings& settings) {
+        raw.resize(device, task.grey.size());
+        {
+            const TraceScope scope(device, "match");
+            matcher.match_eyes(task, settings, raw);
+        }
+        const TraceScope scope(device, "refine");
+        return refiner.refine(task.colour, raw.pair(), task.range, settings.refine);
+    }
+
+    Level& level(std::size_t depth) {
+        if (levels.size() <= depth) levels.resize(depth + 1);
+        return levels[depth];
     }
 
     Device device;
+    std::deque<Level> levels;
     EyeMatcher matcher;
+    EyeImages<Disparity> raw;
+    OtherEyeProjector projector;
     Refiner refiner;
     Stabiliser stabiliser;
-    Image<Grey> grey[2];
-    Image<Disparity> raw[2];
 };
 
 Estimator::Estimator(const Device& device) : stages_(std::make_unique<Stages>(device)) {}
@@ -40,40 +85,33 @@ Estimator::~Estimator() = default;
 
 DisparityPair Estimator::estimate(const StereoPair& pair, DisparityRange range, Succession succession,
                                   const StereoSettings& settings) {
-    Stages& stages = *stages_;
-    {
-        const TraceScope scope(stages.device, "match");
-        const MatchTask task = stages.make_task(pair, range, settings.cost);
-        for (int eye : {0, 1})
-            stages.matcher.match(Side(eye), task, settings, stages.raw[eye].resize(stages.device, pair.size()));
-    }
-    DisparityPair refined;
-    {
-        const TraceScope scope(stages.device, "refine");
-        const EyePair<Disparity> raw{stages.raw[0], stages.raw[1]};
-        refined = settings.refine.enabled ? stages.refiner.refine(pair, raw, range, settings.refine)
-                                          : stages.refiner.complete(pair, raw, range);
-    }
-    return stages.stabiliser.stabilise(pair, {stages.grey[0], stages.grey[1]}, refined, succession,
-                                       settings.stabiliser);
-}
-
-MotionField Estimator::motion() const {
-    return stages_->stabiliser.motion();
+    const MatchTask task = stages_->make_task(pair, range, settings.cost);
+    const DisparityPair matched = stages_->coarse_to_fine(task, settings);
+    return stages_->stabiliser.stabilise(pair, task.grey, matched, succession, settings.stabiliser);
 }
 
 ImageView<const Disparity> Estimator::estimate_view(const StereoPair& pair, DisparityRange range, float position,
                                                     const StereoSettings& settings) {
     Stages& stages = *stages_;
     const TraceScope scope(stages.device, "match");
-    stages.matcher.match_view(position, stages.make_task(pair, range, settings.cost), settings,
-                              stages.raw[0].resize(stages.device, pair.size()));
-    return stages.raw[0];
+    stages.raw.resize(stages.device, pair.size());
+    stages.matcher.match_view(position, stages.make_task(pair, range, settings.cost), settings, stages.raw[Side::left]);
+    return stages.raw[Side::left];
 }
 
-DisparityPair Estimator::adopt(const StereoPair& pair, EyePair<Disparity> maps, DisparityRange range) {
-    const TraceScope scope(stages_->device, "refine");
-    return stages_->refiner.complete(pair, maps, range);
+DisparityPair Estimator::adopt(const StereoPair& pair, EyePair<Disparity> maps) {
+    Stages& stages = *stages_;
+    const TraceScope scope(stages.device, "refine");
+    if (maps.right.empty()) {
+        stages.raw.resize(stages.device, pair.size());
+        stages.projector.project(stages.device, Side::left, maps.left, stages.raw[Side::right]);
+        maps.right = stages.raw[Side::right];
+    }
+    return stages.refiner.refine(pair, maps, {-kMaxDisparity, kMaxDisparity}, {.enabled = false});
+}
+
+MotionField Estimator::motion() const {
+    return stages_->stabiliser.motion();
 }
 
 }  // namespace midview

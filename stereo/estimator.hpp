@@ -21,7 +21,7 @@ public:
                                              const StereoSettings& settings);
 
     /// Makes maps from elsewhere dense. The right one may be empty.
-    DisparityPair adopt(const StereoPair& pair, EyePair<Disparity> maps, DisparityRange range);
+    DisparityPair adopt(const StereoPair& pair, EyePair<Disparity> maps);
 
     /// As the last estimate() tracked it; empty if that was not stabilised.
     MotionField motion() const;

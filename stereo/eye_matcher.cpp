@@ -14,10 +14,10 @@ MatcherSettings with_subpixel(MatcherSettings settings, bool subpixel) {
 
 /// In a mirror the right eye is the left one, and disparities keep their sign.
 template <class T>
-EyePair<T> mirror_and_exchange(const Device& device, EyePair<T> pair, Image<T> (&storage)[2]) {
-    mirror<T>(device, pair.right, storage[0].resize(device, pair.size()));
-    mirror<T>(device, pair.left, storage[1].resize(device, pair.size()));
-    return {storage[0], storage[1]};
+EyePair<T> mirror_and_exchange(const Device& device, EyePair<T> pair, EyeImages<T>& storage) {
+    storage.resize(device, pair.size());
+    for (Side side : kSides) mirror<T>(device, eye_of(pair, side), storage[opposite(side)]);
+    return storage.pair();
 }
 
 }  // namespace
@@ -45,24 +45,37 @@ Matcher& EyeMatcher::prepare(const MatchTask& task, const MatcherSettings& setti
     return std::get<Matcher>(matcher_);
 }
 
-void EyeMatcher::match_left(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> map) {
+void EyeMatcher::match_left(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> left,
+                            ImageView<Disparity> right) {
+    const auto run = [&]<class Matcher>(const auto& own_settings, auto... maps) {
+        prepare<Matcher>(task, own_settings).match(task, with_subpixel(own_settings, settings.subpixel), maps...);
+    };
     switch (settings.matcher) {
-        case MatcherKind::local:
-            return prepare<LocalMatcher>(task, settings.local)
-                .match(task, with_subpixel(settings.local, settings.subpixel), map);
         case MatcherKind::sgm:
-            return prepare<SgmMatcher>(task, settings.sgm)
-                .match(task, with_subpixel(settings.sgm, settings.subpixel), map);
+            return run.operator()<SgmMatcher>(settings.sgm, left, right);
+        case MatcherKind::local:
+            run.operator()<LocalMatcher>(settings.local, left);
+            break;
     }
+    if (!right.empty()) projector_.project(device_, Side::left, left, right);
 }
 
-void EyeMatcher::match(Side side, const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> map) {
-    if (side == Side::left) return match_left(task, settings, map);
+void EyeMatcher::match_right(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> right,
+                             ImageView<Disparity> left) {
     MatchTask mirrored = task;
     mirrored.grey = mirror_and_exchange(device_, task.grey, mirrored_grey_);
     if (task.cost == Cost::colour) mirrored.colour = mirror_and_exchange(device_, task.colour, mirrored_colour_);
-    match_left(mirrored, settings, mirrored_map_.resize(device_, map.size()));
-    mirror<Disparity>(device_, mirrored_map_, map);
+    match_left(mirrored, settings, mirrored_own_.resize(device_, right.size()),
+               mirrored_other_.resize(device_, left.size()));
+    mirror<Disparity>(device_, mirrored_own_, right);
+    mirror<Disparity>(device_, mirrored_other_, left);
+}
+
+void EyeMatcher::match_eyes(const MatchTask& task, const StereoSettings& settings, EyeImages<Disparity>& maps) {
+    if (settings.reference == Reference::left) return match_left(task, settings, maps[Side::left], maps[Side::right]);
+    if (settings.reference == Reference::right) return match_right(task, settings, maps[Side::right], maps[Side::left]);
+    match_left(task, settings, maps[Side::left], {});
+    match_right(task, settings, maps[Side::right], {});
 }
 
 void EyeMatcher::match_view(float position, const MatchTask& task, const StereoSettings& settings,

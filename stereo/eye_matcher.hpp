@@ -1,10 +1,10 @@
-// Runs the chosen matcher for either eye.
+// Runs the chosen matcher for both eyes, or for a view between them.
 #pragma once
 
 #include <variant>
 
 #include "stereo/local/local_matcher.hpp"
-#include "stereo/refine/filters.hpp"
+#include "stereo/other_eye.hpp"
 #include "stereo/settings.hpp"
 
 namespace midview {
@@ -14,22 +14,28 @@ class EyeMatcher {
 public:
     explicit EyeMatcher(Device device) : device_(std::move(device)) {}
 
-    /// The raw map of that eye. What would not fit the device's memory is refused before anything is allocated.
-    void match(Side side, const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> map);
+    /// Each eye's raw map. What would not fit the device's memory is refused before anything is allocated.
+    void match_eyes(const MatchTask& task, const StereoSettings& settings, EyeImages<Disparity>& maps);
     /// The raw map of the view at `position`, by the local matcher.
     void match_view(float position, const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> map);
 
 private:
-    void match_left(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> map);
+    /// Each derives the other eye's map too, unless that is empty.
+    void match_left(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> left,
+                    ImageView<Disparity> right);
+    void match_right(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> right,
+                     ImageView<Disparity> left);
     template <class Matcher, class MatcherSettings>
     Matcher& prepare(const MatchTask& task, const MatcherSettings& settings);
 
     Device device_;
     std::variant<std::monostate, LocalMatcher, SgmMatcher> matcher_;
     std::size_t granted_bytes_ = 0;  ///< The most that the present matcher has been found room for.
-    Image<Grey> mirrored_grey_[2];
-    Image<Rgba> mirrored_colour_[2];
-    Image<Disparity> mirrored_map_;
+    OtherEyeProjector projector_;
+    EyeImages<Grey> mirrored_grey_;
+    EyeImages<Rgba> mirrored_colour_;
+    Image<Disparity> mirrored_own_;
+    Image<Disparity> mirrored_other_;
 };
 
 }  // namespace midview

@@ -50,7 +50,7 @@ struct Median3x3 {
 };
 
 struct CrossCheck {
-    int direction;
+    Side side;
     ImageView<const Disparity> own;
     ImageView<const Disparity> other;
     int tolerance;
@@ -58,7 +58,7 @@ struct CrossCheck {
 
     MIDVIEW_HD void operator()(int x, int y) const {
         const Disparity disparity = own(x, y);
-        const int other_x = x + direction * whole_pixels(disparity);
+        const int other_x = other_column(side, x, disparity);
         const bool confirmed = other.contains(other_x, y) && std::abs(other(other_x, y) - disparity) <= tolerance;
         checked(x, y) = confirmed ? disparity : kUnknownDisparity;
     }
@@ -72,7 +72,7 @@ void median_3x3(const Device& device, ImageView<const Disparity> map, ImageView<
 
 void cross_check(const Device& device, Side side, ImageView<const Disparity> own, ImageView<const Disparity> other,
                  int tolerance, ImageView<Disparity> checked) {
-    for_each_pixel(device, own.size(), CrossCheck{towards_other(side), own, other, tolerance, checked});
+    for_each_pixel(device, own.size(), CrossCheck{side, own, other, tolerance, checked});
 }
 
 }  // namespace midview

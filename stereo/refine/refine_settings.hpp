@@ -9,7 +9,8 @@ struct RefineSettings {
     bool enabled = true;
     float check_tolerance = 1;
     int peak_area = 80;
-    int median_radius = 7;
+    int fill_directions = 8;
+    int median_radius = 4;
 
     void declare(Parameters& parameters);
     bool operator==(const RefineSettings&) const = default;

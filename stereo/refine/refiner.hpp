@@ -1,7 +1,7 @@
 // From any matcher's raw maps to dense ones with clean edges, and a confidence for each pixel.
 #pragma once
 
-#include "stereo/refine/filters.hpp"
+#include "stereo/refine/fill.hpp"
 #include "stereo/refine/peaks.hpp"
 #include "stereo/refine/refine_settings.hpp"
 
@@ -11,27 +11,22 @@ class Refiner {
 public:
     explicit Refiner(Device device) : device_(std::move(device)) {}
 
-    /// Checks the eyes against each other, removes peaks, fills the holes and fits edges to the picture's.
+    /// Checks the eyes against each other, removes peaks, fills the holes and fits edges to the picture's. If the
+    /// settings turn it off, it only fills.
     DisparityPair refine(const StereoPair& pair, EyePair<Disparity> raw, DisparityRange range,
                          const RefineSettings& settings);
 
-    /// Only fills the holes of maps that are trusted as they are. An empty right map is derived from the left.
-    DisparityPair complete(const StereoPair& pair, EyePair<Disparity> maps, DisparityRange range);
-
 private:
-    struct EyeMaps {
-        Image<Disparity> smoothed;
-        Image<Disparity> checked;
-        Image<Disparity> filled;
-        Image<Disparity> result;
-        Image<Confidence> confidence;
-    };
-
-    DisparityPair results() const;
+    void resize(Size size);
+    DisparityPair rate(const StereoPair& pair, EyePair<Disparity> checked);
 
     Device device_;
     PeakRemover peaks_;
-    EyeMaps eyes_[2];
+    HoleFiller filler_;
+    EyeImages<Disparity> checked_;
+    EyeImages<Disparity> result_;
+    EyeImages<Confidence> confidence_;
+    Image<Disparity> scratch_;
 };
 
 }  // namespace midview

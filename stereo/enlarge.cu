@@ -1,0 +1,104 @@
+#include "stereo/enlarge.hpp"
+
+#include "core/for_each_pixel.hpp"
+#include "stereo/refine/vote.hpp"
+
+namespace midview {
+namespace {
+
+struct Enlarge {
+    static constexpr int kRadius = 2;
+    /// Squared gradient that stands for noise: where there is no more, the coarse value is kept.
+    static constexpr int kNoiseEnergy = 1500;
+
+    Side side;
+    ImageView<const Disparity> coarse;
+    ImageView<const Confidence> coarse_confidence;
+    ImageView<const Rgba> coarse_colour;
+    ImageView<const Rgba> colour;
+    ImageView<const Grey> grey;
+    ImageView<const Grey> other_grey;
+    DisparityRange range;
+    ImageView<Disparity> map;
+    ImageView<Confidence> confidence;
+
+    /// Of the four coarse pixels around, the one most alike decides the surface, which is then interpolated.
+    MIDVIEW_HD int interpolate(int x, int y, Confidence& trust) const {
+        int disparities[4];
+        int chosen = 0;
+        int best = -1;
+        const auto nearness = [](int n) { return (n % 2 == 0 ? 3 : 1) * (n / 2 == 0 ? 3 : 1); };
+        MIDVIEW_UNROLL
+        for (int n = 0; n < 4; ++n) {
+            const int u = clamp_index(x / 2 + n % 2 * (x % 2 * 2 - 1), coarse.width);
+            const int v = clamp_index(y / 2 + n / 2 * (y % 2 * 2 - 1), coarse.height);
+            disparities[n] = coarse(u, v);
+            const int weight = nearness(n) * likeness(colour(x, y), coarse_colour(u, v));
+            if (weight <= best) continue;
+            best = weight;
+            chosen = disparities[n];
+            trust = coarse_confidence(u, v);
+        }
+        int sum = 0;
+        MIDVIEW_UNROLL
+        for (int n = 0; n < 4; ++n)
+            sum += nearness(n) * (std::abs(disparities[n] - chosen) <= kSubpixels ? disparities[n] : chosen);
+        return (sum + 4) >> 3;  // The weights sum to 16, and disparities double.
+    }
+
+    /// One Lucas-Kanade step over 5x3 pixels, with each eye's mean taken off so that exposure does not matter.
+    MIDVIEW_HD int polish(int x, int y, int disparity) const {
+        const int other_x = other_column(side, x, disparity);
+        const bool inside = std::min(x, other_x) >= kRadius + 1 && std::max(x, other_x) < grey.width - kRadius - 1;
+        if (!inside) return disparity;
+        int errors = 0;
+        int gradients = 0;
+        int products = 0;
+        int squares = 0;
+        MIDVIEW_UNROLL
+        for (int dy = -1; dy <= 1; ++dy) {
+            const Grey* own = grey.row(clamp_index(y + dy, grey.height)) + x;
+            const Grey* other = other_grey.row(clamp_index(y + dy, grey.height)) + other_x;
+            MIDVIEW_UNROLL
+            for (int dx = -kRadius; dx <= kRadius; ++dx) {
+                const int error = own[dx] - other[dx];
+                const int gradient = own[dx + 1] - own[dx - 1] + other[dx + 1] - other[dx - 1];  // Four times over.
+                errors += error;
+                gradients += gradient;
+                products += error * gradient;
+                squares += gradient * gradient;
+            }
+        }
+        constexpr int samples = 3 * (2 * kRadius + 1);
+        const int energy = squares - gradients * gradients / samples;
+        const int pull = 4 * kSubpixels * (products - errors * gradients / samples);
+        const int prior = disparity - whole_pixels(disparity) * kSubpixels;
+        const int step = ((side == Side::left ? -pull : pull) - prior * energy) / (energy + kNoiseEnergy);
+        return disparity + std::min(std::max(step, -kSubpixels / 2), kSubpixels / 2);
+    }
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        Confidence trust = 0;
+        int disparity = interpolate(x, y, trust);
+        if (trust > 0) disparity = polish(x, y, disparity);
+        map(x, y) = Disparity(std::min(std::max(disparity, range.min * kSubpixels), range.max * kSubpixels));
+        confidence(x, y) = trust;
+    }
+};
+
+}  // namespace
+
+DisparityPair Enlarger::enlarge(const Device& device, const DisparityPair& coarse, const StereoPair& coarse_pair,
+                                const StereoPair& pair, const GreyPair& grey, DisparityRange range) {
+    maps_.resize(device, pair.size());
+    confidence_.resize(device, pair.size());
+    for (Side side : kSides) {
+        for_each_pixel(device, pair.size(),
+                       Enlarge{side, side == Side::left ? coarse.left : coarse.right, eye_of(coarse.confidence, side),
+                               eye_of(coarse_pair, side), eye_of(pair, side), eye_of(grey, side),
+                               eye_of(grey, opposite(side)), range, maps_[side], confidence_[side]});
+    }
+    return {maps_[Side::left], maps_[Side::right], confidence_.pair()};
+}
+
+}  // namespace midview

@@ -1,0 +1,162 @@
+// A hole's pixel looks along rays for the nearest known surfaces and carries each on at its own slant. They vote by
+// colour and nearness. One that would stand in front of what the other eye sees there is all but ruled out, which is
+// what makes occlusions fill from the background.
+#include "stereo/refine/fill.hpp"
+
+#include "core/for_each_pixel.hpp"
+#include "stereo/refine/vote.hpp"
+
+namespace midview {
+namespace {
+
+using Slope = HoleFiller::Slope;
+using SlopeSums = HoleFiller::SlopeSums;
+
+constexpr int kBlock = 8;  ///< Side of the squares that have a slope each.
+constexpr int kSlopeRun = 256;
+
+/// Sums the steps between known pixels a few apart, leaving out those so large that they are edges.
+struct SumSlopes {
+    static constexpr int kSpan = 4;
+
+    ImageView<const Disparity> map;
+    ImageView<SlopeSums> sums;
+
+    MIDVIEW_HD void operator()(int block_x, int block_y) const {
+        SlopeSums block{};
+        MIDVIEW_UNROLL
+        for (int n = 0; n < kBlock * kBlock / 4; ++n) {
+            const int x = block_x * kBlock + 2 * (n % (kBlock / 2));
+            const int y = block_y * kBlock + 2 * (n / (kBlock / 2));
+            const int here = map.clamped(x, y);
+            MIDVIEW_UNROLL
+            for (int axis = 0; axis < 2; ++axis) {
+                const int next_x = x + (axis == 0 ? kSpan : 0);
+                const int next_y = y + (axis == 1 ? kSpan : 0);
+                const int rise = map.clamped(next_x, next_y) - here;
+                const int steepest = axis == 0 ? 3 * kSubpixels / 2 : 3 * kSubpixels;  // Floors are steeper than walls.
+                const bool counts =
+                    here != kUnknownDisparity && map.contains(next_x, next_y) && std::abs(rise) <= steepest;
+                block.rise[axis] += counts ? rise : 0;
+                block.count[axis] += counts;
+            }
+        }
+        sums(block_x, block_y) = block;
+    }
+};
+
+struct PoolSlopes {
+    static constexpr int kRadius = 2;
+    /// As if this many flat steps had been seen too, so that a few stray ones make no slope.
+    static constexpr int kFlatSteps = 25;
+
+    ImageView<const SlopeSums> sums;
+    ImageView<Slope> slopes;
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        SlopeSums pool{{0, 0}, {kFlatSteps, kFlatSteps}};
+        for (int v = std::max(y - kRadius, 0); v <= std::min(y + kRadius, sums.height - 1); ++v) {
+            for (int u = std::max(x - kRadius, 0); u <= std::min(x + kRadius, sums.width - 1); ++u) {
+                const SlopeSums block = sums(u, v);
+                for (int axis = 0; axis < 2; ++axis) {
+                    pool.rise[axis] += block.rise[axis];
+                    pool.count[axis] += block.count[axis];
+                }
+            }
+        }
+        const auto slope = [&](int axis) {
+            return std::int16_t(pool.rise[axis] * (kSlopeRun / SumSlopes::kSpan) / pool.count[axis]);
+        };
+        slopes(x, y) = {slope(0), slope(1)};
+    }
+};
+
+struct Heading {
+    int x;  ///< Of a unit step, in 64ths.
+    int y;
+};
+
+/// Ordered so that the first 4 and the first 8 are evenly spread too.
+MIDVIEW_HD constexpr Heading heading(int ray) {
+    constexpr Heading first_quadrant[] = {{64, 0}, {45, 45}, {59, 24}, {24, 59}};
+    const Heading base = first_quadrant[ray / 4];
+    const Heading turned = ray % 2 == 0 ? base : Heading{-base.y, base.x};
+    return ray % 4 < 2 ? turned : Heading{-turned.x, -turned.y};
+}
+
+template <int Rays>
+struct FillAlongRays {
+    /// A ray's steps grow by this fraction of its length, so that it crosses any hole in a few dozen.
+    static constexpr int kGrowthDivisor = 6;
+    /// The rim of a known patch is its least reliable part, so a ray reads this much further in if it can.
+    static constexpr int kInset = 4;
+    static constexpr int kHalvingDistance = 100;
+    static constexpr int kRuledOutDivisor = 20;
+
+    Side side;
+    ImageView<const Rgba> colour;
+    ImageView<const Disparity> map;
+    ImageView<const Disparity> other;
+    ImageView<const Slope> slopes;
+    DisparityRange range;
+    ImageView<Disparity> filled;
+
+    MIDVIEW_HD bool known(int x, int y) const { return map.contains(x, y) && map(x, y) != kUnknownDisparity; }
+
+    MIDVIEW_HD bool hides_other_eyes_surface(int x, int y, int disparity) const {
+        const int other_x = other_column(side, x, disparity);
+        if (!other.contains(other_x, y) || other(other_x, y) == kUnknownDisparity) return false;
+        return other(other_x, y) < disparity - 2 * kSubpixels;
+    }
+
+    MIDVIEW_HD void vote(int x, int y, int ray, Ballot<Rays>& ballot) const {
+        const Heading way = heading(ray);
+        const auto x_at = [&](int length) { return x + length * way.x / 64; };
+        const auto y_at = [&](int length) { return y + length * way.y / 64; };
+        int length = ray < 4 ? 1 : 2;
+        while (map.contains(x_at(length), y_at(length)) && map(x_at(length), y_at(length)) == kUnknownDisparity) {
+            length += 1 + length / kGrowthDivisor;
+        }
+        if (!map.contains(x_at(length), y_at(length))) return ballot.cast(ray, 0, 0);
+        if (known(x_at(length + kInset), y_at(length + kInset))) length += kInset;
+
+        const int u = x_at(length);
+        const int v = y_at(length);
+        const Slope slope = slopes(u / kBlock, v / kBlock);
+        const int carried = map(u, v) + (slope.x * (x - u) + slope.y * (y - v)) / kSlopeRun;
+        const int disparity = std::min(std::max(carried, range.min * kSubpixels), range.max * kSubpixels);
+        const int weight =
+            likeness(colour(x, y), colour(u, v)) * (kHalvingDistance * 256 / (kHalvingDistance + length));
+        ballot.cast(ray, disparity,
+                    1 + (hides_other_eyes_surface(x, y, disparity) ? weight / kRuledOutDivisor : weight));
+    }
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        filled(x, y) = map(x, y);
+        if (map(x, y) != kUnknownDisparity) return;
+        Ballot<Rays> ballot;
+        MIDVIEW_UNROLL
+        for (int ray = 0; ray < Rays; ++ray) vote(x, y, ray, ballot);
+        // With nothing known in sight, the picture is best left where it is.
+        const int unmoved = std::min(std::max(0, range.min), range.max) * kSubpixels;
+        filled(x, y) = Disparity(ballot.weighted_median(unmoved));
+    }
+};
+
+}  // namespace
+
+void HoleFiller::fill(const Device& device, Side side, ImageView<const Rgba> colour, EyePair<Disparity> maps,
+                      DisparityRange range, int directions, ImageView<Disparity> filled) {
+    const ImageView<const Disparity> map = eye_of(maps, side);
+    const Size blocks{ceil_div(map.width, kBlock), ceil_div(map.height, kBlock)};
+    for_each_pixel(device, blocks, SumSlopes{map, sums_.resize(device, blocks)});
+    for_each_pixel(device, blocks, PoolSlopes{sums_, slopes_.resize(device, blocks)});
+    const auto run = [&]<int Rays>() {
+        for_each_pixel(device, map.size(),
+                       FillAlongRays<Rays>{side, colour, map, eye_of(maps, opposite(side)), slopes_, range, filled});
+    };
+    if (directions == 4) return run.operator()<4>();
+    directions == 8 ? run.operator()<8>() : run.operator()<16>();
+}
+
+}  // namespace midview
