@@ -1,10 +1,12 @@
 #include "pipeline/pipeline.hpp"
 
+#include "rig/arrangement.hpp"
+
 namespace midview {
 
 std::unique_ptr<Source> open_input(const std::vector<std::string>& inputs, const Settings& settings,
                                    const Device& device, const std::stop_token& cancel) {
-    return open_source(inputs, settings.source, device, {}, cancel);
+    return open_source(inputs, settings.source, device, guess_arrangement, cancel);
 }
 
 Pipeline::Pipeline(const Device& device, Settings settings)
@@ -68,11 +70,12 @@ void Pipeline::estimate(std::optional<float> position) {
         const auto in_content = [&](ImageView<const Disparity> map) {
             return map.empty() ? map : map.crop(scene_.content);
         };
-        scene_.disparity = estimator_.adopt(scene_.pair, {in_content(maps.left), in_content(maps.right)}, scene_.range);
+        scene_.disparity = estimator_.adopt(scene_.pair, {in_content(maps.left), in_content(maps.right)});
     } else if (position) {
         scene_.view_disparity = estimator_.estimate_view(scene_.pair, scene_.range, *position, settings_.stereo);
     } else {
         scene_.disparity = estimator_.estimate(scene_.pair, scene_.range, succession_, settings_.stereo);
+        rig_.observe(scene_.disparity);
         succession_ = Succession::replaces;
     }
     ++scene_.revision;
