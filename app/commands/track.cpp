@@ -1,0 +1,149 @@
+// midview track: dense motion between two pictures, or through a clip.
+#include <algorithm>
+
+#include "app/command.hpp"
+#include "app/export/progress.hpp"
+#include "core/error.hpp"
+#include "media/file_names.hpp"
+#include "media/flow_file.hpp"
+#include "media/output_file.hpp"
+#include "media/sink.hpp"
+#include "media/uploader.hpp"
+#include "pipeline/backend.hpp"
+#include "rig/arrangement.hpp"
+#include "stereo/resample.hpp"
+#include "vision/tracking/motion_colours.hpp"
+#include "vision/tracking/tracker.hpp"
+
+namespace midview {
+namespace {
+
+bool is_one_picture(const std::string& input) {
+    return names_still(input) && !FileSequence(input).numbered;
+}
+
+/// Takes frames as the sources give them, and follows the left eye.
+class FrameTracker {
+public:
+    FrameTracker(const Device& device, const TrackerSettings& settings)
+        : device_(device), settings_(settings), uploader_(device), tracker_(device) {}
+
+    void track(const StereoFrame& frame, Succession succession) {
+        convert_to_grey(device_, uploader_.upload(frame).left, grey_.resize(device_, frame.size));
+        tracker_.track(grey_, succession, settings_);
+    }
+
+    Image<FlowVector> flow() const {
+        const Image<Motion> motion = to_host(device_, tracker_.field().motion);
+        Image<FlowVector> flow(motion.size());
+        std::transform(motion.data(), motion.data() + motion.size().area(), flow.data(), [](Motion steps) {
+            return FlowVector{float(steps.x) / kMotionSteps, float(steps.y) / kMotionSteps};
+        });
+        return flow;
+    }
+
+    /// Into host memory. A full speed of 0 is chosen by the size.
+    void draw(float full_speed, ImageView<Rgb> picture) {
+        const Size size = picture.size();
+        colour_motion(device_, tracker_.field(), full_speed > 0 ? full_speed : usual_full_speed(size),
+                      colours_.resize(device_, size));
+        copy(device_, colours_.view(), on_host_.resize(device_.staging_memory(), size));
+        device_.synchronize();
+        for (int y = 0; y < size.height; ++y) {
+            const Rgba* row = &on_host_(0, y);
+            std::transform(row, row + size.width, picture.row(y), [](Rgba p) { return Rgb{p.r, p.g, p.b}; });
+        }
+    }
+
+private:
+    Device device_;
+    TrackerSettings settings_;
+    Uploader uploader_;
+    Tracker tracker_;
+    Image<Grey> grey_;
+    Image<Rgba> colours_;
+    Image<Rgba> on_host_;
+};
+
+class Track : public Command {
+public:
+    void declare(Parameters& options) override {
+        options.group("Tracking");
+        output_.declare(options, "For two pictures, a .flo file or a picture; for a clip, a video or a %03d sequence");
+        options.number("full-speed", full_speed_, {0, 1000}, "px",
+                       "The motion in one frame that gets the full colour; 0 chooses it by the picture's size");
+        tracker_.declare(options);
+        source_.declare(options);
+        sink_.declare(options);
+        backend_.declare(options);
+    }
+
+    void run(const Arguments& inputs) override {
+        if (inputs.size() == 2 && is_one_picture(inputs[0]) && is_one_picture(inputs[1])) return track_pair(inputs);
+        if (names_flow(output_.path()) || (names_still(output_.path()) && !NumberedName::parse(output_.path()))) {
+            throw UsageError("{} holds one step of motion: give two pictures, or write a video or a %03d sequence",
+                             output_.path());
+        }
+        require_sink_name(output_.path());
+        track_clip(inputs);
+    }
+
+private:
+    void track_pair(const Arguments& inputs) const {
+        const std::string& output = output_.path();
+        const bool as_flow = names_flow(output);
+        if (!as_flow && !names_still(output)) {
+            throw UsageError("{}: the motion between two pictures goes to a .flo file or a picture", output);
+        }
+        check_output(output, inputs);
+        const Raster first(read_still(inputs[0])), second(read_still(inputs[1]));
+        if (first.size != second.size) {
+            throw Error("{} is {}x{} but {} is {}x{}: give two pictures of one size", inputs[0], first.size.width,
+                        first.size.height, inputs[1], second.size.width, second.size.height);
+        }
+
+        // A field leads from a frame to the one before it, so for the flow out of the first picture time runs back.
+        const Raster& earlier = as_flow ? second : first;
+        const Raster& later = as_flow ? first : second;
+        FrameTracker tracker(open_device(backend_), tracker_);
+        tracker.track({earlier, earlier}, Succession::starts_shot);
+        tracker.track({later, later}, Succession::follows);
+        if (as_flow) return write_flow(output, tracker.flow());
+        Image<Rgb> picture(first.size);
+        tracker.draw(full_speed_, picture);
+        write_still(output, picture, sink_.quality);
+    }
+
+    void track_clip(const Arguments& inputs) {
+        const Device device = open_device(backend_);
+        source_.allow_flat = true;
+        const auto source = open_source(inputs, source_, device, guess_arrangement);
+        if (source->info().still) throw UsageError("{} is one picture: give a second, or a clip", source->info().name);
+
+        Sink sink(output_.path(), sink_, source->info(), device);
+        FrameTracker tracker(device, tracker_);
+        const bool whole = source_.frames == FrameRange{};
+        Progress progress(whole ? source->info().frame_count : std::nullopt, "frames");
+        while (const auto frame = source->next()) {
+            tracker.track(*frame, frame->starts_shot ? Succession::starts_shot : Succession::follows);
+            sink.write(frame->size, *frame, [&](ImageView<Rgb> picture) { tracker.draw(full_speed_, picture); });
+            progress.advance();
+        }
+        sink.finish();
+        progress.finish(output_.path());
+    }
+
+    OutputOption output_;
+    float full_speed_ = 0;
+    TrackerSettings tracker_;
+    SourceSettings source_;
+    SinkSettings sink_;
+    BackendSettings backend_;
+};
+
+[[maybe_unused]] const bool kRegistered =
+    register_command<Track>({"track", "Follow every pixel from one picture to another, or through a clip",
+                             "FIRST SECOND | CLIP [RIGHT]", 1, 2});
+
+}  // namespace
+}  // namespace midview
