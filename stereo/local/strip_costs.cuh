@@ -1,12 +1,12 @@
-// The pixel costs of one row of a strip, as the threads of the local matcher's kernel compute them.
+// The pixel costs of a strip of columns, as the threads of the local matcher's kernel compute them.
 //
-// Each kind of cost is a struct of one form. A thread owns kPerWord consecutive disparities, whose costs share a word.
-// `for_each(row, use)` calls `use(column, word)` for each column, unrolled so that the caller's sums stay in registers.
-// A column outside the picture costs the same at every disparity, which leaves it out of the choice.
+// A thread owns kPerWord consecutive disparities, whose costs share a word: one in any view's frame, or two in the
+// left eye's. Loops over the columns are unrolled, so that their sums stay in registers and their loads merge.
 #pragma once
 
 #include <cuda_fp16.h>
 
+#include "stereo/cost_images.cuh"
 #include "stereo/local/search.hpp"
 
 namespace midview::local {
@@ -21,121 +21,143 @@ struct Strip {
     int first_disparity;
 };
 
-/// The pixels that a strip meets in one row, in shared memory. The left ones run rightwards from the first column's
-/// match at the first disparity and the right ones leftwards from the last column's, so higher disparities lie later.
-template <class Staged, int kPerWord>
-struct alignas(16) StagedRow {
-    Staged left[kStripColumns + (kPerWord == 1 ? kMostThreads : 0)];
-    Staged right[kStripColumns + kPerWord * kMostThreads];
-};
+template <Cost kCost, int kPerWord>
+class StripCosts {
+    static constexpr bool kAsHalves = kCost == Cost::grey && kPerWord == 2;
+    using Staged = std::conditional_t<kAsHalves, std::uint16_t, unsigned>;
+    static constexpr int kColumnLoads = ceil_div(kStripColumns, kFewestThreads);
+    static constexpr int kLeftLoads = kColumnLoads + (kPerWord == 1);
+    static constexpr int kRightLoads = kColumnLoads + kPerWord;
 
-/// Truncated grey differences in the left eye's frame, two to a word.
-struct PackedGreyCosts {
-    static constexpr int kPerWord = 2;
-    using Staged = std::uint16_t;
-    using Row = StagedRow<Staged, kPerWord>;
+public:
+    /// The pixels that the strip meets in a row. The left ones run rightwards from the first column's match at the
+    /// first disparity and the right ones leftwards from the last column's, so higher disparities lie later in both.
+    struct alignas(16) Row {
+        Staged left[kMostThreads * kLeftLoads];
+        Staged right[kMostThreads * kRightLoads];
+    };
 
-    __device__ static const GreyPair& pair(const CostImages& images) { return images.grey; }
-    /// A column outside the picture gets a level too far from every other to stay under any limit.
-    __device__ static Staged stage_left(Grey pixel, bool inside) { return inside ? pixel : 1023; }
+    /// One thread's share of a Row, held in registers on its way to shared memory while other work hides the loads.
+    struct Share {
+        unsigned left[kLeftLoads];
+        unsigned right[kRightLoads];
 
-    __device__ PackedGreyCosts(const Search& search, Strip /*strip*/) : limits_(search.images.limit * 0x10001u) {}
-
-    template <class Use>
-    __device__ void for_each(const Row& row, Use use) const {
-        const auto* left = reinterpret_cast<const __half2*>(row.left);
-        const auto* right = reinterpret_cast<const unsigned*>(row.right) + threadIdx.x;
+        __device__ void store(Row& row) const {
 #pragma unroll
-        for (int column = 0; column < kStripColumns; column += 2) {
-            const unsigned* word = right + (kStripColumns - 2 - column) / 2;
-            use(column, costs(__low2half2(left[column / 2]), __byte_perm(word[0], word[1], 0x5432)));
-            use(column + 1, costs(__high2half2(left[column / 2]), word[0]));
+            for (int i = 0; i < kLeftLoads; ++i) row.left[threadIdx.x * kLeftLoads + i] = left[i];
+#pragma unroll
+            for (int i = 0; i < kRightLoads; ++i) row.right[threadIdx.x * kRightLoads + i] = right[i];
+        }
+    };
+
+    __device__ StripCosts(const Search& search, Strip strip)
+        : images_(search.images),
+          left_x_(strip.x + search.view.to_left(strip.first_disparity)),
+          right_x_(strip.x + search.view.to_right(strip.first_disparity) + kStripColumns - 1) {
+        const int index = kPerWord * threadIdx.x;
+        left_ = kPerWord == 2 ? 0 : strip.x + search.view.to_left(strip.first_disparity + index) - left_x_;
+        right_ = index - left_;
+    }
+
+    __device__ Share fetch(int y) const {
+        Share share;
+#pragma unroll
+        for (int i = 0; i < kLeftLoads; ++i)
+            share.left[i] = load_pixel<kCost, Eye::left>(images_, left_x_ + threadIdx.x * kLeftLoads + i, y);
+#pragma unroll
+        for (int i = 0; i < kRightLoads; ++i) {
+            share.right[i] = load_pixel<kCost, Eye::right>(images_, right_x_ - threadIdx.x * kRightLoads - i, y);
+        }
+        return share;
+    }
+
+    /// This thread's word. It takes no notice of the picture's edges.
+    __device__ unsigned at(const Row& row, int column) const {
+        const int back = kStripColumns - 1 - column;
+        if constexpr (kAsHalves) {
+            const __half2 left = reinterpret_cast<const __half2*>(row.left)[column / 2];
+            const unsigned* right = reinterpret_cast<const unsigned*>(row.right) + threadIdx.x + back / 2;
+            return column % 2 ? two_grey_costs(__high2half2(left), right[0])
+                              : two_grey_costs(__low2half2(left), __byte_perm(right[0], right[1], 0x5432));
+        } else {
+            const unsigned left = row.left[left_ + column];
+            const unsigned* right = row.right + right_ + back;
+            return kPerWord == 1 ? cost(left, *right) : __byte_perm(cost(left, right[0]), cost(left, right[1]), 0x5410);
         }
     }
 
 private:
+    __device__ unsigned cost(unsigned left, unsigned right) const {
+        return kCost == Cost::census ? census_distance(left, right) : min(__vsadu4(left, right), images_.limit);
+    }
+
     /// Read as half floats, the bit patterns 0 to 2047 are evenly spaced, so this is exact. It takes two instructions
     /// off the integer pipe, where the absolute value and the clamp are free modifiers.
-    __device__ unsigned costs(__half2 left, unsigned right) const {
+    __device__ unsigned two_grey_costs(__half2 left, unsigned right) const {
+        const unsigned limits = images_.limit * 0x10001u;
         const __half2 difference = __hsub2(left, reinterpret_cast<const __half2&>(right));
-        const __half2 likeness = __hsub2_sat(reinterpret_cast<const __half2&>(limits_), __habs2(difference));
-        return limits_ - reinterpret_cast<const unsigned&>(likeness);
+        const __half2 likeness = __hsub2_sat(reinterpret_cast<const __half2&>(limits), __habs2(difference));
+        return limits - reinterpret_cast<const unsigned&>(likeness);
     }
 
-    unsigned limits_;
+    const CostImages& images_;
+    /// The columns that a Row starts from.
+    int left_x_;
+    int right_x_;
+    /// Where this thread's pixels start in it.
+    int left_;
+    int right_;
 };
 
-/// Any cost: one to a word in any view's frame, or two in the left eye's.
-template <Cost kCost, int kDisparities>
-struct WordCosts {
-    static constexpr int kPerWord = kDisparities;
-    using Staged = unsigned;
-    using Row = StagedRow<Staged, kPerWord>;
-
-    __device__ static const auto& pair(const CostImages& images) {
-        if constexpr (kCost == Cost::grey) {
-            return images.grey;
-        } else if constexpr (kCost == Cost::colour) {
-            return reinterpret_cast<const EyePair<unsigned>&>(images.colour);
-        } else {
-            return images.census;
-        }
-    }
-    __device__ static Staged stage_left(Staged pixel, bool /*inside*/) { return pixel; }
-
-    __device__ WordCosts(const Search& search, Strip strip) : limit_(search.images.limit) {
-        const View view = search.view;
-        const int disparity = strip.first_disparity + kPerWord * threadIdx.x;
-        left_ = kPerWord == 1 ? view.to_left(disparity) - view.to_left(strip.first_disparity) : 0;
-        right_ = kPerWord == 1 ? view.to_right(strip.first_disparity) - view.to_right(disparity) : 2 * threadIdx.x;
-        bool whole = true;
+/// The columns of a strip that lie outside the picture or, for census, whose matches at a thread's disparities do.
+/// They are the same in every row, so their sums are replaced once a row rather than their costs tested one by one.
+template <Cost kCost, int kPerWord>
+class StripEdges {
+public:
+    __device__ StripEdges(const Search& search, Strip strip) {
+        unsigned any = 0;
 #pragma unroll
-        for (int i = 0; i < kPerWord; ++i) {
-            const int to_left = kCost == Cost::census ? view.to_left(disparity + i) : 0;
-            const int to_right = kCost == Cost::census ? view.to_right(disparity + i) : 0;
-            first_inside_[i] = -strip.x - min(0, min(to_left, to_right));
-            end_inside_[i] = search.map.width - strip.x - max(0, max(to_left, to_right));
-            whole = whole && first_inside_[i] <= 0 && end_inside_[i] >= kStripColumns;
+        for (int i = 0; i < kMasks; ++i) {
+            const int disparity = strip.first_disparity + kPerWord * threadIdx.x + i;
+            const int to_left = kCost == Cost::census ? search.view.to_left(disparity) : 0;
+            const int to_right = kCost == Cost::census ? search.view.to_right(disparity) : 0;
+            const int first = -strip.x - min(to_left, to_right);
+            const int end = search.map.width - strip.x - max(to_left, to_right);
+#pragma unroll
+            for (int word = 0; word < kMaskWords; ++word) {
+                outside_[i][word] = low_bits(first - 32 * word) | ~low_bits(end - 32 * word);
+            }
+            any |= first > 0 || end < kStripColumns;
         }
-        at_edge_ = !__all_sync(~0u, whole);
+        any_ = __any_sync(~0u, any);
     }
 
-    template <class Use>
-    __device__ void for_each(const Row& row, Use use) const {
-        if (at_edge_) {
-            for_each_column<true>(row, use);
-        } else {
-            for_each_column<false>(row, use);
+    /// A column outside the picture then has the same sum at every disparity, which leaves it out of the choice.
+    __device__ void make_neutral(unsigned* sums, unsigned column_weight) const {
+        // The next step takes a true cost from a replaced sum of three rows or more, and must not borrow from its mate.
+        static_assert(3 * kNeutralCensusCost >= kCensusBits);
+        if (!any_) return;
+        const unsigned neutral = kCost == Cost::census ? kNeutralCensusCost * column_weight : 0;
+#pragma unroll
+        for (int column = 0; column < kStripColumns; ++column) {
+#pragma unroll
+            for (int i = 0; i < kMasks; ++i) {
+                if (!(outside_[i][column / 32] >> column % 32 & 1)) continue;
+                sums[column] = kMasks == 1 ? neutral : __byte_perm(sums[column], neutral, i ? 0x5410 : 0x3254);
+            }
         }
     }
 
 private:
-    template <bool kAtEdge, class Use>
-    __device__ void for_each_column(const Row& row, Use use) const {
-#pragma unroll
-        for (int column = 0; column < kStripColumns; ++column) {
-            unsigned word = 0;
-#pragma unroll
-            for (int i = 0; i < kPerWord; ++i) {
-                const unsigned left = row.left[left_ + column];
-                const unsigned right = row.right[right_ + kStripColumns - 1 - column + i];
-                unsigned cost =
-                    kCost == Cost::census ? census_distance(left, right) : min(__vsadu4(left, right), limit_);
-                if (kAtEdge && (column < first_inside_[i] || column >= end_inside_[i])) cost = kNeutralCensusCost;
-                word += cost << (16 * i);
-            }
-            use(column, word);
-        }
+    static constexpr int kMasks = kCost == Cost::census ? kPerWord : 1;
+    static constexpr int kMaskWords = ceil_div(kStripColumns, 32);
+
+    __device__ static unsigned low_bits(int count) {
+        return __funnelshift_lc(~0u, 0, max(count, 0));
     }
 
-    unsigned limit_;
-    /// Where this thread's pixels start in a staged row.
-    int left_;
-    int right_;
-    /// The columns that lie in the picture; for census, along with both their matches.
-    int first_inside_[kPerWord];
-    int end_inside_[kPerWord];
-    bool at_edge_;
+    unsigned outside_[kMasks][kMaskWords];
+    bool any_;
 };
 
 }  // namespace midview::local

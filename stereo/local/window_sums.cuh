@@ -22,8 +22,7 @@ struct alignas(16) SumPanel {
 /// Slides the window along the column sums. They are registers, which only constants can index, so each radius has
 /// its own copy of this short pass while the rest of the kernel is shared. `start` is added to every sum.
 template <WindowShape kShape, int kRadius = 1>
-__device__ __forceinline__ void sum_across(int radius, const unsigned (&columns)[kStripColumns], unsigned start,
-                                           SumPanel& panel) {
+__device__ __forceinline__ void sum_across(int radius, const unsigned* columns, unsigned start, SumPanel& panel) {
     if constexpr (kRadius < kMaxWindowSide / 2) {
         if (radius > kRadius) return sum_across<kShape, kRadius + 1>(radius, columns, start, panel);
     }
@@ -46,8 +45,12 @@ __device__ __forceinline__ void sum_across(int radius, const unsigned (&columns)
 template <int kPerWord>
 class PixelSums {
 public:
-    /// Added to the sum of a disparity past the range's end, so that it never wins.
-    static constexpr unsigned kExcluded = kPerWord == 2 ? 1u << 15 : 1u << 26;
+    /// What this thread must add to its word of sums so that disparities past the first `count` never win.
+    __device__ static unsigned exclusion(int count) {
+        const int index = threadIdx.x * kPerWord;
+        if (kPerWord == 1) return unsigned(index >= count) << 26;
+        return unsigned(index >= count) << 15 | unsigned(index + 1 >= count) << 31;
+    }
 
     __device__ PixelSums(const SumPanel* panels, int pixel) : panels_(panels), pixel_(pixel) {}
 
