@@ -2,16 +2,15 @@
 #pragma once
 
 #include "stereo/cost_images.hpp"
+#include "stereo/side.hpp"
 
 namespace midview {
 
-enum class Eye { left, right };
-
 /// A grey level, a colour or a census code as one word, from the picture extended by its sides.
-template <Cost kCost, Eye kEye>
+template <Cost kCost, Side kSide>
 __device__ unsigned load_pixel(const CostImages& images, int x, int y) {
     const auto address = [&](const auto& pair) {
-        const auto& image = kEye == Eye::left ? pair.left : pair.right;
+        const auto& image = kSide == Side::left ? pair.left : pair.right;
         return image.data + (unsigned(y * image.stride) + unsigned(__vimin_s32_relu(x, images.size.width - 1)));
     };
     if (kCost == Cost::grey) return __ldg(address(images.grey));

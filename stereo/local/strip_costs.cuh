@@ -63,10 +63,10 @@ public:
         Share share;
 #pragma unroll
         for (int i = 0; i < kLeftLoads; ++i)
-            share.left[i] = load_pixel<kCost, Eye::left>(images_, left_x_ + threadIdx.x * kLeftLoads + i, y);
+            share.left[i] = load_pixel<kCost, Side::left>(images_, left_x_ + threadIdx.x * kLeftLoads + i, y);
 #pragma unroll
         for (int i = 0; i < kRightLoads; ++i) {
-            share.right[i] = load_pixel<kCost, Eye::right>(images_, right_x_ - threadIdx.x * kRightLoads - i, y);
+            share.right[i] = load_pixel<kCost, Side::right>(images_, right_x_ - threadIdx.x * kRightLoads - i, y);
         }
         return share;
     }
