@@ -48,7 +48,9 @@ struct Enlarge {
 
     /// One Lucas-Kanade step over 5x3 pixels, with each eye's mean taken off so that exposure does not matter.
     MIDVIEW_HD int polish(int x, int y, int disparity) const {
-        const int other_x = other_column(side, x, disparity);
+        const int sign = side == Side::left ? -1 : 1;
+        const int other_x = x + (sign * disparity >> kSubpixelBits);
+        const int fraction = sign * disparity & (kSubpixels - 1);
         const bool inside = std::min(x, other_x) >= kRadius + 1 && std::max(x, other_x) < grey.width - kRadius - 1;
         if (!inside) return disparity;
         int errors = 0;
@@ -61,8 +63,9 @@ struct Enlarge {
             const Grey* other = other_grey.row(clamp_index(y + dy, grey.height)) + other_x;
             MIDVIEW_UNROLL
             for (int dx = -kRadius; dx <= kRadius; ++dx) {
-                const int error = own[dx] - other[dx];
-                const int gradient = own[dx + 1] - own[dx - 1] + other[dx + 1] - other[dx - 1];  // Four times over.
+                const int ahead = other[dx + 1] - other[dx];
+                const int error = kSubpixels * (own[dx] - other[dx]) - fraction * ahead;
+                const int gradient = own[dx + 1] - own[dx - 1] + 2 * ahead;  // Four times over.
                 errors += error;
                 gradients += gradient;
                 products += error * gradient;
@@ -71,9 +74,7 @@ struct Enlarge {
         }
         constexpr int samples = 3 * (2 * kRadius + 1);
         const int energy = squares - gradients * gradients / samples;
-        const int pull = 4 * kSubpixels * (products - errors * gradients / samples);
-        const int prior = disparity - whole_pixels(disparity) * kSubpixels;
-        const int step = ((side == Side::left ? -pull : pull) - prior * energy) / (energy + kNoiseEnergy);
+        const int step = sign * 4 * (products - errors * gradients / samples) / (energy + kNoiseEnergy);
         return disparity + std::min(std::max(step, -kSubpixels / 2), kSubpixels / 2);
     }
 

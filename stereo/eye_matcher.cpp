@@ -56,6 +56,9 @@ void EyeMatcher::match_left(const MatchTask& task, const StereoSettings& setting
         case MatcherKind::local:
             run.operator()<LocalMatcher>(settings.local, left);
             break;
+        case MatcherKind::bp:
+            run.operator()<BpMatcher>(settings.bp, left);
+            break;
     }
     if (!right.empty()) projector_.project(device_, Side::left, left, right);
 }

@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "stereo/bp/bp_matcher.hpp"
 #include "stereo/local/local_matcher.hpp"
 #include "stereo/other_eye.hpp"
 #include "stereo/settings.hpp"
@@ -29,7 +30,7 @@ private:
     Matcher& prepare(const MatchTask& task, const MatcherSettings& settings);
 
     Device device_;
-    std::variant<std::monostate, LocalMatcher, SgmMatcher> matcher_;
+    std::variant<std::monostate, LocalMatcher, SgmMatcher, BpMatcher> matcher_;
     std::size_t granted_bytes_ = 0;  ///< The most that the present matcher has been found room for.
     OtherEyeProjector projector_;
     EyeImages<Grey> mirrored_grey_;

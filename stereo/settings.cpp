@@ -4,7 +4,8 @@ namespace midview {
 
 void StereoSettings::declare(Parameters& parameters) {
     parameters.group("Matching");
-    parameters.choice("matcher", matcher, {{"local", MatcherKind::local}, {"sgm", MatcherKind::sgm}},
+    parameters.choice("matcher", matcher,
+                      {{"local", MatcherKind::local}, {"sgm", MatcherKind::sgm}, {"bp", MatcherKind::bp}},
                       "Windows, semi-global paths or belief propagation");
     parameters.choice("cost", cost, {{"census", Cost::census}, {"grey", Cost::grey}, {"colour", Cost::colour}},
                       "Census, which exposure does not disturb, or absolute differences");
@@ -17,6 +18,7 @@ void StereoSettings::declare(Parameters& parameters) {
                       "Match at a smaller size first while pixels times disparities exceed this");
     local.declare(parameters);
     sgm.declare(parameters);
+    bp.declare(parameters);
     refine.declare(parameters);
     stabiliser.declare(parameters);
 }

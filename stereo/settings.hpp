@@ -1,6 +1,7 @@
 // How disparity is estimated.
 #pragma once
 
+#include "stereo/bp/bp_settings.hpp"
 #include "stereo/local/local_settings.hpp"
 #include "stereo/refine/refine_settings.hpp"
 #include "stereo/sgm/sgm_matcher.hpp"
@@ -8,7 +9,7 @@
 
 namespace midview {
 
-enum class MatcherKind { local, sgm };
+enum class MatcherKind { local, sgm, bp };
 
 /// In whose frame the match is made.
 enum class Reference {
@@ -26,6 +27,7 @@ struct StereoSettings {
     int volume_limit = 540;  ///< In millions of cells: 1920x1080 with 256 disparities is just under.
     LocalSettings local;
     SgmSettings sgm;
+    BpSettings bp;
     RefineSettings refine;
     StabiliserSettings stabiliser;
 

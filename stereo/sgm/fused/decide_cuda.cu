@@ -45,9 +45,11 @@ __global__ void __launch_bounds__(kWarpSize* kBlockWarps, kWarpsAMultiprocessor<
     const int last_half = min((first + share - 1) / half_chunks, 2 * work.size.height - 1);
 #pragma unroll 1
     for (int half = last_half; half >= first / half_chunks; --half) {
-        const Line<V, kRows> row(work, half / 2);
+        // All the backward halves come first, so that a multiprocessor's instruction cache holds one direction's code.
+        const bool forward = half >= work.size.height;
+        const Line<V, kRows> row(work, forward ? half - work.size.height : half);
         const int begin = first - half * half_chunks;
-        if (half % 2 == 1) {
+        if (forward) {
             decide_part<true, V, StoredAxes, WithRight>(work, winners, row, max(begin, 0), begin + share, handover);
         } else {
             decide_part<false, V, StoredAxes, WithRight>(work, winners, row, max(begin, 0), begin + share, handover);
