@@ -1,0 +1,39 @@
+#include "core/image.hpp"
+
+#include "core/error.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/images.hpp"
+
+namespace midview {
+namespace {
+
+using Images = OnEachDevice;
+ON_EACH_DEVICE(Images);
+
+TEST_P(Images, CopyACrop) {
+    const auto whole = to_device(device, make_image({40, 30}, [](int x, int y) { return 100 * y + x; }).view());
+    const auto expected = make_image({7, 5}, [](int x, int y) { return 100 * (y + 2) + x + 3; });
+    EXPECT_TRUE(same_pixels(to_host(device, whole.view().crop({3, 2, 7, 5})), expected));
+}
+
+TEST_P(Images, OnlyGrowAndCountTheirGpuBytes) {
+    const std::size_t before = GpuMemoryClaim::total();
+    {
+        Image<int> image(device, {100, 100});
+        const int* first = image.data();
+        EXPECT_EQ(image.resize(device, {50, 200}).data, first);
+        EXPECT_EQ(image.resize(device, {3, 3}).data, first);
+        EXPECT_EQ(GpuMemoryClaim::total() - before, device.is_cuda() ? 40'000u : 0u);
+    }
+    EXPECT_EQ(GpuMemoryClaim::total(), before);
+}
+
+TEST_P(Images, SurviveAFailedAllocation) {
+    Image<int> image;
+    EXPECT_THROW(image.resize(device, {1 << 24, 1 << 24}), Error);
+    EXPECT_TRUE(image.empty());
+    EXPECT_NE(image.resize(device, {4, 4}).data, nullptr);
+}
+
+}  // namespace
+}  // namespace midview
