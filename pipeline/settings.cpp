@@ -13,7 +13,7 @@ void Settings::apply(Preset chosen) {
             stereo.cost = Cost::colour;
             stereo.reference = Reference::view;
             stereo.subpixel = false;
-            stereo.local.window = {17, 17};
+            stereo.local.window = {25, 25};
             stereo.local.window_shape = WindowShape::weighted;
             stereo.refine.enabled = false;
             stereo.stabiliser.steadiness = 0;
