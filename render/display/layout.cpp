@@ -106,6 +106,7 @@ Layout lay_out(const Scene& scene, const DisplaySettings& display, const Panel& 
     layout.scaled = to_size(scaled);
     layout.first_row = views.margin.y - corner.y;
     layout.scale = float(scaled.x) / float(scene.content.width);
+    views.reach = max(float(max(abs(scene.range.min), abs(scene.range.max))) * layout.scale, 1.0f);
     return layout;
 }
 

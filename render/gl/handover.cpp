@@ -1,5 +1,6 @@
 #include "render/gl/handover.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/error.hpp"
@@ -21,6 +22,7 @@ Handover::Handover(Device device, Registrar registrar)
 void Handover::add(SharedTexture& to, const void* texels, Size size, int stride, Format format) {
     try {
         if (to.texture_.size() != size || to.texture_.format() != format) {
+            let_go();
             to.registration_.reset();
             to.texture_ = {};  // First, so that the two never take memory together.
             to.texture_ = Texture(size, format);
@@ -37,6 +39,7 @@ void Handover::share(SharedTexture& shared) {
     try {
         shared.registration_ = registrar_(shared.texture_.name());
     } catch (const Error& cause) {
+        let_go();
         route_ = Route::pinned;
         notice("CUDA cannot share textures with {} ({}); copying through pinned memory, which is slower",
                renderer_name(), cause.what());
@@ -44,7 +47,6 @@ void Handover::share(SharedTexture& shared) {
 }
 
 void Handover::send() {
-    if (parcels_.empty()) return;
     const TraceScope scope(device_, "interop");
     if (route_ == Route::interop) {
         send_through_interop();
@@ -56,15 +58,33 @@ void Handover::send() {
     parcels_.clear();
 }
 
+void Handover::map_for_next_frame() {
+    mapped_ = sent_;
+    if constexpr (kWithCuda) map_for_cuda(device_, mapped_);
+}
+
+void Handover::let_go() {
+    if constexpr (kWithCuda) unmap_from_cuda(device_, mapped_);
+    mapped_.clear();
+    sent_.clear();
+}
+
 void Handover::send_through_interop() {
-    copies_.clear();
+    sent_.clear();
     for (const Parcel& parcel : parcels_) {
-        const Texture& texture = parcel.to->texture_;
-        const std::size_t texel = texel_bytes(texture.format());
-        copies_.push_back({parcel.to->registration_.get(), parcel.texels, parcel.stride * texel,
-                           texture.size().width * texel, std::size_t(texture.size().height)});
+        sent_.push_back(parcel.to->registration_.get());
+        if (std::find(mapped_.begin(), mapped_.end(), sent_.back()) == mapped_.end()) mapped_.push_back(sent_.back());
     }
-    if constexpr (kWithCuda) copy_through_interop(device_, copies_);
+    if constexpr (kWithCuda) {
+        map_for_cuda(device_, mapped_);
+        for (const Parcel& parcel : parcels_) {
+            const Texture& texture = parcel.to->texture_;
+            write_texture(device_, *parcel.to->registration_, parcel.texels, texture.size(), parcel.stride,
+                          texel_bytes(texture.format()));
+        }
+        unmap_from_cuda(device_, mapped_);
+    }
+    mapped_.clear();
 }
 
 void Handover::send_through_pinned_memory() {

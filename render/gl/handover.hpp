@@ -39,6 +39,10 @@ public:
     }
     /// Later OpenGL commands see the images. Only the pinned route waits for the device.
     void send();
+    /// Says that OpenGL has been given its last command for the textures just sent, until the next `send`. Mapping them
+    /// now, in OpenGL's turn on the card, halves the switches between the two contexts that a frame costs.
+    /// They must then stay for as long as the Handover is used.
+    void map_for_next_frame();
 
     Route route() const { return route_; }
 
@@ -51,6 +55,8 @@ private:
 
     void add(SharedTexture& to, const void* texels, Size size, int stride, Format format);
     void share(SharedTexture& shared);
+    /// Unmaps and forgets the textures, before one is remade or the route changes.
+    void let_go();
     void send_through_interop();
     void send_through_pinned_memory();
 
@@ -58,7 +64,8 @@ private:
     Registrar registrar_;
     Route route_;
     std::vector<Parcel> parcels_;
-    std::vector<InteropCopy> copies_;
+    std::vector<CudaTexture*> sent_;
+    std::vector<CudaTexture*> mapped_;
 };
 
 }  // namespace midview::gl

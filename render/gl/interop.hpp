@@ -6,26 +6,26 @@
 #include <span>
 
 #include "core/device.hpp"
-
-struct cudaGraphicsResource;
+#include "core/geometry.hpp"
 
 namespace midview::gl {
 
+class CudaTexture;
+
 /// Ends the sharing when it dies, which must be before the texture does.
-using Registration = std::shared_ptr<cudaGraphicsResource>;
+using Registration = std::shared_ptr<CudaTexture>;
 
 /// Throws if the texture's context cannot share memory with the current card.
 Registration register_with_cuda(unsigned texture);
 
-struct InteropCopy {
-    cudaGraphicsResource* to;
-    const void* from;
-    std::size_t pitch;
-    std::size_t row_bytes;
-    std::size_t rows;
-};
+/// Lends the textures to CUDA: later work on the device waits for the OpenGL commands so far. Those that it has
+/// already are left alone.
+void map_for_cuda(const Device& device, std::span<CudaTexture* const> textures);
+/// Hands back those that CUDA has: later OpenGL commands wait for the device's work so far.
+void unmap_from_cuda(const Device& device, std::span<CudaTexture* const> textures);
 
-/// Maps all the textures at once, queues the copies and unmaps them. Later OpenGL commands see the result.
-void copy_through_interop(const Device& device, std::span<const InteropCopy> copies);
+/// Queues a copy from the card's memory into a texture that is mapped.
+void write_texture(const Device& device, CudaTexture& to, const void* texels, Size size, int stride,
+                   std::size_t texel_bytes);
 
 }  // namespace midview::gl

@@ -1,6 +1,7 @@
 #include <glad/gl.h>
 
 #include <optional>
+#include <utility>
 
 #include "core/trace.hpp"
 #include "render/gl/context.hpp"
@@ -42,6 +43,11 @@ struct Passes {
     gl::Program fill;
 };
 
+bool same_windows(const glsl::Views& a, const glsl::Views& b) {
+    return a.picture == b.picture && a.grid == b.grid && a.margin == b.margin && a.window == b.window &&
+           a.count == b.count && a.upwards == b.upwards;
+}
+
 class GlPainter final : public Painter {
 public:
     explicit GlPainter(const Device& planner) : context_(gl::hold_context(planner)), handover_(planner) {}
@@ -55,6 +61,7 @@ public:
         if (drawing.composition) picture_ = &compose(*picture_, *drawing.composition);
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
         gl::check("painting the views");
+        if (picture_ != &painted_.texture()) handover_.map_for_next_frame();
     }
 
     void finish() override {
@@ -100,29 +107,32 @@ private:
         if (paints_views) eyes_revision_ = material.revision;
     }
 
-    /// Both passes draw at one depth, so "less" lets K5 through only where K4 has left the cleared value.
+    /// K4 writes the depth of every pixel, far where it gives up, and K5 is drawn between far and near. So only the
+    /// bars ever need clearing, which on a card with little raster hardware costs as much as a pass.
     const gl::Texture& paint_views(const Drawing& drawing) {
+        const glsl::Views& views = drawing.views;
         std::optional<Passes>& passes = drawing.plan.empty() ? classic_ : planned_;
         if (!passes) passes.emplace(drawing.plan.empty() ? "classic" : "planned");
-        views_.bind(glsl::to_size(drawing.views.picture), true);
+        views_.bind(glsl::to_size(views.picture), true);
+        if (!same_windows(std::exchange(cleared_for_, views), views)) {
+            glClearColor(0, 0, 0, 0);
+            glClear(GL_COLOR_BUFFER_BIT);
+        }
         left_.texture().bind(kLeftEye);
         right_.texture().bind(kRightEye);
         glEnable(GL_DEPTH_TEST);
-        glDepthFunc(GL_LESS);
-        glDepthMask(GL_TRUE);
-        glClearColor(0, 0, 0, 0);
-        glClearDepth(1);
-        {
-            const TraceScope scope(timeline_, "warp");
-            glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-            passes->warp.draw(drawing.views.count);
-        }
-        {
-            const TraceScope scope(timeline_, "fill");
-            passes->fill.draw(drawing.views.count);
-        }
+        draw_pass(passes->warp, "warp", views.count, GL_ALWAYS);
+        draw_pass(passes->fill, "fill", views.count, GL_LESS);
         glDisable(GL_DEPTH_TEST);
         return views_.colour;
+    }
+
+    void draw_pass(const gl::Program& program, const char* name, int views, GLenum depth_test) {
+        const TraceScope scope(timeline_, name);
+        glDepthFunc(depth_test);
+        glDepthMask(depth_test == GL_ALWAYS);
+        program.draw(views);
+        glDepthMask(GL_TRUE);
     }
 
     const gl::Texture& compose(const gl::Texture& views, const glsl::Composition& composition) {
@@ -149,6 +159,7 @@ private:
     std::optional<Passes> classic_;
     std::optional<Passes> planned_;
     std::optional<gl::Program> compose_;
+    glsl::Views cleared_for_{};
     Canvas views_;
     Canvas composed_;
     const gl::Texture* picture_ = &views_.colour;

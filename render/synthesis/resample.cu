@@ -10,24 +10,36 @@ namespace {
 
 using namespace glsl;
 
+constexpr int kLanczosReach = 4;
+
+/// A whole pixel.
+using Word [[gnu::may_alias]] = std::uint32_t;
+
+/// The columns near the edges have a launch of their own, so that the CPU can vectorise the rest.
+template <bool kNearEdge>
 struct DoubleWidth {
     ImageView<const Rgba> eye;
     ImageView<Rgba> doubled;
 
-    MIDVIEW_HD void operator()(int x, int y) const {
-        constexpr int kWeights[] = {158, -42, 15, -3};  // In 256ths, from the middle outwards.
-        int red = 128, green = 128, blue = 128;
+    MIDVIEW_HD void operator()(int index, int y) const {
+        constexpr int kWeights[kLanczosReach] = {158, -42, 15, -3};  // In 256ths, from the middle outwards.
+        const int skipped = max(eye.width - 2 * kLanczosReach, 0);
+        const int x = !kNearEdge ? index + kLanczosReach : index < kLanczosReach ? index : index + skipped;
+        const auto* from = reinterpret_cast<const Word*>(eye.row(y));
+        auto* to = reinterpret_cast<Word*>(doubled.row(y));
+        const auto word = [&](int column) { return from[kNearEdge ? clamp_index(column, eye.width) : column]; };
+        Word between = 0xff000000;
         MIDVIEW_UNROLL
-        for (int i = 0; i < 4; ++i) {
-            const Rgba before = eye(max(x - i, 0), y);
-            const Rgba after = eye(min(x + 1 + i, eye.width - 1), y);
-            red += kWeights[i] * (before.r + after.r);
-            green += kWeights[i] * (before.g + after.g);
-            blue += kWeights[i] * (before.b + after.b);
+        for (int shift = 0; shift < 24; shift += 8) {
+            int sum = 128;
+            MIDVIEW_UNROLL
+            for (int i = 0; i < kLanczosReach; ++i) {
+                sum += kWeights[i] * int((word(x - i) >> shift & 255) + (word(x + 1 + i) >> shift & 255));
+            }
+            between |= clamp_index(sum >> 8, 256) << shift;
         }
-        const auto level = [](int sum) { return Grey(clamp_index(sum >> 8, 256)); };
-        doubled(2 * x, y) = eye(x, y);
-        doubled(2 * x + 1, y) = {level(red), level(green), level(blue), 255};
+        to[2 * x] = word(x);
+        to[2 * x + 1] = between;
     }
 };
 
@@ -71,7 +83,9 @@ struct RescaleMap {
 }  // namespace
 
 void double_width(const Device& device, ImageView<const Rgba> eye, ImageView<Rgba> doubled) {
-    for_each_pixel(device, eye.size(), DoubleWidth{eye, doubled});
+    const int near_edges = min(eye.width, 2 * kLanczosReach);
+    for_each_pixel(device, {eye.width - near_edges, eye.height}, DoubleWidth<false>{eye, doubled});
+    for_each_pixel(device, {near_edges, eye.height}, DoubleWidth<true>{eye, doubled});
 }
 
 void rescale(const Device& device, ImageView<const Rgba> from, ImageView<Rgba> to) {

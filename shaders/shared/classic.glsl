@@ -1,17 +1,13 @@
 // K4 and K5 of the classic chain, from a disparity map that was matched in the new view.
 // Alpha is the occlusion mask: a warp that returns 1 has given up, and the fill paints that pixel instead.
 
-FN float classic_disparity(Disparities map, IN(Views) views, IN(View) view, int x, int y) {
-    return in_pixels(fetch(map, ivec2(clamp(x + int(view.shift + 0.5f), 0, views.eye_width - 1), y)).x);
-}
-
-/// Which of the two columns lie in their eye's frame.
-FN vec2 in_frame(IN(Views) views, vec2 columns) {
-    return step(vec2(-0.5f), columns) * step(columns, vec2(float(views.eye_width) - 0.5f));
+FN float classic_disparity(Disparities map, IN(Views) views, float column, int y) {
+    return in_pixels(fetch(map, ivec2(clamp(int(column), 0, views.eye_width - 1), y)).x);
 }
 
 FN vec4 classic_warp(Colours left, Colours right, Disparities map, IN(Views) views, IN(View) view, ivec2 pixel) {
-    vec2 columns = eye_columns(view, float(pixel.x), classic_disparity(map, views, view, pixel.x, pixel.y));
+    float x = float(pixel.x);
+    vec2 columns = eye_columns(view, x, classic_disparity(map, views, x + view.shift, pixel.y));
     vec3 from_left = eye_colour(left, views, columns.x, pixel.y);
     vec3 from_right = eye_colour(right, views, columns.y, pixel.y);
     vec2 sight = in_frame(views, columns);
@@ -19,12 +15,45 @@ FN vec4 classic_warp(Colours left, Colours right, Disparities map, IN(Views) vie
     return vec4(mix(from_left, from_right, clamp(view.position, 0.0f, 1.0f)), agree ? 0.0f : 1.0f);
 }
 
-/// The farther side of an occlusion is its background, which the eye on that side sees past the foreground.
+/// Nothing can be matched in the strip along a side that one eye's frame leaves out. This is the disparity just inside
+/// the widest such strip: the median of three.
+FN float disparity_beside_strip(Disparities map, IN(Views) views, IN(View) view, float column, int y) {
+    bool on_left = 2.0f * column < float(views.eye_width);
+    float side = on_left ? 0.0f : float(views.eye_width);
+    float inwards = views.reach * (on_left ? max(1.0f - view.position, 0.25f) : -max(view.position, 0.25f));
+    float a = classic_disparity(map, views, side + 0.75f * inwards, y);
+    float b = classic_disparity(map, views, side + inwards, y);
+    float c = classic_disparity(map, views, side + 1.25f * inwards, y);
+    return max(min(a, b), min(max(a, b), c));
+}
+
+FN vec3 blend_by_sight(Colours left, Colours right, IN(Views) views, IN(View) view, vec2 columns, vec2 sight, int y) {
+    // Beyond its frame an eye is mirrored, which leaves no streaks.
+    float last = float(views.eye_width - 1);
+    vec2 mirrored = last - abs(last - abs(columns));
+    return mix(eye_colour(left, views, mirrored.x, y), eye_colour(right, views, mirrored.y, y), right_share(view.position, sight));
+}
+
+/// Each eye takes the disparity found that far `away` on its own side. The farther side is the background, and the eye
+/// on that side is the one that sees past the foreground.
+FN vec3 background_colour(Colours left, Colours right, Disparities map, IN(Views) views, IN(View) view, ivec2 pixel, float away) {
+    float x = float(pixel.x);
+    float on_left = classic_disparity(map, views, x + view.shift - away, pixel.y);
+    float on_right = classic_disparity(map, views, x + view.shift + away, pixel.y);
+    float to_left = clamp(0.5f + 4.0f * (on_right - on_left) / views.reach, 0.0f, 1.0f);
+    vec2 columns = vec2(eye_columns(view, x, on_left).x, eye_columns(view, x, on_right).y);
+    return blend_by_sight(left, right, views, view, columns, vec2(to_left, 1.0f - to_left) * in_frame(views, columns), pixel.y);
+}
+
 FN vec4 classic_fill(Colours left, Colours right, Disparities map, IN(Views) views, IN(View) view, ivec2 pixel) {
-    float own = classic_disparity(map, views, view, pixel.x, pixel.y);
-    vec2 columns = eye_columns(view, float(pixel.x), own);
-    vec2 sight = in_frame(views, columns);
-    vec3 from_left = eye_colour(left, views, columns.x, pixel.y);
-    vec3 from_right = eye_colour(right, views, columns.y, pixel.y);
-    return vec4(mix(from_left, from_right, right_share(view.position, sight)), 1.0f);
+    float column = float(pixel.x) + view.shift;
+    if (min(column, float(views.eye_width) - column) < 2.0f * views.reach) {
+        vec2 columns = eye_columns(view, float(pixel.x), disparity_beside_strip(map, views, view, column, pixel.y));
+        vec2 sight = in_frame(views, columns);
+        if (sight.x * sight.y == 0.0f) return vec4(blend_by_sight(left, right, views, view, columns, sight, pixel.y), 1.0f);
+    }
+    // An occlusion is as wide as the step in depth that causes it, so look both near and far.
+    vec3 narrow = background_colour(left, right, map, views, view, pixel, views.reach / 16.0f);
+    vec3 wide = background_colour(left, right, map, views, view, pixel, views.reach / 4.0f);
+    return vec4(0.5f * (narrow + wide), 1.0f);
 }

@@ -15,6 +15,7 @@ struct Views {
     float position_step;
     float crop;         ///< The column of the eyes at which a window begins.
     float convergence;  ///< The disparity that stands still from view to view.
+    float reach;        ///< The largest magnitude of a disparity; at least 1.
     float occlusion_threshold;
 };
 
@@ -48,6 +49,11 @@ FN View view_number(IN(Views) views, int index) {
 /// The columns of the left and the right eye that show what lies at column `x` of the view, at that disparity.
 FN vec2 eye_columns(IN(View) view, float x, float disparity) {
     return x + view.shift + vec2(view.position, view.position - 1.0f) * disparity;
+}
+
+/// 1 for each of the two columns that lies in its eye's frame.
+FN vec2 in_frame(IN(Views) views, vec2 columns) {
+    return step(vec2(-0.5f), columns) * step(columns, vec2(float(views.eye_width) - 0.5f));
 }
 
 /// Odd columns of a doubled eye hold a windowed sinc's values, so one linear tap resamples sharply.
