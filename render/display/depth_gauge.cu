@@ -26,21 +26,14 @@ struct SampleMap {
 
 }  // namespace
 
-void DepthGauge::take_samples(const Device& device, const Scene& scene, Reading& reading) {
-    for_each_pixel(device, kSampleGrid, SampleMap{scene.disparity.left, on_device_.resize(device, kSampleGrid)});
-    copy(device, on_device_, reading.samples.resize(device.staging_memory(), kSampleGrid));
-    reading.arrived.place(device);
-}
-
-DepthExtent DepthGauge::extent_of(Reading& reading) {
-    reading.arrived.wait();
-    Disparity* const begin = reading.samples.data();
-    Disparity* const end =
-        std::partition(begin, begin + kSampleGrid.area(), [](Disparity d) { return d != kUnknownDisparity; });
-    if (begin == end) return {};
+DepthExtent DepthGauge::extent_of(const Readback<Disparity>& reading) {
+    const std::span<const Disparity> samples = reading.receive();
+    known_.assign(samples.begin(), samples.end());
+    std::erase(known_, kUnknownDisparity);
+    if (known_.empty()) return {};
     const auto percentile = [&](double part) {
-        Disparity* const at = begin + std::ptrdiff_t(part * double(end - begin));
-        std::nth_element(begin, at, end);
+        const auto at = known_.begin() + std::ptrdiff_t(part * double(known_.size()));
+        std::nth_element(known_.begin(), at, known_.end());
         return float(*at) / kSubpixels;
     };
     return {percentile(kLeftOut), percentile(1 - kLeftOut)};
@@ -54,9 +47,14 @@ DepthExtent DepthGauge::measure(const Device& device, const Scene& scene) {
     time_ = scene.time;
 
     const std::size_t frame = frames_in_shot_++;
-    take_samples(device, scene, readings_[frame % readings_.size()]);
+    Readback<Disparity>& reading = readings_[frame % readings_.size()];
+    Disparity* const samples = reading.prepare(device, int(kSampleGrid.area()));
+    for_each_pixel(
+        device, kSampleGrid,
+        SampleMap{scene.disparity.left, {samples, kSampleGrid.width, kSampleGrid.height, kSampleGrid.width}});
+    reading.send(device);
     if (frame == 0) {
-        extent_ = extent_of(readings_.front());
+        extent_ = extent_of(reading);
     } else if (frame > kLag) {
         const DepthExtent seen = extent_of(readings_[(frame - kLag) % readings_.size()]);
         const auto pull = float(1 - std::exp(-elapsed / kSettlingSeconds));

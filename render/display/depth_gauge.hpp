@@ -3,7 +3,9 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
+#include "core/readback.hpp"
 #include "core/scene.hpp"
 
 namespace midview {
@@ -24,16 +26,10 @@ public:
     DepthExtent measure(const Device& device, const Scene& scene);
 
 private:
-    struct Reading {
-        Image<Disparity> samples;
-        Fence arrived;
-    };
+    DepthExtent extent_of(const Readback<Disparity>& reading);
 
-    void take_samples(const Device& device, const Scene& scene, Reading& reading);
-    static DepthExtent extent_of(Reading& reading);
-
-    Image<Disparity> on_device_;
-    std::array<Reading, kLag + 1> readings_;
+    std::array<Readback<Disparity>, kLag + 1> readings_;
+    std::vector<Disparity> known_;
     std::size_t frames_in_shot_ = 0;
     std::uint64_t revision_ = 0;
     std::optional<double> time_;

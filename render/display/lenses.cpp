@@ -2,20 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <optional>
 
 #include "core/error.hpp"
 #include "core/parameters.hpp"
+#include "core/text_file.hpp"
 
 namespace midview {
 namespace {
 
 using nlohmann::json;
 
-constexpr std::uintmax_t kMaxFileBytes = 1 << 20;
 constexpr std::size_t kMaxCells = 4;
 
 /// A field holds its number bare or under "value". Without a fallback it must be there.
@@ -83,11 +81,9 @@ double pitch_in_pixels(double lenses_per_inch, double slope, double dpi) {
 }
 
 PanelCalibration read_visual_json(const std::string& path) {
+    const std::string text = read_text_file(path, "a display's calibration");
     try {
-        if (std::filesystem::file_size(path) > kMaxFileBytes) throw Error("it is larger than 1 MiB");
-        std::ifstream file(path);
-        if (!file) throw Error("it cannot be opened");
-        return read_calibration(json::parse(file, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true));
+        return read_calibration(json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true));
     } catch (const std::exception& cause) {
         throw Error("--panel {}: {}; copy LKG_calibration/visual.json from the display's drive", path, cause.what());
     }

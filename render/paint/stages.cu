@@ -32,8 +32,7 @@ struct PaintViews {
     ImageView<Rgba> picture;
 
     MIDVIEW_HD void operator()(int x, int stack_row) const {
-        const int index = stack_row / views.window.y;
-        const int y = stack_row - index * views.window.y;
+        const auto [index, y] = row_in_stack(views, stack_row);
         const View view = view_number(views, index);
         picture(view.corner.x + x, view.corner.y + y) = to_pixel(chain.paint(eyes, views, view, {x, y}));
     }

@@ -2,51 +2,144 @@
 
 #include "core/for_each_pixel.hpp"
 #include "core/trace.hpp"
+#include "render/synthesis/evidence.hpp"
+#include "render/synthesis/holes.hpp"
 
 namespace midview {
 namespace {
 
 using namespace glsl;
 
-struct TakeNearest {
+/// Narrower holes are cracks, which their neighbours' depth closes better than borrowed colour would.
+constexpr int kNarrowestHole = 3;
+/// A second surface that would change the colour by less than this, summed over the channels, is not worth K5.
+constexpr float kVisibleChange = 1.5f;
+
+MIDVIEW_HD std::uint8_t to_share(float part) {
+    return std::uint8_t(part * 255 + 0.5f);
+}
+
+MIDVIEW_HD std::uint8_t share_of_right(const Surface& surface) {
+    return to_share(surface.weights.y / surface.weight());
+}
+
+MIDVIEW_HD PlanEntry plain_entry(Disparity disparity, float position, vec2 sight, int kind) {
+    return {disparity, 0, to_share(right_share(position, sight)), 0, 0, std::uint8_t(kind)};
+}
+
+MIDVIEW_HD PlanEntry blended_entry(const Surface& first, const Surface& second) {
+    PlanEntry entry{Disparity(first.disparity), 0, share_of_right(first), 0, 0, kLayered};
+    const float second_share = second.weight() / (first.weight() + second.weight());
+    if (second_share * float(colour_distance(first.colour, second.colour)) >= kVisibleChange) {
+        entry.second = Disparity(second.disparity);
+        entry.second_right = share_of_right(second);
+        entry.second_share = to_share(second_share);
+    } else if (first.seen_by_both) {
+        entry.kind = kSeenByBoth;
+    }
+    return entry;
+}
+
+/// One thread a pixel. Most find that all their neighbours agree and stop there; those near an edge or a doubtful match
+/// weigh each rival, and since such pixels lie together, few warps diverge.
+/// `kThorough` adds a match in the view itself to the rivals, and compares the eyes over wider patches.
+template <int kNeighbourPairs, int kSurfaces, bool kThorough>
+struct PlanPixel {
+    Material material;
     ImageView<const Landings> stack;
     Views views;
     ImageView<PlanEntry> plan;
 
-    MIDVIEW_HD static int nearest(Landings landings) {
-        return max(landings.left.disparity(), landings.right.disparity());
-    }
-
-    MIDVIEW_HD int background(const Landings* row, int x) const {
-        int before = x, after = x;
-        while (before > 0 && nearest(row[before]) == kUnknownDisparity) --before;
-        while (after < stack.width - 1 && nearest(row[after]) == kUnknownDisparity) ++after;
-        const int a = nearest(row[before]), b = nearest(row[after]);
-        return a == kUnknownDisparity || b == kUnknownDisparity ? max(a, b) : min(a, b);
-    }
+    /// The last place is kept for the match in the view.
+    static constexpr int kSpare = kThorough ? 1 : 0;
 
     MIDVIEW_HD void operator()(int x, int stack_row) const {
-        const int index = stack_row / views.window.y;
+        const auto [index, y] = row_in_stack(views, stack_row);
         const View view = view_number(views, index);
-        const Landings here = stack(x, stack_row);
-        const int disparity = background(stack.row(stack_row), x);
-        const vec2 sight(here.left.disparity() > disparity - 2 * kSubpixels,
-                         here.right.disparity() > disparity - 2 * kSubpixels);
-        const auto right = std::uint8_t(right_share(view.position, sight) * 255 + 0.5f);
-        const auto kind = std::uint8_t(sight.x * sight.y > 0 ? kSeenByBoth : kLayered);
-        plan(view.plan_corner.x + x, view.plan_corner.y + stack_row - index * views.window.y) = {
-            Disparity(disparity), 0, right, 0, 0, kind};
+        const auto window = stack.crop({0, stack_row - y, views.window.x, views.window.y});
+        plan(view.plan_corner.x + x, view.plan_corner.y + y) = decide(window, view, {x, y});
+    }
+
+    MIDVIEW_HD PlanEntry decide(ImageView<const Landings> window, const View& view, ivec2 pixel) const {
+        const Landings landings = window(pixel.x, pixel.y);
+        Site site{view, pixel, landings, landings.front()};
+        Candidates<kSurfaces> candidates;
+        if (site.front.empty()) {
+            const Hole hole(window.row(pixel.y), window.width, pixel.x);
+            site.front = Landing::of(hole.background().empty() ? 0 : hole.background().disparity(), 0);
+            if (lies_beyond_the_eyes(hole, site)) return borrow(window, site, hole.mirrored_column());
+            candidates.vote(site.front.disparity(), 2 * kOwnVotes, kSpare);
+        }
+        collect_votes<kNeighbourPairs>(candidates, window, pixel.x, pixel.y, kSpare);
+
+        if (candidates.count() == 1 && dot(landings.sight(), eye_nearness(view.position)) > 0.999f) {
+            const auto disparity = Disparity(floor(candidates.take_first().disparity() + 0.5f));
+            return plain_entry(disparity, view.position, landings.sight(), kSeenByBoth);
+        }
+        if constexpr (kThorough) {
+            candidates.vote(
+                best_match_in_view(material.doubled, view, pixel, candidates.farthest(), candidates.nearest()), 0, 0);
+        }
+        return blend_the_likeliest(candidates, site);
+    }
+
+    /// Between the eyes, a hole is more often a flaw in the maps than something that neither eye sees.
+    MIDVIEW_HD bool lies_beyond_the_eyes(const Hole& hole, const Site& site) const {
+        if (hole.span() < kNarrowestHole || hole.background().empty()) return false;
+        const vec2 columns = eye_columns(site.view, float(site.pixel.x), in_pixels(site.front.disparity()));
+        return site.view.position <= 0 || site.view.position >= 1 || in_frame(views, columns) == vec2(0);
+    }
+
+    MIDVIEW_HD static PlanEntry borrow(ImageView<const Landings> window, const Site& site, int column) {
+        const Landings lender = window(column, site.pixel.y);
+        PlanEntry entry = plain_entry(Disparity(lender.front().disparity()), site.view.position, lender.sight(), kHole);
+        entry.second = Disparity(column - site.pixel.x);
+        return entry;
+    }
+
+    MIDVIEW_HD PlanEntry blend_the_likeliest(Candidates<kSurfaces>& candidates, const Site& site) const {
+        Surface first, second;
+        while (candidates.count() > 0) {
+            const Candidate candidate = candidates.take_first();
+            const float support = float(candidate.votes) / float(candidates.total_votes());
+            const Surface surface = weigh<kThorough>(material, site, candidate, support);
+            if (surface.weight() > first.weight()) {
+                second = first;
+                first = surface;
+            } else if (surface.weight() > second.weight()) {
+                second = surface;
+            }
+        }
+        return blended_entry(first, second);
     }
 };
+
+using PlanQuickly = PlanPixel<2, 3, false>;
+using PlanCarefully = PlanPixel<6, 4, false>;
+using PlanThoroughly = PlanPixel<14, 7, true>;
 
 }  // namespace
 
 ImageView<const PlanEntry> Planner::plan(const Device& device, const Material& material, const Views& views,
-                                         Synthesis) {
-    const TraceScope scope(device, "project");
-    project(device, material.disparity, views, landings_);
-    plan_.resize(device, {views.grid.x * views.window.x, views.grid.y * views.window.y});
-    for_each_pixel(device, landings_.size(), TakeNearest{landings_, views, plan_});
+                                         Synthesis effort) {
+    {
+        const TraceScope scope(device, "project");
+        project(device, material.disparity, views, landings_);
+    }
+    const TraceScope scope(device, "plan");
+    plan_.resize(device, to_size(views.grid * views.window));
+    const Size size = landings_.size();
+    switch (effort) {
+        case Synthesis::quick:
+            for_each_pixel(device, size, PlanQuickly{material, landings_, views, plan_});
+            break;
+        case Synthesis::careful:
+            for_each_pixel(device, size, PlanCarefully{material, landings_, views, plan_});
+            break;
+        case Synthesis::thorough:
+            for_each_pixel(device, size, PlanThoroughly{material, landings_, views, plan_});
+            break;
+    }
     return plan_;
 }
 

@@ -8,9 +8,6 @@ namespace {
 
 using namespace glsl;
 
-/// Neighbours whose disparities differ by no more than this lie on one surface.
-constexpr int kSurfaceStep = 3 * kSubpixels / 2;
-
 /// One thread for each pixel of the eyes and each view. Neighbouring threads land on neighbouring words, so the
 /// atomics of a warp coalesce.
 struct Project {
@@ -40,12 +37,13 @@ struct Project {
     }
 
     MIDVIEW_HD void operator()(int x, int stack_row) const {
-        const int index = stack_row / views.window.y;
-        const int y = stack_row - index * views.window.y;
+        const auto [index, y] = row_in_stack(views, stack_row);
         const View view = view_number(views, index);
         Landings* row = stack.row(stack_row);
-        land(maps.left, maps.confidence.left, &Landings::left, -view.position, view.shift, x, y, row);
-        land(maps.right, maps.confidence.right, &Landings::right, 1 - view.position, view.shift, x, y, row);
+        if (view.position < 1)
+            land(maps.left, maps.confidence.left, &Landings::left, -view.position, view.shift, x, y, row);
+        if (view.position > 0)
+            land(maps.right, maps.confidence.right, &Landings::right, 1 - view.position, view.shift, x, y, row);
     }
 };
 

@@ -12,7 +12,7 @@ FN vec4 classic_warp(Colours left, Colours right, Disparities map, IN(Views) vie
     vec3 from_right = eye_colour(right, views, columns.y, pixel.y);
     vec2 sight = in_frame(views, columns);
     bool agree = dot(abs(from_left - from_right), vec3(1.0f)) <= views.occlusion_threshold && sight.x * sight.y > 0.0f;
-    return vec4(mix(from_left, from_right, clamp(view.position, 0.0f, 1.0f)), agree ? 0.0f : 1.0f);
+    return vec4(mix(from_left, from_right, eye_nearness(view.position).y), agree ? 0.0f : 1.0f);
 }
 
 /// Nothing can be matched in the strip along a side that one eye's frame leaves out. This is the disparity just inside

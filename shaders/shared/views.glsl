@@ -61,11 +61,15 @@ FN vec3 eye_colour(Colours eye, IN(Views) views, float x, int y) {
     return filtered_in_row(eye, views.eye_texel, 2.0f * x, y);
 }
 
-/// The right eye's part in a colour, given how well each eye sees it (0 to 1). The nearer eye counts for more, and an
-/// eye that the view coincides with counts alone.
+/// The nearer eye counts for more, and at an eye or beyond it, that one counts alone.
+FN vec2 eye_nearness(float position) {
+    float right = clamp(position, 0.0f, 1.0f);
+    return vec2(1.0f - right, right);
+}
+
+/// The right eye's part in a colour, given how well each eye sees it (0 to 1).
 FN float right_share(float position, vec2 sight) {
-    float nearness = clamp(position, 0.0f, 1.0f);
-    vec2 weights = vec2(1.0f - nearness, nearness) * (sight + 1e-4f);
+    vec2 weights = eye_nearness(position) * (sight + 1e-4f);
     return weights.y / (weights.x + weights.y);
 }
 
