@@ -14,7 +14,7 @@ void add_measure(FrameRecord& frame, const TraceEvent& event) {
     const Measure measure{is_stage ? event.track.name : "", event.name, event.depth, event.start,
                           is_stage ? to_milliseconds(event.end - event.start) : event.value};
     for (Measure& earlier : frame.measures) {
-        if (earlier.track != measure.track || earlier.name != measure.name) continue;
+        if (!earlier.is(measure)) continue;
         earlier.value = is_stage ? earlier.value + measure.value : measure.value;
         return;
     }

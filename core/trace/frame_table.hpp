@@ -20,6 +20,8 @@ struct Measure {
 
     /// Such as "CUDA/upload ms"; a counter's is its name.
     std::string label() const;
+    /// Whether both measure the same thing.
+    bool is(const Measure& other) const { return track == other.track && name == other.name; }
 };
 
 struct FrameRecord {

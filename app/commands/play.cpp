@@ -1,0 +1,55 @@
+// midview play: the live window.
+#include "app/command.hpp"
+#include "app/run_options.hpp"
+#include "app/window/window.hpp"
+#include "core/interrupt.hpp"
+#include "media/output_file.hpp"
+#include "render/gl/context.hpp"
+
+namespace midview {
+namespace {
+
+class PlayCommand final : public Command {
+public:
+    void declare(Parameters& options) override {
+        run_.declare(options);
+        window_.declare(options);
+    }
+
+    void run(const Arguments& arguments) override {
+        Settings& settings = run_.settings;
+        const Arguments inputs = arguments.empty() ? Arguments{"demo"} : arguments;
+        // With nothing asked for, show what the program is about.
+        if (arguments.empty() && settings.render.position == RenderSettings{}.position &&
+            settings.render.display.kind == Display::view) {
+            settings.render.sweep = true;
+        }
+        settings.stereo.check();
+        if (!window_.screenshot.empty()) require_still_name(window_.screenshot);
+
+        prefer_nvidia_gl();
+        catch_interrupts();
+        run_.start_trace(inputs);
+        const Device device = open_device(settings.backend);
+        std::unique_ptr<Source> source = open_input(inputs, settings, device);
+        if (!window_.screenshot.empty()) {
+            std::vector<std::string> read = source->info().files;
+            read.push_back(window_.truth);
+            check_output(window_.screenshot, read);
+        }
+        run_window({device, settings, inputs, std::move(source), Truth(window_.truth), run_.take_trace()}, window_);
+    }
+
+private:
+    RunOptions run_;
+    WindowOptions window_;
+};
+
+const bool registered = register_command<PlayCommand>({.name = "play",
+                                                       .summary = "Show an input, or the demo scene, in a live window",
+                                                       .arguments = "[INPUT [RIGHT]]",
+                                                       .min_arguments = 0,
+                                                       .max_arguments = 2});
+
+}  // namespace
+}  // namespace midview

@@ -1,0 +1,52 @@
+#include "app/window/blitter.hpp"
+
+#include <glad/gl.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "render/gl/context.hpp"
+
+namespace midview {
+namespace {
+
+int scaled(int length, float scale) {
+    return int(std::lround(float(length) * scale));
+}
+
+}  // namespace
+
+Placement centred(Size picture, Rect area, float scale) {
+    return {area.x + (area.width - scaled(picture.width, scale)) / 2,
+            area.y + (area.height - scaled(picture.height, scale)) / 2, scale};
+}
+
+float fitting_scale(Size picture, Size area) {
+    return std::min(float(area.width) / float(picture.width), float(area.height) / float(picture.height));
+}
+
+void Blitter::blit(TextureView texture, Placement placement, Rect clip, int flip_height) const {
+    const int left = std::max(clip.x, placement.x);
+    const int top = std::max(clip.y, placement.y);
+    const int right = std::min(clip.x + clip.width, placement.x + scaled(texture.size.width, placement.scale));
+    const int bottom = std::min(clip.y + clip.height, placement.y + scaled(texture.size.height, placement.scale));
+    if (!texture || left >= right || top >= bottom) return;
+
+    for (const GLenum test : {GL_BLEND, GL_DEPTH_TEST, GL_SCISSOR_TEST, GL_CULL_FACE}) glDisable(test);
+    glViewport(left, flip_height ? flip_height - bottom : top, right - left, bottom - top);
+    const float stride = 1 / placement.scale;
+    glProgramUniform2f(program_.name(), 0, float(placement.x),
+                       float(flip_height ? flip_height - placement.y : placement.y));
+    glProgramUniform2f(program_.name(), 1, stride, flip_height ? -stride : stride);
+    glBindTextureUnit(0, texture.name);
+    program_.draw();
+    gl::check("showing the picture");
+}
+
+void clear_framebuffer() {
+    glDisable(GL_SCISSOR_TEST);
+    glClearColor(0, 0, 0, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+}
+
+}  // namespace midview

@@ -1,0 +1,137 @@
+#include "app/window/captures.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <filesystem>
+
+#include "core/trace.hpp"
+#include "render/display/panel.hpp"
+
+namespace midview {
+namespace {
+
+// Bounds on how long one picture lasts in a recording, so that a pause leaves no long gap in it.
+constexpr double kShortestPicture = 1.0 / 120;
+constexpr double kLongestPicture = 1;
+
+std::string suffix_of(const PictureRequest& request) {
+    return request.layer == Layer::picture ? name_suffix(request.settings.render.display) : "";
+}
+
+void require_shown(const Pictures& pictures) {
+    if (!pictures.set().shown) throw Error("there is no picture to save");
+}
+
+}  // namespace
+
+Captures::Captures(std::string folder, std::unique_ptr<TraceRecorder> trace, Notices& notices)
+    : folder_(std::move(folder)), notices_(notices), trace_(std::move(trace)) {}
+
+std::string Captures::unused_name(const std::string& ending) const {
+    const std::time_t now = std::time(nullptr);
+    std::tm local{};
+    char stem[32];
+    std::strftime(stem, sizeof stem, "midview-%Y%m%d-%H%M%S", localtime_r(&now, &local));
+    for (int serial = 1;; ++serial) {
+        const std::string name = serial == 1 ? stem + ending : fmt::format("{}-{}{}", stem, serial, ending);
+        const std::filesystem::path path = (std::filesystem::path(folder_) / name).lexically_normal();
+        if (!std::filesystem::exists(path)) return path;
+    }
+}
+
+void Captures::save_picture(Pictures& pictures) {
+    notices_.attempt([&] {
+        require_shown(pictures);
+        Image<Rgb> pixels(pictures.set().shown.size);
+        pictures.read_shown(pixels);
+        const std::string path = unused_name(suffix_of(pictures.request()) + ".png");
+        write_still(path, ImageView<const Rgb>(pixels));
+        notices_.tell("saved " + path);
+    });
+}
+
+void Captures::save_window(ImageView<const Rgb> pixels) {
+    notices_.attempt([&] {
+        const std::string path = unused_name("-window.png");
+        write_still(path, pixels);
+        notices_.tell("saved " + path);
+    });
+}
+
+void Captures::start_recording(Subject subject, Pictures& pictures, const SourceInfo& source) {
+    stop_recording();
+    notices_.attempt([&] {
+        require_shown(pictures);
+        const bool raw = subject == Subject::source;
+        const PictureRequest& request = pictures.request();
+        sink_path_ = unused_name((raw ? "-sbs" : suffix_of(request)) + ".mp4");
+        // Pauses, seeks and loops make the recording's times its own, so the source's sound would not fit them.
+        sink_ = std::make_unique<Sink>(sink_path_, SinkSettings{.audio = false}, source, pictures.pipeline().device(),
+                                       raw ? StereoTag::side_by_side : StereoTag::none);
+        subject_ = subject;
+        recorded_frame_.reset();
+        notices_.tell("recording to " + sink_path_);
+        record(pictures, 0);
+    });
+}
+
+Moment Captures::next_moment(const Pipeline::Frame& frame, double now) {
+    if (!recorded_frame_) return {0, 0, std::max(frame->duration, kShortestPicture)};
+    // Played frames keep the source's pace, however fast this machine is. A paused one keeps the pace of its changes.
+    double gap = frame == recorded_frame_ ? now - recorded_at_ : frame->time - recorded_frame_->time;
+    if (gap <= 0 || gap > kLongestPicture) gap = moment_.duration;
+    gap = std::max(gap, kShortestPicture);
+    return {moment_.index + 1, moment_.time + gap, gap};
+}
+
+void Captures::record(Pictures& pictures, double now) {
+    const Pipeline::Frame& frame = pictures.request().frame;
+    if (!sink_ || (subject_ == Subject::source ? frame == recorded_frame_ : !pictures.set().shown)) return;
+    const TraceScope scope("record");
+    moment_ = next_moment(frame, now);
+    recorded_frame_ = frame;
+    recorded_at_ = now;
+    const bool written = notices_.attempt([&] {
+        if (subject_ == Subject::source) return sink_->write_eyes(*frame, moment_);
+        sink_->write(pictures.set().shown.size, moment_, [&](ImageView<Rgb> to) { pictures.read_shown(to); });
+    });
+    if (written) return;
+    sink_.reset();
+    all_complete_ = false;
+}
+
+void Captures::stop_recording() {
+    if (!sink_) return;
+    all_complete_ &= notices_.attempt([&] {
+        std::exchange(sink_, nullptr)->finish();
+        notices_.tell("saved " + sink_path_);
+    });
+}
+
+void Captures::start_trace(const std::string& extension) {
+    notices_.attempt([&] {
+        trace_ = std::make_unique<TraceRecorder>(unused_name("-trace" + extension));
+        notices_.tell("tracing to " + trace_->path());
+    });
+}
+
+void Captures::stop_trace() {
+    if (!trace_) return;
+    all_complete_ &= notices_.attempt([&] {
+        const std::unique_ptr<TraceRecorder> trace = std::move(trace_);
+        trace->finish();
+        notices_.tell("saved " + trace->path());
+    });
+}
+
+void Captures::watch_trace() {
+    if (trace_ && trace_->failed()) stop_trace();
+}
+
+bool Captures::finish() {
+    stop_recording();
+    stop_trace();
+    return all_complete_;
+}
+
+}  // namespace midview

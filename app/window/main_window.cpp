@@ -1,0 +1,199 @@
+#include "app/window/main_window.hpp"
+
+#include <imgui.h>
+#include <imgui_impl_glfw.h>
+#include <imgui_impl_opengl3.h>
+
+#include <algorithm>
+
+#include "app/window/ui/theme.hpp"
+#include "render/gl/context.hpp"
+
+namespace midview {
+namespace {
+
+constexpr Size kUsualSize{1440, 810};
+constexpr int kSmallestSide = 16;
+
+/// A desktop that states no scale gets one from its size, since text of 14 pixels is too small at 4K.
+float suitable_scale(float desktop_scale, int height) {
+    return std::max(desktop_scale, height >= 2000 ? 2.0f : 1.0f);
+}
+
+Size suitable_size() {
+    const std::vector<glfw::Monitor> monitors = glfw::monitors();
+    if (monitors.empty()) return kUsualSize;
+    const Rect screen = monitors.front().area;
+    float desktop_scale = 1;
+    glfwGetMonitorContentScale(monitors.front().handle, &desktop_scale, nullptr);
+    const float scale = suitable_scale(desktop_scale, screen.height);
+    return {std::min(int(kUsualSize.width * scale), screen.width),
+            std::min(int(kUsualSize.height * scale), screen.height)};
+}
+
+int key_in_layout(int key, int scancode) {
+    const char* name = glfwGetKeyName(key, scancode);
+    return name && name[0] >= 'a' && name[0] <= 'z' ? GLFW_KEY_A + (name[0] - 'a') : key;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Size size, float ui_scale)
+    : window_(glfw::make_window(size.empty() ? suitable_size() : size, "Midview")), chosen_scale_(ui_scale) {
+    glfwSetWindowSizeLimits(window_.get(), kSmallestSide, kSmallestSide, GLFW_DONT_CARE, GLFW_DONT_CARE);
+    glfwMakeContextCurrent(window_.get());
+    gl::load(glfwGetProcAddress);
+    glfwSwapInterval(1);
+
+    ImGui::CreateContext();
+    ImGui::GetIO().IniFilename = nullptr;
+    ImGui_ImplGlfw_InitForOpenGL(window_.get(), false);
+    ImGui_ImplOpenGL3_Init("#version 450 core");
+    install_callbacks();
+}
+
+MainWindow::~MainWindow() {
+    ImGui_ImplOpenGL3_Shutdown();
+    ImGui_ImplGlfw_Shutdown();
+    ImGui::DestroyContext();
+}
+
+MainWindow& MainWindow::touched(GLFWwindow* window) {
+    auto& self = *static_cast<MainWindow*>(glfwGetWindowUserPointer(window));
+    self.touched_ = true;
+    return self;
+}
+
+void MainWindow::install_callbacks() {
+    GLFWwindow* window = window_.get();
+    glfwSetWindowUserPointer(window, this);
+    glfwSetWindowRefreshCallback(window, [](GLFWwindow* from) { touched(from); });
+    glfwSetWindowPosCallback(window, [](GLFWwindow* from, int, int) { touched(from); });
+    glfwSetFramebufferSizeCallback(window, [](GLFWwindow* from, int, int) { touched(from); });
+    glfwSetCursorPosCallback(window, [](GLFWwindow* from, [[maybe_unused]] double x, [[maybe_unused]] double y) {
+        touched(from);
+#if IMGUI_VERSION_NUM >= 18700  // Earlier versions ask for the position themselves.
+        ImGui_ImplGlfw_CursorPosCallback(from, x, y);
+#endif
+    });
+    glfwSetWindowFocusCallback(window, [](GLFWwindow* from, int focused) {
+        touched(from);
+        ImGui_ImplGlfw_WindowFocusCallback(from, focused);
+    });
+    glfwSetCursorEnterCallback(window, [](GLFWwindow* from, int entered) {
+        touched(from);
+        ImGui_ImplGlfw_CursorEnterCallback(from, entered);
+    });
+    glfwSetMouseButtonCallback(window, [](GLFWwindow* from, int button, int action, int modifiers) {
+        touched(from);
+        ImGui_ImplGlfw_MouseButtonCallback(from, button, action, modifiers);
+    });
+    glfwSetScrollCallback(window, [](GLFWwindow* from, double x, double y) {
+        touched(from);
+        ImGui_ImplGlfw_ScrollCallback(from, x, y);
+    });
+    glfwSetKeyCallback(window, [](GLFWwindow* from, int key, int scancode, int action, int modifiers) {
+        touched(from).key_events_.push_back({key, scancode, action, modifiers});
+    });
+    glfwSetCharCallback(
+        window, [](GLFWwindow* from, unsigned letter) { touched(from).key_events_.push_back({.letter = letter}); });
+    glfwSetDropCallback(window, [](GLFWwindow* from, int count, const char** paths) {
+        touched(from).dropped_files_.assign(paths, paths + count);
+    });
+}
+
+bool MainWindow::wait_for_input(double seconds) {
+    if (seconds > 0 && !touched_ && key_events_.empty()) {
+        glfwWaitEventsTimeout(seconds);
+    } else {
+        glfwPollEvents();
+    }
+    if (minimised()) key_events_.clear();
+    return std::exchange(touched_, false) || !key_events_.empty();
+}
+
+// ImGui 1.86 sees only the state of the keys at each frame, so on a slow machine it would miss a quick stroke. Each
+// frame therefore gets one press of a key that is no character, and one shortcut, which may open a text field.
+void MainWindow::pass_on_keys() {
+    key_presses_.clear();
+    const bool typing = ImGui::GetIO().WantTextInput;
+    for (bool first = true; !key_events_.empty(); first = false) {
+        const KeyEvent event = key_events_.front();
+        const int modifiers = event.modifiers & (GLFW_MOD_SHIFT | GLFW_MOD_CONTROL);
+        const bool is_character = event.key <= GLFW_KEY_WORLD_2 && !(modifiers & GLFW_MOD_CONTROL);
+        const bool is_stroke = !event.letter && event.action != GLFW_RELEASE && event.key < GLFW_KEY_LEFT_SHIFT;
+        const bool ends_frame = is_stroke && !(typing && is_character);
+        if (ends_frame && !first) return;
+        key_events_.pop_front();
+        if (event.letter) {
+            ImGui_ImplGlfw_CharCallback(window_.get(), event.letter);
+        } else {
+            ImGui_ImplGlfw_KeyCallback(window_.get(), event.key, event.scancode, event.action, event.modifiers);
+        }
+        if (!ends_frame) continue;
+        if (!typing) {
+            key_presses_.push_back({key_in_layout(event.key, event.scancode), modifiers, event.action == GLFW_REPEAT});
+        }
+        // A key that is held down must not queue more strokes than there are frames to take them.
+        std::erase_if(key_events_, [](const KeyEvent& later) { return later.action == GLFW_REPEAT; });
+        return;
+    }
+}
+
+void MainWindow::begin_widgets() {
+    float desktop_scale = 1;
+    glfwGetWindowContentScale(window_.get(), &desktop_scale, nullptr);
+    const Rect place = area();
+    // Where the framebuffer has more pixels than the window has units, the desktop has done the scaling.
+    desktop_scale *= float(place.height) / float(framebuffer_size().height);
+    const float scale = chosen_scale_ > 0 ? std::max(chosen_scale_, 0.5f) : suitable_scale(desktop_scale, place.height);
+    if (scale != scale_) {
+        scale_ = scale;
+        ui::apply_theme(scale);
+        ImGui_ImplOpenGL3_DestroyDeviceObjects();  // The next frame makes them again, with the new font.
+    }
+    pass_on_keys();
+    ImGui_ImplOpenGL3_NewFrame();
+    ImGui_ImplGlfw_NewFrame();
+    ImGui::NewFrame();
+}
+
+void MainWindow::end_widgets() {
+    ImGui::Render();
+}
+
+void MainWindow::draw_widgets() {
+    if (ImDrawData* widgets = ImGui::GetDrawData()) ImGui_ImplOpenGL3_RenderDrawData(widgets);
+}
+
+Rect MainWindow::area() const {
+    Rect place;
+    glfwGetWindowPos(window_.get(), &place.x, &place.y);
+    glfwGetWindowSize(window_.get(), &place.width, &place.height);
+    return place;
+}
+
+void MainWindow::toggle_full_screen() {
+    if (full_screen()) {
+        const Rect place = windowed_area_;
+        return glfwSetWindowMonitor(window_.get(), nullptr, place.x, place.y, place.width, place.height,
+                                    GLFW_DONT_CARE);
+    }
+    windowed_area_ = area();
+    const int x = windowed_area_.x + windowed_area_.width / 2;
+    const int y = windowed_area_.y + windowed_area_.height / 2;
+    const std::vector<glfw::Monitor> monitors = glfw::monitors();
+    const auto under = std::ranges::find_if(monitors, [&](const glfw::Monitor& monitor) {
+        const Rect screen = monitor.area;
+        return x >= screen.x && x < screen.x + screen.width && y >= screen.y && y < screen.y + screen.height;
+    });
+    if (!monitors.empty()) glfw::make_full_screen(window_.get(), under == monitors.end() ? monitors.front() : *under);
+}
+
+void MainWindow::set_title(const std::string& title) {
+    if (title == title_) return;
+    title_ = title;
+    glfwSetWindowTitle(window_.get(), title.c_str());
+}
+
+}  // namespace midview

@@ -1,0 +1,48 @@
+// Messages that the window shows over the picture.
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <exception>
+#include <string>
+
+namespace midview {
+
+class Notices {
+public:
+    struct Notice {
+        std::string text;
+        bool is_error = false;
+        std::chrono::steady_clock::time_point expires;
+    };
+
+    /// Both also go to stderr.
+    void tell(std::string text) { add(std::move(text), false); }
+    void report(std::string error) { add(std::move(error), true); }
+
+    /// Runs a step, and reports its failure instead of passing it on. Returns whether it succeeded.
+    template <class Step>
+    bool attempt(Step step) {
+        try {
+            step();
+            return true;
+        } catch (const std::exception& failure) {
+            report(failure.what());
+            return false;
+        }
+    }
+
+    /// Drops what has been shown for long enough; errors stay until dismissed. Returns whether the list has changed
+    /// since the last call.
+    bool refresh();
+    void dismiss_all();
+    const std::deque<Notice>& all() const { return notices_; }
+
+private:
+    void add(std::string text, bool is_error);
+
+    std::deque<Notice> notices_;
+    bool changed_ = false;
+};
+
+}  // namespace midview

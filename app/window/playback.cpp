@@ -1,0 +1,108 @@
+#include "app/window/playback.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace midview {
+namespace {
+
+// Frames fall due just as the screen refreshes, and without slack would land now before a refresh and now after it.
+constexpr double kSlack = 0.003;
+// Beyond this the machine is too slow, or was busy elsewhere, and the clock gives way instead of racing to catch up.
+constexpr double kMaxLateness = 0.25;
+constexpr double kDecoderPollPeriod = 0.002;
+
+}  // namespace
+
+Playback::Playback(std::unique_ptr<Source> source, FrameRange range)
+    : source_(std::move(source)), range_(range), sought_(range.first) {}
+
+std::optional<std::int64_t> Playback::last_index() const {
+    std::optional<std::int64_t> end = info().frame_count;
+    if (range_.end) end = std::min<std::int64_t>(*range_.end, end.value_or(*range_.end));
+    return end ? std::optional(std::max(*end - 1, first_index())) : std::nullopt;
+}
+
+void Playback::update(double now, Pace pace) {
+    try {
+        advance(now, pace);
+    } catch (...) {
+        playing = false;
+        sought_.reset();
+        throw;
+    }
+}
+
+const Playback::Frame& Playback::upcoming() {
+    if (!upcoming_ && !source_->ended()) upcoming_ = source_->poll();
+    return upcoming_;
+}
+
+void Playback::advance(double now, Pace pace) {
+    if (!playing) origin_.reset();
+    if (sought_ || (playing && (info().live || pace == Pace::flat_out))) {
+        if (upcoming()) {
+            frame_ = std::exchange(upcoming_, nullptr);
+            sought_.reset();
+            origin_.reset();
+        } else if (source_->ended()) {
+            sought_.reset();  // The container claimed more frames than it holds.
+        }
+        if (sought_ || !source_->ended()) return;
+    }
+    if (!playing || !frame_ || !can_seek()) return;
+
+    if (!origin_) origin_ = now - frame_->time;
+    take_due_frames(now, pace);
+    const bool last_frame_is_over = now + kSlack >= due_time(*frame_) + frame_->duration;
+    if (upcoming() || !source_->ended() || !last_frame_is_over) return;
+    if (loop) {
+        seek(first_index());
+    } else {
+        playing = false;
+    }
+}
+
+void Playback::take_due_frames(double now, Pace pace) {
+    const Frame before = frame_;
+    while (upcoming() && due_time(*upcoming_) <= now + kSlack) {
+        if (frame_ != before) ++dropped_;
+        frame_ = std::exchange(upcoming_, nullptr);
+        // The stages must see the first frame of a shot, or they would carry the last shot into it.
+        if (pace != Pace::real_time || frame_->starts_shot) break;
+    }
+    if (frame_ != before && now - due_time(*frame_) > kMaxLateness) origin_ = now - frame_->time;
+}
+
+double Playback::seconds_until_due(double now) const {
+    if (!sought_ && (!playing || info().still)) return std::numeric_limits<double>::infinity();
+    if (!upcoming_ || !origin_) return kDecoderPollPeriod;
+    return std::max(due_time(*upcoming_) - now, 0.0);
+}
+
+void Playback::toggle_pause() {
+    playing = !playing;
+    if (playing && !upcoming_ && source_->ended()) seek(first_index());
+}
+
+void Playback::step(int frames) {
+    playing = false;
+    // The next frame needs no seek, and so follows on from this one just as it would in play.
+    if (frames == 1 && !sought_ && !info().still) {
+        sought_ = index() + 1;
+    } else {
+        seek(index() + frames);
+    }
+}
+
+void Playback::seek(std::int64_t index) {
+    if (!can_seek()) return;
+    index = std::clamp(index, first_index(), last_index().value_or(std::numeric_limits<int>::max()));
+    if (sought_ == index) return;
+    sought_ = index;
+    upcoming_.reset();
+    source_->seek(index);
+}
+
+}  // namespace midview

@@ -1,0 +1,159 @@
+#include "app/window/ui/overlays.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/window/palette.hpp"
+
+namespace midview::ui {
+namespace {
+
+/// `colour_at` takes 0 to 1.
+template <class ColourAt>
+void draw_legend(Box area, const std::string& low, const std::string& high, ColourAt colour_at) {
+    constexpr int kSteps = 32;
+    const ImVec2 margin(em(0.6f), em(0.5f));
+    const ImVec2 size(em(16), em(3));
+    const Box frame{area.at(1, 1) - size - ImVec2(em(0.6f), em(0.6f)), size};
+    const Box bar{frame.corner + margin, {size.x - 2 * margin.x, em(0.7f)}};
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddRectFilled(frame.corner, frame.at(1, 1), kPlateColour, em(0.3f));
+    for (int step = 0; step < kSteps; ++step) {
+        const float from = float(step) / kSteps;
+        const float to = float(step + 1) / kSteps;
+        list.AddRectFilledMultiColor(bar.at(from, 0), bar.at(to, 1), colour_at(from), colour_at(to), colour_at(to),
+                                     colour_at(from));
+    }
+    list.AddText(bar.at(0, 1.4f), kTextColour, low.c_str());
+    list.AddText(bar.at(1, 1.4f) - ImVec2(ImGui::CalcTextSize(high.c_str()).x, 0), kTextColour, high.c_str());
+}
+
+auto colours_of(const Palette& palette) {
+    return [&palette](float share) {
+        const Rgba colour = palette[std::size_t(share * float(palette.size() - 1))];
+        return IM_COL32(colour.r, colour.g, colour.b, 255);
+    };
+}
+
+/// Hue runs clockwise from red on the right, as colour_motion has it.
+void draw_motion_wheel(Box area) {
+    constexpr int kSectors = 48;
+    const float radius = em(2);
+    const ImVec2 middle = area.at(1, 1) - ImVec2(1, 1) * (radius + em(1.2f));
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddCircleFilled(middle, radius + em(0.4f), kPlateColour);
+    list.PrimReserve(3 * kSectors, 3 * kSectors);
+    const ImVec2 solid = ImGui::GetFontTexUvWhitePixel();
+    for (int sector = 0; sector < kSectors; ++sector) {
+        list.PrimVtx(middle, solid, IM_COL32_WHITE);
+        for (const int edge : {sector, sector + 1}) {
+            const float turn = float(edge % kSectors) / kSectors;
+            const float angle = 2 * float(M_PI) * turn;
+            list.PrimVtx(middle + ImVec2(std::cos(angle), std::sin(angle)) * radius, solid, ImColor::HSV(turn, 1, 1));
+        }
+    }
+}
+
+void draw_key(Viewer& viewer, Box area) {
+    const DisparityRange range = viewer.pictures().pipeline().scene().range;
+    switch (viewer.pictures().request().layer) {
+        case Layer::disparity:
+            return draw_legend(area, fmt::format("far, {} px", range.min), fmt::format("near, {} px", range.max),
+                               colours_of(disparity_palette()));
+        case Layer::confidence:
+            return draw_legend(area, "filled in", "certain",
+                               [](float share) { return ImU32(ImColor(share, share, share)); });
+        case Layer::error:
+            return draw_legend(area, "exact", fmt::format("{} levels off", kFullErrorLevels),
+                               colours_of(error_palette()));
+        case Layer::motion:
+            return draw_motion_wheel(area);
+        default:
+            return;
+    }
+}
+
+std::string with_psnr(const std::string& label, std::optional<double> psnr) {
+    if (!psnr) return label;
+    return std::isinf(*psnr) ? label + "  exact" : fmt::format("{}  {:.2f} dB", label, *psnr);
+}
+
+void draw_wipe(Viewer& viewer, Box area, Box picture) {
+    const PictureSet& set = viewer.pictures().set();
+    const float x = std::floor(picture.at(viewer.pictures().request().wipe, 0).x);
+    const float top = std::max(picture.corner.y, area.corner.y);
+    const float bottom = std::min(picture.at(0, 1).y, area.at(0, 1).y);
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddLine({x, top}, {x, bottom}, IM_COL32_WHITE, em(0.1f));
+    list.AddCircleFilled({x + 0.5f, (top + bottom) / 2}, em(0.5f), IM_COL32_WHITE);
+    plate(with_psnr("A: held", set.held_psnr), {x - em(0.5f), top + em(0.6f)}, {1, 0});
+    plate(with_psnr("B: current", set.psnr), {x + em(0.5f), top + em(0.6f)}, {0, 0});
+}
+
+/// Each from its place in the left eye to that in the right, so that a misaligned rig shows as sloping lines.
+void draw_matches(const RigReport& report, Box picture) {
+    const Rect content = report.content;
+    if (content.size().empty()) return;
+    const auto place = [&](Point point) {
+        return picture.at((float(point.x) + 0.5f - float(content.x)) / float(content.width),
+                          (float(point.y) + 0.5f - float(content.y)) / float(content.height));
+    };
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    for (const RigMatch& match : report.matches) {
+        const ImU32 colour = match.inlier ? IM_COL32(80, 255, 120, 255) : IM_COL32(255, 80, 70, 160);
+        const ImVec2 dot(em(0.12f), em(0.12f));
+        list.AddLine(place(match.left), place(match.right), colour, em(0.07f));
+        list.AddRectFilled(place(match.left) - dot, place(match.left) + dot, colour);
+    }
+}
+
+/// What keeps the picture from working on its display.
+std::string warning(Viewer& viewer) {
+    const Playback& playback = viewer.playback();
+    if (viewer.opening()) return "Opening…";
+    if (playback.stalled()) return fmt::format("Waiting for {}…", playback.info().name);
+    const MonitorOutput* output = viewer.monitor_output();
+    return output ? output->mismatch() : "";
+}
+
+}  // namespace
+
+void draw_picture_overlays(Viewer& viewer, Box area, Box picture, float scale, bool show_matches) {
+    Pictures& pictures = viewer.pictures();
+    const PictureRequest& request = pictures.request();
+    if (show_matches && request.layer == Layer::left_eye) draw_matches(pictures.pipeline().rig().report(), picture);
+    if (request.held) draw_wipe(viewer, area, picture);
+
+    const bool needs_scale_1 =
+        request.layer == Layer::picture && must_be_unscaled(request.settings.render.display.kind);
+    if (needs_scale_1 && scale != 1 && !viewer.monitor_output()) {
+        plate(fmt::format("Scaled preview: this picture works only at {}x{}, pixel for pixel",
+                          pictures.set().shown.size.width, pictures.set().shown.size.height),
+              area.at(0.5f, 1) - ImVec2(0, em(2.8f)), {0.5f, 1}, kWarningColour, 0.8f * area.size.x);
+    }
+    if (!viewer.options.panels) return;
+    draw_key(viewer, area);
+    const ImVec2 top_right = area.at(1, 0) + ImVec2(-em(0.6f), em(0.6f));
+    if (pictures.set().psnr && !request.held) plate(with_psnr("PSNR", pictures.set().psnr), top_right, {1, 0});
+    if (!pictures.set().no_truth.empty()) plate(pictures.set().no_truth, top_right, {1, 0}, kDimColour, em(20));
+}
+
+void draw_messages(Viewer& viewer, Box area) {
+    const float wrap_width = std::min(em(40), 0.8f * area.size.x);
+    if (!viewer.failure().empty()) {
+        plate(viewer.failure(), area.at(0.5f, 0.5f), {0.5f, 0.5f}, kErrorColour, wrap_width);
+    } else if (const std::string& absence = viewer.pictures().set().absence; !absence.empty()) {
+        plate(absence, area.at(0.5f, 0.5f), {0.5f, 0.5f}, kDimColour, wrap_width);
+    }
+
+    ImVec2 next = area.corner + ImVec2(em(0.6f), em(0.6f));
+    const auto stack = [&](const std::string& message, ImU32 colour) {
+        next.y += plate(message, next, {0, 0}, colour, wrap_width).size.y + em(0.3f);
+    };
+    if (const std::string message = warning(viewer); !message.empty()) stack(message, kWarningColour);
+    for (const Notices::Notice& notice : viewer.notices.all()) {
+        stack(notice.is_error ? notice.text + "  (Esc)" : notice.text, notice.is_error ? kErrorColour : kTextColour);
+    }
+}
+
+}  // namespace midview::ui
