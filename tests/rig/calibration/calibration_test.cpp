@@ -1,0 +1,204 @@
+#include "rig/calibration/calibration.hpp"
+
+#include <gmock/gmock.h>
+
+#include <opencv2/calib3d.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "core/error.hpp"
+#include "rig/rig.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/eyes.hpp"
+#include "tests/support/files.hpp"
+
+namespace midview {
+namespace {
+
+using ::testing::HasSubstr;
+
+constexpr Size kEye{320, 240};
+const cv::Matx33d kMatrix(300, 0, 162, 0, 301, 118, 0, 0, 1);
+const cv::Matx<double, 1, 8> kDistortion(-0.3, 0.1, 0.002, -0.003, 0.01, 0.02, 0, 0);
+const cv::Vec3d kTurn(0.01, -0.02, 0.005);
+const cv::Vec3d kShift(-120, 1, 2);
+
+const std::string kMiddlebury =
+    "cam0=[400 0 150; 0 400 120; 0 0 1]\ncam1=[400 0 170; 0 400 120; 0 0 1]\ndoffs=20\nbaseline=150.5\n"
+    "width=320\nheight=240\n";
+
+std::string ros_camera(const char* shift) {
+    return fmt::format(
+        "image_width: 320\nimage_height: 240\ncamera_matrix:\n  rows: 3\n  cols: 3\n"
+        "  data: [300, 0, 160, 0, 300, 120, 0, 0, 1]\ndistortion_model: plumb_bob\n"
+        "distortion_coefficients: {{data: [-0.2, 0, 0, 0, 0]}}\nrectification_matrix: {{data: [1,0,0, 0,1,0, 0,0,1]}}\n"
+        "projection_matrix: {{data: [250, 0, 160, {}, 0, 250, 120, 0, 0, 0, 1, 0]}}\n",
+        shift);
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+        text.replace(at, from.size(), to);
+    }
+    return text;
+}
+
+std::string opencv_text(const char* extension, bool intrinsics = true, bool extrinsics = true) {
+    cv::FileStorage file(extension, cv::FileStorage::WRITE | cv::FileStorage::MEMORY);
+    if (intrinsics) {
+        file << "image_size" << cv::Size(320, 240) << "M1" << cv::Mat(kMatrix) << "D1" << cv::Mat(kDistortion) << "M2"
+             << cv::Mat(kMatrix) << "D2" << cv::Mat(kDistortion);
+    }
+    if (extrinsics) file << "R" << cv::Mat(kTurn) << "T" << cv::Mat(kShift);
+    return file.releaseAndGetString();
+}
+
+Calibration read_texts(const std::vector<std::string>& texts, Size eye = kEye) {
+    const ScratchFolder folder;
+    std::vector<std::string> paths;
+    for (const std::string& text : texts) {
+        paths.push_back(folder / fmt::format("file{}", paths.size()));
+        write_file(paths.back(), text);
+    }
+    return read_calibration(paths, eye);
+}
+
+std::string refusal(const std::vector<std::string>& texts, Size eye = kEye) {
+    try {
+        read_texts(texts, eye);
+    } catch (const Error& error) {
+        EXPECT_THAT(error.what(), HasSubstr("file0"));
+        return error.what();
+    }
+    return "it was accepted";
+}
+
+TEST(CalibrationFile, OpenCvIsTheSameAsYamlXmlOrTwoFiles) {
+    const Calibration whole = read_texts({opencv_text(".yml")});
+    EXPECT_NEAR(whole.camera.baseline, 0.12, 1e-4);
+    EXPECT_FALSE(whole.camera.unit_stated);
+    EXPECT_EQ(read_texts({opencv_text(".xml")}).right, whole.right);
+    EXPECT_EQ(read_texts({opencv_text(".yml", false, true), opencv_text(".xml", true, false)}).right, whole.right);
+    EXPECT_NEAR(read_texts({opencv_text(".yml") + "unit: cm\n"}).camera.baseline, 1.2, 1e-3);
+    EXPECT_THAT(refusal({opencv_text(".yml", true, false)}), HasSubstr("both files"));
+}
+
+TEST(CalibrationFile, RosTakesItsTwoCamerasInEitherOrder) {
+    const std::string right = replaced(ros_camera("-25"), "-0.2,", "-0.1,");
+    for (const Calibration& read : {read_texts({ros_camera("0"), right}), read_texts({right, ros_camera("0")})}) {
+        EXPECT_FLOAT_EQ(read.camera.baseline, 0.1f);
+        EXPECT_FLOAT_EQ(read.left.lens.distortion.k1, -0.2f);
+        EXPECT_FLOAT_EQ(read.right.lens.distortion.k1, -0.1f);
+    }
+    EXPECT_THAT(refusal({right}), HasSubstr("one camera"));
+    EXPECT_THAT(refusal({ros_camera("0"), ros_camera("0")}), HasSubstr("not side by side"));
+    EXPECT_THAT(refusal({replaced(right, "plumb_bob", "equidistant"), ros_camera("0")}), HasSubstr("equidistant"));
+}
+
+TEST(CalibrationFile, KittiProjectionsNeedNoResampling) {
+    const std::string left = "4e2 0 160 20 0 400 120 0 0 0 1 0\n";
+    const std::string right = "4e2 0 160 -180 0 400 120 0 0 0 1 0\n";
+    for (const std::string& text : {left + right, "P0: " + left + "P1: " + left + "P2: " + left + "P3: " + right,
+                                    "S_rect_02: 320 240\nP_rect_02: " + left + "P_rect_03: " + right}) {
+        const Calibration read = read_texts({text});
+        EXPECT_FALSE(read.rectifies());
+        EXPECT_FLOAT_EQ(read.camera.baseline, 0.5f);
+    }
+    EXPECT_THAT(refusal({left + right}, {640, 480}), HasSubstr("states no size"));
+}
+
+TEST(CalibrationFile, AZedsModeIsPickedBySizeAndNeverScaled) {
+    std::string text = "[STEREO]\nBaseline=63\nRX_HD=0\nCV_HD=0\nRZ_HD=0\nRX_VGA=0\nCV_VGA=0\nRZ_VGA=0\n";
+    for (const char* side : {"LEFT", "RIGHT"}) {
+        text += fmt::format(
+            "[{0}_CAM_HD]\nfx=700\nfy=700\ncx=640\ncy=360\nk1=-0.1\nk2=0\n"
+            "[{0}_CAM_VGA]\nfx=350\nfy=350\ncx=336\ncy=188\nk1=-0.1\nk2=0\n",
+            side);
+    }
+    EXPECT_EQ(read_texts({text}, {1280, 720}).left.lens.focal.x, 700);
+    EXPECT_EQ(read_texts({text}, {672, 376}).left.lens.focal.x, 350);
+    EXPECT_FLOAT_EQ(read_texts({text}, {672, 376}).camera.baseline, 0.063f);
+    EXPECT_THAT(refusal({text}, {640, 360}), HasSubstr("1280x720"));
+    EXPECT_THAT(refusal({text}, {1920, 1080}), HasSubstr("left_cam_fhd"));
+}
+
+TEST(CalibrationFile, AnotherSizeIsScaledIfItsShapeAgrees) {
+    ::testing::internal::CaptureStderr();
+    const RectifiedCamera camera = read_texts({kMiddlebury}, {640, 480}).camera;
+    EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("scaled from 320x240 to 640x480"));
+    EXPECT_EQ(camera.focal, (Point{800, 800}));
+    EXPECT_EQ(camera.centre, (Point{300.5, 240.5}));
+    EXPECT_FLOAT_EQ(camera.disparity_offset, 40);
+    EXPECT_FLOAT_EQ(camera.baseline, 0.1505f);
+    EXPECT_THAT(refusal({kMiddlebury}, {640, 360}), HasSubstr("another shape"));
+}
+
+TEST(CalibrationFile, IsReadAsEditorsSaveIt) {
+    const auto as_edited = [](const std::string& text) {
+        return "\xef\xbb\xbf# my rig\r\n\r\n" + replaced(text, "\n", " \r\n");
+    };
+    EXPECT_FLOAT_EQ(read_texts({as_edited(replaced(kMiddlebury, "=", " = "))}).camera.baseline, 0.1505f);
+    EXPECT_EQ(read_texts({as_edited(opencv_text(".yml"))}).right, read_texts({opencv_text(".yml")}).right);
+}
+
+TEST(CalibrationFile, AFaultIsNamed) {
+    EXPECT_THAT(refusal({""}), HasSubstr("empty"));
+    EXPECT_THAT(refusal({"a letter\n"}), HasSubstr("not a stereo calibration"));
+    EXPECT_THAT(refusal({"M1: [1, 2\n"}), HasSubstr("line"));
+    EXPECT_THAT(refusal({opencv_text(".xml").substr(0, 200)}), HasSubstr("XML"));
+    EXPECT_THAT(refusal({std::string(2 << 20, ' ')}), HasSubstr("1 MiB"));
+    EXPECT_THAT(refusal({replaced(kMiddlebury, "150.5", "150,5")}), HasSubstr("comma"));
+    EXPECT_THAT(refusal({replaced(kMiddlebury, "150.5", "nan")}), HasSubstr("`baseline`"));
+    EXPECT_THAT(refusal({replaced(kMiddlebury, "150.5", "-150")}), HasSubstr("to the right"));
+    EXPECT_THAT(refusal({replaced(kMiddlebury, "400", "0")}), HasSubstr("focal"));
+    EXPECT_THAT(refusal({kMiddlebury + "baseline=1\n"}), HasSubstr("twice"));
+}
+
+TEST(CalibrationFile, ReadsRealFilesOfEachKind) {
+    SKIP_WITHOUT_DATA("calibration/zed");
+    const auto baseline = [](std::vector<std::string> names, Size eye) {
+        for (std::string& name : names) name = real_data("calibration/" + name);
+        return read_calibration(names, eye).camera.baseline;
+    };
+    EXPECT_NEAR(baseline({"opencv/intrinsics.yml", "opencv/extrinsics.yml"}, {1280, 720}), 0.00506, 1e-5);
+    EXPECT_NEAR(baseline({"ros/left.yaml", "ros/right.yaml"}, {1920, 1080}), 0.2421, 1e-4);
+    EXPECT_NEAR(baseline({"kitti/calib_cam_to_cam.txt"}, {1242, 375}), 0.5327, 1e-4);
+    EXPECT_NEAR(baseline({"kitti/calib_cam_to_cam.txt"}, {1392, 512}), 0.5327, 1e-3);
+    EXPECT_NEAR(baseline({"zed/SN1010.conf"}, {2208, 1242}), 0.12, 1e-6);
+}
+
+using Rectification = OnEachDevice;
+ON_EACH_DEVICE(Rectification);
+
+TEST_P(Rectification, AgreesWithOpenCv) {
+    const ScratchFolder folder;
+    write_file(folder / "rig.yml", opencv_text(".yml"));
+    Eyes eyes = bands(kEye, {5});
+    const Eyes uploaded = eyes.on(device);
+    cv::Mat rotations[2];
+    cv::Mat projections[2];
+    cv::stereoRectify(kMatrix, kDistortion, kMatrix, kDistortion, {320, 240}, kTurn, kShift, rotations[0], rotations[1],
+                      projections[0], projections[1], cv::noArray(), cv::CALIB_ZERO_DISPARITY, 0);
+    RigSettings settings;
+    settings.calibration = {folder / "rig.yml"};
+    settings.alignment.emplace();
+    settings.colour.emplace();
+    Rig rig(device);
+    for (const bool cubic : {false, true}) {
+        settings.resampling = cubic ? Resampling::bicubic : Resampling::bilinear;
+        const StereoPair pair = rig.correct(uploaded.pair(), true, settings).pair;
+        for (int eye = 0; eye < 2; ++eye) {
+            cv::Mat xs;
+            cv::Mat ys;
+            cv::initUndistortRectifyMap(kMatrix, kDistortion, rotations[eye], projections[eye], {320, 240}, CV_32F, xs,
+                                        ys);
+            Image<Rgba> expected(kEye);
+            cv::remap(cv::Mat(240, 320, CV_8UC4, (eye ? eyes.right : eyes.left).data()),
+                      cv::Mat(240, 320, CV_8UC4, expected.data()), xs, ys, cubic ? cv::INTER_CUBIC : cv::INTER_LINEAR,
+                      cv::BORDER_REPLICATE);
+            EXPECT_GT(psnr(to_host(device, eye ? pair.right : pair.left), expected), 48);
+        }
+    }
+}
+
+}  // namespace
+}  // namespace midview
