@@ -57,9 +57,9 @@ float harmless_row_difference(Size frame) {
 }
 
 Alignment blend(const Alignment& from, const Alignment& to, float share) {
-    const auto mix = [&](float Alignment::*part) { return std::lerp(from.*part, to.*part, share); };
-    return {mix(&Alignment::offset), mix(&Alignment::roll), mix(&Alignment::zoom), mix(&Alignment::keystone_x),
-            mix(&Alignment::keystone_y)};
+    Alignment mixed;
+    for (float Alignment::*part : kAlignmentParts) mixed.*part = std::lerp(from.*part, to.*part, share);
+    return mixed;
 }
 
 }  // namespace midview

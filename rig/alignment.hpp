@@ -8,6 +8,9 @@
 
 namespace midview {
 
+inline constexpr std::array kAlignmentParts{&Alignment::offset, &Alignment::roll, &Alignment::zoom,
+                                            &Alignment::keystone_x, &Alignment::keystone_y};
+
 class AlignmentFitter {
 public:
     /// The matches must be convincing.

@@ -11,10 +11,6 @@ constexpr int kScenesBetweenReviews = 6;
 /// Longer, because the survey does not see what pressed, and would only let it be cut off again.
 constexpr int kScenesAfterPressure = 30;
 
-DisparityRange joined(DisparityRange a, DisparityRange b) {
-    return {std::min(a.min, b.min), std::max(a.max, b.max)};
-}
-
 /// Whole steps within the limits. Most of the spare goes to the near end, where things come into a picture.
 DisparityRange in_steps(DisparityRange needed) {
     const int count = std::min(round_up(needed.count(), kRangeStep), kMaxDisparityCount);

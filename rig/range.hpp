@@ -1,6 +1,7 @@
 // Chooses the disparities to search: all that the scene needs, as few more as may be, and seldom different ones.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "core/stereo.hpp"
@@ -9,6 +10,10 @@ namespace midview {
 
 /// The matchers work in multiples of this many disparities.
 inline constexpr int kRangeStep = 32;
+
+inline DisparityRange joined(DisparityRange a, DisparityRange b) {
+    return {std::min(a.min, b.min), std::max(a.max, b.max)};
+}
 
 /// At which ends of the range a dense match has piled up.
 struct Pressure {

@@ -57,6 +57,13 @@ Advice on_alignment(const RigReport& report) {
                     large ? " Adjust the mount, because the correction costs the picture's edges." : "")};
 }
 
+Advice on_drift(const RigReport& report) {
+    return {Level::note, "Drift",
+            fmt::format("The alignment changes by up to {:.1f} px over time. Tighten the mount, and turn off the "
+                        "cameras' stabilisation.",
+                        report.drift)};
+}
+
 Advice on_lenses(const RigReport& report) {
     const std::string scatter = fmt::format("Once aligned, {} of {} matches lie a mean of {:.2f} px from their row.",
                                             report.inliers, report.matches.size(), report.residual_error);
@@ -113,6 +120,7 @@ std::vector<Advice> advise(const RigReport& report) {
     std::vector<Advice> advice;
     if (report.eyes_look_swapped) advice.push_back({Level::problem, "Eyes", kSwappedEyesAdvice});
     advice.push_back(on_alignment(report));
+    if (report.drift > 4 * harmless_row_difference(report.frame)) advice.push_back(on_drift(report));
     if (report.inliers > 0) advice.push_back(on_lenses(report));
     if (report.colour) advice.push_back(on_colour(*report.colour, report.recoloured));
     advice.push_back(on_depth(report));

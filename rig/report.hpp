@@ -31,6 +31,7 @@ struct RigReport {
     std::optional<Alignment> alignment;
     float vertical_error = 0;  ///< The inliers' mean distance from their row, in pixels.
     float residual_error = 0;  ///< The same once the measured alignment is undone.
+    float drift = 0;           ///< In a summary of several frames, the most that one's rows differ from the rest.
     bool realigned = false;    ///< Whether the right eye is being moved.
 
     std::optional<ColourMatch> colour;

@@ -1,0 +1,214 @@
+#include <nlohmann/json.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "app/command.hpp"
+#include "app/run_options.hpp"
+#include "core/trace.hpp"
+#include "media/output_file.hpp"
+#include "media/still.hpp"
+#include "pipeline/pipeline.hpp"
+#include "rig/calibration/calibration.hpp"
+#include "rig/summary.hpp"
+
+namespace midview {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Of a source whose length is unknown.
+constexpr double kSamplesPerSecond = 4;
+
+struct Findings {
+    SourceInfo source;
+    int samples = 0;
+    RigReport rig;
+    std::optional<RectifiedCamera> camera;
+    Image<Rgba> left_eye;  ///< Of the frame whose matches the report holds, cropped to `left_eye_place`.
+    Rect left_eye_place;
+};
+
+/// Calls `visit` with up to `count` frames, spread over the source or over its --frames.
+template <class Visit>
+void sample_frames(Source& source, FrameRange range, int count, Visit visit) {
+    const SourceInfo& info = source.info();
+    if (info.live || !info.frame_count) {
+        const int step = std::max(1, int(info.rate / kSamplesPerSecond));
+        for (int taken = 0; taken <= (count - 1) * step; ++taken) {
+            const auto frame = source.next();
+            if (!frame) return;
+            if (taken % step == 0) visit(*frame);
+        }
+        return;
+    }
+    const std::int64_t end = std::min<std::int64_t>(*info.frame_count, range.end.value_or(INT_MAX));
+    const std::int64_t length = std::max<std::int64_t>(1, end - range.first);
+    const std::int64_t samples = std::min<std::int64_t>(count, length);
+    for (std::int64_t sample = 0; sample < samples; ++sample) {
+        // With every frame wanted there is no need to seek, and the first is decoded already.
+        if (sample > 0 && samples < length) source.seek(range.first + sample * (length - 1) / (samples - 1));
+        const auto frame = source.next();
+        if (!frame) return;  // A container may claim more frames than it holds.
+        visit(*frame);
+    }
+}
+
+double rounded(double value) {
+    return std::round(value * 1000) / 1000 + 0.0;
+}
+
+Json to_json(const Findings& findings) {
+    const RigReport& rig = findings.rig;
+    const auto measured = [&](double value) { return rig.alignment ? Json(rounded(value)) : Json(); };
+    const auto channels = [&](const std::array<float, 3>& values) {
+        return rig.colour ? Json{rounded(values[0]), rounded(values[1]), rounded(values[2])} : Json();
+    };
+    const Alignment alignment = rig.alignment.value_or(Alignment{});
+    const ColourMatch colour = rig.colour.value_or(ColourMatch{});
+    const SourceInfo& source = findings.source;
+    Json json;
+    json["input"] = source.name;
+    json["layout"] = source.layout;
+    json["layout_from"] = source.layout_origin.empty() ? Json() : Json(source.layout_origin);
+    json["right_eye_first"] = source.right_eye_first;
+    json["eye_width"] = rig.frame.width;
+    json["eye_height"] = rig.frame.height;
+    json["frames"] = source.frame_count ? Json(*source.frame_count) : Json();
+    json["frames_sampled"] = findings.samples;
+    json["content"] = {
+        {"x", rig.content.x}, {"y", rig.content.y}, {"width", rig.content.width}, {"height", rig.content.height}};
+    json["range_min"] = rig.range.min;
+    json["range_max"] = rig.range.max;
+    json["scene_min"] = rig.scene ? Json(rig.scene->min) : Json();
+    json["scene_max"] = rig.scene ? Json(rig.scene->max) : Json();
+    json["vertical_offset_px"] = measured(alignment.offset);
+    json["roll_degrees"] = measured(alignment.roll);
+    json["zoom_percent"] = measured(alignment.zoom);
+    json["keystone_x_percent"] = measured(alignment.keystone_x);
+    json["keystone_y_percent"] = measured(alignment.keystone_y);
+    json["vertical_error_px"] = measured(rig.vertical_error);
+    json["residual_error_px"] = measured(rig.residual_error);
+    json["drift_px"] = measured(rig.drift);
+    json["realigned"] = rig.realigned;
+    json["colour_gain"] = channels(colour.gain);
+    json["colour_lift"] = channels(colour.lift);
+    json["recoloured"] = rig.recoloured;
+    json["eyes_look_swapped"] = rig.eyes_look_swapped;
+    json["corners"] = rig.corners;
+    json["matches"] = rig.matches.size();
+    json["inliers"] = rig.inliers;
+    json["focal_px"] = findings.camera ? Json(rounded(findings.camera->focal.x)) : Json();
+    json["baseline_mm"] = findings.camera ? Json(rounded(1000 * findings.camera->baseline)) : Json();
+    for (const auto& [level, topic, text] : advise(rig)) {
+        constexpr std::array kLevels{"fine", "note", "problem"};
+        json["advice"].push_back({{"level", kLevels.at(std::size_t(level))}, {"topic", topic}, {"text", text}});
+    }
+    return json;
+}
+
+void print_text(const Findings& findings) {
+    const auto line = [](std::string_view topic, const std::string& text, bool problem = false) {
+        fmt::print("{:<12}{} {}\n", topic, problem ? '!' : ' ', text);
+    };
+    const SourceInfo& source = findings.source;
+    const RigReport& rig = findings.rig;
+    line("Input", source.name);
+    line("Layout", fmt::format("{}{}{}; each eye is {}x{}", source.layout,
+                               source.layout_origin.empty() ? "" : ", from its " + source.layout_origin,
+                               source.right_eye_first ? ", right eye first" : "", rig.frame.width, rig.frame.height));
+    if (!source.still) {
+        line("Frames", fmt::format("{} sampled{}, at {:.4g} a second", findings.samples,
+                                   source.frame_count ? fmt::format(" of {}", *source.frame_count) : "", source.rate));
+    }
+    if (const auto& camera = findings.camera) {
+        line("Calibration", fmt::format("focal length {:.1f} px, baseline {:.1f} mm{}", camera->focal.x,
+                                        1000 * camera->baseline, camera->unit_stated ? "" : " (the unit is assumed)"));
+    }
+    for (const auto& [level, topic, text] : advise(rig)) line(topic, text, level == Advice::Level::problem);
+    if (rig.realigned && rig.alignment) line("To pin it", "--align=" + option_text(*rig.alignment));
+    if (rig.recoloured && rig.colour) line("To pin it", "--colour-match=" + option_text(*rig.colour));
+}
+
+/// A line from each match's place in the left eye to its place in the right: level lines mean an aligned rig.
+void draw_matches(Findings& findings) {
+    constexpr int kFractionBits = 4;
+    Image<Rgba>& picture = findings.left_eye;
+    cv::Mat canvas(picture.height(), picture.width(), CV_8UC4, picture.data());
+    canvas = canvas / 2 + cv::Scalar(0, 0, 0, 255);
+    const auto place = [origin = findings.left_eye_place](Point point) {
+        return cv::Point(cv::Point2f(point.x - float(origin.x), point.y - float(origin.y)) * (1 << kFractionBits));
+    };
+    const int thickness = 1 + picture.width() / 1500;
+    for (const RigMatch& match : findings.rig.matches) {
+        const cv::Scalar colour = match.inlier ? cv::Scalar(80, 230, 120, 255) : cv::Scalar(255, 80, 70, 255);
+        cv::line(canvas, place(match.left), place(match.right), colour, thickness, cv::LINE_AA, kFractionBits);
+        cv::circle(canvas, place(match.left), 2 * thickness << kFractionBits, colour, cv::FILLED, cv::LINE_AA,
+                   kFractionBits);
+    }
+}
+
+class Inspect : public Command {
+public:
+    void declare(Parameters& options) override {
+        options.group("Report");
+        options.flag("json", json_, "Print the report as JSON");
+        options.number("samples", samples_, {1, 1000}, "", "How many frames of a video or camera to measure");
+        options.text("output", picture_path_, "FILE", "Also draw the matches on the left eye, to a still").letter = 'o';
+        options_.declare(options);
+    }
+
+    void run(const Arguments& inputs) override {
+        if (!picture_path_.empty()) require_still_name(picture_path_);
+        options_.start_trace(inputs);
+        Findings findings = examine(inputs);
+        options_.finish_trace();
+        if (!picture_path_.empty()) {
+            draw_matches(findings);
+            write_still(picture_path_, std::as_const(findings.left_eye).view());
+        }
+        if (!json_) return print_text(findings);
+        fmt::print("{}\n", to_json(findings).dump(2, ' ', false, Json::error_handler_t::replace));
+    }
+
+private:
+    Findings examine(const Arguments& inputs) const {
+        const Settings& settings = options_.settings;
+        const Device device = open_device(settings.backend);
+        const auto source = open_input(inputs, settings, device);
+        Findings findings;
+        findings.source = source->info();
+        if (!picture_path_.empty()) {
+            check_output(picture_path_, findings.source.files);
+            check_output(picture_path_, files_named_by(settings));
+        }
+
+        Uploader uploader(device);
+        Rig rig(device);
+        std::vector<RigReport> reports;
+        int most_inliers = -1;
+        sample_frames(*source, settings.source.frames, samples_, [&](const StereoFrame& frame) {
+            const TraceFrame traced(frame.index);
+            const CorrectedPair corrected = rig.correct(uploader.upload(frame), /*starts_shot=*/true, settings.rig);
+            reports.push_back(rig.report());
+            if (picture_path_.empty() || rig.report().inliers <= most_inliers) return;
+            most_inliers = rig.report().inliers;
+            findings.left_eye = to_host(device, corrected.pair.left);
+            findings.left_eye_place = corrected.content;
+        });
+        if (reports.empty()) throw Error("{} has no frames to measure; check --frames", findings.source.name);
+        findings.samples = int(reports.size());
+        findings.rig = summarise(reports);
+        if (rig.calibration()) findings.camera = rig.calibration()->camera;
+        return findings;
+    }
+
+    RunOptions options_;
+    bool json_ = false;
+    int samples_ = 12;
+    std::string picture_path_;
+};
+
+[[maybe_unused]] const bool kRegistered = register_command<Inspect>(
+    {"inspect", "Report what was detected and measured, and what to fix on the rig", "INPUT [RIGHT]", 1, 2});
+
+}  // namespace
+}  // namespace midview

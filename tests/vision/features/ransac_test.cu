@@ -1,0 +1,105 @@
+#include "vision/features/ransac.hpp"
+
+#include "core/readback.hpp"
+#include "tests/support/devices.hpp"
+#include "vision/features/linear_system.hpp"
+
+namespace midview {
+namespace {
+
+struct HomographyProblem {
+    using Model = Homography;
+    static constexpr int kSampleSize = 4;
+
+    MIDVIEW_HD bool fit(const Match (&sample)[kSampleSize], Model& model) const {
+        LinearSystem<float, 8> system;
+        for (int i = 0; i < 8; ++i) {
+            const Point p = sample[i / 2].first;
+            const float to = i % 2 ? sample[i / 2].second.y : sample[i / 2].second.x;
+            float* row = system.rows[i];
+            row[i % 2 * 3] = p.x;
+            row[i % 2 * 3 + 1] = p.y;
+            row[i % 2 * 3 + 2] = 1;
+            row[6] = -to * p.x;
+            row[7] = -to * p.y;
+            row[8] = to;
+        }
+        float terms[8];
+        if (!system.solve(terms)) return false;
+        for (int i = 0; i < 8; ++i) model.m[i / 3][i % 3] = terms[i];
+        return true;
+    }
+
+    MIDVIEW_HD bool agrees(const Model& model, const Match& match) const {
+        const Point p = model(match.first);
+        return fabsf(p.x - match.second.x) + fabsf(p.y - match.second.y) < 0.1f;
+    }
+};
+
+constexpr Homography kTruth{{{0.9f, 0.1f, 20}, {-0.1f, 1.1f, -5}, {2e-4f, 1e-4f, 1}}};
+
+/// Keeps two slots in three, and makes every other match wrong.
+struct MakeMatches {
+    Slots<Match> slots;
+
+    MIDVIEW_HD void operator()(int index) const {
+        if (index % 3 == 2) return slots.drop(index);
+        const auto random = [index](int salt) { return float(detail::scramble(4 * index + salt) % 50'000) / 100; };
+        const Point first{random(0), random(1)};
+        constexpr Homography truth = kTruth;
+        slots.keep(index, {first, index % 3 == 0 ? truth(first) : Point{random(2), random(3)}});
+    }
+};
+
+class Ransac : public OnEachDevice {
+protected:
+    ListView<Match> make_matches(int slots) {
+        for_each_index(device, slots, MakeMatches{builder_.slots(device, slots)});
+        return builder_.compact(device);
+    }
+
+    Consensus<Homography> best_of(int slots, RansacSettings settings = {}) {
+        Readback<Consensus<Homography>> best;
+        ransac(device, HomographyProblem{}, make_matches(slots), settings, hypotheses_, best.prepare(device));
+        best.send(device);
+        return best.receive().front();
+    }
+
+private:
+    ListBuilder<Match> builder_;
+    Image<Consensus<Homography>> hypotheses_;
+};
+ON_EACH_DEVICE(Ransac);
+
+TEST_P(Ransac, ListsKeepTheirOrderAtAnyLength) {
+    for (int slots : {0, 1, 1024, 1025, 7001}) {
+        std::vector<Match> all(slots);
+        std::vector<std::uint8_t> kept(slots);
+        std::vector<Match> expected;
+        for (int slot = 0; slot < slots; ++slot) {
+            MakeMatches{{all.data(), kept.data()}}(slot);
+            if (kept[slot]) expected.push_back(all[slot]);
+        }
+        EXPECT_EQ(to_host(device, make_matches(slots)), expected);
+    }
+}
+
+TEST_P(Ransac, FindsTheModelThatHalfOfTheMatchesShare) {
+    const Consensus<Homography> best = best_of(600);
+    EXPECT_EQ(best.inliers, 200);
+    EXPECT_NEAR(best.model({250, 250}).x, kTruth({250, 250}).x, 0.05);
+    EXPECT_NEAR(best.model.inverse()(kTruth({100, 400})).y, 400, 0.05);
+}
+
+TEST_P(Ransac, TheSeedAloneDecidesTheSamples) {
+    EXPECT_EQ(best_of(600, {1, 7}).model, best_of(600, {1, 7}).model);
+    EXPECT_NE(best_of(600, {1, 7}).model, best_of(600, {1, 8}).model);
+}
+
+TEST_P(Ransac, TooFewMatchesGiveNoModel) {
+    EXPECT_EQ(best_of(4).inliers, 0);
+    EXPECT_EQ(best_of(0).inliers, 0);
+}
+
+}  // namespace
+}  // namespace midview
