@@ -1,5 +1,6 @@
 // Latency: from a new RGB pair in pinned host memory to the finished picture in a GL framebuffer.
 #include "app/bench/bench.hpp"
+#include "core/trace.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace midview {
@@ -26,6 +27,7 @@ void time_frames(Bench& bench, const std::string& name, Preset preset, Display d
     settings.render.display.framing = Framing::crop;
     Pipeline pipeline(device, settings);
     bench.time_on_host(name, [&](int run) {
+        const TraceFrame traced(run);
         constexpr int period = 2 * (kDistinctFrames - 1);
         const auto frame = std::make_shared<StereoFrame>(frames[std::min(run % period, period - run % period)]);
         frame->index = run;

@@ -2,11 +2,14 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <optional>
 
 #include "app/bench/bench.hpp"
 #include "app/bench/inputs.hpp"
 #include "app/command.hpp"
 #include "core/error.hpp"
+#include "core/trace/trace_file.hpp"
+#include "media/output_file.hpp"
 #include "pipeline/backend.hpp"
 
 namespace midview {
@@ -58,6 +61,8 @@ public:
         options.number("disparities", disparities_, {1, kMaxDisparityCount}, "", "How many to search, from 0");
         options.list("input", input_, "LEFT RIGHT", "Two stills, scaled to --size, in place of the demo scene");
         options.flag("json", json_, "Print an array of JSON objects");
+        options.text("trace", trace_path_, "FILE.json|FILE.csv",
+                     "Record the stages of the frame-* rows, which slows them a little");
         backend_.declare(options);
     }
 
@@ -66,12 +71,18 @@ public:
         const std::vector<BenchRow> rows = choose_rows(names);
         Bench bench(open_device(backend_), size_, disparities_,
                     input_.empty() ? demo_input(size_, disparities_) : still_input(input_[0], input_[1], size_));
+        std::optional<TraceRecorder> trace;
+        if (!trace_path_.empty()) {
+            check_output(trace_path_, input_);
+            trace.emplace(trace_path_);
+        }
         for (const BenchRow& row : rows) {
             const std::size_t first = bench.results().size();
             bench.begin_row();
             row.run(bench);
             if (!json_) std::for_each(bench.results().begin() + first, bench.results().end(), print_line);
         }
+        if (trace) trace->finish();
         if (json_) print_json(bench.results());
     }
 
@@ -80,6 +91,7 @@ private:
     int disparities_ = 128;
     std::vector<std::string> input_;
     bool json_ = false;
+    std::string trace_path_;
     BackendSettings backend_;
 };
 
