@@ -21,6 +21,8 @@ void Settings::apply(Preset chosen) {
             break;
         case Preset::fast:
             stereo.matcher = MatcherKind::local;
+            stereo.volume_limit =
+                100;  // So 1080p is matched at half size, where the window spans as much of the scene.
             stereo.stabiliser.steadiness = 0;
             render.synthesis = Synthesis::quick;
             break;

@@ -19,38 +19,30 @@ void RefineSettings::declare(Parameters& parameters) {
 
 DisparityPair Refiner::refine(const StereoPair& pair, EyePair<Disparity> raw, DisparityRange range,
                               const RefineSettings& settings) {
-    resize(pair.size());
-    if (!settings.enabled) {
-        for (Side side : kSides)
-            filler_.fill(device_, side, eye_of(pair, side), raw, range, settings.fill_directions, result_[side]);
-        return rate(pair, raw);
-    }
-    for (Side side : kSides) median_3x3(device_, eye_of(raw, side), result_[side]);
-    for (Side side : kSides) {
-        cross_check(device_, side, result_[side], result_[opposite(side)], int(settings.check_tolerance * kSubpixels),
-                    checked_[side]);
-        peaks_.remove(device_, settings.peak_area, checked_[side]);
-    }
-    for (Side side : kSides) {
-        filler_.fill(device_, side, eye_of(pair, side), checked_.pair(), range, settings.fill_directions,
-                     result_[side]);
-        edge_aware_median(device_, eye_of(pair, side), result_[side], settings.median_radius / 2, scratch_);
-        median_3x3(device_, scratch_, result_[side]);
-    }
-    return rate(pair, checked_.pair());
-}
+    for (auto* maps : {&checked_, &scratch_, &result_}) maps->resize(device_, pair.size());
+    confidence_.resize(device_, pair.size());
 
-void Refiner::resize(Size size) {
-    checked_.resize(device_, size);
-    result_.resize(device_, size);
-    confidence_.resize(device_, size);
-    scratch_.resize(device_, size);
-}
-
-DisparityPair Refiner::rate(const StereoPair& pair, EyePair<Disparity> checked) {
+    if (settings.enabled) check(raw, settings);
+    const EyePair<Disparity> known = settings.enabled ? checked_.pair() : raw;
+    streams_.for_both([&](const Device& device, Side side) {
+        fillers_[int(side)].fill(device, side, eye_of(pair, side), known, range, settings.fill_directions,
+                                 result_[side]);
+        if (!settings.enabled) return;
+        edge_aware_median(device, eye_of(pair, side), result_[side], settings.median_radius / 2, scratch_[side]);
+        median_3x3(device, scratch_[side], result_[side]);
+    });
     for (Side side : kSides)
-        rate_confidence(device_, side, pair, result_.pair(), eye_of(checked, side), confidence_[side]);
+        rate_confidence(device_, side, pair, result_.pair(), eye_of(known, side), confidence_[side]);
     return {result_[Side::left], result_[Side::right], confidence_.pair()};
+}
+
+void Refiner::check(EyePair<Disparity> raw, const RefineSettings& settings) {
+    for (Side side : kSides) median_3x3(device_, eye_of(raw, side), scratch_[side]);
+    const int tolerance = int(settings.check_tolerance * kSubpixels);
+    streams_.for_both([&](const Device& device, Side side) {
+        cross_check(device, side, scratch_[side], scratch_[opposite(side)], tolerance, checked_[side]);
+        peaks_[int(side)].remove(device, settings.peak_area, checked_[side]);
+    });
 }
 
 }  // namespace midview

@@ -1,6 +1,7 @@
 // From any matcher's raw maps to dense ones with clean edges, and a confidence for each pixel.
 #pragma once
 
+#include "stereo/eye_streams.hpp"
 #include "stereo/refine/fill.hpp"
 #include "stereo/refine/peaks.hpp"
 #include "stereo/refine/refine_settings.hpp"
@@ -9,7 +10,7 @@ namespace midview {
 
 class Refiner {
 public:
-    explicit Refiner(Device device) : device_(std::move(device)) {}
+    explicit Refiner(const Device& device) : device_(device), streams_(device) {}
 
     /// Checks the eyes against each other, removes peaks, fills the holes and fits edges to the picture's. If the
     /// settings turn it off, it only fills.
@@ -17,16 +18,16 @@ public:
                          const RefineSettings& settings);
 
 private:
-    void resize(Size size);
-    DisparityPair rate(const StereoPair& pair, EyePair<Disparity> checked);
+    void check(EyePair<Disparity> raw, const RefineSettings& settings);
 
     Device device_;
-    PeakRemover peaks_;
-    HoleFiller filler_;
+    EyeStreams streams_;
+    PeakRemover peaks_[2];
+    HoleFiller fillers_[2];
     EyeImages<Disparity> checked_;
+    EyeImages<Disparity> scratch_;
     EyeImages<Disparity> result_;
     EyeImages<Confidence> confidence_;
-    Image<Disparity> scratch_;
 };
 
 }  // namespace midview
