@@ -112,14 +112,7 @@ Image<Disparity> read_disparity(const std::string& path) {
     return map;
 }
 
-void require_disparity_name(const std::string& path) {
-    if (extension_of(path) == ".pfm" || extension_of(path) == ".png") return;
-    throw UsageError("cannot write {}: a disparity map's name must end in .pfm or .png; for a picture add --colour",
-                     path);
-}
-
 void write_disparity(const std::string& path, ImageView<const Disparity> map) {
-    require_disparity_name(path);
     if (extension_of(path) == ".png") return write_kitti(path, map);
     Image<float> values(map.size());
     for (int y = 0; y < map.height; ++y) {

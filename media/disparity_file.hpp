@@ -11,11 +11,8 @@ namespace midview {
 /// Either format, told by its content. NaN, infinity and KITTI's 0 become kUnknownDisparity.
 Image<Disparity> read_disparity(const std::string& path);
 
-/// By the extension, whole or not at all. A map that a KITTI PNG cannot hold is refused.
+/// KITTI for a .png, else PFM; whole or not at all. A map that a KITTI PNG cannot hold is refused.
 void write_disparity(const std::string& path, ImageView<const Disparity> map);
-
-/// Throws a UsageError unless write_disparity() knows the extension.
-void require_disparity_name(const std::string& path);
 
 /// The first channel, top row first. Of the header's scale only the sign counts. `name` is for messages.
 Image<float> parse_pfm(const std::string& name, std::string_view bytes);

@@ -8,9 +8,14 @@ namespace midview::ffmpeg {
 namespace {
 
 thread_local int complaints = 0;
+thread_local Size declined_size;
 
-void count_complaint(void* sender, int level, const char* /*format*/, va_list /*arguments*/) {
-    if (level <= AV_LOG_ERROR && sender && *static_cast<const AVClass**>(sender) == avformat_get_class()) ++complaints;
+void note_message(void* sender, int level, const char* format, va_list arguments) {
+    if (level > AV_LOG_ERROR) return;
+    if (sender && *static_cast<const AVClass**>(sender) == avformat_get_class()) ++complaints;
+    if (std::string_view(format).starts_with("Picture size %ux%u")) {
+        declined_size = {va_arg(arguments, int), va_arg(arguments, int)};
+    }
 }
 
 }  // namespace
@@ -39,11 +44,15 @@ void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketTaker& ta
 
 void silence_log() {
     static std::once_flag once;
-    std::call_once(once, [] { av_log_set_callback(count_complaint); });
+    std::call_once(once, [] { av_log_set_callback(note_message); });
 }
 
 int demuxer_complaints() {
     return complaints;
+}
+
+Size take_declined_size() {
+    return std::exchange(declined_size, {});
 }
 
 Owned<AVIOContext> make_io(void* owner, int (*read)(void*, std::uint8_t*, int), int (*write)(void*, WrittenBytes, int),

@@ -14,6 +14,8 @@ extern "C" {
 #include <new>
 #include <string>
 
+#include "core/geometry.hpp"
+
 namespace midview::ffmpeg {
 
 struct Release {
@@ -75,6 +77,9 @@ void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketTaker& ta
 void silence_log();
 /// How many errors demuxers have logged on this thread. Some tell of a truncated file in no other way.
 int demuxer_complaints();
+/// The size of picture that FFmpeg last declined to allocate on this thread, which it tells only its log; then forgets
+/// it.
+Size take_declined_size();
 
 /// An input or output through callbacks. FFmpeg 7 made the written bytes const.
 using WrittenBytes = std::conditional_t<(LIBAVFORMAT_VERSION_MAJOR >= 61), const std::uint8_t*, std::uint8_t*>;

@@ -15,17 +15,17 @@ public:
         : pipeline_(pipeline),
           sink_(output, settings, source, pipeline.device(), stereo_tag(pipeline.settings().render.display.kind)) {}
 
-    void warm_up(const Pipeline::Frame& frame) override { pipeline_.process(frame); }
+    void process(const Pipeline::Frame& frame) override { picture_ = &pipeline_.process(frame); }
 
-    void write(const Pipeline::Frame& frame) override {
-        const Picture& picture = pipeline_.process(frame);
-        sink_.write(picture.size(), *frame, [&](ImageView<Rgb> pixels) { picture.read(pixels); });
+    void write(const StereoFrame& frame) override {
+        sink_.write(picture_->size(), frame, [&](ImageView<Rgb> pixels) { picture_->read(pixels); });
     }
 
     void finish(bool at_end_of_source) override { sink_.finish(at_end_of_source); }
 
 private:
     Pipeline& pipeline_;
+    const Picture* picture_ = nullptr;
     Sink sink_;
 };
 

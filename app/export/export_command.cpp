@@ -25,7 +25,7 @@ std::optional<std::int64_t> expected_count(const FrameRange& frames, const Sourc
 }  // namespace
 
 void ExportCommand::declare(Parameters& options) {
-    settings_.declare(options);
+    run_.declare(options);
     output_.declare(options, output_help());
     sink_.declare(options);
     options.number("warm-up", warm_up_frames_, {0, 10000}, "frames",
@@ -39,11 +39,13 @@ void ExportCommand::run(const Arguments& arguments) {
         arguments.size() == 1 && arguments[0] != "demo" && std::filesystem::is_directory(arguments[0], missing);
     if (!folder) check_name(output_.path());
     catch_interrupts();
+    run_.start_trace(arguments);
     if (folder) {
         export_folder(arguments[0]);
     } else {
         export_input(arguments, output_.path(), open_device(settings().backend));
     }
+    run_.finish_trace();
 }
 
 void ExportCommand::export_folder(const std::string& folder) const {
@@ -66,11 +68,10 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
     Pipeline::Frame frame;
     while ((frame = source->next())) {
         const TraceFrame traced(frame->index);
-        if (frame->index < frames.first) {
-            result->warm_up(frame);
-            continue;
-        }
-        result->write(frame);
+        result->process(frame);
+        if (interrupted()) throw Interrupted();
+        if (frame->index < frames.first) continue;
+        result->write(*frame);
         progress.advance();
         if (frame->index + 1 == frames.end) break;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/command.hpp"
+#include "app/run_options.hpp"
 #include "media/sink.hpp"
 #include "pipeline/pipeline.hpp"
 
@@ -12,9 +13,10 @@ class Export {
 public:
     virtual ~Export() = default;
 
-    /// Takes a frame through the pipeline only for the sake of those after it.
-    virtual void warm_up(const Pipeline::Frame& frame) = 0;
-    virtual void write(const Pipeline::Frame& frame) = 0;
+    /// Takes a frame through as much of the pipeline as this output needs.
+    virtual void process(const Pipeline::Frame& frame) = 0;
+    /// The result of the last process().
+    virtual void write(const StereoFrame& frame) = 0;
     virtual void finish(bool at_end_of_source) = 0;
 };
 
@@ -33,7 +35,7 @@ protected:
     virtual std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source,
                                          Pipeline& pipeline) const = 0;
 
-    const Settings& settings() const { return settings_; }
+    const Settings& settings() const { return run_.settings; }
     const SinkSettings& sink_settings() const { return sink_; }
 
 private:
@@ -41,7 +43,7 @@ private:
     void export_folder(const std::string& folder) const;
     FrameRange frames_to_export(const SourceInfo& source, const std::string& output) const;
 
-    Settings settings_;
+    RunOptions run_;
     OutputOption output_;
     SinkSettings sink_;
     int warm_up_frames_ = 30;

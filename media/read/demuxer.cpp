@@ -13,6 +13,16 @@
 
 namespace midview {
 
+namespace {
+
+/// Throws the refusal of a picture that is too large, if that is what FFmpeg has just failed on.
+void explain_declined_size(const std::string& name) {
+    const Size size = ffmpeg::take_declined_size();
+    if (!size.empty()) require_picture_size(name, size, Holds::both_eyes);
+}
+
+}  // namespace
+
 Demuxer::Pipe::~Pipe() {
     if (descriptor >= 0) close(descriptor);
 }
@@ -57,6 +67,8 @@ ffmpeg::Packet Demuxer::read() {
         if (broke_off_ && remote_) fail(status);
         return nullptr;
     }
+    // Transport streams that were joined end to end are flagged at the join. Real damage shows in the decoder.
+    if (format_->iformat->flags & AVFMT_TS_DISCONT) packet->flags &= ~AV_PKT_FLAG_CORRUPT;
     if (packet->pts != AV_NOPTS_VALUE) {
         const double tick = av_q2d(format_->streams[packet->stream_index]->time_base);
         latest_time_ = std::max(latest_time_, (double(packet->pts) + double(packet->duration)) * tick);
@@ -103,6 +115,7 @@ void Demuxer::find_streams() {
     const int status = avformat_find_stream_info(format_.get(), options.data());
     for (AVDictionary*& entries : options) av_dict_free(&entries);
     if (status < 0) fail(status);
+    explain_declined_size(name_);
 }
 
 void Demuxer::start_waiting() {
@@ -116,6 +129,7 @@ bool Demuxer::must_give_up() const {
 void Demuxer::fail(int status) const {
     if (cancelled_()) throw Interrupted();
     if (must_give_up()) throw Error("cannot read {}: it has sent nothing for {} seconds", name_, kSilenceLimit.count());
+    explain_declined_size(name_);
     if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF || status == AVERROR(EINVAL)) {
         throw Error("cannot read {}: it is not a picture or a video, or it is damaged or truncated", name_);
     }

@@ -30,11 +30,9 @@ public:
         if (!keep_next()) return;
         tag_ = kept_.front().tag;
         if (from_name_ && from_name_->unusable && context.settings.allow_flat) from_name_.reset();
-        if (option_ == Layout::automatic && !tag_ && !from_name_ && kept_.front().second_view.size.empty()) {
-            judge_content(context, guess);
-            return;
-        }
-        alternating_ = packing().layout == Layout::frames;
+        if (is_pair(kept_.front())) return;
+        if (option_ == Layout::automatic && !tag_ && !from_name_) judge_content(context, guess);
+        alternating_ = !flat_ && packing().layout == Layout::frames;
         if (!alternating_) return;
         info.rate /= 2;
         if (info.frame_count) *info.frame_count /= 2;
@@ -44,7 +42,7 @@ public:
         std::optional<DecodedPicture> picture = next_picture();
         if (!picture) return std::nullopt;
         if (flat_) return pair_up(*picture, *picture);
-        if (!picture->second_view.size.empty() && option_ == Layout::automatic) return pair_views(*picture);
+        if (is_pair(*picture)) return pair_views(*picture);
         // A tag may come on key frames only, and may change.
         if (picture->tag) tag_ = picture->tag;
         picture->tag = tag_;
@@ -67,6 +65,10 @@ public:
     }
 
 private:
+    bool is_pair(const DecodedPicture& picture) const {
+        return option_ == Layout::automatic && !picture.second_view.size.empty();
+    }
+
     bool keep_next() {
         std::optional<DecodedPicture> picture = pictures_->read();
         if (picture) kept_.push_back(std::move(*picture));

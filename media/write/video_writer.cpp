@@ -84,7 +84,7 @@ public:
         } catch (const Error&) {
             // What the container already has is still worth keeping.
         }
-        if (frames_ > 0) notice("{} finished frames are kept in {}", frames_, muxer_.keep_as_partial());
+        if (has_pictures_) notice("the finished part is kept as {}", muxer_.keep_as_partial());
     }
 
 private:
@@ -113,7 +113,7 @@ private:
 
     void take(AVPacket& packet) {
         muxer_.write(packet, *stream_, encoder_->context().time_base);
-        ++frames_;
+        has_pictures_ = true;
     }
 
     void flush(double sound_end) {
@@ -131,7 +131,7 @@ private:
     AVStream* stream_ = nullptr;
     double start_ = 0;  ///< Both on the source's clock.
     double end_ = 0;
-    std::int64_t frames_ = 0;
+    bool has_pictures_ = false;
     bool encoder_closed_ = false;  ///< Flushed, or left in the middle of a picture by a failure.
 };
 

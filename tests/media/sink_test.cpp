@@ -1,0 +1,99 @@
+#include "media/sink.hpp"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/clips.hpp"
+
+namespace midview {
+namespace {
+
+using testing::ElementsAre;
+
+class Sinks : public testing::Test {
+protected:
+    void write(const std::string& name, Size size, const SinkSettings& settings = {},
+               StereoTag tag = StereoTag::none) const {
+        Sink sink(folder / name, settings, {}, Device::cpu(), tag);
+        for (int index = 0; index < 3; ++index)
+            sink.write(smooth_picture(size, index), {index, index / 30.0, 1 / 30.0});
+        sink.finish();
+    }
+
+    std::vector<ShownFrame> read_whole(const std::string& name) const {
+        return read_frames({folder / name, folder / name});
+    }
+
+    const ScratchFolder folder;
+};
+
+TEST_F(Sinks, EveryCodecKeepsThePicture) {
+    const std::pair<const char*, Codec> cases[] = {
+        {"a.mp4", Codec::automatic}, {"a.webm", Codec::automatic}, {"b.mp4", Codec::hevc}, {"a.ts", Codec::h264},
+        {"a.mov", Codec::prores},    {"a.MKV", Codec::av1},        {"b.mkv", Codec::ffv1}};
+    for (const auto& [name, codec] : cases) {
+        write(name, {96, 64}, {.codec = codec, .quality = 100});
+        const std::vector<ShownFrame> frames = read_whole(name);
+        ASSERT_EQ(frames.size(), 3u) << name;
+        EXPECT_GT(psnr(frames[2].left, smooth_picture({96, 64}, 2)), codec == Codec::ffv1 ? 99 : 38) << name;
+    }
+}
+
+TEST_F(Sinks, QualitySetsTheSize) {
+    for (const std::string extension : {".mp4", ".jpg"}) {
+        write("low" + extension, {96, 64}, {.quality = 30});
+        write("high" + extension, {96, 64}, {.quality = 95});
+        EXPECT_LT(read_file(folder / ("low" + extension)).size(), read_file(folder / ("high" + extension)).size());
+    }
+}
+
+TEST_F(Sinks, OddSidesArePaddedAndALaterSizeIsFitted) {
+    Sink sink(folder / "a.mp4", {}, {}, Device::cpu());
+    sink.write(plain_picture({63, 31}, {200, 200, 200}), {0, 0, 1});
+    sink.write(plain_picture({10, 10}, {200, 200, 200}), {1, 1, 1});
+    sink.finish();
+    const std::vector<ShownFrame> frames = read_whole("a.mp4");
+    ASSERT_EQ(frames.at(1).left.size(), (Size{64, 32}));
+    EXPECT_NEAR(frames[0].left(63, 31).g, 200, 3);
+    EXPECT_NEAR(frames[1].left(32, 16).g, 200, 3);
+    EXPECT_NEAR(frames[1].left(4, 16).g, 0, 3);
+}
+
+TEST_F(Sinks, OnlyStereoIsTaggedAsStereo) {
+    const auto found = [&](const char* name, StereoTag tag) {
+        write(name, {64, 96}, {}, tag);
+        const SourceInfo info = open_source({folder / name}, {}, Device::cpu())->info();
+        return info.layout_origin == "tag" ? info.layout : "none";
+    };
+    for (const char* name : {"a.mp4", "a.mkv", "a.webm"}) {
+        EXPECT_EQ(found(name, StereoTag::top_bottom), "tb") << name;
+        EXPECT_EQ(found(name, StereoTag::none), "none") << name;
+    }
+    EXPECT_EQ(found("a.mkv", StereoTag::rows), "rows");
+}
+
+TEST_F(Sinks, AnAbandonedVideoIsKeptAsPartial) {
+    write_file(folder / "a.mp4", "old");
+    const auto frame = StereoFrame(smooth_picture({48, 32}, 0), smooth_picture({48, 32}, 1));
+    Sink(folder / "a.mp4", {}, {}, Device::cpu(), StereoTag::side_by_side).write_eyes(frame, {0, 5, 1});
+    EXPECT_EQ(read_file(folder / "a.mp4"), "old");
+    EXPECT_GT(psnr(read_frames({folder / "a.partial.mp4"}).at(0).right, smooth_picture({48, 32}, 1)), 30);
+}
+
+TEST_F(Sinks, ASequenceIsNumberedAsItsSource) {
+    SourceInfo source;
+    source.first_number = 1;
+    Sink sink(folder / "a%03d.png", {}, source, Device::cpu());
+    sink.write(smooth_picture({5, 3}), {7, 0, 1});
+    sink.finish();
+    EXPECT_THAT(folder.names(), ElementsAre("a008.png"));
+}
+
+TEST_F(Sinks, WrongNamesAreRefusedBeforeAnyWork) {
+    for (const char* name : {"a.txt", "a", "a.mpo", "a%03d.mp4", "a.webm"}) {
+        EXPECT_THROW(Sink(folder / name, {.codec = Codec::h264}, {}, Device::cpu()), UsageError) << name;
+    }
+    EXPECT_TRUE(folder.names().empty());
+}
+
+}  // namespace
+}  // namespace midview
