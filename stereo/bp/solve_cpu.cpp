@@ -32,7 +32,7 @@ Words widen(const std::uint8_t* costs) {
 
 /// Stores `cost(label)` for every label, and returns their minimum in every lane.
 template <class LabelCost>
-Words tabulate(int labels, std::int16_t* costs, LabelCost cost) {
+HWY_INLINE Words tabulate(int labels, std::int16_t* costs, LabelCost cost) {
     Words lowest = hn::Set(kWords, INT16_MAX);
     for (int label = 0; label < labels; label += hn::Lanes(kWords)) {
         const Words value = cost(label);
@@ -44,7 +44,7 @@ Words tabulate(int labels, std::int16_t* costs, LabelCost cost) {
 
 /// Stores `cost(label)` less the minimum of them all, cut off at kMostCost.
 template <class LabelCost>
-void normalise(int labels, std::uint8_t* result, LabelCost cost) {
+HWY_INLINE void normalise(int labels, std::uint8_t* result, LabelCost cost) {
     HWY_ALIGN std::int16_t costs[kMaxDisparityCount];
     const Words lowest = tabulate(labels, costs, cost);
     for (int label = 0; label < labels; label += hn::Lanes(kWords)) {

@@ -1,8 +1,5 @@
 #include "stereo/local/local_matcher.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/trace.hpp"
 #include "stereo/local/search.hpp"
 
@@ -22,7 +19,7 @@ void LocalMatcher::match_view(const MatchTask& task, const LocalSettings& settin
         .images = images_.prepare(device_, task, settings.truncation),
         .range = task.range,
         .window = {settings.window.width / 2, settings.window.height / 2, settings.window_shape},
-        .view = {int(std::lround(std::ldexp(std::clamp(position, 0.0f, 1.0f), local::View::kFractionBits)))},
+        .view = local::View::at(position),
         .subpixel = settings.subpixel,
         .map = map,
     };

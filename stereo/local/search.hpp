@@ -1,7 +1,9 @@
 // One run of the local matcher, as both back ends take it.
 #pragma once
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "stereo/cost_rows.hpp"
 #include "stereo/local/local_settings.hpp"
@@ -42,6 +44,10 @@ struct Window {
 struct View {
     static constexpr int kFractionBits = 12;
     int position = 0;
+
+    static View at(float position) {
+        return {int(std::lround(std::clamp(position, 0.0f, 1.0f) * (1 << kFractionBits)))};
+    }
 
     /// From a pixel of the map to its match in each eye.
     MIDVIEW_HD int to_left(int disparity) const {

@@ -33,8 +33,8 @@ __device__ void write_winner(const Search& search, const Pass& pass, PixelSums<k
 }
 
 /// As many as the registers allow: a weighted window keeps two for each column.
-constexpr int blocks_per_multiprocessor(WindowShape shape) {
-    return shape == WindowShape::box ? 4 : 2;
+constexpr int threads_per_multiprocessor(WindowShape shape) {
+    return shape == WindowShape::box ? 512 : 256;
 }
 
 /// A thread's sums down each column of the window.
@@ -65,12 +65,12 @@ struct ColumnSums {
 /// A block sweeps down a band of a strip of columns. Each thread owns one word of disparities and keeps its sums for
 /// all of the strip's columns in registers, so a step down costs the same for any window, and a step across one
 /// addition. Then the roles turn, and each thread picks one pixel's winner.
-template <Cost kCost, int kPerWord, WindowShape kShape>
-__global__ void __launch_bounds__(kMostThreads, blocks_per_multiprocessor(kShape))
+template <Cost kCost, class Form, WindowShape kShape>
+__global__ void __launch_bounds__(Form::kMostThreads, threads_per_multiprocessor(kShape) / Form::kMostThreads)
     search_kernel(const __grid_constant__ Search search, const __grid_constant__ Pass pass) {
     constexpr int kTaps = Window::tap_count(kShape);
-    using Costs = StripCosts<kCost, kPerWord>;
-    using Sums = PixelSums<kPerWord>;
+    using Costs = StripCosts<kCost, Form>;
+    using Sums = PixelSums<Form::kPerWord>;
     __shared__ typename Costs::Row rows[kTaps];
     extern __shared__ SumPanel panels[];
 
@@ -83,9 +83,7 @@ __global__ void __launch_bounds__(kMostThreads, blocks_per_multiprocessor(kShape
 
     const Strip strip{first_x - window.radius_x, pass.range.min};
     const Costs costs(search, strip);
-    const StripEdges<kCost, kPerWord> edges(search, strip);
-    const int warp = threadIdx.x / kWarpSize;
-    const bool has_disparities = warp * kWarpSize * kPerWord < pass.range.count();
+    const StripEdges<kCost, Form::kPerWord> edges(search, strip);
     const unsigned excluded = Sums::exclusion(pass.range.count());
 
     ColumnSums<kShape> columns;
@@ -101,49 +99,49 @@ __global__ void __launch_bounds__(kMostThreads, blocks_per_multiprocessor(kShape
         const bool counted = counts(0);
         ++y;
         share = fetch(0);
-        if (has_disparities) columns.template step_down<1>(window, costs, rows, [&](int) { return counted; });
+        columns.template step_down<1>(window, costs, rows, [&](int) { return counted; });
         __syncthreads();
     }
     for (;; ++y) {
         typename Costs::Share shares[kTaps];
 #pragma unroll
         for (int tap = 0; tap < kTaps; ++tap) shares[tap] = fetch(tap);
-        if (y > first_y && threadIdx.x < pixels) {
-            write_winner(search, pass, Sums(panels, threadIdx.x), first_x + threadIdx.x, y - 1);
+#pragma unroll 1
+        for (int i = 0; i < ceil_div(kMostStripPixels, Form::kFewestThreads); ++i) {
+            const int pixel = threadIdx.x + i * Form::kFewestThreads;
+            if (y > first_y && pixel < pixels) write_winner(search, pass, Sums(panels, pixel), first_x + pixel, y - 1);
         }
         if (y == end_y) return;
 #pragma unroll
         for (int tap = 0; tap < kTaps; ++tap) shares[tap].store(rows[tap]);
         __syncthreads();
 
-        if (has_disparities) {
-            columns.template step_down<kTaps>(window, costs, rows, counts);
-            if (y >= first_y) {
-                edges.make_neutral(columns.sums, columns.weight);
-                sum_across<kShape>(window.radius_x, columns.sums, excluded, panels[warp]);
-            }
+        columns.template step_down<kTaps>(window, costs, rows, counts);
+        if (y >= first_y) {
+            edges.make_neutral(columns.sums, columns.weight);
+            sum_across<kShape>(window.radius_x, columns.sums, excluded, panels[threadIdx.x / kWarpSize]);
         }
         __syncthreads();
     }
 }
 
-template <Cost kCost, int kPerWord, WindowShape kShape>
+template <Cost kCost, class Form, WindowShape kShape>
 void run_passes(const Device& device, const Search& search, Image<std::uint32_t>& lowest_sums) {
-    constexpr int kLongestPass = kMostThreads * kPerWord;
     const int overlap = search.subpixel ? 2 : 0;
     const Size size = search.map.size();
     const int strips = ceil_div(size.width, strip_pixels(search.window.radius_x));
     Pass pass{};
-    if (search.range.count() > kLongestPass) pass.lowest_sums = lowest_sums.resize(device, size);
+    if (search.range.count() > Form::kMostDisparities) pass.lowest_sums = lowest_sums.resize(device, size);
     for (int first = search.range.min;; first = pass.range.max + 1 - overlap) {
-        pass.range = {first, std::min(first + kLongestPass - 1, search.range.max)};
-        const int threads = std::max(round_up(ceil_div(pass.range.count(), kPerWord), kWarpSize), kFewestThreads);
+        pass.range = {first, std::min(first + Form::kMostDisparities - 1, search.range.max)};
+        const int threads =
+            std::max(round_up(ceil_div(pass.range.count(), Form::kPerWord), kWarpSize), Form::kFewestThreads);
         // Each band starts by filling a window, so they are as tall as lets one wave of blocks cover the picture.
-        const int wave = device.info().multiprocessors * (blocks_per_multiprocessor(kShape) * kMostThreads / threads);
+        const int wave = device.info().multiprocessors * (threads_per_multiprocessor(kShape) / threads);
         pass.band_rows = ceil_div(size.height, std::max(wave / strips, 1));
         const dim3 grid(strips, ceil_div(size.height, pass.band_rows));
         const std::size_t shared = threads / kWarpSize * sizeof(SumPanel);
-        search_kernel<kCost, kPerWord, kShape><<<grid, threads, shared, device.stream()>>>(search, pass);
+        search_kernel<kCost, Form, kShape><<<grid, threads, shared, device.stream()>>>(search, pass);
         check_launch("the local matcher");
         if (pass.range.max == search.range.max) return;
     }
@@ -152,13 +150,16 @@ void run_passes(const Device& device, const Search& search, Image<std::uint32_t>
 /// Colour sums seldom fit 15 bits, so they have no packed kernel.
 template <Cost kCost>
 void run(const Device& device, const Search& search, Image<std::uint32_t>& lowest_sums) {
+    auto passes = search.window.shape == WindowShape::box ? run_passes<kCost, LongSums, WindowShape::box>
+                                                          : run_passes<kCost, LongSums, WindowShape::weighted>;
     if constexpr (kCost != Cost::colour) {
-        const bool packed = search.has_short_sums() && search.view.position == 0;
-        if (packed) return run_passes<kCost, 2, WindowShape::box>(device, search, lowest_sums);
+        if (search.has_short_sums() && search.view.position == 0) {
+            passes = search.range.count() <= FewShortSums::kMostDisparities
+                         ? run_passes<kCost, FewShortSums, WindowShape::box>
+                         : run_passes<kCost, ShortSums, WindowShape::box>;
+        }
     }
-    if (search.window.shape == WindowShape::box)
-        return run_passes<kCost, 1, WindowShape::box>(device, search, lowest_sums);
-    run_passes<kCost, 1, WindowShape::weighted>(device, search, lowest_sums);
+    passes(device, search, lowest_sums);
 }
 
 }  // namespace

@@ -6,14 +6,26 @@
 
 #include <cuda_fp16.h>
 
+#include "core/warp.cuh"
 #include "stereo/cost_images.cuh"
 #include "stereo/local/search.hpp"
 
 namespace midview::local {
 
 inline constexpr int kStripColumns = 72;
-inline constexpr int kFewestThreads = 64;
-inline constexpr int kMostThreads = 128;
+
+/// How a block shares out its disparities. A lone warp has more pixels to fetch for each thread, which would slow
+/// wider blocks, so it is a form of its own.
+template <int kDisparitiesPerWord, int kFewestWarps, int kMostWarps>
+struct BlockForm {
+    static constexpr int kPerWord = kDisparitiesPerWord;
+    static constexpr int kFewestThreads = kFewestWarps * kWarpSize;
+    static constexpr int kMostThreads = kMostWarps * kWarpSize;
+    static constexpr int kMostDisparities = kMostThreads * kPerWord;
+};
+using LongSums = BlockForm<1, 2, 4>;
+using ShortSums = BlockForm<2, 2, 4>;
+using FewShortSums = BlockForm<2, 1, 1>;
 
 /// What a block searches.
 struct Strip {
@@ -21,11 +33,12 @@ struct Strip {
     int first_disparity;
 };
 
-template <Cost kCost, int kPerWord>
+template <Cost kCost, class Form>
 class StripCosts {
+    static constexpr int kPerWord = Form::kPerWord;
     static constexpr bool kAsHalves = kCost == Cost::grey && kPerWord == 2;
     using Staged = std::conditional_t<kAsHalves, std::uint16_t, unsigned>;
-    static constexpr int kColumnLoads = ceil_div(kStripColumns, kFewestThreads);
+    static constexpr int kColumnLoads = ceil_div(kStripColumns, Form::kFewestThreads);
     static constexpr int kLeftLoads = kColumnLoads + (kPerWord == 1);
     static constexpr int kRightLoads = kColumnLoads + kPerWord;
 
@@ -33,8 +46,8 @@ public:
     /// The pixels that the strip meets in a row. The left ones run rightwards from the first column's match at the
     /// first disparity and the right ones leftwards from the last column's, so higher disparities lie later in both.
     struct alignas(16) Row {
-        Staged left[kMostThreads * kLeftLoads];
-        Staged right[kMostThreads * kRightLoads];
+        Staged left[Form::kMostThreads * kLeftLoads];
+        Staged right[Form::kMostThreads * kRightLoads];
     };
 
     /// One thread's share of a Row, held in registers on its way to shared memory while other work hides the loads.

@@ -86,6 +86,13 @@ TEST_P(LocalMatcherTest, EqualsThePlainLoopForEveryWindow) {
     }
 }
 
+TEST_P(LocalMatcherTest, EqualsThePlainLoopForWideWindowsOverAWideRange) {
+    const MatchScene scene({131, 12}, {-35, 40});
+    for (const int width : {3, 13, 33}) {
+        for (const Cost cost : {Cost::grey, Cost::census}) expect_plain(scene, cost, {{width, 3}, kBox});
+    }
+}
+
 TEST_P(LocalMatcherTest, TheLargestUntruncatedSumsDoNotOverflow) {
     const MatchScene scene({75, 40}, {-20, 20});
     for (const Cost cost : kEveryCost) {
