@@ -106,8 +106,10 @@ void write_texture(const Device& device, CudaTexture& to, const void* texels, Si
             return launch(ushort1{});
         case 4:
             return launch(uint1{});
-        default:
+        case 8:
             return launch(uint2{});
+        default:
+            return launch(uint4{});
     }
 }
 

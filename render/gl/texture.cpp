@@ -18,12 +18,15 @@ struct FormatFacts {
 };
 
 /// In the order of Format.
-constexpr std::array<FormatFacts, 5> kFormats = {{
+constexpr std::array<FormatFacts, 8> kFormats = {{
     {GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, 4},
     {GL_R8, GL_RED, GL_UNSIGNED_BYTE, 1},
     {GL_R16I, GL_RED_INTEGER, GL_SHORT, 2},
     {GL_RGBA16I, GL_RGBA_INTEGER, GL_SHORT, 8},
+    {GL_R32I, GL_RED_INTEGER, GL_INT, 4},
+    {GL_RGBA32I, GL_RGBA_INTEGER, GL_INT, 16},
     {GL_DEPTH_COMPONENT16, GL_DEPTH_COMPONENT, GL_UNSIGNED_SHORT, 2},
+    {GL_DEPTH_COMPONENT32F, GL_DEPTH_COMPONENT, GL_FLOAT, 4},
 }};
 
 const FormatFacts& facts(Format format) {
@@ -44,6 +47,16 @@ Handle<Kind::texture> alias(GLuint original, const std::array<GLint, 4>& swizzle
     set_sampling(view.name(), GL_LINEAR);
     check("making a texture view");
     return view;
+}
+
+void read_back(const Texture& texture, void* texels, int stride, const FormatFacts& as) {
+    const Size size = texture.size();
+    const std::size_t room = (std::size_t(stride) * (size.height - 1) + size.width) * as.bytes;
+    glPixelStorei(GL_PACK_ALIGNMENT, 1);
+    glPixelStorei(GL_PACK_ROW_LENGTH, stride);
+    glGetTextureImage(texture.name(), 0, as.channels, as.type, GLsizei(room), texels);
+    glPixelStorei(GL_PACK_ROW_LENGTH, 0);
+    check("reading a texture");
 }
 
 }  // namespace
@@ -81,12 +94,11 @@ void Texture::upload(const void* texels, int stride) const {
 
 void Texture::download(void* bytes, int stride, int channels) const {
     const GLenum layout = channels == 1 ? GL_RED : channels == 3 ? GL_RGB : GL_RGBA;
-    const std::size_t room = (std::size_t(stride) * (size_.height - 1) + size_.width) * channels;
-    glPixelStorei(GL_PACK_ALIGNMENT, 1);
-    glPixelStorei(GL_PACK_ROW_LENGTH, stride);
-    glGetTextureImage(name(), 0, layout, GL_UNSIGNED_BYTE, GLsizei(room), bytes);
-    glPixelStorei(GL_PACK_ROW_LENGTH, 0);
-    check("reading a texture");
+    read_back(*this, bytes, stride, {GL_NONE, layout, GL_UNSIGNED_BYTE, std::size_t(channels)});
+}
+
+void Texture::download_texels(void* texels, int stride) const {
+    read_back(*this, texels, stride, facts(format_));
 }
 
 unsigned Texture::colour_alias() const {

@@ -9,7 +9,7 @@
 
 namespace midview::gl {
 
-enum class Format { rgba8, r8, r16i, rgba16i, depth16 };
+enum class Format { rgba8, r8, r16i, rgba16i, r32i, rgba32i, depth16, depth32f };
 
 std::size_t texel_bytes(Format format);
 
@@ -26,6 +26,8 @@ public:
     void bind(int unit) const;
     /// From host memory, with `stride` texels from one row to the next.
     void upload(const void* texels, int stride) const;
+    /// The inverse of `upload`. It waits.
+    void download_texels(void* texels, int stride) const;
     /// To host memory. Only the first `channels` (1, 3 or 4) of a texture of bytes. It waits.
     void download(void* bytes, int stride, int channels) const;
 

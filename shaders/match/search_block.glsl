@@ -1,0 +1,13 @@
+// What every pass of the local matcher is told. stereo/gl/match_passes.cpp fills it.
+
+layout(std140, binding = 0) uniform Search {
+    ivec2 size;
+    ivec2 radius;
+    ivec2 range;   // The lowest disparity and the highest.
+    int position;  // Of the view, in 4096ths of the way from the left eye to the right.
+    int cost_limit;
+    int neutral_cost;
+    bool census;
+    bool weighted;
+    bool subpixel;
+};
