@@ -23,6 +23,11 @@ MIDVIEW_HD std::uint8_t share_of_right(const Surface& surface) {
     return to_share(surface.weights.y / surface.weight());
 }
 
+/// Whether an eye that counts for this view does not see the surface.
+MIDVIEW_HD bool leaves_out_an_eye(vec2 sight, const View& view) {
+    return dot(1.0f - sight, eye_nearness(view.position)) > 0;
+}
+
 MIDVIEW_HD PlanEntry plain_entry(Disparity disparity, float position, vec2 sight, int kind) {
     return {disparity, 0, to_share(right_share(position, sight)), 0, 0, std::uint8_t(kind)};
 }
@@ -40,16 +45,45 @@ MIDVIEW_HD PlanEntry blended_entry(const Surface& first, const Surface& second) 
     return entry;
 }
 
-/// One thread a pixel. Most find that all their neighbours agree and stop there; those near an edge or a doubtful match
-/// weigh each rival, and since such pixels lie together, few warps diverge.
-/// `kThorough` adds a match in the view itself to the rivals, and compares the eyes over wider patches.
-template <int kNeighbourPairs, int kSurfaces, bool kThorough>
-struct PlanPixel {
+/// What both stages work on. They run over the stack of windows.
+struct Planning {
     Material material;
     ImageView<const Landings> stack;
     Views views;
     ImageView<PlanEntry> plan;
+};
 
+/// Where both maps put one surface and the eyes agree on its colour, no rival would change the picture. That settles
+/// most pixels with three loads; the rest are listed.
+struct SettleOrList : Planning {
+    RowListsView doubtful;
+
+    MIDVIEW_HD void operator()(int x, int stack_row) const {
+        const auto [index, y] = row_in_stack(views, stack_row);
+        const View view = view_number(views, index);
+        const Landings landings = stack(x, stack_row);
+        const vec2 sight = landings.sight();
+        if (!leaves_out_an_eye(sight, view)) {
+            const bool both = sight.x * sight.y > 0;
+            const int disparity =
+                both ? (landings.left.disparity() + landings.right.disparity()) >> 1 : landings.front().disparity();
+            const PatchPair patches(material.doubled, eye_columns(view, float(x), in_pixels(disparity)), y);
+            // Half the classic chain's threshold, since a doubt here costs only time.
+            if (float(colour_distance(patches.colour(0), patches.colour(1))) <=
+                views.occlusion_threshold * (255 / 2.0f)) {
+                plan(view.plan_corner.x + x, view.plan_corner.y + y) =
+                    plain_entry(Disparity(disparity), view.position, sight, kSeenByBoth);
+                return;
+            }
+        }
+        doubtful.add(x, stack_row);
+    }
+};
+
+/// Gathers the surfaces that the maps put on or near a pixel, weighs each, and keeps the best two. `kThorough` adds a
+/// match in the view itself to them, and compares the eyes over wider patches.
+template <int kNeighbourPairs, int kSurfaces, bool kThorough>
+struct WeighRivals : Planning {
     /// The last place is kept for the match in the view.
     static constexpr int kSpare = kThorough ? 1 : 0;
 
@@ -72,7 +106,7 @@ struct PlanPixel {
         }
         collect_votes<kNeighbourPairs>(candidates, window, pixel.x, pixel.y, kSpare);
 
-        if (candidates.count() == 1 && dot(landings.sight(), eye_nearness(view.position)) > 0.999f) {
+        if (candidates.count() == 1 && !leaves_out_an_eye(landings.sight(), view)) {
             const auto disparity = Disparity(floor(candidates.take_first().disparity() + 0.5f));
             return plain_entry(disparity, view.position, landings.sight(), kSeenByBoth);
         }
@@ -114,10 +148,6 @@ struct PlanPixel {
     }
 };
 
-using PlanQuickly = PlanPixel<2, 3, false>;
-using PlanCarefully = PlanPixel<6, 4, false>;
-using PlanThoroughly = PlanPixel<14, 7, true>;
-
 }  // namespace
 
 ImageView<const PlanEntry> Planner::plan(const Device& device, const Material& material, const Views& views,
@@ -127,17 +157,22 @@ ImageView<const PlanEntry> Planner::plan(const Device& device, const Material& m
         project(device, material.disparity, views, landings_);
     }
     const TraceScope scope(device, "plan");
-    plan_.resize(device, to_size(views.grid * views.window));
+    const Planning planning{material, landings_, views, plan_.resize(device, to_size(views.grid * views.window))};
     const Size size = landings_.size();
+    const RowListsView doubtful = doubtful_.reset(device, size);
+    for_each_pixel(device, size, SettleOrList{planning, doubtful});
+    const auto run = [&]<class Stage>(const Stage& stage) {
+        for_each_pixel(device, size, OnListedPixels<Stage>{doubtful, stage});
+    };
     switch (effort) {
         case Synthesis::quick:
-            for_each_pixel(device, size, PlanQuickly{material, landings_, views, plan_});
+            run(WeighRivals<2, 3, false>{planning});
             break;
         case Synthesis::careful:
-            for_each_pixel(device, size, PlanCarefully{material, landings_, views, plan_});
+            run(WeighRivals<6, 4, false>{planning});
             break;
         case Synthesis::thorough:
-            for_each_pixel(device, size, PlanThoroughly{material, landings_, views, plan_});
+            run(WeighRivals<14, 7, true>{planning});
             break;
     }
     return plan_;

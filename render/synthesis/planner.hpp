@@ -4,6 +4,7 @@
 #include "render/settings.hpp"
 #include "render/synthesis/material.hpp"
 #include "render/synthesis/projection.hpp"
+#include "render/synthesis/row_lists.hpp"
 
 namespace midview {
 
@@ -15,6 +16,7 @@ public:
 
 private:
     Image<Landings> landings_;
+    RowLists doubtful_;
     Image<PlanEntry> plan_;
 };
 

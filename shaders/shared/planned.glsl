@@ -26,9 +26,22 @@ FN vec4 planned_warp(Colours left, Colours right, Plan plan, IN(Views) views, IN
     return vec4(surface_colour(left, right, views, view, pixel, entry.x, low_byte(entry.z)), 0.0f);
 }
 
+/// Each row borrows from a column of its own, so a hole is smoothed down its columns, or it would look combed.
+FN vec3 hole_colour(Colours left, Colours right, Plan plan, IN(Views) views, IN(View) view, ivec2 pixel) {
+    vec4 sum = vec4(0.0f);
+    for (int offset = -2; offset <= 2; ++offset) {
+        int y = clamp(pixel.y + offset, 0, views.window.y - 1);
+        ivec4 entry = fetch(plan, view.plan_corner + ivec2(pixel.x, y));
+        if (entry.w >> 8 != kHole) continue;
+        vec3 borrowed = surface_colour(left, right, views, view, ivec2(pixel.x + entry.y, y), entry.x, low_byte(entry.z));
+        sum += vec4(borrowed, 1.0f) * float(3 - abs(offset));
+    }
+    return vec3(sum) / sum.w;
+}
+
 FN vec4 planned_fill(Colours left, Colours right, Plan plan, IN(Views) views, IN(View) view, ivec2 pixel) {
     ivec4 entry = fetch(plan, view.plan_corner + pixel);
-    if (entry.w >> 8 == kHole) pixel.x += entry.y;
+    if (entry.w >> 8 == kHole) return vec4(hole_colour(left, right, plan, views, view, pixel), 1.0f);
     vec3 colour = surface_colour(left, right, views, view, pixel, entry.x, low_byte(entry.z));
     if (low_byte(entry.w) > 0.0f) {
         vec3 second = surface_colour(left, right, views, view, pixel, entry.y, high_byte(entry.z));
