@@ -17,7 +17,7 @@ DisparityRange clip_to_width(DisparityRange range, int width) {
 }
 
 DisparityRange half_range(DisparityRange range) {
-    return {range.min >> 1, (range.max + 1) >> 1};
+    return {range.min >> 1, range.max >> 1};
 }
 
 /// One size of the pair: the given one, or half of the level before.

@@ -1,7 +1,10 @@
-// Connected components by lock-free union-find. The nodes are runs within a row, which makes them few and the trees
-// shallow. Threads may join in any order: the patches, and so the result, are the same.
+// Connected components by lock-free union-find. A thread takes a strip of 16 pixels as bit masks, and the nodes are the
+// runs within it. Most strips are plainly part of something large, and start in one tree of depth 1, so the large
+// patches that would make deep, contended trees cost almost nothing. The result does not depend on the order of
+// threads.
 #include "stereo/refine/peaks.hpp"
 
+#include <bit>
 #include <cstdlib>
 
 #include "core/atomic.hpp"
@@ -10,8 +13,12 @@
 namespace midview {
 namespace {
 
-/// Runs are cut at multiples of this, so that finding a pixel's run takes a bounded search.
-constexpr int kLongestRun = 16;
+using Strip = PeakRemover::Strip;
+
+constexpr int kStripWidth = 16;
+constexpr unsigned kWholeStrip = (1u << kStripWidth) - 1;
+/// The root of all that is known to be large.
+constexpr int kLarge = 0;
 
 /// A word that other threads are changing.
 MIDVIEW_HD int load_latest(const int& word) {
@@ -22,25 +29,73 @@ MIDVIEW_HD int load_latest(const int& word) {
 #endif
 }
 
+/// Of a mask that is not 0.
+MIDVIEW_HD int lowest_bit(unsigned mask) {
+#ifdef __CUDA_ARCH__
+    return __ffs(int(mask)) - 1;
+#else
+    return std::countr_zero(mask);
+#endif
+}
+
+MIDVIEW_HD int highest_bit(unsigned mask) {
+#ifdef __CUDA_ARCH__
+    return 31 - __clz(int(mask));
+#else
+    return 31 - std::countl_zero(mask);
+#endif
+}
+
+struct FindJoins {
+    ImageView<const Disparity> map;
+    ImageView<Strip> strips;
+
+    MIDVIEW_HD static unsigned joined(int own, int neighbour) {
+        return own != kUnknownDisparity && neighbour != kUnknownDisparity && std::abs(own - neighbour) <= kSubpixels;
+    }
+
+    MIDVIEW_HD void operator()(int column, int y) const {
+        const auto at = [&](int u, int v) -> int { return map.contains(u, v) ? map(u, v) : kUnknownDisparity; };
+        unsigned known = 0;
+        unsigned west = 0;
+        unsigned north = 0;
+        MIDVIEW_UNROLL
+        for (int bit = 0; bit < kStripWidth; ++bit) {
+            const int x = column * kStripWidth + bit;
+            known |= unsigned(at(x, y) != kUnknownDisparity) << bit;
+            west |= joined(at(x, y), at(x - 1, y)) << bit;
+            north |= joined(at(x, y), at(x, y - 1)) << bit;
+        }
+        strips(column, y) = {std::uint16_t(known & (~west | 1)), std::uint16_t(west), std::uint16_t(north)};
+    }
+};
+
 struct Forest {
-    ImageView<Disparity> map;
-    int* parents;  ///< By pixel number. A run's first pixel stands for it, and a parent never has a higher number.
+    ImageView<const Strip> strips;
+    int* parents;  ///< A parent never has a higher number than its child.
     int* areas;
+    int min_area;
 
-    MIDVIEW_HD int node(int x, int y) const { return y * map.width + x; }
+    /// Of the run that holds a known pixel. A strip's first runs have neighbouring numbers, as most have no others.
+    MIDVIEW_HD int node(int column, int y, int bit) const {
+        const int start = highest_bit(strips(column, y).starts & ((2u << bit) - 1));
+        return 1 + (start * strips.height + y) * strips.width + column;
+    }
 
-    MIDVIEW_HD static bool joined(int a, int b) { return a != kUnknownDisparity && std::abs(a - b) <= kSubpixels; }
-    MIDVIEW_HD bool joins_west(int x, int y) const { return x > 0 && joined(map(x, y), map(x - 1, y)); }
-    MIDVIEW_HD bool joins_north(int x, int y) const { return y > 0 && joined(map(x, y), map(x, y - 1)); }
-
-    MIDVIEW_HD int run_start(int x, int y) const {
-        while (x % kLongestRun != 0 && joins_west(x, y)) --x;
-        return x;
+    /// Calls `visit(node, first bit, length)`.
+    template <class Visit>
+    MIDVIEW_HD void for_each_run(int column, int y, Visit visit) const {
+        const Strip strip = strips(column, y);
+        for (unsigned starts = strip.starts; starts != 0; starts &= starts - 1) {
+            const int first = lowest_bit(starts);
+            visit(node(column, y, first), first, 1 + lowest_bit(~unsigned(strip.west >> (first + 1))));
+        }
     }
 
     /// Halves the path on the way.
     MIDVIEW_HD int root(int at) const {
         for (int parent = load_latest(parents[at]); parent != at;) {
+            if (parent == kLarge) return kLarge;
             const int grandparent = load_latest(parents[parent]);
             if (grandparent != parent) atomic_min(parents[at], grandparent);
             at = parent;
@@ -61,44 +116,59 @@ struct Forest {
     }
 };
 
-struct FindRuns : Forest {
-    MIDVIEW_HD void operator()(int x, int y) const {
-        parents[node(x, y)] = node(run_start(x, y), y);
-        areas[node(x, y)] = 0;
+struct PlantRuns : Forest {
+    /// Whether this strip and enough below it are each one run, and joined.
+    MIDVIEW_HD bool plainly_large(int column, int y) const {
+        const int end = y + ceil_div(min_area, kStripWidth);
+        if (end > strips.height) return false;
+        for (int row = y; row < end; ++row) {
+            const Strip strip = strips(column, row);
+            if ((strip.west | 1) != kWholeStrip || (row > y && strip.north == 0)) return false;
+        }
+        return true;
+    }
+
+    MIDVIEW_HD void operator()(int column, int y) const {
+        if (column == 0 && y == 0) parents[kLarge] = kLarge;
+        const bool large = plainly_large(column, y);
+        for_each_run(column, y, [&](int run, int /*first*/, int /*length*/) {
+            parents[run] = large ? kLarge : run;
+            areas[run] = 0;
+        });
     }
 };
 
 struct JoinRuns : Forest {
-    MIDVIEW_HD void operator()(int x, int y) const {
-        const bool west = joins_west(x, y);
-        const bool north = joins_north(x, y);
-        // Around a square whose other three sides are joined, the fourth says nothing new.
-        const bool implied = west && north && joins_north(x - 1, y) && joins_west(x, y - 1);
-        if (north && !(implied && x % kLongestRun != 0)) unite(node(x, y), node(x, y - 1));
-        if (west && x % kLongestRun == 0 && !implied) unite(node(x, y), node(x - 1, y));
+    MIDVIEW_HD void operator()(int column, int y) const {
+        const Strip strip = strips(column, y);
+        if (strip.west & 1) unite(node(column, y, 0), node(column - 1, y, kStripWidth - 1));
+        if (strip.north == 0) return;
+        // A join between the same two runs as the one to its west says nothing new.
+        const unsigned repeated = (strip.north << 1) & strip.west & strips(column, y - 1).west;
+        for (unsigned joins = strip.north & ~repeated; joins != 0; joins &= joins - 1) {
+            unite(node(column, y, lowest_bit(joins)), node(column, y - 1, lowest_bit(joins)));
+        }
     }
 };
 
-/// The last pixel of each run adds the run to its patch, until the patch is known to be large enough.
 struct MeasurePatches : Forest {
-    int min_area;
-
-    MIDVIEW_HD void operator()(int x, int y) const {
-        if (map(x, y) == kUnknownDisparity) return;
-        if (x + 1 < map.width && (x + 1) % kLongestRun != 0 && joins_west(x + 1, y)) return;
-        const int start = run_start(x, y);
-        int& area = areas[root(node(start, y))];
-        if (load_latest(area) < min_area) atomic_add(area, x - start + 1);
+    MIDVIEW_HD void operator()(int column, int y) const {
+        for_each_run(column, y, [&](int run, int /*first*/, int length) {
+            const int patch = root(run);
+            if (patch != kLarge && load_latest(areas[patch]) < min_area) atomic_add(areas[patch], length);
+        });
     }
 };
 
 struct DropSmallPatches : Forest {
-    int min_area;
+    ImageView<Disparity> map;
 
-    MIDVIEW_HD void operator()(int x, int y) const {
-        int at = node(x, y);
-        while (parents[at] != at) at = parents[at];
-        if (areas[at] < min_area) map(x, y) = kUnknownDisparity;
+    MIDVIEW_HD void operator()(int column, int y) const {
+        for_each_run(column, y, [&](int run, int first, int length) {
+            const int patch = root(run);
+            if (patch == kLarge || areas[patch] >= min_area) return;
+            for (int bit = first; bit < first + length; ++bit) map(column * kStripWidth + bit, y) = kUnknownDisparity;
+        });
     }
 };
 
@@ -106,12 +176,14 @@ struct DropSmallPatches : Forest {
 
 void PeakRemover::remove(const Device& device, int min_area, ImageView<Disparity> map) {
     if (min_area <= 1) return;
-    const Size size = map.size();
-    const Forest forest{map, parents_.resize(device, size).data, areas_.resize(device, size).data};
-    for_each_pixel(device, size, FindRuns{forest});
+    const Size size{ceil_div(map.width, kStripWidth), map.height};
+    const Size nodes{1 + kStripWidth * int(size.area()), 1};
+    for_each_pixel(device, size, FindJoins{map, strips_.resize(device, size)});
+    const Forest forest{strips_, parents_.resize(device, nodes).data, areas_.resize(device, nodes).data, min_area};
+    for_each_pixel(device, size, PlantRuns{forest});
     for_each_pixel(device, size, JoinRuns{forest});
-    for_each_pixel(device, size, MeasurePatches{forest, min_area});
-    for_each_pixel(device, size, DropSmallPatches{forest, min_area});
+    for_each_pixel(device, size, MeasurePatches{forest});
+    for_each_pixel(device, size, DropSmallPatches{forest, map});
 }
 
 }  // namespace midview

@@ -33,13 +33,13 @@ ON_EACH_DEVICE(Peaks);
 TEST_P(Peaks, EqualAFloodFill) {
     PeakRemover remover;
     for (Size size : {Size{1, 1}, Size{97, 61}, Size{333, 187}, Size{1, 200}}) {
-        for (int steepness : {1, 2, 3}) {  // From a few winding patches to thousands of small ones.
+        for (int steepness : {0, 1, 2, 3}) {  // From wide flat patches to thousands of small ones.
             auto map = make_image(size, [&](int x, int y) {
                 return grey_texture(x, y, 1) < 90 ? kUnknownDisparity : Disparity(steepness * grey_texture(x, y) - 200);
             });
             auto on_device = to_device(device, map.view());
-            remover.remove(device, 20 * steepness, on_device);
-            remove_peaks_plainly(map, 20 * steepness);
+            remover.remove(device, 20 * steepness + 40, on_device);
+            remove_peaks_plainly(map, 20 * steepness + 40);
             EXPECT_TRUE(same_pixels(to_host(device, on_device.view()), map));
         }
     }
