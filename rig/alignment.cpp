@@ -53,7 +53,7 @@ float row_difference(const Alignment& a, const Alignment& b, Size frame) {
 }
 
 float harmless_row_difference(Size frame) {
-    return std::max(0.25f, 0.08f * float(thumbnail_factor(frame)));
+    return std::max(0.4f, 0.1f * float(thumbnail_factor(frame)));
 }
 
 Alignment blend(const Alignment& from, const Alignment& to, float share) {

@@ -21,8 +21,9 @@ private:
 /// The most that the two differ in any channel from shadows to highlights, in levels.
 float level_difference(const ColourMatch& a, const ColourMatch& b);
 
-/// The level difference that is not worth a correction.
-inline constexpr float kHarmlessLevelDifference = 5;
+/// The level difference that is better left alone: matching bears it, and a view between two such cameras looks most
+/// natural with a colour between theirs.
+inline constexpr float kHarmlessLevelDifference = 12;
 
 ColourMatch blend(const ColourMatch& from, const ColourMatch& to, float share);
 

@@ -67,7 +67,7 @@ Advice on_drift(const RigReport& report) {
 Advice on_lenses(const RigReport& report) {
     const std::string scatter = fmt::format("Once aligned, {} of {} matches lie a mean of {:.2f} px from their row.",
                                             report.inliers, report.matches.size(), report.residual_error);
-    const bool scattered = report.residual_error > 2 * harmless_row_difference(report.frame) ||
+    const bool scattered = report.residual_error > 1.5f * harmless_row_difference(report.frame) ||
                            3 * std::size_t(report.inliers) < 2 * report.matches.size();
     if (!scattered) return {Level::fine, "Matches", scatter};
     return {
@@ -120,7 +120,7 @@ std::vector<Advice> advise(const RigReport& report) {
     std::vector<Advice> advice;
     if (report.eyes_look_swapped) advice.push_back({Level::problem, "Eyes", kSwappedEyesAdvice});
     advice.push_back(on_alignment(report));
-    if (report.drift > 4 * harmless_row_difference(report.frame)) advice.push_back(on_drift(report));
+    if (report.drift > 3 * harmless_row_difference(report.frame)) advice.push_back(on_drift(report));
     if (report.inliers > 0) advice.push_back(on_lenses(report));
     if (report.colour) advice.push_back(on_colour(*report.colour, report.recoloured));
     advice.push_back(on_depth(report));

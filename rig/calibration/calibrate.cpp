@@ -14,8 +14,9 @@ namespace {
 using Views = std::vector<std::vector<cv::Point2f>>;
 
 constexpr int kFormatVersion = 1;
-/// A sighting is an outlier if its error is above this, in pixels, and this many times the median.
+/// A sighting is an outlier if its error is above these, in pixels, and this many times the median.
 constexpr double kSuspectError = 1;
+constexpr double kSuspectRoughError = 4;
 constexpr double kSuspectRatio = 3;
 /// A third radial term runs wild in corners that the board never reached, so it has to earn its place.
 constexpr double kErrorToJustifyK3 = 0.9;
@@ -26,6 +27,13 @@ struct Observations {
     std::vector<std::vector<cv::Point3f>> board;
     std::array<Views, 2> eyes;
     cv::Size size;
+};
+
+/// One camera, calibrated by itself.
+struct Camera {
+    cv::Mat matrix;
+    cv::Mat distortion;
+    std::vector<cv::Affine3d> boards;  ///< From the board's coordinates to the camera's, in each sighting.
 };
 
 struct Solution {
@@ -53,32 +61,58 @@ Observations observe(const std::vector<BoardSighting>& sightings, const std::vec
     return seen;
 }
 
-double widest_tilt(const std::vector<cv::Mat>& rotations) {
-    std::vector<cv::Vec3d> normals;
-    for (const cv::Mat& vector : rotations) {
-        cv::Matx33d rotation;
-        cv::Rodrigues(vector, rotation);
-        normals.push_back(rotation * cv::Vec3d(0, 0, 1));
+Camera calibrate_camera(const Observations& seen, int eye, int flags) {
+    Camera camera;
+    std::vector<cv::Mat> rotations;
+    std::vector<cv::Mat> translations;
+    cv::calibrateCamera(seen.board, seen.eyes[eye], seen.size, camera.matrix, camera.distortion, rotations,
+                        translations, flags | cv::CALIB_USE_LU);
+    for (std::size_t i = 0; i < rotations.size(); ++i) {
+        camera.boards.emplace_back(cv::Vec3d(rotations[i]), cv::Vec3d(translations[i]));
     }
+    return camera;
+}
+
+/// The most that the board's faces differ, in degrees.
+double widest_tilt(const Camera& camera) {
     double least = 1;
-    for (const cv::Vec3d& a : normals) {
-        for (const cv::Vec3d& b : normals) least = std::min(least, std::abs(a.dot(b)));
+    for (const cv::Affine3d& a : camera.boards) {
+        for (const cv::Affine3d& b : camera.boards) {
+            least = std::min(least, std::abs(a.rotation().col(2).dot(b.rotation().col(2))));
+        }
     }
     return std::acos(least) * 180 / CV_PI;
 }
 
-/// Each camera alone first, since the joint problem needs a good start.
-Solution solve(const Observations& seen, int flags) {
-    Solution solution;
-    cv::Mat matrices[2];
-    cv::Mat distortions[2];
-    std::vector<cv::Mat> rotations;
-    for (int eye = 0; eye < 2; ++eye) {
-        cv::calibrateCamera(seen.board, seen.eyes[eye], seen.size, matrices[eye], distortions[eye], rotations,
-                            cv::noArray(), flags | cv::CALIB_USE_LU);
-    }
-    solution.tilt = widest_tilt(rotations);
+double median(std::vector<double> values) {
+    std::sort(values.begin(), values.end());
+    return values[values.size() / 2];
+}
 
+/// Each sighting alone gives a pose between the cameras. Returns the right eye's errors under the pose that suits most
+/// sightings: a pair from two different moments stands out here, whereas it would drag a joint fit along with it.
+std::vector<double> errors_under_best_pose(const Observations& seen, const Camera& left, const Camera& right) {
+    std::vector<double> best;
+    for (std::size_t source = 0; source < left.boards.size(); ++source) {
+        const cv::Affine3d pose = right.boards[source] * left.boards[source].inv();
+        std::vector<double> errors;
+        for (std::size_t i = 0; i < left.boards.size(); ++i) {
+            const cv::Affine3d board = pose * left.boards[i];
+            std::vector<cv::Point2f> expected;
+            cv::projectPoints(seen.board[i], board.rvec(), board.translation(), right.matrix, right.distortion,
+                              expected);
+            errors.push_back(cv::norm(expected, seen.eyes[1][i]) / std::sqrt(double(expected.size())));
+        }
+        if (best.empty() || median(errors) < median(best)) best = errors;
+    }
+    return best;
+}
+
+Solution solve_together(const Observations& seen, const Camera& left, const Camera& right, int flags) {
+    Solution solution;
+    solution.tilt = widest_tilt(left);
+    cv::Mat matrices[] = {left.matrix.clone(), right.matrix.clone()};
+    cv::Mat distortions[] = {left.distortion.clone(), right.distortion.clone()};
     cv::Mat rotation;
     cv::Mat translation;
     cv::Mat_<double> errors;
@@ -98,12 +132,11 @@ Solution solve(const Observations& seen, int flags) {
     return solution;
 }
 
-/// The index of the worst error if it stands out.
-std::optional<int> find_outlier(const std::vector<double>& errors) {
-    std::vector<double> sorted = errors;
-    std::sort(sorted.begin(), sorted.end());
-    if (sorted.back() < std::max(kSuspectError, kSuspectRatio * sorted[sorted.size() / 2])) return std::nullopt;
-    return int(std::max_element(errors.begin(), errors.end()) - errors.begin());
+/// The worst sighting, if it stands out.
+std::optional<MadeCalibration::Outlier> find_outlier(const std::vector<double>& errors, double suspect) {
+    const auto worst = std::max_element(errors.begin(), errors.end());
+    if (errors.size() <= kFewestSightings || *worst < std::max(suspect, kSuspectRatio * median(errors))) return {};
+    return {{int(worst - errors.begin()), *worst}};
 }
 
 double coverage(const Observations& seen) {
@@ -161,13 +194,21 @@ MadeCalibration calibrate(const std::vector<BoardSighting>& sightings, const Boa
     try {
         for (;;) {
             seen = observe(sightings, used, board, eye);
-            solution = solve(seen, cv::CALIB_FIX_K3);
-            const std::optional<int> outlier = find_outlier(solution.errors);
-            if (!outlier || used.size() == kFewestSightings) break;
-            made.outliers.push_back({used[*outlier], solution.errors[*outlier]});
-            used.erase(used.begin() + *outlier);
+            const Camera left = calibrate_camera(seen, 0, cv::CALIB_FIX_K3);
+            const Camera right = calibrate_camera(seen, 1, cv::CALIB_FIX_K3);
+            auto outlier = find_outlier(errors_under_best_pose(seen, left, right), kSuspectRoughError);
+            if (!outlier) {
+                solution = solve_together(seen, left, right, cv::CALIB_FIX_K3);
+                outlier = find_outlier(solution.errors, kSuspectError);
+            }
+            if (!outlier) {
+                const Solution richer = solve_together(seen, left, right, 0);
+                if (richer.error < kErrorToJustifyK3 * solution.error) solution = richer;
+                break;
+            }
+            made.outliers.push_back({used[outlier->sighting], outlier->error});
+            used.erase(used.begin() + outlier->sighting);
         }
-        if (Solution richer = solve(seen, 0); richer.error < kErrorToJustifyK3 * solution.error) solution = richer;
         require_sound(solution);
         rectify(solution.rig, eye);
     } catch (const cv::Exception& failure) {
