@@ -12,10 +12,18 @@ namespace {
 /// How far outside the source its edge is repeated before the backdrop takes over.
 constexpr float kEdgeReach = 2;
 
+/// From 0 to 1 as all channels near the level at which cameras clip.
+MIDVIEW_HD float whiteness(float red, float green, float blue) {
+    return std::clamp((std::min(red, std::min(green, blue)) - 240) / 12, 0.0f, 1.0f);
+}
+
+/// Clipped white is brighter than it reads, so it is never darkened: a blown-out sky would turn grey.
 MIDVIEW_HD Rgba recoloured(const ColourMatch& colour, float red, float green, float blue) {
+    const float white = whiteness(red, green, blue);
     const auto level = [&](int channel, float value) {
-        const float raised = value * colour.gain[channel] + (colour.lift[channel] + 0.5f);
-        return std::uint8_t(clamp_index(int(raised), 256));
+        const float matched = value * colour.gain[channel] + colour.lift[channel];
+        const float restored = matched + white * std::max(0.0f, value - matched);
+        return std::uint8_t(clamp_index(int(lrintf(restored)), 256));
     };
     return {level(0, red), level(1, green), level(2, blue), 255};
 }

@@ -21,7 +21,7 @@ public:
         mean_ = first ? measured : blend(mean_, measured, 1 / float(count_));
 
         const bool correcting = !first && correction_ != T{};
-        if (distance(mean_, T{}) < (correcting ? kSlack : 1)) {
+        if (distance(mean_, T{}) < (correcting ? kRelease : 1)) {
             correction_ = {};
         } else if (!correcting || distance(mean_, correction_) > kSlack) {
             correction_ = mean_;
@@ -34,7 +34,8 @@ public:
 
 private:
     static constexpr int kMemory = 4;
-    static constexpr float kSlack = 0.5f;
+    static constexpr float kRelease = 0.6f;  ///< A flaw that is being corrected must shrink to this to be let go.
+    static constexpr float kSlack = 0.25f;   ///< How far the correction may trail the mean.
 
     int count_ = 0;
     T mean_{};

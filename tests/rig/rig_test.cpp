@@ -118,6 +118,17 @@ TEST_P(RigStage, MatchesTheRightEyesColourToTheLeft) {
     }
 }
 
+TEST_P(RigStage, LeavesASlightTintAndClippedWhiteAlone) {
+    Eyes eyes = bands(kSize, {4});
+    eyes.right = tinted(eyes.right, {1.03f, 1, 0.97f});
+    show(eyes);
+    EXPECT_FALSE(report().recoloured);
+
+    settings.colour = {.gain = {0.8f, 0.8f, 0.8f}};
+    EXPECT_EQ(to_host(device, show(blank_eyes(kSize, 255)).pair.right)(9, 9), (Rgba{255, 255, 255, 255}));
+    EXPECT_EQ(to_host(device, show(blank_eyes(kSize, 200)).pair.right)(9, 9), (Rgba{160, 160, 160, 255}));
+}
+
 TEST_P(RigStage, StatedValuesOverrideMeasuredOnes) {
     Eyes eyes = flawed(bands(kSize, {5}), 4, 0);
     eyes.right = tinted(eyes.right, {0.5f, 0.5f, 0.5f});
