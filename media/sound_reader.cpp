@@ -59,9 +59,10 @@ std::vector<SoundTrack> sound_tracks(const AVFormatContext& format) {
     return tracks;
 }
 
-std::unique_ptr<SoundReader> open_file_sound(const std::string& input, double origin) {
-    // Never cancelled: an interrupted export still finishes its sound.
-    return std::make_unique<FileSound>(std::make_unique<Demuxer>(input, [] { return false; }), origin);
+std::unique_ptr<SoundReader> open_file_sound(const std::string& input, double origin, const std::stop_token& cancel) {
+    // Not by a signal: an interrupted export still finishes its sound.
+    return std::make_unique<FileSound>(std::make_unique<Demuxer>(input, [cancel] { return cancel.stop_requested(); }),
+                                       origin);
 }
 
 class LiveSound::Reader : public SoundReader {

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -43,7 +44,7 @@ private:
 };
 
 /// Reads the file a second time, so that sound never waits for pictures. `origin` is the first picture's time in it.
-std::unique_ptr<SoundReader> open_file_sound(const std::string& input, double origin);
+std::unique_ptr<SoundReader> open_file_sound(const std::string& input, double origin, const std::stop_token& cancel);
 
 /// The recent sound of a source that can be read only once. The thread that reads the pictures feeds it.
 class LiveSound : public std::enable_shared_from_this<LiveSound> {

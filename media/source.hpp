@@ -44,7 +44,7 @@ struct SourceInfo {
     std::vector<std::string> files;         ///< Every file that is read, so that no output replaces one.
     std::shared_ptr<const DemoScene> demo;  ///< Set if the source is that scene.
     /// Opens a reader of the audio tracks, for a Sink or a SoundPlayer. Empty if there are none.
-    std::function<std::unique_ptr<SoundReader>()> open_sound;
+    std::function<std::unique_ptr<SoundReader>(const std::stop_token& cancel)> open_sound;
 };
 
 /// For one consumer thread. A failure to read is thrown by next() or poll(), after the frames before it.

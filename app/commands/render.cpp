@@ -1,8 +1,12 @@
 // midview render: the window's pictures, to files.
+#include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "app/export/export_command.hpp"
+#include "app/export/progress.hpp"
 #include "app/export/stereo_tag.hpp"
+#include "core/interrupt.hpp"
 #include "core/log.hpp"
 #include "render/display/panel.hpp"
 
@@ -17,16 +21,49 @@ public:
 
     void process(const Pipeline::Frame& frame) override { picture_ = &pipeline_.process(frame); }
 
-    void write(const StereoFrame& frame) override {
-        sink_.write(picture_->size(), frame, [&](ImageView<Rgb> pixels) { picture_->read(pixels); });
-    }
+    void write(const StereoFrame& frame) override { write_at(frame); }
 
     void finish(bool at_end_of_source) override { sink_.finish(at_end_of_source); }
+
+protected:
+    Pipeline& pipeline() const { return pipeline_; }
+
+    void write_at(const Moment& moment) {
+        sink_.write(picture_->size(), moment, [&](ImageView<Rgb> pixels) { picture_->read(pixels); });
+    }
 
 private:
     Pipeline& pipeline_;
     const Picture* picture_ = nullptr;
     Sink sink_;
+};
+
+/// A photograph as a film of one swing of the camera, which loops. The pipeline matches it only once.
+class SwingExport : public PictureExport {
+public:
+    using PictureExport::PictureExport;
+
+    void process(const Pipeline::Frame& frame) override { photograph_ = frame; }
+
+    void write(const StereoFrame& frame) override {
+        Settings& settings = pipeline().settings();
+        const RenderSettings swinging = settings.render;
+        const long swing_frames = std::max(std::lround(swinging.sweep_period / frame.duration), 1L);
+        const int count = settings.source.frames.end.value_or(swing_frames);
+        settings.render.sweep = false;
+        Progress progress(count, "frames");
+        for (int index = 0; index < count; ++index) {
+            if (interrupted()) throw Interrupted();
+            const Moment moment(index, index * frame.duration, frame.duration);
+            settings.render.position = drawn_position(swinging, moment.time);
+            PictureExport::process(photograph_);
+            write_at(moment);
+            progress.advance();
+        }
+    }
+
+private:
+    Pipeline::Frame photograph_;
 };
 
 class RenderCommand : public ExportCommand {
@@ -51,6 +88,9 @@ class RenderCommand : public ExportCommand {
         // Neighbouring pixels of such a picture belong to different views, and must not share their colour.
         if (sink.chroma == Chroma::automatic && must_be_unscaled(settings().render.display.kind))
             sink.chroma = Chroma::full;
+        if (source.still && settings().render.sweep && holds_many_frames(output)) {
+            return std::make_unique<SwingExport>(output, sink, source, pipeline);
+        }
         return std::make_unique<PictureExport>(output, sink, source, pipeline);
     }
 };

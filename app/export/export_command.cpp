@@ -22,7 +22,28 @@ std::optional<std::int64_t> expected_count(const FrameRange& frames, const Sourc
     return std::max<std::int64_t>(end - frames.first, 1);
 }
 
+/// Leaves the source at `first`.
+void warm_up(Source& source, int from, int first, Export& result) {
+    if (from == first) return;
+    source.seek(from);
+    try {
+        for (int index = from; index < first; ++index) {
+            if (const Pipeline::Frame frame = source.next()) result.process(frame);
+        }
+    } catch (const Interrupted&) {
+        throw;
+    } catch (const Error& failure) {
+        // --frames may be there to get past this very damage.
+        warn("starting without a warm-up: {}", failure.what());
+        source.seek(first);
+    }
+}
+
 }  // namespace
+
+bool holds_many_frames(const std::string& output) {
+    return names_video(output) || NumberedName::parse(output);
+}
 
 void ExportCommand::declare(Parameters& options) {
     run_.declare(options);
@@ -62,7 +83,7 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
     const std::unique_ptr<Source> source = open_input(inputs, settings(), device);
     const std::unique_ptr<Export> result = open(output, source->info(), pipeline);
     const FrameRange frames = frames_to_export(source->info(), output);
-    if (frames.first > 0 && warm_up_frames_ > 0) source->seek(std::max(frames.first - warm_up_frames_, 0));
+    if (!source->info().live) warm_up(*source, std::max(frames.first - warm_up_frames_, 0), frames.first, *result);
 
     Progress progress(expected_count(frames, source->info()), "frames");
     Pipeline::Frame frame;
@@ -70,7 +91,6 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
         const TraceFrame traced(frame->index);
         result->process(frame);
         if (interrupted()) throw Interrupted();
-        if (frame->index < frames.first) continue;
         result->write(*frame);
         progress.advance();
         if (frame->index + 1 == frames.end) break;
@@ -81,7 +101,7 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
 
 FrameRange ExportCommand::frames_to_export(const SourceInfo& source, const std::string& output) const {
     FrameRange frames = settings().source.frames;
-    if (!names_video(output) && !NumberedName::parse(output)) {
+    if (!holds_many_frames(output)) {
         if (expected_count(frames, source) != 1) {
             notice("{} takes frame {} only; name a video or a %03d sequence for more", output, frames.first);
         }

@@ -8,6 +8,9 @@
 
 namespace midview {
 
+/// Whether the name is that of a video or a sequence.
+bool holds_many_frames(const std::string& output);
+
 /// One output, from its opening to its end. Destroyed without finish(), it keeps the frames that are complete.
 class Export {
 public:

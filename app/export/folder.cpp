@@ -71,7 +71,7 @@ void convert_each(const std::vector<Conversion>& conversions, const std::string&
             throw;
         } catch (const UsageError&) {
             throw;  // It would be the same for every other.
-        } catch (const Error& failure) {
+        } catch (const std::exception& failure) {
             warn("{}", failure.what());
             failed.push_back(fs::path(conversion.input).filename());
         }

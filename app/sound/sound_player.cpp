@@ -12,9 +12,9 @@ SoundPlayer::SoundPlayer(const SourceInfo& source) {
     if (!source.open_sound) return;
     thread_ = std::jthread([this, open_sound = source.open_sound](const std::stop_token& stop) {
         try {
-            play(open_sound(), stop);
+            play(open_sound(stop), stop);
         } catch (const std::exception& failure) {
-            notice("playing without sound: {}", failure.what());
+            if (!stop.stop_requested()) notice("playing without sound: {}", failure.what());
         }
     });
 }

@@ -117,7 +117,9 @@ private:
         std::vector<SoundTrack> tracks = sound_tracks(demuxer_->format());
         if (tracks.empty()) return;
         if (!info.live) {
-            info.open_sound = [input = input_, origin = origin_] { return open_file_sound(input, origin); };
+            info.open_sound = [input = input_, origin = origin_](const std::stop_token& cancel) {
+                return open_file_sound(input, origin, cancel);
+            };
             return;
         }
         // A source that returns feeds the readers it had before.
@@ -125,7 +127,7 @@ private:
         if (!sound) sound = std::make_shared<LiveSound>(std::move(tracks));
         live_sound_ = sound;
         for (ffmpeg::Packet& packet : std::exchange(early_sound_, {})) sound->add(std::move(packet), origin_);
-        info.open_sound = [sound] { return sound->open_reader(); };
+        info.open_sound = [sound](const std::stop_token&) { return sound->open_reader(); };
     }
 
     ffmpeg::Packet next_packet() {

@@ -94,7 +94,7 @@ private:
         stream_ = &muxer_.add_stream(encoder_->context());
         stream_->avg_frame_rate = encoder_->context().framerate;
         tag_stream();
-        if (open_sound_) sound_.emplace(open_sound_(), muxer_, time);
+        if (open_sound_) sound_.emplace(open_sound_({}), muxer_, time);
         muxer_.start();
     }
 
@@ -125,7 +125,7 @@ private:
     std::string path_;
     VideoEncoder::Request request_;
     Muxer muxer_;
-    std::function<std::unique_ptr<SoundReader>()> open_sound_;
+    decltype(SourceInfo::open_sound) open_sound_;
     std::optional<VideoEncoder> encoder_;
     std::optional<SoundWriter> sound_;
     AVStream* stream_ = nullptr;

@@ -13,7 +13,7 @@ TEST(SoundCursor, FollowsTheClockThroughJitterAndJumps) {
           "ffmpeg -f lavfi -i color=s=48x16:d=8:r=5 -f lavfi -i 'aevalsrc=t/10|t/10:d=8:s=44100' -g 5 "
           "-c:a pcm_f32le sbs.mkv");
     constexpr int kRate = 48000;
-    SoundCursor cursor(open_source({folder / "sbs.mkv"}, {}, Device::cpu())->info().open_sound(), kRate);
+    SoundCursor cursor(open_source({folder / "sbs.mkv"}, {}, Device::cpu())->info().open_sound({}), kRate);
     const auto heard_at = [&](double time) {
         std::vector<float> block(std::size_t(kRate) / 100 * SoundCursor::kChannels);
         cursor.read(time, block);

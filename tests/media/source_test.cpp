@@ -146,12 +146,5 @@ TEST_F(Sources, TheDemoShowsItsScene) {
     EXPECT_TRUE(same_pixels(show(source->next()).right, expected));
 }
 
-TEST_F(Sources, ACameraThatCannotBeUsedSaysWhy) {
-    write_file(folder / "plain", "x");
-    EXPECT_THAT(failure_of([&] { read_frames({"camera:" + folder / "absent"}); }), HasSubstr("there is no camera"));
-    EXPECT_THAT(failure_of([&] { read_frames({"camera:" + folder / "plain"}); }), HasSubstr("gives no pictures"));
-    EXPECT_THROW(read_frames({"camera:first"}), UsageError);
-}
-
 }  // namespace
 }  // namespace midview

@@ -11,6 +11,7 @@ namespace midview {
 namespace {
 
 using testing::AllOf;
+using testing::Contains;
 using testing::DoubleNear;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -68,6 +69,21 @@ TEST_F(Render, WritesAStillUnderExactlyItsName) {
     std::filesystem::rename(folder / "l.png", folder / "-l.png");
     shell(folder, render("--position 0 -o 'é 100%.PNG' -- -l.png r.png"));
     EXPECT_TRUE(same_pixels(read_still(folder / "é 100%.PNG"), left));
+}
+
+TEST_F(Render, APhotographSwingsAsAFilm) {
+    shell(folder, render("demo --demo-size 64x36 --display sbs -o sbs.png"));
+    shell(folder, render("sbs.png --sweep --sweep-period 0.4 --sequence-rate 10 -o a%d.png; ") +
+                      render("sbs.png --position 1 -o right.png"));
+    EXPECT_THAT(folder.names(), AllOf(Contains("a3.png"), Not(Contains("a4.png"))));
+    EXPECT_TRUE(same_pixels(read_still(folder / "a1.png"), read_still(folder / "right.png")));
+    EXPECT_FALSE(same_pixels(read_still(folder / "a3.png"), read_still(folder / "right.png")));
+}
+
+TEST_F(Render, APartOfASequenceMayStartAfterAGap) {
+    for (const char* name : {"s0.png", "s2.png", "s3.png"}) write_still(folder / name, left);
+    shell(folder, render("s%d.png s%d.png --frames 2: -o a%d.png"));
+    EXPECT_THAT(folder.names(), AllOf(Not(Contains("a0.png")), Contains("a2.png"), Contains("a3.png")));
 }
 
 TEST_F(Render, ABadCallGetsOneMessageAndLeavesNothing) {
