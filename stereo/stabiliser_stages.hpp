@@ -10,7 +10,7 @@ namespace midview::stabilising {
 
 /// What a pixel remembers besides its disparity and confidence.
 struct alignas(2) Recollection {
-    Grey grey;
+    Grey grey;           ///< How it looked while the matcher last agreed with it.
     std::uint8_t trust;  ///< The evidence for its disparity, less the evidence against it.
 };
 
@@ -54,19 +54,25 @@ inline constexpr int kDriftTile = 4;
 /// Without it, averaging would lag behind them.
 struct MeasureDrift {
     static constexpr int kSide = 5;
+    static constexpr int kSamples = kSide * kSide;
+    static constexpr int kSpacing = 3;
 
     Sight sight;
     MotionField field;
     History before;
     ImageView<Disparity> drift;
 
+    MIDVIEW_HD static int cell(int tile, int sample, int cells) {
+        return clamp_index(tile * kDriftTile + kDriftTile / 2 + kSpacing * (sample - kSide / 2), cells);
+    }
+
     MIDVIEW_HD void operator()(int tile_x, int tile_y) const {
-        int changes[kSide * kSide];
-        int weights[kSide * kSide];
+        int changes[kSamples];
+        int weights[kSamples];
         MIDVIEW_UNROLL
-        for (int i = 0; i < kSide * kSide; ++i) {
-            const int cell_x = clamp_index(tile_x * kDriftTile + 3 * (i % kSide - kSide / 2) + 2, field.motion.width);
-            const int cell_y = clamp_index(tile_y * kDriftTile + 3 * (i / kSide - kSide / 2) + 2, field.motion.height);
+        for (int i = 0; i < kSamples; ++i) {
+            const int cell_x = cell(tile_x, i % kSide, field.motion.width);
+            const int cell_y = cell(tile_y, i / kSide, field.motion.height);
             const Motion back = field.motion(cell_x, cell_y);
             const int x = cell_x * field.reduction;
             const int y = cell_y * field.reduction;
@@ -77,19 +83,19 @@ struct MeasureDrift {
             weights[i] = field.age(cell_x, cell_y) > 0 ? confidence : 0;
         }
 
-        // The mean of ever closer samples. The prior holds it at rest where little is sure.
+        // The mean of ever closer samples. One sure sample of no change holds it at rest where little else is sure.
         int mean = 0;
         for (int reach = 8 * kSubpixels; reach >= kSubpixels / 2; reach /= 4) {
             int sum = 0, total = 256;
             MIDVIEW_UNROLL
-            for (int i = 0; i < kSide * kSide; ++i) {
+            for (int i = 0; i < kSamples; ++i) {
                 const int weight = __builtin_abs(changes[i] - mean) <= reach ? weights[i] : 0;
                 sum += weight * changes[i];
                 total += weight;
             }
             mean = sum / total;
         }
-        drift(tile_x, tile_y) = Disparity(mean);
+        drift(tile_x, tile_y) = Disparity(mean - (mean > 0) + (mean < 0));  // A last sixteenth is noise.
     }
 };
 
@@ -104,12 +110,13 @@ struct CarryDisparity {
 
     struct Ancestor {
         int x = 0, y = 0;
-        int cost = INT32_MAX;
+        int cost = INT32_MAX;  ///< In grey levels.
     };
 
     /// Of the four pixels around the end of the motion, the nearest that looks like this one. Looks keep an edge of
     /// depth on its edge in the picture, where rounding alone would let it creep.
     MIDVIEW_HD Ancestor find_ancestor(int x, int y, Motion back) const {
+        constexpr int kLevelsPerPixel = 12;
         const int exact_x = x * kMotionSteps + back.x * field.reduction;
         const int exact_y = y * kMotionSteps + back.y * field.reduction;
         Ancestor best;
@@ -119,8 +126,8 @@ struct CarryDisparity {
             const int from_y = (exact_y >> kMotionBits) + corner / 2;
             const int off =
                 __builtin_abs(from_x * kMotionSteps - exact_x) + __builtin_abs(from_y * kMotionSteps - exact_y);
-            const int cost =
-                __builtin_abs(before.memory.clamped(from_x, from_y).grey - sight.grey(x, y)) + off * 16 / kMotionSteps;
+            const int cost = __builtin_abs(before.memory.clamped(from_x, from_y).grey - sight.grey(x, y)) +
+                             (off * kLevelsPerPixel >> kMotionBits);
             if (cost < best.cost) best = {from_x, from_y, cost};
         }
         return best;
@@ -130,38 +137,55 @@ struct CarryDisparity {
     MIDVIEW_HD int mismatch(int x, int y, int disparity) const {
         const int shift = sight.towards_other * whole_pixels(disparity);
         const auto at = [&](int dx, int dy) {
-            return std::min(
-                colour_distance(sight.colour.clamped(x + dx, y + dy), sight.other_eye.clamped(x + dx + shift, y + dy)),
-                60);
+            const Rgba own = sight.colour.clamped(x + dx, y + dy);
+            return std::min(colour_distance(own, sight.other_eye.clamped(x + dx + shift, y + dy)), 60);
         };
         return 2 * at(0, 0) + at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1);
     }
 
-    MIDVIEW_HD void operator()(int x, int y) const {
-        const int cell_x = x / field.reduction, cell_y = y / field.reduction;
-        const Ancestor from = find_ancestor(x, y, field.motion(cell_x, cell_y));
-        const bool tracked = field.age(cell_x, cell_y) > 0;
-        if (!before.memory.contains(from.x, from.y) || from.cost > (tracked ? 32 : 8))
-            return StartHistory{sight, after}(x, y);
-
-        const int seen = sight.disparity(x, y);
+    /// The trust lost when the matcher contradicts the held disparity. A pixel that looks as it always did has not
+    /// changed its depth, so the matcher alone wears trust down slowly, except in a tracker's first frames. Once its
+    /// looks have changed, an edge is passing, and the eyes decide at once.
+    MIDVIEW_HD int doubt(int x, int y, int held, Grey remembered, int age) const {
+        constexpr int kMismatchNoise = 10;
+        constexpr int kGreyNoise = 7;
         const Confidence confidence = sight.confidence(x, y);
-        const int gain = evidence(confidence);
+        const int worse = std::max(mismatch(x, y, held) - mismatch(x, y, sight.disparity(x, y)) - kMismatchNoise, 0);
+        const int contrary = evidence(confidence) + worse * confidence / 256;
+        const int youth = 1 + (64 >> std::min(age * age, 7));
+        const int changed = std::max(__builtin_abs(remembered - sight.grey(x, y)) - kGreyNoise, 0);
+        return (youth * contrary + 8) / 32 + changed * (8 + 2 * worse);
+    }
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        constexpr int kMostChangeIfTracked = 32;
+        constexpr int kMostChangeIfLost = 8;
+        const StartHistory restart{sight, after};
+        const int cell_x = x / field.reduction, cell_y = y / field.reduction;
+        const int age = field.age(cell_x, cell_y);
+        const Ancestor from = find_ancestor(x, y, field.motion(cell_x, cell_y));
+        if (!before.memory.contains(from.x, from.y)) return restart(x, y);
+        if (from.cost > (age > 0 ? kMostChangeIfTracked : kMostChangeIfLost)) return restart(x, y);
+
         int held = before.disparity(from.x, from.y) + drift(cell_x / kDriftTile, cell_y / kDriftTile);
-        int trust = before.memory(from.x, from.y).trust;
-        int held_confidence = before.confidence(from.x, from.y);
-        if (__builtin_abs(seen - held) <= 16) {
-            held += (seen - held) * gain / (trust + gain);
-            held_confidence += (confidence - held_confidence) * gain / (trust + gain);
-            trust = std::min(trust + gain, most_trust);
+        int confidence = before.confidence(from.x, from.y);
+        Recollection memory = before.memory(from.x, from.y);
+        const int change = sight.disparity(x, y) - held;
+        if (__builtin_abs(change) <= kSubpixels) {
+            const int gain = evidence(sight.confidence(x, y));
+            const int share = 256 * gain / (2 * memory.trust + gain);
+            held += (change * share + 128) >> 8;
+            confidence += ((sight.confidence(x, y) - confidence) * share + 128) >> 8;
+            memory = {Grey((3 * memory.grey + sight.grey(x, y) + 2) / 4),
+                      std::uint8_t(std::min(memory.trust + gain, most_trust))};
         } else {
-            const int worse = mismatch(x, y, held) - mismatch(x, y, seen) - 20;
-            trust -= gain * 8 / 16 + std::max(worse, 0) * confidence * 8 / 4096;
-            if (trust < 0) return StartHistory{sight, after}(x, y);
+            const int trust = memory.trust - doubt(x, y, held, memory.grey, age);
+            if (trust < 0) return restart(x, y);
+            memory.trust = std::uint8_t(trust);
         }
         after.disparity(x, y) = Disparity(held);
-        after.confidence(x, y) = Confidence(held_confidence);
-        after.memory(x, y) = {sight.grey(x, y), std::uint8_t(trust)};
+        after.confidence(x, y) = Confidence(confidence);
+        after.memory(x, y) = memory;
     }
 };
 
