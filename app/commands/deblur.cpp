@@ -1,0 +1,74 @@
+// midview deblur: undoes a known blur.
+#include "vision/deblur/deblur.hpp"
+
+#include "app/command.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "media/output_file.hpp"
+#include "media/still.hpp"
+#include "pipeline/backend.hpp"
+
+namespace midview {
+namespace {
+
+constexpr std::string_view kGaussian = "gaussian:";
+constexpr std::string_view kDisc = "disc:";
+constexpr double kLeastWidth = 0.1;
+
+class Deblur : public Command {
+public:
+    void declare(Parameters& options) override {
+        options.group("Deblurring");
+        output_.declare(options, "The sharpened picture");
+        options.custom(
+            "psf", "gaussian:SIGMA|disc:RADIUS|FILE", [this] { return psf_; },
+            [this](std::string_view text) { assign_psf(text); },
+            "The blur: its width in pixels, or a picture of one blurred point");
+        options.number("noise", noise_, {0, 100}, "levels",
+                       "The picture's noise; more gives a smoother result, and 0 measures it");
+        options.number("quality", quality_, {0, 100}, "", "For lossy formats");
+        backend_.declare(options);
+    }
+
+    void run(const Arguments& arguments) override {
+        if (psf_.empty()) throw UsageError("--psf is missing: name the blur, as in --psf gaussian:2");
+        require_still_name(output_.path());
+        const bool pictured = spread_.empty();
+        check_output(output_.path(), pictured ? Arguments{arguments[0], psf_} : arguments);
+        if (pictured) spread_ = pictured_spread(read_still(psf_));
+
+        const Image<Rgb> picture = read_still(arguments[0]);
+        if (noise_ == 0) {
+            noise_ = estimate_noise(picture);
+            notice("measured noise of {:.1f} levels; a higher --noise gives a smoother result", noise_);
+        }
+        write_still(output_.path(), deblur(open_device(backend_), picture, spread_, noise_), quality_);
+    }
+
+private:
+    void assign_psf(std::string_view text) {
+        if (text.starts_with(kGaussian)) {
+            spread_ = gaussian_spread(parse_real(text.substr(kGaussian.size()), {kLeastWidth, kMaxGaussianSigma}));
+        } else if (text.starts_with(kDisc)) {
+            spread_ = disc_spread(parse_real(text.substr(kDisc.size()), {kLeastWidth, kMaxDiscRadius}));
+        } else if (names_still(std::string(text))) {
+            spread_ = {};
+        } else {
+            throw UsageError("'{}' is not gaussian:SIGMA, disc:RADIUS or the name of a picture", text);
+        }
+        psf_ = text;
+    }
+
+    OutputOption output_;
+    std::string psf_;
+    PointSpread spread_;  ///< Empty while it is still in a file.
+    float noise_ = 0;
+    int quality_ = kDefaultQuality;
+    BackendSettings backend_;
+};
+
+[[maybe_unused]] const bool kRegistered =
+    register_command<Deblur>({"deblur", "Sharpen a picture whose blur is known", "IMAGE", 1, 1});
+
+}  // namespace
+}  // namespace midview
