@@ -1,0 +1,157 @@
+// midview cut: the subject inside a box, as a mask or on a transparent ground.
+#include <algorithm>
+#include <filesystem>
+
+#include "app/command.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "media/file_names.hpp"
+#include "media/output_file.hpp"
+#include "media/still.hpp"
+#include "pipeline/pipeline.hpp"
+#include "vision/cut/grab_cut.hpp"
+
+namespace midview {
+namespace {
+
+std::vector<Stroke::Point> parse_points(std::string_view text) {
+    constexpr Limits kCoordinate{-2 * kMaxEyeSide, 2 * kMaxEyeSide};
+    const std::vector<std::string_view> numbers = split(text, ',');
+    if (numbers.empty() || numbers.size() % 2 != 0) throw UsageError("'{}' is not a list of x,y pairs", text);
+    std::vector<Stroke::Point> points;
+    for (std::size_t index = 0; index < numbers.size(); index += 2) {
+        points.push_back({parse_integer(numbers[index], kCoordinate), parse_integer(numbers[index + 1], kCoordinate)});
+    }
+    return points;
+}
+
+Rect parse_box(std::string_view text) {
+    const std::vector<Stroke::Point> corners = parse_points(text);
+    if (corners.size() != 2) throw UsageError("'{}' is not two corners, as in 10,20,300,400", text);
+    const Rect box{std::min(corners[0].x, corners[1].x), std::min(corners[0].y, corners[1].y),
+                   std::abs(corners[1].x - corners[0].x), std::abs(corners[1].y - corners[0].y)};
+    if (box.size().empty()) throw UsageError("'{}' holds no pixel: give two opposite corners", text);
+    return box;
+}
+
+/// Alpha falls off over the subject's outermost pixels, which hold some of the background's colour.
+void apply_mask(ImageView<const Grey> mask, ImageView<Rgba> picture) {
+    for (int y = 0; y < mask.height; ++y) {
+        for (int x = 0; x < mask.width; ++x) {
+            int sum = 0;
+            for (int i = 0; i < 9; ++i) sum += mask.clamped(x + i % 3 - 1, y + i / 3 - 1);
+            if (mask(x, y) == 0) picture(x, y) = {};
+            picture(x, y).a = std::uint8_t(mask(x, y) * sum / (9 * 255));
+        }
+    }
+}
+
+class Cut : public Command {
+public:
+    void declare(Parameters& options) override {
+        options.group("Cutting");
+        options.custom(
+            "box", "X0,Y0,X1,Y1",
+            [this] {
+                return box_.size().empty()
+                           ? ""
+                           : fmt::format("{},{},{},{}", box_.x, box_.y, box_.x + box_.width, box_.y + box_.height);
+            },
+            [this](std::string_view text) { box_ = parse_box(text); }, "Two corners of a box around the subject");
+        options.text("output", cutout_, "FILE", "The subject on a transparent ground, as a PNG").letter = 'o';
+        options.text("mask", mask_, "FILE", "A picture that is white on the subject and black elsewhere");
+        options.list("foreground", foreground_, "X,Y,...", "A stroke through points of the subject");
+        options.list("background", background_, "X,Y,...", "A stroke through points of the background");
+        options.number("brush", brush_, {0, 500}, "px", "The radius of the strokes");
+        options.flag("stereo", packed_, "The one IMAGE holds both eyes, as an MPO or a side-by-side picture does");
+        settings_.backend.declare(options);
+    }
+
+    void run(const Arguments& inputs) override {
+        const Selection selection = make_selection();
+        check_outputs(inputs);
+        const Device device = open_device(settings_.backend);
+        const bool stereo = packed_ || inputs.size() == 2;
+        const Pipeline::Frame frame = stereo ? open_input(inputs, settings_, device)->next() : flat_frame(inputs[0]);
+        const Size size = frame->size;
+        if (box_.x >= size.width || box_.y >= size.height || box_.x + box_.width <= 0 || box_.y + box_.height <= 0) {
+            throw Error("--box lies outside {}, which is {}x{}", inputs[0], size.width, size.height);
+        }
+
+        Image<Disparity> disparity;
+        const DisparityRange range = stereo ? estimate_depth(device, frame, disparity) : DisparityRange{};
+        Uploader uploader(device);
+        const ImageView<const Rgba> picture = uploader.upload(*frame).left;
+        GrabCut cutter(device);
+        const Image<Grey> mask = to_host(device, cutter.cut(picture, selection, disparity, range));
+        if (std::count(mask.data(), mask.data() + size.area(), 0) == std::ptrdiff_t(size.area())) {
+            warn("nothing in the box differs enough from its surroundings: mark the subject with --foreground");
+        }
+
+        if (!mask_.empty()) write_still(mask_, mask);
+        if (cutout_.empty()) return;
+        Image<Rgba> cutout = to_host(device, picture);
+        apply_mask(mask, cutout);
+        write_still(cutout_, cutout);
+    }
+
+private:
+    Selection make_selection() const {
+        if (box_.size().empty()) throw UsageError("--box is missing: give two corners, as in --box 10,20,300,400");
+        Selection selection{box_};
+        for (const bool subject : {true, false}) {
+            for (const std::string& path : subject ? foreground_ : background_) {
+                try {
+                    selection.strokes.push_back({parse_points(path), brush_, subject});
+                } catch (const UsageError& error) {
+                    throw UsageError("--{}: {}", subject ? "foreground" : "background", error.what());
+                }
+            }
+        }
+        return selection;
+    }
+
+    void check_outputs(const Arguments& inputs) const {
+        if (mask_.empty() && cutout_.empty()) throw UsageError("there is nothing to write: give -o or --mask");
+        if (!mask_.empty()) {
+            require_still_name(mask_);
+            check_output(mask_, inputs);
+        }
+        if (cutout_.empty()) return;
+        if (extension_of(cutout_) != ".png") throw UsageError("{}: a transparent picture must be a .png", cutout_);
+        check_output(cutout_, inputs);
+        const auto place = [](const std::string& path) { return std::filesystem::absolute(path).lexically_normal(); };
+        if (!mask_.empty() && place(mask_) == place(cutout_)) throw UsageError("-o and --mask name one file");
+    }
+
+    static Pipeline::Frame flat_frame(const std::string& path) {
+        const Raster picture(read_still(path));
+        return std::make_shared<StereoFrame>(picture, picture);
+    }
+
+    /// The left eye's map at the size of the whole frame, black bars included.
+    DisparityRange estimate_depth(const Device& device, const Pipeline::Frame& frame, Image<Disparity>& map) const {
+        Pipeline pipeline(device, settings_);
+        const Scene& scene = pipeline.analyse(frame);
+        map.resize(device, scene.frame);
+        fill_bytes(device, map, 0);
+        copy(device, scene.disparity.left, map.view().crop(scene.content));
+        device.synchronize();
+        return scene.range;
+    }
+
+    Rect box_;
+    std::string cutout_;
+    std::string mask_;
+    std::vector<std::string> foreground_;
+    std::vector<std::string> background_;
+    int brush_ = Stroke{}.radius;
+    bool packed_ = false;
+    Settings settings_;
+};
+
+[[maybe_unused]] const bool kRegistered =
+    register_command<Cut>({"cut", "Cut the subject in a box out of a picture or a stereo pair", "IMAGE [RIGHT]", 1, 2});
+
+}  // namespace
+}  // namespace midview
