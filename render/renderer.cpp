@@ -30,7 +30,7 @@ std::unique_ptr<Painter> make_painter(const Device& device, RendererKind kind) {
 }
 
 /// The span and convergence that spread the scene's depth over the budget, half before the screen and half behind.
-Cameras fit_to_budget(DepthExtent depth, const Layout& layout, const DisplaySettings& display) {
+Cameras fit_to_budget(DepthExtent depth, const ViewLayout& layout, const DisplaySettings& display) {
     const float usual = is_multi_view(display.kind) ? kConeBudget : kPairBudget;
     const float budget = (display.depth_budget > 0 ? display.depth_budget : usual) / 100 * float(layout.views.tile.x);
     const float parallax = std::max((depth.near - depth.far) * layout.scale, 1e-3f);
@@ -88,7 +88,7 @@ struct Renderer::State {
     Image<Rgba> painted;
 
     // Of the last picture.
-    Layout layout;
+    ViewLayout layout;
     Drawing drawing{};
     float strength = 1;
 };
@@ -100,7 +100,7 @@ Renderer::~Renderer() = default;
 
 const Picture& Renderer::draw(const Scene& scene, const RenderSettings& settings) {
     State& state = *state_;
-    Layout& layout = state.layout;
+    ViewLayout& layout = state.layout;
     Drawing& drawing = state.drawing = {};
     state.follow(settings);
     layout = lay_out(scene, settings.display, state.panel);

@@ -80,8 +80,8 @@ void set_lenticular(Composition& how, const Panel& panel, float blend) {
 
 }  // namespace
 
-Layout lay_out(const Scene& scene, const DisplaySettings& display, const Panel& panel) {
-    Layout layout;
+ViewLayout lay_out(const Scene& scene, const DisplaySettings& display, const Panel& panel) {
+    ViewLayout layout;
     Views& views = layout.views;
     const float shown_aspect = set_tiles(views, scene.frame, display, panel);
 
@@ -110,7 +110,7 @@ Layout lay_out(const Scene& scene, const DisplaySettings& display, const Panel& 
     return layout;
 }
 
-void place_cameras(Layout& layout, Cameras cameras) {
+void place_cameras(ViewLayout& layout, Cameras cameras) {
     Views& views = layout.views;
     const bool several = views.count > 1;
     views.first_position = several ? cameras.middle - cameras.span / 2 : cameras.middle;
@@ -118,8 +118,8 @@ void place_cameras(Layout& layout, Cameras cameras) {
     views.convergence = cameras.convergence * layout.scale;
 }
 
-std::optional<Composition> composition_for(const Layout& layout, DisparityRange range, const DisplaySettings& display,
-                                           const Panel& panel) {
+std::optional<Composition> composition_for(const ViewLayout& layout, DisparityRange range,
+                                           const DisplaySettings& display, const Panel& panel) {
     Composition how{};
     how.size = layout.views.tile;
     how.views_texel = 1.0f / vec2(layout.views.picture);

@@ -9,7 +9,7 @@
 
 namespace midview {
 
-struct Layout {
+struct ViewLayout {
     glsl::Views views{};
     Size scaled;        ///< The scene's content at the views' scale.
     int first_row = 0;  ///< Of that, at the top of a window.
@@ -17,7 +17,7 @@ struct Layout {
 };
 
 /// The geometry alone: the cameras are still to be placed. The panel is read only for a multi-view display.
-Layout lay_out(const Scene& scene, const DisplaySettings& display, const Panel& panel);
+ViewLayout lay_out(const Scene& scene, const DisplaySettings& display, const Panel& panel);
 
 struct Cameras {
     float middle = 0.5f;
@@ -25,10 +25,10 @@ struct Cameras {
     float convergence = 0;  ///< In the source's pixels.
 };
 
-void place_cameras(Layout& layout, Cameras cameras);
+void place_cameras(ViewLayout& layout, Cameras cameras);
 
 /// Nothing for a display whose picture is the views as they lie.
-std::optional<glsl::Composition> composition_for(const Layout& layout, DisparityRange range,
+std::optional<glsl::Composition> composition_for(const ViewLayout& layout, DisparityRange range,
                                                  const DisplaySettings& display, const Panel& panel);
 
 struct ViewPixel {

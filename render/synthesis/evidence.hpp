@@ -14,7 +14,7 @@ namespace midview {
 inline constexpr int kOtherSurface = 5 * kSubpixels / 2;
 
 /// What an eye's own map holds where a candidate would appear in that eye.
-struct Sight {
+struct EyeSight {
     bool outside = false;       ///< Of the frame.
     bool hidden = false;        ///< Behind something nearer.
     bool seen_through = false;  ///< The eye sees something farther, so the candidate should not be there.
@@ -26,12 +26,12 @@ struct Sight {
 };
 
 /// `towards_other` is the sign with which a disparity leads from this eye to the other.
-MIDVIEW_HD Sight look_from_eye(glsl::Disparities map, ImageView<const Confidence> confidence, glsl::Colours doubled,
-                               glsl::Colours other_doubled, int towards_other, float column, int y, int disparity) {
+MIDVIEW_HD EyeSight look_from_eye(glsl::Disparities map, ImageView<const Confidence> confidence, glsl::Colours doubled,
+                                  glsl::Colours other_doubled, int towards_other, float column, int y, int disparity) {
     const int x = int(glsl::floor(column + 0.5f));
     if (!map.contains(x, y)) return {.outside = true};
     const int own = map(x, y);
-    Sight sight{.hidden = own > disparity + kOtherSurface, .seen_through = own < disparity - kOtherSurface};
+    EyeSight sight{.hidden = own > disparity + kOtherSurface, .seen_through = own < disparity - kOtherSurface};
     sight.beside_edge =
         !sight.hidden && glsl::max(map.clamped(x - 2, y), map.clamped(x + 2, y)) > disparity + kOtherSurface;
     if (sight.hidden || sight.seen_through) {
@@ -68,7 +68,7 @@ MIDVIEW_HD float surprise(float difference) {
 }
 
 /// The evidence for taking the colour from the eye `own`.
-MIDVIEW_HD float evidence_for_eye(Sight own, Sight other, bool landed, float mismatch, float contrast) {
+MIDVIEW_HD float evidence_for_eye(EyeSight own, EyeSight other, bool landed, float mismatch, float contrast) {
     if (own.outside) return -14;
     float evidence = landed ? 0.5f : 0;
     if (own.hidden) evidence -= 5.5f * own.confidence + 3 * own.likeness;
@@ -89,9 +89,9 @@ MIDVIEW_HD Surface weigh(const Material& material, const Site& site, const Candi
     const vec2 columns = eye_columns(site.view, float(site.pixel.x), glsl::in_pixels(disparity));
     const StereoPair& eyes = material.doubled;
     const DisparityPair& maps = material.disparity;
-    const Sight left =
+    const EyeSight left =
         look_from_eye(maps.left, maps.confidence.left, eyes.left, eyes.right, -1, columns.x, y, disparity);
-    const Sight right =
+    const EyeSight right =
         look_from_eye(maps.right, maps.confidence.right, eyes.right, eyes.left, 1, columns.y, y, disparity);
 
     const PatchPair patches(eyes, columns, y);

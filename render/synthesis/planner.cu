@@ -16,7 +16,7 @@ constexpr int kNarrowestHole = 3;
 constexpr float kVisibleChange = 1.5f;
 
 MIDVIEW_HD std::uint8_t to_share(float part) {
-    return std::uint8_t(part * 255 + 0.5f);
+    return std::uint8_t(floor(part * 255 + 0.5f));
 }
 
 MIDVIEW_HD std::uint8_t share_of_right(const Surface& surface) {

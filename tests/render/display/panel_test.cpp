@@ -35,7 +35,7 @@ protected:
         Scene scene;
         scene.frame = {3, 4};
         scene.content = {0, 0, 3, 4};
-        const Layout layout = lay_out(scene, display, panel);
+        const ViewLayout layout = lay_out(scene, display, panel);
         const Image<Rgba> quilt = make_image({8, 6}, [](int column, int row) {
             const auto view = Grey(column + 8 * (5 - row));
             return Rgba{view, view, view, 255};
