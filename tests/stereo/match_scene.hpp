@@ -1,6 +1,11 @@
 // A small stereo pair for the tests of the local and belief-propagation matchers, and their pixel costs spelt out.
 #pragma once
 
+// clang-format off
+#include "stereo/simd_targets.hpp"
+#include <hwy/targets.h>
+// clang-format on
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -72,6 +77,17 @@ private:
     Image<Grey> grey_[2];
     Image<CensusCode> census_[2];
 };
+
+/// Calls `check` once for each instruction set that Highway could choose on this processor or a lesser one.
+template <class Check>
+void on_each_instruction_set(Check check) {
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+        SCOPED_TRACE(hwy::TargetName(target));
+        hwy::SetSupportedTargetsForTest(target);
+        check();
+    }
+    hwy::SetSupportedTargetsForTest(0);
+}
 
 inline constexpr Cost kEveryCost[] = {Cost::grey, Cost::colour, Cost::census};
 

@@ -187,6 +187,12 @@ TEST_P(BpMatcherTest, FindsTheTrueDisparity) {
 
 ON_EACH_DEVICE(BpMatcherTest);
 
+TEST(BpMatcherOnCpu, EveryInstructionSetEqualsThePlainLoop) {
+    const MatchScene scene({53, 11}, {-3, 36});
+    const Image<Disparity> expected = plain_match(scene, Cost::census, {});
+    on_each_instruction_set([&] { EXPECT_TRUE(same_pixels(match(Device::cpu(), scene, Cost::census, {}), expected)); });
+}
+
 TEST(BpMatcherOnCuda, EqualsTheCpuAtFullHd) {
     SKIP_WITHOUT_CUDA();
     const MatchScene scene({1920, 1080}, {0, 127});

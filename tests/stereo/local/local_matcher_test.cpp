@@ -128,6 +128,18 @@ TEST_P(LocalMatcherTest, FindsTheTrueDisparity) {
 
 ON_EACH_DEVICE(LocalMatcherTest);
 
+TEST(LocalMatcherOnCpu, EveryInstructionSetEqualsThePlainLoop) {
+    const MatchScene scene({53, 11}, {-3, 9});
+    for (const Cost cost : kEveryCost) {
+        for (const WindowShape shape : {kBox, kWeighted}) {
+            const LocalSettings settings{{7, 5}, shape};
+            const Image<Disparity> expected = plain_match(scene, cost, settings, 0);
+            on_each_instruction_set(
+                [&] { EXPECT_TRUE(same_pixels(match(Device::cpu(), scene, cost, settings), expected)); });
+        }
+    }
+}
+
 TEST(LocalMatcherAtFullHd, CudaEqualsTheCpu) {
     SKIP_WITHOUT_CUDA();
     const MatchScene scene({1920, 1080}, {0, 127});
