@@ -122,6 +122,11 @@ bool register_bench_row(std::string name, std::function<void(Bench&)> run) {
     return true;
 }
 
+bool register_experiment(std::string name, std::function<void(Bench&)> run) {
+    all_bench_rows().push_back({std::move(name), std::move(run), true});
+    return true;
+}
+
 DeviceEyes::DeviceEyes(Bench& bench, int frame)
     : left(convert_to_device(bench.device(), bench.eyes(frame).left, unchanged)),
       right(convert_to_device(bench.device(), bench.eyes(frame).right, unchanged)) {}

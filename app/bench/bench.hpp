@@ -61,12 +61,15 @@ private:
 struct BenchRow {
     std::string name;
     std::function<void(Bench&)> run;
+    bool only_when_named = false;
 };
 
 std::vector<BenchRow>& all_bench_rows();
 
 /// For a constant at namespace scope.
 bool register_bench_row(std::string name, std::function<void(Bench&)> run);
+/// The same for a row of many results, which runs only when it is named.
+bool register_experiment(std::string name, std::function<void(Bench&)> run);
 
 /// A frame of the input on the device, as the matchers and the rig take it.
 struct DeviceEyes {

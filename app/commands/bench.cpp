@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "app/bench/bench.hpp"
+#include "app/bench/chart.hpp"
 #include "app/bench/inputs.hpp"
 #include "app/command.hpp"
 #include "core/error.hpp"
@@ -15,11 +16,14 @@
 namespace midview {
 namespace {
 
-/// All rows if none is named.
+/// All rows but the experiments if none is named.
 std::vector<BenchRow> choose_rows(const Arguments& names) {
     std::vector<BenchRow> rows = all_bench_rows();
     std::ranges::sort(rows, {}, &BenchRow::name);
-    if (names.empty()) return rows;
+    if (names.empty()) {
+        std::erase_if(rows, [](const BenchRow& row) { return row.only_when_named; });
+        return rows;
+    }
     std::vector<BenchRow> chosen;
     for (const std::string& name : names) {
         const auto found = std::ranges::find(rows, name, &BenchRow::name);
@@ -34,7 +38,7 @@ std::vector<BenchRow> choose_rows(const Arguments& names) {
 }
 
 void print_line(const BenchResult& result) {
-    fmt::print("{:<18} {:>4}x{:<4} /{:<4} median {:9.3f} ms   p99 {:9.3f} ms   {:7.1f} MiB   {}\n", result.name,
+    fmt::print("{:<31} {:>4}x{:<4} /{:<4} median {:9.3f} ms   p99 {:9.3f} ms   {:7.1f} MiB   {}\n", result.name,
                result.size.width, result.size.height, result.disparities, result.median_ms, result.p99_ms,
                result.memory_mib, result.device);
 }
@@ -63,12 +67,14 @@ public:
         options.flag("json", json_, "Print an array of JSON objects");
         options.text("trace", trace_path_, "FILE.json|FILE.csv",
                      "Record the stages of the frame-* rows, which slows them a little");
+        options.text("chart", chart_, "FILE.svg", "Also draw the results as bars");
         backend_.declare(options);
     }
 
     void run(const Arguments& names) override {
         if (!input_.empty() && input_.size() != 2) throw UsageError("--input takes two files: LEFT RIGHT");
         const std::vector<BenchRow> rows = choose_rows(names);
+        if (!chart_.empty()) check_output(chart_, input_);
         Bench bench(open_device(backend_), size_, disparities_,
                     input_.empty() ? demo_input(size_, disparities_) : still_input(input_[0], input_[1], size_));
         std::optional<TraceRecorder> trace;
@@ -84,6 +90,7 @@ public:
         }
         if (trace) trace->finish();
         if (json_) print_json(bench.results());
+        if (!chart_.empty()) write_whole_file(chart_, draw_chart(bench.results()));
     }
 
 private:
@@ -91,6 +98,7 @@ private:
     int disparities_ = 128;
     std::vector<std::string> input_;
     bool json_ = false;
+    std::string chart_;
     std::string trace_path_;
     BackendSettings backend_;
 };

@@ -1,0 +1,114 @@
+// The comparison of Rogmans and colleagues: each of K1 to K5 in both paradigms, then whole frames.
+#include <fmt/core.h>
+#include <glad/gl.h>
+
+#include "app/bench/experiments/shader_kernels.hpp"
+#include "pipeline/settings.hpp"
+#include "render/gl/context.hpp"
+#include "render/paint/stages.hpp"
+
+namespace midview::experiments {
+namespace {
+
+LocalSettings paper_matching() {
+    Settings settings;
+    settings.apply(Preset::paper);
+    return settings.stereo.local;
+}
+
+class Comparison {
+public:
+    explicit Comparison(Bench& bench)
+        : bench_(bench), work_(bench, paper_matching()), stages_(work_), shaders_(work_) {}
+
+    void time_matching() {
+        const int first = work_.task.range.min;
+        MatchPasses& passes = shaders_.passes;
+        const gl::Texture* sums = nullptr;
+        passes.begin();
+        time_pass("k1-cost/gl", [&] { passes.compute_costs(first); });
+        time_stage("k1-cost/{}", [&] { stages_.compute_costs(first); });
+        time_pass("k2-aggregation/gl", [&] { sums = &passes.aggregate(); });
+        time_stage("k2-aggregation/{}", [&] { stages_.aggregate(); });
+        time_pass("k3-selection/gl", [&] { passes.select(first + 4, *sums, *sums); });
+        stages_.select(first);
+        time_stage("k3-selection/{}", [&] { stages_.select(first + 4); });
+        time_whole("k1-k3/gl", [&] { passes.match(); });
+        time_stage("k1-k3/{}-separate", [&] { stages_.match(); });
+        time_stage("k1-k3/{}-fused", [&] { work_.match(); });
+    }
+
+    /// From the maps that matching has left.
+    void time_painting() {
+        const gl::Texture& map = shaders_.passes.map();
+        time_pass("k4-warp/gl", [&] { shaders_.warp(map); });
+        time_stage("k4-warp/{}", [&] { stages_.warp(); });
+        for (const int percent : {1, 10, 50}) {
+            const std::string group = fmt::format("k5-occluded-{}%/", percent);
+            const Image<Grey> on_host = make_occlusion_mask(bench_.size(), percent);
+            const Image<Grey> mask = to_device(work_.device, on_host.view());
+            shaders_.mark(on_host);
+            time_pass(group + "gl-early-z", [&] { shaders_.fill_by_early_z(map); });
+            time_pass(group + "gl-branch", [&] { shaders_.fill_by_branch(map); });
+            time_stage(group + "{}-branch", [&] { stages_.fill_by_branch(mask); });
+            time_stage(group + "{}-compaction", [&] { stages_.fill_by_compaction(mask); });
+        }
+    }
+
+    void time_frames() {
+        time_whole("frame/pure-gl", [&] { shaders_.draw_alone(); });
+        time_whole(with_device("frame/pure-{}"), [&] {
+            work_.match();
+            paint_views(work_.device, work_.drawing, stages_.picture);
+        });
+        time_whole("frame/hybrid-once-a-frame", [&] { shaders_.draw_with_one_handover(); });
+        time_whole("frame/hybrid-once-a-pass", [&] { shaders_.draw_with_handover_each_pass(stages_); });
+    }
+
+private:
+    using Work = std::function<void()>;
+
+    std::string with_device(const std::string& name) const {
+        return fmt::format(fmt::runtime(name), work_.device.is_cuda() ? "cuda" : "cpu");
+    }
+
+    void time_stage(const std::string& name, const Work& work) {
+        bench_.time_on_device(with_device(name), [&](int /*run*/) { work(); });
+    }
+
+    /// By the wall clock, because some drivers' timer queries are wrong.
+    void time_whole(const std::string& name, const Work& work) {
+        bench_.time_on_host(name, [&](int /*run*/) {
+            work();
+            glFinish();
+            work_.device.synchronize();
+        });
+        if (name.find("gl") != std::string::npos) bench_.results().back().device = gl::renderer_name();
+    }
+
+    /// Several in a row, so that the wait for the last counts for little.
+    void time_pass(const std::string& name, const Work& work) {
+        constexpr int kRepeats = 4;
+        time_whole(name, [&] {
+            for (int i = 0; i < kRepeats; ++i) work();
+        });
+        bench_.results().back().median_ms /= kRepeats;
+        bench_.results().back().p99_ms /= kRepeats;
+    }
+
+    Bench& bench_;
+    Workload work_;
+    StageKernels stages_;
+    ShaderKernels shaders_;
+};
+
+const bool kRegistered = register_experiment("paradigms", [](Bench& bench) {
+    const auto context = gl::hold_context(bench.device());
+    Comparison comparison(bench);
+    comparison.time_matching();
+    comparison.time_painting();
+    comparison.time_frames();
+});
+
+}  // namespace
+}  // namespace midview::experiments
