@@ -24,9 +24,10 @@ Device open_fastest_device(int index) {
 
 void BackendSettings::declare(Parameters& parameters) {
     parameters.group("Hardware");
-    parameters.choice("backend", backend,
-                      {{"auto", Backend::automatic}, {"cuda", Backend::cuda}, {"cpu", Backend::cpu}},
-                      "What computes the depth");
+    parameters.choice(
+        "backend", backend,
+        {{"auto", Backend::automatic}, {"cuda", Backend::cuda}, {"gl", Backend::gl}, {"cpu", Backend::cpu}},
+        "What computes the depth");
     parameters.number("device", device, {0, 63}, "", "Which CUDA card, as `midview devices` numbers them");
 }
 

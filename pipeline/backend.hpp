@@ -6,7 +6,12 @@
 
 namespace midview {
 
-enum class Backend { automatic, cuda, cpu };
+enum class Backend {
+    automatic,
+    cuda,
+    gl,  ///< The local matcher in fragment shaders, and the other stages on the CPU.
+    cpu,
+};
 
 struct BackendSettings {
     Backend backend = Backend::automatic;

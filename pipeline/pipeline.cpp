@@ -14,9 +14,12 @@ Pipeline::Pipeline(const Device& device, Settings settings)
       settings_(std::move(settings)),
       uploader_(device),
       rig_(device),
-      estimator_(device),
+      estimator_(device, settings_.backend.backend == Backend::gl),
       renderer_(device) {
-    settings_.stereo.check();
+    settings_.check();
+    if (settings_.backend.backend == Backend::gl && settings_.render.renderer == RendererKind::automatic) {
+        settings_.render.renderer = RendererKind::gl;
+    }
 }
 
 const Scene& Pipeline::analyse(const Frame& frame) {
@@ -61,7 +64,7 @@ void Pipeline::correct() {
 void Pipeline::estimate(std::optional<float> position) {
     const Estimate wanted{settings_.stereo, position};
     if (estimated_with_ == wanted) return;
-    settings_.stereo.check();
+    settings_.check();
     estimated_with_.reset();
     scene_.disparity = {};
     scene_.view_disparity = {};

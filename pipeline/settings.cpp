@@ -1,5 +1,7 @@
 #include "pipeline/settings.hpp"
 
+#include "core/error.hpp"
+
 namespace midview {
 
 // Every struct's defaults are those of `balanced`.
@@ -31,6 +33,13 @@ void Settings::apply(Preset chosen) {
         case Preset::best:
             render.synthesis = Synthesis::thorough;
             break;
+    }
+}
+
+void Settings::check() const {
+    stereo.check();
+    if (backend.backend == Backend::gl && stereo.matcher != MatcherKind::local) {
+        throw UsageError("--backend gl runs the local matcher only; add --preset fast or --preset paper");
     }
 }
 

@@ -23,6 +23,9 @@ struct Settings {
     /// Resets all that a preset governs, which is the stereo stage and the care of synthesis, to that preset's values.
     void apply(Preset chosen);
 
+    /// Throws a UsageError for a combination that makes no sense.
+    void check() const;
+
     /// `preset` comes first, so that the others adjust it.
     void declare(Parameters& parameters);
     bool operator==(const Settings&) const = default;

@@ -31,7 +31,7 @@ struct Level {
 
 class Estimator::Stages {
 public:
-    explicit Stages(const Device& on) : device(on), matcher(on), refiner(on), stabiliser(on) {}
+    Stages(const Device& on, bool match_on_gl) : device(on), matcher(on, match_on_gl), refiner(on), stabiliser(on) {}
 
     MatchTask make_task(const StereoPair& pair, DisparityRange range, Cost cost, std::size_t depth = 0) {
         EyeImages<Grey>& grey = level(depth).grey;
@@ -79,7 +79,7 @@ public:
     Stabiliser stabiliser;
 };
 
-Estimator::Estimator(const Device& device) : stages_(std::make_unique<Stages>(device)) {}
+Estimator::Estimator(const Device& device, bool match_on_gl) : stages_(std::make_unique<Stages>(device, match_on_gl)) {}
 
 Estimator::~Estimator() = default;
 

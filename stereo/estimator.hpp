@@ -10,7 +10,8 @@ namespace midview {
 /// Results last until the next call. A range that reaches past the picture's width is clipped.
 class Estimator {
 public:
-    explicit Estimator(const Device& device);
+    /// With `match_on_gl` the device must be the CPU, and the local matcher runs in the thread's OpenGL context.
+    explicit Estimator(const Device& device, bool match_on_gl = false);
     ~Estimator();
 
     DisparityPair estimate(const StereoPair& pair, DisparityRange range, Succession succession,

@@ -54,7 +54,8 @@ void EyeMatcher::match_left(const MatchTask& task, const StereoSettings& setting
         case MatcherKind::sgm:
             return run.operator()<SgmMatcher>(settings.sgm, left, right);
         case MatcherKind::local:
-            run.operator()<LocalMatcher>(settings.local, left);
+            local_on_gl_ ? run.operator()<GlMatcher>(settings.local, left)
+                         : run.operator()<LocalMatcher>(settings.local, left);
             break;
         case MatcherKind::bp:
             run.operator()<BpMatcher>(settings.bp, left);
@@ -83,8 +84,9 @@ void EyeMatcher::match_eyes(const MatchTask& task, const StereoSettings& setting
 
 void EyeMatcher::match_view(float position, const MatchTask& task, const StereoSettings& settings,
                             ImageView<Disparity> map) {
-    prepare<LocalMatcher>(task, settings.local)
-        .match_view(task, with_subpixel(settings.local, settings.subpixel), position, map);
+    const LocalSettings local = with_subpixel(settings.local, settings.subpixel);
+    if (local_on_gl_) return prepare<GlMatcher>(task, local).match_view(task, local, position, map);
+    prepare<LocalMatcher>(task, local).match_view(task, local, position, map);
 }
 
 }  // namespace midview

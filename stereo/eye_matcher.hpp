@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "stereo/bp/bp_matcher.hpp"
+#include "stereo/gl/gl_matcher.hpp"
 #include "stereo/local/local_matcher.hpp"
 #include "stereo/other_eye.hpp"
 #include "stereo/settings.hpp"
@@ -13,7 +14,8 @@ namespace midview {
 /// Holds one matcher at a time, so that a change of matcher gives the last one's memory back.
 class EyeMatcher {
 public:
-    explicit EyeMatcher(Device device) : device_(std::move(device)) {}
+    explicit EyeMatcher(Device device, bool local_on_gl = false)
+        : device_(std::move(device)), local_on_gl_(local_on_gl) {}
 
     /// Each eye's raw map. What would not fit the device's memory is refused before anything is allocated.
     void match_eyes(const MatchTask& task, const StereoSettings& settings, EyeImages<Disparity>& maps);
@@ -30,7 +32,8 @@ private:
     Matcher& prepare(const MatchTask& task, const MatcherSettings& settings);
 
     Device device_;
-    std::variant<std::monostate, LocalMatcher, SgmMatcher, BpMatcher> matcher_;
+    bool local_on_gl_;
+    std::variant<std::monostate, LocalMatcher, GlMatcher, SgmMatcher, BpMatcher> matcher_;
     std::size_t granted_bytes_ = 0;  ///< The most that the present matcher has been found room for.
     OtherEyeProjector projector_;
     EyeImages<Grey> mirrored_grey_;

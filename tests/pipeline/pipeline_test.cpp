@@ -83,6 +83,20 @@ TEST_P(Pipelines, GoOnAfterABadSetting) {
     EXPECT_TRUE(same_pixels(view_of(pipeline, frame), before));
 }
 
+TEST_P(Pipelines, DrawTheSameWhenTheyMatchInOpenGl) {
+    Settings settings;
+    settings.backend.backend = Backend::gl;
+    EXPECT_THROW(Pipeline(Device::cpu(), settings), UsageError);
+    for (Preset preset : {Preset::paper, Preset::fast}) {
+        settings.apply(preset);
+        settings.backend.backend = Backend::gl;
+        Pipeline on_gl(Device::cpu(), settings);
+        settings.backend = {};
+        Pipeline usual(device, settings);
+        EXPECT_GT(psnr(view_of(on_gl, frame_at(0)), view_of(usual, frame_at(0))), 45);
+    }
+}
+
 TEST_P(Pipelines, HoldNoMoreMemoryAsSteadyFramesPass) {
     Settings settings;
     settings.rig.range = scene.range();
