@@ -5,7 +5,7 @@
 
 #include "core/trace.hpp"
 #include "stereo/enlarge.hpp"
-#include "stereo/eye_matcher.hpp"
+#include "stereo/raw_matcher.hpp"
 #include "stereo/refine/refiner.hpp"
 #include "stereo/resample.hpp"
 
@@ -72,7 +72,7 @@ public:
 
     Device device;
     std::deque<Level> levels;
-    EyeMatcher matcher;
+    RawMatcher matcher;
     EyeImages<Disparity> raw;
     OtherEyeProjector projector;
     Refiner refiner;

@@ -1,4 +1,4 @@
-#include "stereo/eye_matcher.hpp"
+#include "stereo/raw_matcher.hpp"
 
 #include <gmock/gmock.h>
 
@@ -15,7 +15,7 @@ TEST_P(MatchingEyes, RefusesWhatDoesNotFitBeforeTouchingAPixel) {
     const ImageView<const Grey> no_pixels{nullptr, kMaxEyeSide, 64 * kMaxEyeSide,
                                           kMaxEyeSide};  // Too large for any machine.
     EyeImages<Disparity> maps;
-    EyeMatcher matcher(device);
+    RawMatcher matcher(device);
     EXPECT_THAT(
         [&] {
             matcher.match_eyes({{no_pixels, no_pixels}, {}, {0, 1023}}, {}, maps);

@@ -12,9 +12,9 @@
 namespace midview {
 
 /// Holds one matcher at a time, so that a change of matcher gives the last one's memory back.
-class EyeMatcher {
+class RawMatcher {
 public:
-    explicit EyeMatcher(Device device, bool local_on_gl = false)
+    explicit RawMatcher(Device device, bool local_on_gl = false)
         : device_(std::move(device)), local_on_gl_(local_on_gl) {}
 
     /// Each eye's raw map. What would not fit the device's memory is refused before anything is allocated.

@@ -1,4 +1,4 @@
-#include "stereo/eye_matcher.hpp"
+#include "stereo/raw_matcher.hpp"
 
 #include "core/error.hpp"
 #include "stereo/resample.hpp"
@@ -23,7 +23,7 @@ EyePair<T> mirror_and_exchange(const Device& device, EyePair<T> pair, EyeImages<
 }  // namespace
 
 template <class Matcher, class MatcherSettings>
-Matcher& EyeMatcher::prepare(const MatchTask& task, const MatcherSettings& settings) {
+Matcher& RawMatcher::prepare(const MatchTask& task, const MatcherSettings& settings) {
     if (!std::holds_alternative<Matcher>(matcher_)) {
         matcher_.emplace<Matcher>(device_);
         granted_bytes_ = 0;
@@ -45,7 +45,7 @@ Matcher& EyeMatcher::prepare(const MatchTask& task, const MatcherSettings& setti
     return std::get<Matcher>(matcher_);
 }
 
-void EyeMatcher::match_left(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> left,
+void RawMatcher::match_left(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> left,
                             ImageView<Disparity> right) {
     const auto run = [&]<class Matcher>(const auto& own_settings, auto... maps) {
         prepare<Matcher>(task, own_settings).match(task, with_subpixel(own_settings, settings.subpixel), maps...);
@@ -64,7 +64,7 @@ void EyeMatcher::match_left(const MatchTask& task, const StereoSettings& setting
     if (!right.empty()) projector_.project(device_, Side::left, left, right);
 }
 
-void EyeMatcher::match_right(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> right,
+void RawMatcher::match_right(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> right,
                              ImageView<Disparity> left) {
     MatchTask mirrored = task;
     mirrored.grey = mirror_and_exchange(device_, task.grey, mirrored_grey_);
@@ -75,14 +75,14 @@ void EyeMatcher::match_right(const MatchTask& task, const StereoSettings& settin
     mirror<Disparity>(device_, mirrored_other_, left);
 }
 
-void EyeMatcher::match_eyes(const MatchTask& task, const StereoSettings& settings, EyeImages<Disparity>& maps) {
+void RawMatcher::match_eyes(const MatchTask& task, const StereoSettings& settings, EyeImages<Disparity>& maps) {
     if (settings.reference == Reference::left) return match_left(task, settings, maps[Side::left], maps[Side::right]);
     if (settings.reference == Reference::right) return match_right(task, settings, maps[Side::right], maps[Side::left]);
     match_left(task, settings, maps[Side::left], {});
     match_right(task, settings, maps[Side::right], {});
 }
 
-void EyeMatcher::match_view(float position, const MatchTask& task, const StereoSettings& settings,
+void RawMatcher::match_view(float position, const MatchTask& task, const StereoSettings& settings,
                             ImageView<Disparity> map) {
     const LocalSettings local = with_subpixel(settings.local, settings.subpixel);
     if (local_on_gl_) return prepare<GlMatcher>(task, local).match_view(task, local, position, map);
