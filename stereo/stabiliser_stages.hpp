@@ -157,17 +157,27 @@ struct CarryDisparity {
         return (youth * contrary + 8) / 32 + changed * (8 + 2 * worse);
     }
 
+    /// The further trust lost where things move fast, across or in depth. Tracking errs there, and boiling goes unseen.
+    MIDVIEW_HD static int haste(Motion back, int nearing) {
+        constexpr int kCalmSpeed = 4 * kMotionSteps;
+        constexpr int kCalmNearing = kSubpixels / 4;
+        return std::max(motion_distance(back, {}) - kCalmSpeed, 0) +
+               16 * std::max(__builtin_abs(nearing) - kCalmNearing, 0);
+    }
+
     MIDVIEW_HD void operator()(int x, int y) const {
         constexpr int kMostChangeIfTracked = 32;
         constexpr int kMostChangeIfLost = 8;
         const StartHistory restart{sight, after};
         const int cell_x = x / field.reduction, cell_y = y / field.reduction;
         const int age = field.age(cell_x, cell_y);
-        const Ancestor from = find_ancestor(x, y, field.motion(cell_x, cell_y));
+        const Motion back = field.motion(cell_x, cell_y);
+        const Ancestor from = find_ancestor(x, y, back);
         if (!before.memory.contains(from.x, from.y)) return restart(x, y);
         if (from.cost > (age > 0 ? kMostChangeIfTracked : kMostChangeIfLost)) return restart(x, y);
 
-        int held = before.disparity(from.x, from.y) + drift(cell_x / kDriftTile, cell_y / kDriftTile);
+        const int nearing = drift(cell_x / kDriftTile, cell_y / kDriftTile);
+        int held = before.disparity(from.x, from.y) + nearing;
         int confidence = before.confidence(from.x, from.y);
         Recollection memory = before.memory(from.x, from.y);
         const int change = sight.disparity(x, y) - held;
@@ -179,7 +189,7 @@ struct CarryDisparity {
             memory = {Grey((3 * memory.grey + sight.grey(x, y) + 2) / 4),
                       std::uint8_t(std::min(memory.trust + gain, most_trust))};
         } else {
-            const int trust = memory.trust - doubt(x, y, held, memory.grey, age);
+            const int trust = memory.trust - doubt(x, y, held, memory.grey, age) - haste(back, nearing);
             if (trust < 0) return restart(x, y);
             memory.trust = std::uint8_t(trust);
         }
