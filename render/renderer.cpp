@@ -10,6 +10,7 @@
 #include "render/display/test_card.hpp"
 #include "render/gl/context.hpp"
 #include "render/paint/stages.hpp"
+#include "render/synthesis/front_depth.hpp"
 #include "render/synthesis/planner.hpp"
 
 namespace midview {
@@ -65,10 +66,12 @@ struct Renderer::State {
     }
 
     /// A quilt is too many fragments for a card whose strength is computing, so the card paints it with CUDA.
+    /// RGB-D is painted ahead too, because the painter is given the depth in place of the plan.
     ImageView<const Rgba> paint_ahead(const DisplaySettings& display) {
+        const bool cuda_quilt = device.is_cuda() && painter_kind != RendererKind::cpu && is_multi_view(display.kind);
         if (display.test_card) {
             paint_test_card(device, drawing.views, painted);
-        } else if (device.is_cuda() && painter_kind != RendererKind::cpu && is_multi_view(display.kind)) {
+        } else if (cuda_quilt || display.kind == Display::rgbd) {
             const TraceScope scope(device, "warp");
             paint_views(device, drawing, painted);
         } else {
@@ -85,6 +88,7 @@ struct Renderer::State {
     DepthGauge gauge;
     MaterialCache material;
     Planner planner;
+    FrontDepth front_depth;
     Image<Rgba> painted;
 
     // Of the last picture.
@@ -115,6 +119,9 @@ const Picture& Renderer::draw(const Scene& scene, const RenderSettings& settings
         drawing.plan = state.planner.plan(state.device, drawing.material, drawing.views, settings.synthesis);
     }
     drawing.painted = state.paint_ahead(settings.display);
+    if (settings.display.kind == Display::rgbd) {
+        drawing.plan = state.front_depth.plan(state.device, drawing.material.disparity, drawing.views);
+    }
     drawing.composition = composition_for(layout, scene.range, settings.display, state.panel);
     state.painter->paint(drawing);
     return *state.painter;

@@ -88,6 +88,21 @@ TEST_P(Displays, RgbdHasTheViewAndItsDepthWithWhiteNear) {
     EXPECT_NEAR(picture(160 + 10, 5).g, 255.0 * CardScene::kWall / 31, 1);
 }
 
+TEST_P(Displays, RgbdKeepsTheMapsDepthWhereColoursCannotTellSurfacesApart) {
+    const CardScene card(device);
+    const auto plain = [&](Grey level) {
+        return to_device(device, make_image({160, 60}, [&](int, int) {
+                                     return Rgba{level, level, level, 255};
+                                 }).view());
+    };
+    const Image<Rgba> darker = plain(100), lighter = plain(140);
+    Scene scene = card.scene();
+    scene.pair = {darker, lighter};
+    settings.display.kind = Display::rgbd;
+    const Rect depth = {160, 0, 160, 60};
+    EXPECT_TRUE(same_pixels(part(drawn(device, scene, settings), depth), part(show(Display::rgbd), depth)));
+}
+
 TEST_P(Displays, QuiltsRunFromTheBottomLeftWithSparePixelsAtTheTopRight) {
     settings.display.auto_depth = AutoDepth::off;
     settings.display.overrides = {.quilt_grid = {3, 2}, .quilt_size = {482, 121}, .view_aspect = 160.0f / 60};
