@@ -31,6 +31,7 @@ void Settings::apply(Preset chosen) {
         case Preset::balanced:
             break;
         case Preset::best:
+            stereo.refine.fill_directions = 16;
             render.synthesis = Synthesis::thorough;
             break;
     }
