@@ -4,13 +4,12 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <map>
 #include <numeric>
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/text_file.hpp"
 
 namespace midview {
 namespace {
@@ -18,16 +17,6 @@ namespace {
 using Kind = Parameter::Kind;
 
 constexpr std::string_view kVersionKey = "format-version";
-
-std::string read_text(const std::string& path) {
-    std::ifstream file(path, std::ios::binary);
-    std::string text(kMaxSettingsFileBytes + 1, '\0');
-    file.read(text.data(), std::streamsize(text.size()));
-    if (!file.is_open() || file.bad()) throw Error("cannot read {}: {}", path, std::strerror(errno));
-    if (!file.eof()) throw Error("{} is larger than 1 MiB, so it is not a settings file", path);
-    text.resize(file.gcount());
-    return text;
-}
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
@@ -67,7 +56,7 @@ public:
     void load() {
         toml::table file;
         try {
-            file = toml::parse(read_text(path_));
+            file = toml::parse(read_text_file(path_, "a settings file"));
         } catch (const toml::parse_error& failure) {
             fail(failure.source(), failure.description());
         }

@@ -10,7 +10,6 @@ namespace midview {
 
 /// It rises when a reader of the old format would misread the new.
 inline constexpr int kSettingsFormatVersion = 1;
-inline constexpr std::size_t kMaxSettingsFileBytes = 1 << 20;
 
 /// Assigns what the file holds, in the order of declaration: a preset comes before the keys that adjust it. Throws an
 /// Error with the file and line, perhaps after assigning some, so a caller that goes on should load into a copy.

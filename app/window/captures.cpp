@@ -4,6 +4,7 @@
 #include <ctime>
 #include <filesystem>
 
+#include "app/export/stereo_tag.hpp"
 #include "core/trace.hpp"
 #include "render/display/panel.hpp"
 
@@ -65,9 +66,11 @@ void Captures::start_recording(Subject subject, Pictures& pictures, const Source
         const bool raw = subject == Subject::source;
         const PictureRequest& request = pictures.request();
         sink_path_ = unused_name((raw ? "-sbs" : suffix_of(request)) + ".mp4");
+        const Display shown = request.layer == Layer::picture ? request.settings.render.display.kind : Display::view;
+        const Display packing = raw ? Display::side_by_side : shown;
         // Pauses, seeks and loops make the recording's times its own, so the source's sound would not fit them.
         sink_ = std::make_unique<Sink>(sink_path_, SinkSettings{.audio = false}, source, pictures.pipeline().device(),
-                                       raw ? StereoTag::side_by_side : StereoTag::none);
+                                       stereo_tag(packing));
         subject_ = subject;
         recorded_frame_.reset();
         notices_.tell("recording to " + sink_path_);

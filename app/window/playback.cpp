@@ -76,7 +76,8 @@ void Playback::take_due_frames(double now, Pace pace) {
 }
 
 double Playback::seconds_until_due(double now) const {
-    if (!sought_ && (!playing || info().still)) return std::numeric_limits<double>::infinity();
+    if (!sought_ && (!playing || info().still || (info().live && ended())))
+        return std::numeric_limits<double>::infinity();
     if (!upcoming_ || !origin_) return kDecoderPollPeriod;
     return std::max(due_time(*upcoming_) - now, 0.0);
 }

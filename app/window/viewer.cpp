@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "app/run_options.hpp"
+#include "app/window/source_opener.hpp"
 #include "core/trace.hpp"
 #include "media/file_names.hpp"
 #include "media/output_file.hpp"

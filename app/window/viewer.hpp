@@ -6,9 +6,10 @@
 #include "app/window/monitor_output.hpp"
 #include "app/window/options.hpp"
 #include "app/window/playback.hpp"
-#include "app/window/source_opener.hpp"
 
 namespace midview {
+
+class SourceOpener;
 
 /// What a viewer starts with. It is all made before the window, so that a wrong call fails without one.
 struct ViewerStart {

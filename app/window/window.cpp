@@ -60,9 +60,13 @@ private:
         const bool counts = viewer_.playback().frame() && (new_frame || (unattended() && at_rest()));
         if (!counts && frames_to_draw_ == 0 && !viewer_.stale()) return;
 
+        const std::string last_failure = viewer_.failure();
         draw_frame(now);
         frames_to_draw_ = std::max(frames_to_draw_ - 1, 0);
-        if ((unattended() || shown_ == 0) && !viewer_.failure().empty()) throw Error("{}", viewer_.failure());
+        if (const std::string& failure = viewer_.failure(); !failure.empty() && failure != last_failure) {
+            if (unattended() || shown_ == 0) throw Error("{}", failure);
+            log(Severity::error, failure);
+        }
         if (counts && shown_++ == 0) notice("drawing with {}", viewer_.pictures().pipeline().renderer().description());
     }
 

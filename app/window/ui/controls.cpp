@@ -14,6 +14,7 @@ constexpr float kSidePanelEms = 23.5f;
 
 Controls::Controls(Viewer& viewer, MainWindow& window)
     : viewer_(viewer), window_(window), canvas_(viewer), timing_(viewer), side_panel_(viewer, canvas_, timing_) {
+    viewer_.previews = shows_previews(viewer_.options);
     declare_file_menu();
     declare_play_menu();
     declare_view_menu();
@@ -44,7 +45,7 @@ void Controls::lay_out() {
     canvas_.lay_out(rest, window_.area());
     if (help_open_) actions_.lay_out_help(help_open_);
     chooser_.lay_out();
-    viewer_.previews = options.panels && (options.tab == Tab::view || options.tab == Tab::depth);
+    viewer_.previews = shows_previews(options);
     in_hand_ = ImGui::IsAnyItemActive();
 }
 
@@ -77,6 +78,7 @@ float Controls::top_bar() {
     }
     ImGui::PopID();
     ImGui::PopStyleVar();
+    ImGui::SetCursorPosY(0);
     status();
     ImGui::EndMainMenuBar();
     return height;

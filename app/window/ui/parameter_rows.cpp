@@ -51,7 +51,8 @@ std::string parameter_tooltip(const Parameter& parameter) {
 void ParameterRows::group(const std::string& name, bool open_at_first) {
     if (!ImGui::CollapsingHeader(name.c_str(), open_at_first ? ImGuiTreeNodeFlags_DefaultOpen : 0)) return;
     for (const Parameter& parameter : viewer_.parameters().all()) {
-        if (parameter.group != name) continue;
+        const bool under_the_picture = parameter.name == "position" || parameter.name == "sweep";
+        if (parameter.group != name || under_the_picture) continue;
         ImGui::PushID(parameter.name.c_str());
         ImGui::BeginGroup();
         row(parameter);

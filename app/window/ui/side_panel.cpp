@@ -51,7 +51,7 @@ void SidePanel::lay_out(Box box) {
     ImGui::Separator();
 
     ImGui::BeginChild(kTabNames[std::size_t(tab)]);
-    if (tab == Tab::view || tab == Tab::depth) {
+    if (shows_previews(viewer_.options)) {
         rows_.buttons(*viewer_.parameters().find("preset"));
         previews();
     }

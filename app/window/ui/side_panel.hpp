@@ -7,6 +7,11 @@
 
 namespace midview::ui {
 
+/// Whether the small pictures of disparity and occlusions are in sight.
+inline bool shows_previews(const WindowOptions& options) {
+    return options.panels && (options.tab == Tab::view || options.tab == Tab::depth);
+}
+
 class SidePanel {
 public:
     SidePanel(Viewer& viewer, Canvas& canvas, TimingPage& timing)

@@ -1,0 +1,169 @@
+#include "tests/app/window/desktop.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "media/still.hpp"
+
+namespace midview {
+namespace {
+
+constexpr std::chrono::seconds kPatience{90};
+constexpr std::chrono::milliseconds kPollPeriod{40};
+
+std::string first_line(const std::string& text) {
+    return text.substr(0, text.find('\n'));
+}
+
+}  // namespace
+
+BackgroundProgram::BackgroundProgram(const std::vector<std::string>& words, const std::string& log) {
+    std::vector<char*> arguments;
+    for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
+    arguments.push_back(nullptr);
+    process_ = fork();
+    if (process_ < 0) throw std::system_error(errno, std::generic_category(), "fork");
+    if (process_ > 0) return;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // Even a test that crashes leaves nothing running.
+    const int file = open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    dup2(file, STDOUT_FILENO);
+    dup2(file, STDERR_FILENO);
+    execvp(arguments.front(), arguments.data());
+    _exit(127);
+}
+
+BackgroundProgram::~BackgroundProgram() {
+    stop(SIGTERM);
+}
+
+bool BackgroundProgram::running() {
+    if (int status = 0; !status_ && waitpid(process_, &status, WNOHANG) == process_) status_ = status;
+    return !status_;
+}
+
+int BackgroundProgram::stop(int signal) {
+    if (running()) {
+        kill(process_, signal);
+        waitpid(process_, &status_.emplace(), 0);
+    }
+    return WIFEXITED(*status_) ? WEXITSTATUS(*status_) : 128 + WTERMSIG(*status_);
+}
+
+void OnADesktop::SetUp() {
+    const auto installed = [](const std::string& name) {
+        return run_program({"sh", "-c", "command -v " + name}).exit_code == 0;
+    };
+    if (!installed("xdotool")) GTEST_SKIP() << "xdotool is not installed";
+    if (std::getenv("MIDVIEW_TEST_DISPLAY") && std::getenv("DISPLAY")) {
+        display_ = std::getenv("DISPLAY");
+        return;
+    }
+    if (!installed("Xvfb")) GTEST_SKIP() << "Xvfb is not installed";
+    // It picks a free display, and prints the number when it is ready.
+    server_.emplace(
+        std::vector<std::string>{"sh", "-c",
+                                 "exec Xvfb -displayfd 1 -noreset -nolisten tcp -screen 0 800x600x24 2>/dev/null"},
+        logs_ / "server");
+    wait_until([&] { return read_file(logs_ / "server").ends_with('\n'); }, "Xvfb");
+    display_ = ":" + first_line(read_file(logs_ / "server"));
+}
+
+std::vector<std::string> OnADesktop::on_display(const std::string& program, std::vector<std::string> words) const {
+    words.insert(words.begin(), {"env", "DISPLAY=" + display_, program});
+    return words;
+}
+
+Outcome OnADesktop::play(std::vector<std::string> words) const {
+    words.insert(words.begin(), "play");
+    return run_program(on_display(midview_program(), words));
+}
+
+void OnADesktop::start(std::vector<std::string> words) {
+    words.insert(words.begin(),
+                 {"play", "--window-size", "640x360", "--ui-scale", "0.5", "--capture-folder", folder / ""});
+    program_.emplace(on_display(midview_program(), words), logs_ / "midview");
+    wait_until(
+        [&] {
+            window_ = first_line(run_program(on_display("xdotool", {"search", "--name", " - Midview$"})).out);
+            return !window_.empty();
+        },
+        "the window");
+    move_mouse(300, 2);
+    xdotool({"windowfocus", "--sync", window_});
+}
+
+void OnADesktop::xdotool(std::vector<std::string> words) const {
+    for (std::string& word : words) word = word == "WINDOW" ? window_ : word;
+    const Outcome outcome = run_program(on_display("xdotool", words));
+    if (outcome.exit_code != 0) throw std::runtime_error("xdotool: " + outcome.err + read_file(logs_ / "midview"));
+}
+
+void OnADesktop::move_mouse(int x, int y) const {
+    xdotool({"mousemove", "--window", window_, std::to_string(x), std::to_string(y)});
+}
+
+void OnADesktop::drag(int from_x, int to_x, int y, const std::function<bool()>& taken_hold,
+                      const std::function<bool()>& arrived) {
+    move_mouse(from_x, y);
+    xdotool({"mousedown", "1"});
+    wait_until(taken_hold, "the press");
+    move_mouse(to_x, y);
+    wait_until(arrived, "the drag");
+    xdotool({"mouseup", "1"});
+}
+
+void OnADesktop::choose_file(const std::string& keys, const std::string& path) const {
+    press(keys);
+    xdotool({"type", "--delay", "2", path});
+    press("Return");
+}
+
+void OnADesktop::wait_until(const std::function<bool()>& condition, const std::string& what) const {
+    const auto deadline = std::chrono::steady_clock::now() + kPatience;
+    while (!condition()) {
+        if (std::chrono::steady_clock::now() > deadline || (program_ && !program_->running())) {
+            throw std::runtime_error("waited in vain for " + what + "\n" + read_file(logs_ / "midview"));
+        }
+        std::this_thread::sleep_for(kPollPeriod);
+    }
+}
+
+std::string OnADesktop::title() const {
+    return first_line(run_program(on_display("xdotool", {"getwindowname", window_})).out);
+}
+
+void OnADesktop::wait_for_title(const std::string& part) const {
+    wait_until([&] { return title().find(part) != std::string::npos; }, "a title with " + part);
+}
+
+std::string OnADesktop::wait_for_message(const std::string& start) {
+    std::string log;
+    const auto end_of_line = [&] { return log.find('\n', log.find(start, messages_read_)); };
+    wait_until(
+        [&] {
+            log = read_file(logs_ / "midview");
+            return end_of_line() != std::string::npos;
+        },
+        "a message with " + start);
+    const std::string rest = first_line(log.substr(log.find(start, messages_read_) + start.size()));
+    messages_read_ = end_of_line();
+    return rest;
+}
+
+std::string OnADesktop::command_line() {
+    press("ctrl+c");
+    return wait_for_message("copied: ");
+}
+
+Image<Rgb> OnADesktop::saved_picture(const std::string& keys) {
+    press(keys);
+    return read_still(wait_for_message("saved "));
+}
+
+}  // namespace midview

@@ -1,0 +1,301 @@
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "core/trace/trace_file.hpp"
+#include "media/source.hpp"
+#include "media/still.hpp"
+#include "pipeline/settings.hpp"
+#include "tests/app/window/desktop.hpp"
+#include "tests/support/images.hpp"
+
+namespace midview {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using Words = std::vector<std::string>;
+
+// Places in the window as OnADesktop::start() opens it.
+constexpr int kSliderLeft = 60;
+constexpr int kSliderRight = 339;
+constexpr int kSliderMiddle = (kSliderLeft + kSliderRight) / 2;
+constexpr int kTimeRow = 335;
+constexpr int kPositionRow = 350;
+constexpr int kPictureRow = 230;
+
+Words operator+(Words words, const Words& more) {
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
+}
+
+const Words kDemo = {"demo", "--demo-size", "128x72"};
+const Words kPausedDemo = kDemo + Words{"--preset", "fast", "--paused"};
+
+bool has(const std::string& text, const std::string& part) {
+    return text.find(part) != std::string::npos;
+}
+
+std::size_t count_of(const TraceSummary& trace, std::string_view label) {
+    return trace.find(label) ? trace.find(label)->samples.size() : 0;
+}
+
+class Window : public OnADesktop {
+protected:
+    Image<Rgb> exported(const Words& options, const std::string& frames = "0:1") {
+        const std::string path = folder / "export.png";
+        const Outcome outcome = run_midview(Words{"render", "--frames", frames, "-o", path} + options);
+        if (outcome.exit_code != 0) throw std::runtime_error(outcome.err);
+        return read_still(path);
+    }
+
+    /// A sequence of that many side-by-side stills.
+    std::string make_clip(int frames) {
+        const std::string pattern = folder / "clip%02d-sbs.png";
+        run_midview(Words{"render", "--frames", "0:" + std::to_string(frames), "--preset", "fast", "--display", "sbs",
+                          "-o", pattern} +
+                    kDemo);
+        return pattern;
+    }
+};
+
+TEST_F(Window, DraggingThePositionSliderChangesThePicture) {
+    start(kPausedDemo);
+    const Image<Rgb> before = saved_picture();
+    drag(
+        kSliderMiddle - 40, kSliderRight + 30, kPositionRow, [&] { return has(command_line(), "--position 0."); },
+        [&] { return has(command_line(), "--position 2"); });
+    const Image<Rgb> after = saved_picture();
+    EXPECT_LT(psnr(before, after), 25);
+    EXPECT_GT(psnr(after, exported(kDemo + Words{"--preset", "fast", "--position", "2"})), 40);
+}
+
+TEST_F(Window, DraggingThePictureMovesTheViewpointAndAClickConverges) {
+    start(kPausedDemo);
+    // A message shows that the frames before it have taken the mouse's state in.
+    const auto settled = [&] { return !command_line().empty(); };
+    drag(100, 300, kPictureRow, settled, [&] { return has(command_line(), "--position 1."); });
+    EXPECT_THAT(command_line(), Not(HasSubstr("--convergence")));
+
+    xdotool({"click", "1"});
+    wait_for_message("converged on");
+    EXPECT_THAT(command_line(), HasSubstr("--convergence"));
+    press("c");
+    EXPECT_THAT(command_line(), Not(HasSubstr("--convergence")));
+}
+
+TEST_F(Window, SeeksAndSteps) {
+    const std::string clip = make_clip(6);
+    start({clip, "--preset", "fast", "--paused", "--no-loop"});
+    wait_for_title("frame 0");
+    drag(
+        kSliderMiddle + 15, kSliderRight + 30, kTimeRow, [&] { return has(title(), "frame 3"); },
+        [&] { return has(title(), "frame 5"); });
+    press("Left");
+    wait_for_title("frame 4");
+    EXPECT_TRUE(same_pixels(saved_picture(), exported({clip, "--preset", "fast", "--renderer", "gl"}, "4:5")));
+    press("Home");
+    wait_for_title("frame 0");
+    press("Right");
+    wait_for_title("frame 1");
+    press("space");
+    wait_for_title("frame 5");
+}
+
+TEST_F(Window, SwitchesPresetAndDisplay) {
+    start(kPausedDemo);
+    press("shift+p");
+    wait_for_title("(paper, view)");
+    EXPECT_TRUE(same_pixels(saved_picture(), exported(kDemo + Words{"--preset", "paper", "--renderer", "gl"})));
+    press("p");
+    press("d");
+    wait_for_title("(fast, anaglyph)");
+    press("d");
+    EXPECT_EQ(saved_picture().size(), (Size{256, 72}));
+}
+
+TEST_F(Window, ShowsEveryLayerAndWipesBetweenSettings) {
+    start(kPausedDemo);
+    std::vector<Image<Rgb>> layers;
+    for (char key = '1'; key <= '8'; ++key) {
+        press({key});
+        Image<Rgb> layer = saved_picture();
+        for (const Image<Rgb>& earlier : layers) EXPECT_FALSE(same_pixels(layer, earlier)) << "layer " << key;
+        layers.push_back(std::move(layer));
+    }
+    for (const char* key : {"1", "b", "shift+p"}) press(key);
+    const Image<Rgb> wiped = saved_picture();
+    press("b");
+    const Image<Rgb> paper = saved_picture();
+    const auto side = [&](int x, int y) { return x < 64 ? layers[0](x, y) : paper(x, y); };
+    EXPECT_FALSE(same_pixels(paper, layers[0]));
+    EXPECT_TRUE(same_pixels(wiped, make_image(paper.size(), side)));
+}
+
+TEST_F(Window, SavesAndReloadsSettings) {
+    start(kPausedDemo + Words{"--position", "0.25", "--display", "anaglyph"});
+    const std::string saved = command_line();
+    choose_file("ctrl+s", folder / "mine");
+    const std::string file = wait_for_message("saved ");
+    EXPECT_EQ(file, folder / "mine.toml");
+
+    for (const char* key : {"shift+p", "d", "period"}) press(key);
+    wait_for_title("(paper, sbs)");
+    choose_file("ctrl+l", file);
+    wait_for_title("(fast, anaglyph)");
+    EXPECT_EQ(command_line(), saved);
+    EXPECT_TRUE(same_pixels(saved_picture(), exported({"demo", "--config", file, "--renderer", "gl"})));
+}
+
+TEST_F(Window, TracesAPauseWithoutMatchingAndMarksChanges) {
+    start(kPausedDemo);
+    press("t");
+    for (const char* key : {"period", "period", "Right"}) press(key);
+    wait_for_title("frame 1");
+    press("t");
+    const std::string file = wait_for_message("saved ");
+    const TraceSummary trace = read_trace(file);
+    EXPECT_GE(count_of(trace, kFrameTimeLabel), 2);
+    EXPECT_EQ(count_of(trace, "CPU/match ms"), 1) << "only the step needs a match";
+    EXPECT_THAT(read_file(file), HasSubstr("position = 0.6"));
+}
+
+TEST_F(Window, ATraceIsValidAfterASignal) {
+    for (const auto& [signal, name] : {std::pair(SIGINT, "run.json"), {SIGTERM, "run.csv"}}) {
+        start(kDemo + Words{"--preset", "fast", "--trace", folder / name});
+        EXPECT_EQ(stop(signal), 0);
+        EXPECT_GT(count_of(read_trace(folder / name), "GL/window ms"), 0);
+    }
+}
+
+TEST_F(Window, RecordsThePictureAndTheSource) {
+    start(kPausedDemo);
+    int frame = 0;
+    for (const auto& [keys, layout] : {std::pair("r", "flat"), {"shift+r", "sbs"}}) {
+        press(keys);
+        for (int step = 0; step < 2; ++step) {
+            press("Right");
+            wait_for_title("frame " + std::to_string(++frame));
+        }
+        press(keys);
+        SourceSettings settings;
+        settings.allow_flat = true;
+        const std::unique_ptr<Source> video = open_source({wait_for_message("saved ")}, settings, Device::cpu());
+        EXPECT_EQ(video->info().layout, layout);
+        EXPECT_EQ(video->info().eye, (Size{128, 72}));
+        EXPECT_EQ(video->info().frame_count, 3);
+    }
+}
+
+TEST_F(Window, OutlivesBadFilesAndSettings) {
+    start(kPausedDemo);
+    write_file(folder / "junk.png", "not a picture");
+    choose_file("ctrl+o", folder / "junk.png");
+    EXPECT_THAT(wait_for_message("error: "), HasSubstr("junk.png"));
+
+    const std::string before = command_line();
+    write_file(folder / "typo.toml", "position = 0\nsweep = 7\n");
+    choose_file("ctrl+l", folder / "typo.toml");
+    EXPECT_THAT(wait_for_message("error: "), HasSubstr("typo.toml:2"));
+    EXPECT_EQ(command_line(), before);
+
+    write_file(folder / "no-panel.toml", "display = 'lenticular'\npanel = 'missing.json'\n");
+    choose_file("ctrl+l", folder / "no-panel.toml");
+    EXPECT_THAT(wait_for_message("error: "), HasSubstr("missing.json"));
+    press("d");
+    EXPECT_EQ(saved_picture().size(), (Size{128, 72}));
+
+    choose_file("ctrl+o", make_clip(2));
+    wait_for_title("clip");
+    EXPECT_EQ(stop(SIGTERM), 0);
+}
+
+TEST_F(Window, OutlivesACaptureFolderThatIsGone) {
+    start(kPausedDemo);
+    std::filesystem::remove_all(folder / "");
+    for (const char* key : {"s", "r", "t"}) {
+        press(key);
+        EXPECT_THAT(wait_for_message("error: "), HasSubstr("midview-"));
+    }
+    press("Right");
+    wait_for_title("frame 1");
+}
+
+TEST_F(Window, RowsKeepTheirEyesWhenItMoves) {
+    start(kPausedDemo + Words{"--display", "rows", "--display-size", "128x72", "--no-panels"});
+    const Words options = kDemo + Words{"--preset", "fast", "--renderer", "gl", "--display", "rows"};
+    const std::array pictures = {exported(options), exported(options + Words{"--reverse-views"})};
+    ASSERT_FALSE(same_pixels(pictures[0], pictures[1]));
+    for (const int y : {11, 20}) {
+        xdotool({"windowmove", "WINDOW", "0", std::to_string(y)});
+        move_mouse(300, 2);
+        wait_until([&] { return psnr(saved_picture(), pictures[y % 2]) > 50; }, "the rows to follow");
+    }
+}
+
+TEST_F(Window, WarnsOfAMonitorThatIsNotThePanelsSize) {
+    const Words lenticular =
+        kPausedDemo + Words{"--display",     "lenticular", "--display-size", "96x64", "--views",      "4",
+                            "--quilt-size",  "256",        "--lens-pitch",   "4",     "--quit-after", "2",
+                            "--window-size", "200"};
+    const Outcome outcome = play(lenticular + Words{"--monitor", "0"});
+    EXPECT_EQ(outcome.exit_code, 0);
+    EXPECT_THAT(outcome.err, HasSubstr("warning: the picture is made for 96x64"));
+    EXPECT_EQ(play(lenticular + Words{"--monitor", "9"}).exit_code, 2);
+}
+
+TEST_F(Window, MeasuresAgainstAGivenTruth) {
+    const Words options = kDemo + Words{"--preset", "fast", "--renderer", "gl"};
+    exported(options);
+    const Outcome outcome = play(options + Words{"--paused", "--truth", folder / "export.png", "--quit-after", "1",
+                                                 "--trace", folder / "run.csv", "--window-size", "200"});
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+    EXPECT_THAT(read_trace(folder / "run.csv").find("PSNR dB")->samples, testing::Each(100));
+}
+
+TEST(Play, FailsWithOneMessageAndNoOutput) {
+    const ScratchFolder folder;
+    const auto without_display = [&](const Words& words) {
+        return run_program(
+            Words{"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", midview_program(), "--trace", folder / "run.json"} +
+            words);
+    };
+    const Outcome no_input = without_display({"missing.png"});
+    EXPECT_EQ(no_input.exit_code, 1);
+    EXPECT_THAT(no_input.err, HasSubstr("missing.png"));
+    EXPECT_THAT(without_display(kDemo).err, HasSubstr("`midview render`"));
+    EXPECT_EQ(without_display(kDemo + Words{"--screenshot", "shot.txt"}).exit_code, 2);
+    EXPECT_THAT(folder.names(), testing::IsEmpty());
+}
+
+std::vector<std::string> all_displays() {
+    Settings settings;
+    Parameters parameters;
+    settings.declare(parameters);
+    return parameters.find("display")->choices;
+}
+
+class WindowAndExport : public Window, public testing::WithParamInterface<std::string> {};
+INSTANTIATE_TEST_SUITE_P(, WindowAndExport, testing::ValuesIn(all_displays()), [](const auto& display) {
+    std::string name = display.param;
+    std::erase(name, '-');
+    return name;
+});
+
+TEST_P(WindowAndExport, GiveIdenticalPixels) {
+    const Words options = kDemo + Words{"--display",    GetParam(), "--display-size", "128x72", "--quilt-grid", "3x2",
+                                        "--quilt-size", "192x96",   "--lens-pitch",   "4.5",    "--renderer",   "gl"};
+    // The third frame, so that what is carried from frame to frame counts too.
+    const Outcome outcome = run_midview(Words{"render", "--frames", "0:3", "-o", folder / "export%d.png"} + options);
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+    const Image<Rgb> expected = read_still(folder / "export2.png");
+
+    const std::string size = fmt::format("{}x{}", expected.width(), expected.height());
+    const Outcome shown = play(options + Words{"--no-panels", "--no-pace", "--window-size", size, "--quit-after", "3",
+                                               "--screenshot", folder / "window.png"});
+    ASSERT_EQ(shown.exit_code, 0) << shown.err;
+    EXPECT_TRUE(same_pixels(read_still(folder / "window.png"), expected));
+}
+
+}  // namespace
+}  // namespace midview

@@ -1,0 +1,103 @@
+#include "pipeline/settings_file.hpp"
+
+#include <gmock/gmock.h>
+
+#include "core/error.hpp"
+#include "pipeline/settings.hpp"
+#include "tests/support/files.hpp"
+
+namespace midview {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class SettingsFile : public testing::Test {
+protected:
+    SettingsFile() { settings.declare(parameters); }
+
+    Settings load(const std::string& contents) const {
+        write_file(path, contents);
+        Settings loaded;
+        Parameters declared;
+        loaded.declare(declared);
+        load_settings(path, declared);
+        return loaded;
+    }
+
+    void expect_refusal(const std::string& contents, const std::string& line, const std::string& cause) const {
+        EXPECT_THAT([&] { load(contents); }, ThrowsMessage<Error>(AllOf(HasSubstr(path + line), HasSubstr(cause))));
+    }
+
+    std::string command_line(const std::vector<std::string>& words) const {
+        Settings usual;
+        Parameters defaults;
+        usual.declare(defaults);
+        return settings_as_command_line(words, parameters, defaults);
+    }
+
+    void set(const char* name, const char* value) const { parameters.find(name)->assign(value); }
+
+    ScratchFolder folder;
+    std::string path = folder / "settings.toml";
+    Settings settings;
+    Parameters parameters;
+};
+
+TEST_F(SettingsFile, EveryPresetComesBackWithItsAdjustments) {
+    for (const std::string& preset : parameters.find("preset")->choices) {
+        set("preset", preset.c_str());
+        set("position", "0.1");
+        set("range", "-12:40");
+        set("subpixel", "false");
+        set("panel", "C:\\it's \"here\"\t# \xC3\xA9.json");
+        set("disparity", "a, b.pfm\nc.pfm");
+        EXPECT_TRUE(load(settings_as_toml(parameters)) == settings) << preset;
+    }
+}
+
+TEST_F(SettingsFile, ThePresetIsAppliedFirstWhereverItStands) {
+    set("preset", "paper");
+    set("matcher", "sgm");
+    EXPECT_TRUE(load("matcher = 'sgm'\npreset = 'paper'\n") == settings);
+}
+
+TEST_F(SettingsFile, TakesWhatPeopleType) {
+    set("position", "1");
+    set("swap-eyes", "true");
+    set("occlusion-threshold", "30");
+    EXPECT_TRUE(load("\xEF\xBB\xBFposition = 1\r\n[Input]\r\nswap_eyes = true\r\nocclusion-threshold = 30.0") ==
+                settings);
+}
+
+TEST_F(SettingsFile, NamesTheLineAndTheCause) {
+    expect_refusal("\npositoin = 1", ":2:", "the nearest is \"position\"");
+    expect_refusal("\n\nposition = nan", ":3:", "expected a number from -1 to 2");
+    expect_refusal("position = [1]", ":1:", "expected one number");
+    expect_refusal("preset = fast", ":1:", "");
+    expect_refusal("swap-eyes = true\nswap_eyes = false", ":", "set twice");
+    expect_refusal("novelty = 1\nformat-version = 2", ":2:", "a newer one");
+    expect_refusal(std::string(2 << 20, '#'), "", "1 MiB");
+}
+
+TEST_F(SettingsFile, WillNotWriteWhatItCouldNotRead) {
+    set("panel", "latin\xE9.json");
+    EXPECT_THAT([&] { settings_as_toml(parameters); }, ThrowsMessage<Error>(HasSubstr("panel")));
+}
+
+TEST_F(SettingsFile, ACommandLineHoldsOnlyWhatThePresetDoesNotGive) {
+    set("preset", "paper");
+    set("range", "-4:20");
+    set("sweep", "true");
+    EXPECT_EQ(command_line({"midview"}), "midview --preset paper --sweep --range=-4:20");
+}
+
+TEST_F(SettingsFile, AShellTakesACommandLinesTextsAsTheyAre) {
+    const std::string awkward = "it's $(echo a) `echo b` \"c\" \\ *\n~.png";
+    settings.render.display.panel = awkward;
+    EXPECT_EQ(run_program({"sh", "-c", command_line({"printf", "[%s]", ""})}).out, "[][--panel][" + awkward + "]");
+}
+
+}  // namespace
+}  // namespace midview
