@@ -2,20 +2,19 @@
 // Shows a texture at any scale: exact at 1:1, in square pixels when far zoomed in, and averaged when made smaller.
 
 layout(binding = 0) uniform sampler2D picture;
-layout(location = 0) uniform vec2 corner;  // Where the texture's top left corner lies, as gl_FragCoord counts.
-layout(location = 1) uniform vec2 stride;  // Texels from one fragment to the next. In a window, y is negative.
+layout(location = 1) uniform float stride;  // Texels from one fragment to the next.
 
+in vec2 at;
 out vec4 colour;
 
 void main() {
-    vec2 at = (gl_FragCoord.xy - corner) * stride;
     ivec2 size = textureSize(picture, 0);
-    if (stride.x == 1.0 || stride.x < 0.3) {
+    if (stride == 1.0 || stride < 0.3) {
         colour = vec4(texelFetch(picture, clamp(ivec2(at), ivec2(0), size - 1), 0).rgb, 1.0);
         return;
     }
     // Each bilinear tap covers two texels each way.
-    int taps = clamp(int(ceil(stride.x / 1.5)), 1, 4);
+    int taps = clamp(int(ceil(stride / 1.5)), 1, 4);
     vec3 sum = vec3(0.0);
     for (int y = 0; y < taps; ++y) {
         for (int x = 0; x < taps; ++x) {

@@ -35,9 +35,10 @@ void Blitter::blit(TextureView texture, Placement placement, Rect clip, int flip
     for (const GLenum test : {GL_BLEND, GL_DEPTH_TEST, GL_SCISSOR_TEST, GL_CULL_FACE}) glDisable(test);
     glViewport(left, flip_height ? flip_height - bottom : top, right - left, bottom - top);
     const float stride = 1 / placement.scale;
-    glProgramUniform2f(program_.name(), 0, float(placement.x),
-                       float(flip_height ? flip_height - placement.y : placement.y));
-    glProgramUniform2f(program_.name(), 1, stride, flip_height ? -stride : stride);
+    const auto texel = [&](int pixel, int origin) { return float(pixel - origin) * stride; };
+    glProgramUniform4f(program_.name(), 0, texel(left, placement.x), texel(flip_height ? bottom : top, placement.y),
+                       texel(right, placement.x), texel(flip_height ? top : bottom, placement.y));
+    glProgramUniform1f(program_.name(), 1, stride);
     glBindTextureUnit(0, texture.name);
     program_.draw();
     gl::check("showing the picture");

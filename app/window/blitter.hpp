@@ -33,7 +33,7 @@ public:
 private:
     void blit(TextureView texture, Placement placement, Rect clip, int flip_height) const;
 
-    gl::Program program_{"whole.vert", "window_blit.frag"};
+    gl::Program program_{"window_blit.vert", "window_blit.frag"};
 };
 
 /// Fills the bound framebuffer with black.

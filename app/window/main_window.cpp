@@ -50,6 +50,7 @@ MainWindow::MainWindow(Size size, float ui_scale)
     ImGui_ImplGlfw_InitForOpenGL(window_.get(), false);
     ImGui_ImplOpenGL3_Init("#version 450 core");
     install_callbacks();
+    measure();
 }
 
 MainWindow::~MainWindow() {
@@ -68,8 +69,9 @@ void MainWindow::install_callbacks() {
     GLFWwindow* window = window_.get();
     glfwSetWindowUserPointer(window, this);
     glfwSetWindowRefreshCallback(window, [](GLFWwindow* from) { touched(from); });
-    glfwSetWindowPosCallback(window, [](GLFWwindow* from, int, int) { touched(from); });
-    glfwSetFramebufferSizeCallback(window, [](GLFWwindow* from, int, int) { touched(from); });
+    glfwSetWindowPosCallback(window, [](GLFWwindow* from, int, int) { touched(from).measure(); });
+    glfwSetFramebufferSizeCallback(window, [](GLFWwindow* from, int, int) { touched(from).measure(); });
+    glfwSetWindowIconifyCallback(window, [](GLFWwindow* from, int iconified) { touched(from).iconified_ = iconified; });
     glfwSetCursorPosCallback(window, [](GLFWwindow* from, [[maybe_unused]] double x, [[maybe_unused]] double y) {
         touched(from);
 #if IMGUI_VERSION_NUM >= 18700  // Earlier versions ask for the position themselves.
@@ -127,7 +129,7 @@ void MainWindow::pass_on_keys() {
         key_events_.pop_front();
         if (event.letter) {
             ImGui_ImplGlfw_CharCallback(window_.get(), event.letter);
-        } else {
+        } else if (typing || event.key != GLFW_KEY_TAB || event.action == GLFW_RELEASE) {  // Tab would enter a field.
             ImGui_ImplGlfw_KeyCallback(window_.get(), event.key, event.scancode, event.action, event.modifiers);
         }
         if (!ends_frame) continue;
@@ -166,11 +168,10 @@ void MainWindow::draw_widgets() {
     if (ImDrawData* widgets = ImGui::GetDrawData()) ImGui_ImplOpenGL3_RenderDrawData(widgets);
 }
 
-Rect MainWindow::area() const {
-    Rect place;
-    glfwGetWindowPos(window_.get(), &place.x, &place.y);
-    glfwGetWindowSize(window_.get(), &place.width, &place.height);
-    return place;
+void MainWindow::measure() {
+    glfwGetWindowPos(window_.get(), &area_.x, &area_.y);
+    glfwGetWindowSize(window_.get(), &area_.width, &area_.height);
+    framebuffer_size_ = glfw::framebuffer_size(window_.get());
 }
 
 void MainWindow::toggle_full_screen() {

@@ -37,9 +37,9 @@ public:
     std::vector<std::string> take_dropped_files() { return std::exchange(dropped_files_, {}); }
 
     /// Of its drawable part, on the desktop.
-    Rect area() const;
-    Size framebuffer_size() const { return glfw::framebuffer_size(window_.get()); }
-    bool minimised() const { return glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) || framebuffer_size().empty(); }
+    Rect area() const { return area_; }
+    Size framebuffer_size() const { return framebuffer_size_; }
+    bool minimised() const { return iconified_ || framebuffer_size_.empty(); }
     bool full_screen() const { return glfwGetWindowMonitor(window_.get()) != nullptr; }
     void toggle_full_screen();
     void set_title(const std::string& title);
@@ -58,6 +58,7 @@ private:
 
     static MainWindow& touched(GLFWwindow* window);
     void install_callbacks();
+    void measure();
     void pass_on_keys();
 
     glfw::Library library_;
@@ -66,6 +67,11 @@ private:
     float scale_ = 0;
     Rect windowed_area_;
     std::string title_;
+
+    // Kept, because each question to an X server is a round trip.
+    Rect area_;
+    Size framebuffer_size_;
+    bool iconified_ = false;
 
     bool touched_ = true;
     std::deque<KeyEvent> key_events_;

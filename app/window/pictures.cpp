@@ -107,9 +107,7 @@ std::optional<PointInScene> Pictures::probe(int x, int y) {
     if (layer == Layer::picture || layer == Layer::occlusions || layer == Layer::error) {
         disparity = pipeline.renderer().disparity_at(x, y);
         if (!disparity) return std::nullopt;
-        const bool plain = render.display.kind == Display::view && set_.shown.size == scene.frame &&
-                           render.display.convergence == 0 && !fits_depth(render.display);
-        if (!plain) return PointInScene{*disparity, {}};
+        if (!shows_plain_view(render.display, scene.frame)) return PointInScene{*disparity, {}};
         // The confidence is that of the left eye's pixel which this one shows.
         x += int(std::lround(drawn_position(render, scene.time) * *disparity)) - scene.content.x;
         y -= scene.content.y;

@@ -41,22 +41,20 @@ const Playback::Frame& Playback::upcoming() {
 
 void Playback::advance(double now, Pace pace) {
     if (!playing) origin_.reset();
-    if (sought_ || (playing && (info().live || pace == Pace::flat_out))) {
-        if (upcoming()) {
-            frame_ = std::exchange(upcoming_, nullptr);
-            sought_.reset();
-            origin_.reset();
-        } else if (source_->ended()) {
-            sought_.reset();  // The container claimed more frames than it holds.
-        }
-        if (sought_ || !source_->ended()) return;
+    const bool due_at_once = sought_ || (playing && (info().live || pace == Pace::flat_out));
+    if (due_at_once && upcoming()) {
+        frame_ = std::exchange(upcoming_, nullptr);
+        sought_.reset();
+        origin_.reset();
     }
-    if (!playing || !frame_ || !can_seek()) return;
+    if (!upcoming_ && source_->ended()) sought_.reset();  // The container may claim more frames than it holds.
+    if (sought_ || !playing || !frame_ || !can_seek()) return;
 
     if (!origin_) origin_ = now - frame_->time;
-    take_due_frames(now, pace);
-    const bool last_frame_is_over = now + kSlack >= due_time(*frame_) + frame_->duration;
-    if (upcoming() || !source_->ended() || !last_frame_is_over) return;
+    if (!due_at_once) take_due_frames(now, pace);
+    if (pace == Pace::flat_out && upcoming()) origin_ = now - upcoming_->time;  // So that nobody waits for it.
+    const bool frame_is_over = pace == Pace::flat_out || now + kSlack >= due_time(*frame_) + frame_->duration;
+    if (upcoming() || !source_->ended() || !frame_is_over) return;
     if (loop) {
         seek(first_index());
     } else {

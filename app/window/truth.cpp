@@ -17,6 +17,11 @@ constexpr int kLongestRunUp = 30;
 
 }  // namespace
 
+bool shows_plain_view(const DisplaySettings& display, Size eye) {
+    const bool resized = !display.size.empty() && display.size != eye;
+    return display.kind == Display::view && !resized && display.convergence == 0 && !fits_depth(display);
+}
+
 Truth::Truth(const std::string& path) {
     SourceSettings settings;
     settings.allow_flat = true;
@@ -25,9 +30,7 @@ Truth::Truth(const std::string& path) {
 
 std::string Truth::find(const StereoFrame& frame, const SourceInfo& source, const RenderSettings& settings) {
     if (!file_ && !source.demo) return "No true view is known. Play the demo, or name one with --truth.";
-    const DisplaySettings& display = settings.display;
-    const bool resized = !display.size.empty() && display.size != frame.size;
-    if (display.kind != Display::view || resized || display.convergence != 0 || fits_depth(display)) {
+    if (!shows_plain_view(settings.display, frame.size)) {
         return "Only the display \"view\", at the eye's size and with no convergence, can be held against the truth.";
     }
     if (!file_) {

@@ -14,6 +14,9 @@ namespace midview {
 /// The difference, averaged over the channels, at which the error map is white.
 inline constexpr int kFullErrorLevels = 48;
 
+/// Whether the picture is just what a camera at the position would see, pixel for pixel.
+bool shows_plain_view(const DisplaySettings& display, Size eye);
+
 /// A photograph, sequence or video taken from the viewpoint, or else the demo scene's own view.
 class Truth {
 public:

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "app/run_options.hpp"
+#include "app/sound/sound_player.hpp"
 #include "app/window/source_opener.hpp"
 #include "core/trace.hpp"
 #include "media/file_names.hpp"
@@ -38,6 +39,7 @@ Viewer::Viewer(ViewerStart start, const WindowOptions& window_options)
       source_settings_(settings.source),
       inputs_(std::move(start.inputs)),
       playback_(std::make_unique<Playback>(std::move(start.source), settings.source.frames)),
+      sound_(std::make_unique<SoundPlayer>(playback_->info())),
       truth_(std::move(start.truth)),
       pictures_(std::make_unique<Pictures>(device_)),
       marked_(settings) {
@@ -66,6 +68,10 @@ bool Viewer::update(double now, bool in_hand) {
         if (options.quit_after > 0) throw;
         notices.report(failure.what());
     }
+    sound_->set_volume(options.volume);
+    if (const Playback::Frame& frame = playback_->frame()) {
+        sound_->follow(frame->time, playback_->playing && !playback_->seeking() && options.pace);
+    }
     if (playback_->playing) still_seconds_ += std::min(now - last_update_, kLongestSweepStep);
     last_update_ = now;
     return notices.refresh() || opening() != was_opening || playback_->playing != was_playing;
@@ -74,7 +80,8 @@ bool Viewer::update(double now, bool in_hand) {
 double Viewer::seconds_until_due(double now) const {
     const bool sweeping_still = playback_->info().still && playback_->playing && settings.render.sweep;
     if (sweeping_still) return kSweepStep;
-    return opener_ ? std::min(kOpenerPollPeriod, playback_->seconds_until_due(now)) : playback_->seconds_until_due(now);
+    const double until_due = playback_->seconds_until_due(now);
+    return opener_ ? std::min(kOpenerPollPeriod, until_due) : until_due;
 }
 
 void Viewer::follow_backend_and_source() {
@@ -106,6 +113,7 @@ void Viewer::finish_opening() {
             inputs_ = opener->inputs();
             notices.dismiss_all();
         }
+        sound_ = std::make_unique<SoundPlayer>(opened->info());
         playback_ = std::move(opened);
         trace_mark("opened " + playback_->info().name);
     });

@@ -9,6 +9,7 @@
 
 namespace midview {
 
+class SoundPlayer;
 class SourceOpener;
 
 /// What a viewer starts with. It is all made before the window, so that a wrong call fails without one.
@@ -92,6 +93,7 @@ private:
     SourceSettings source_settings_;  ///< And the source.
     std::vector<std::string> inputs_;
     std::unique_ptr<Playback> playback_;
+    std::unique_ptr<SoundPlayer> sound_;
     std::unique_ptr<SourceOpener> opener_;
     Truth truth_;
     LiveTiming timing_;

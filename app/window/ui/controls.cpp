@@ -92,9 +92,10 @@ void Controls::status() {
             fmt::format("{}{}{}  ", captures.recording() ? "RECORDING" : "", both, captures.tracing() ? "TRACING" : ""),
             kErrorColour);
     }
+    const bool matches_in_gl = viewer_.parameters().find("backend")->text() == "gl";
+    const char* backend = viewer_.device().is_cuda() ? "CUDA" : matches_in_gl ? "OpenGL" : "CPU";
     const Size size = viewer_.pictures().set().picture.size;
-    std::string line =
-        fmt::format("{}x{}    {}  ", size.width, size.height, viewer_.device().is_cuda() ? "CUDA" : "CPU");
+    std::string line = fmt::format("{}x{}    {}  ", size.width, size.height, backend);
     if (const Distribution& time = timing_.frame_time(); time.count > 0) line += fmt::format("{:.1f} ms  ", time.p50);
     right_aligned_text(line, kDimColour);
 }

@@ -18,7 +18,7 @@ public:
     /// Whether a slider is being dragged, or a text typed.
     bool in_hand() const { return in_hand_; }
     /// Whether figures on show have changed though nothing else has.
-    bool outdated() const { return viewer_.options.panels && timing_.outdated(); }
+    bool outdated() const { return viewer_.options.panels && !window_.minimised() && timing_.outdated(); }
     bool take_screenshot_request() { return std::exchange(screenshot_wanted_, false); }
     /// Once there is a frame.
     std::string title() const;

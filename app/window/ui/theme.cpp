@@ -3,13 +3,25 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <initializer_list>
+#include <string>
 
 namespace midview::ui {
 namespace {
 
-constexpr const char* kFontFile = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
 constexpr float kFontPixels = 15;
+
+/// Where Debian, Fedora and Arch keep it, or where a user without root would. Empty if it is nowhere.
+std::string find_font() {
+    const char* home = std::getenv("HOME");
+    for (const std::string& folder : std::initializer_list<std::string>{
+             "/usr/share/fonts/truetype/dejavu", "/usr/share/fonts/dejavu-sans-fonts", "/usr/share/fonts/TTF",
+             std::string(home ? home : "") + "/.local/share/fonts"}) {
+        if (std::string file = folder + "/DejaVuSans.ttf"; access(file.c_str(), R_OK) == 0) return file;
+    }
+    return "";
+}
 
 void load_font(float scale) {
     // Latin, Greek and Cyrillic for the names of files; then punctuation and arrows.
@@ -18,8 +30,8 @@ void load_font(float scale) {
     fonts.Clear();
     ImFontConfig config;
     config.SizePixels = std::round(kFontPixels * scale);
-    if (access(kFontFile, R_OK) == 0) {
-        fonts.AddFontFromFileTTF(kFontFile, config.SizePixels, &config, kRanges);
+    if (const std::string file = find_font(); !file.empty()) {
+        fonts.AddFontFromFileTTF(file.c_str(), config.SizePixels, &config, kRanges);
     } else {
         fonts.AddFontDefault(&config);
     }

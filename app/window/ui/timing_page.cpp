@@ -12,11 +12,12 @@ namespace {
 constexpr double kRefreshPeriod = 0.3;
 constexpr double kScreenRate = 60;
 
-constexpr std::array<ImU32, 10> kStageColours = {IM_COL32(86, 160, 240, 255),  IM_COL32(245, 160, 70, 255),
-                                                 IM_COL32(100, 200, 130, 255), IM_COL32(235, 105, 115, 255),
-                                                 IM_COL32(175, 135, 235, 255), IM_COL32(235, 210, 90, 255),
-                                                 IM_COL32(80, 205, 210, 255),  IM_COL32(240, 140, 200, 255),
-                                                 IM_COL32(175, 140, 105, 255), IM_COL32(170, 178, 192, 255)};
+constexpr std::array<ImU32, 14> kStageColours = {
+    IM_COL32(86, 160, 240, 255),  IM_COL32(245, 160, 70, 255),  IM_COL32(100, 200, 130, 255),
+    IM_COL32(235, 105, 115, 255), IM_COL32(175, 135, 235, 255), IM_COL32(235, 210, 90, 255),
+    IM_COL32(80, 205, 210, 255),  IM_COL32(240, 140, 200, 255), IM_COL32(175, 140, 105, 255),
+    IM_COL32(170, 178, 192, 255), IM_COL32(180, 225, 90, 255),  IM_COL32(95, 100, 230, 255),
+    IM_COL32(40, 135, 115, 255),  IM_COL32(190, 70, 150, 255)};
 
 /// The GPU's tracks first, as that is where a frame's time goes when there is one.
 int track_order(std::string_view track) {
@@ -110,7 +111,8 @@ void TimingPage::plot() const {
     list.AddRectFilled(box.corner, box.at(1, 1), IM_COL32(16, 18, 22, 255), em(0.25f));
 
     // Where frames take a sliver of their budget, the stages matter more than the line.
-    const double top = 1.25 * std::max(frame_time_.p90, std::min(budget(), 3 * frame_time_.p90));
+    const double top =
+        1.4 * (budget() < 4 * frame_time_.p50 ? std::max(budget(), frame_time_.p50) : 1.5 * frame_time_.p50);
     if (top <= 0) return;
     const auto height_of = [&](double milliseconds) { return float(1 - std::min(milliseconds / top, 1.0)); };
     viewer_.timing().with_frames([&](const std::deque<FrameRecord>& frames) {

@@ -25,6 +25,7 @@ std::string first_line(const std::string& text) {
 
 BackgroundProgram::BackgroundProgram(const std::vector<std::string>& words, const std::string& log) {
     std::vector<char*> arguments;
+    arguments.reserve(words.size() + 1);
     for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
     arguments.push_back(nullptr);
     process_ = fork();
@@ -70,7 +71,8 @@ void OnADesktop::SetUp() {
         std::vector<std::string>{"sh", "-c",
                                  "exec Xvfb -displayfd 1 -noreset -nolisten tcp -screen 0 800x600x24 2>/dev/null"},
         logs_ / "server");
-    wait_until([&] { return read_file(logs_ / "server").ends_with('\n'); }, "Xvfb");
+    wait_until([&] { return read_file(logs_ / "server").ends_with('\n') || !server_->running(); }, "Xvfb");
+    ASSERT_TRUE(server_->running()) << "Xvfb did not start";
     display_ = ":" + first_line(read_file(logs_ / "server"));
 }
 
