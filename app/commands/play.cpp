@@ -24,7 +24,7 @@ public:
             settings.render.display.kind == Display::view) {
             settings.render.sweep = true;
         }
-        settings.stereo.check();
+        settings.check();
         if (!window_.screenshot.empty()) require_still_name(window_.screenshot);
 
         prefer_nvidia_gl();

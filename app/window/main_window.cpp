@@ -14,6 +14,8 @@ namespace {
 
 constexpr Size kUsualSize{1440, 810};
 constexpr int kSmallestSide = 16;
+// ImGui takes this long to hand the keyboard to a field or back, and what is typed meanwhile must wait.
+constexpr std::size_t kFramesToMoveFocus = 4;
 
 /// A desktop that states no scale gets one from its size, since text of 14 pixels is too small at 4K.
 float suitable_scale(float desktop_scale, int height) {
@@ -29,6 +31,12 @@ Size suitable_size() {
     const float scale = suitable_scale(desktop_scale, screen.height);
     return {std::min(int(kUsualSize.width * scale), screen.width),
             std::min(int(kUsualSize.height * scale), screen.height)};
+}
+
+/// Whether a stroke that ends with this key may open or close a text field.
+bool may_move_focus(int key) {
+    return key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER || key == GLFW_KEY_ESCAPE ||
+           key == GLFW_KEY_LEFT_CONTROL || key == GLFW_KEY_RIGHT_CONTROL;
 }
 
 int key_in_layout(int key, int scancode) {
@@ -95,7 +103,9 @@ void MainWindow::install_callbacks() {
         ImGui_ImplGlfw_ScrollCallback(from, x, y);
     });
     glfwSetKeyCallback(window, [](GLFWwindow* from, int key, int scancode, int action, int modifiers) {
-        touched(from).key_events_.push_back({key, scancode, action, modifiers});
+        std::deque<KeyEvent>& events = touched(from).key_events_;
+        events.push_back({key, scancode, action, modifiers});
+        if (action == GLFW_RELEASE && may_move_focus(key)) events.insert(events.end(), kFramesToMoveFocus, KeyEvent{});
     });
     glfwSetCharCallback(
         window, [](GLFWwindow* from, unsigned letter) { touched(from).key_events_.push_back({.letter = letter}); });
@@ -127,6 +137,7 @@ void MainWindow::pass_on_keys() {
         const bool ends_frame = is_stroke && !(typing && is_character);
         if (ends_frame && !first) return;
         key_events_.pop_front();
+        if (event.key == 0 && !event.letter) return;
         if (event.letter) {
             ImGui_ImplGlfw_CharCallback(window_.get(), event.letter);
         } else if (typing || event.key != GLFW_KEY_TAB || event.action == GLFW_RELEASE) {  // Tab would enter a field.

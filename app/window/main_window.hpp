@@ -47,7 +47,7 @@ public:
     bool closed() const { return glfwWindowShouldClose(window_.get()); }
 
 private:
-    /// A key's change or, with a `letter`, a typed character.
+    /// A key's change or, with a `letter`, a typed character. With neither, a frame in which no key is passed on.
     struct KeyEvent {
         int key = 0;
         int scancode = 0;

@@ -43,7 +43,7 @@ TextureView Pictures::Lane::texture(Layer layer, std::int64_t frame_index) {
     }
 }
 
-Pictures::Pictures(const Device& device) : current_(device) {}
+Pictures::Pictures(const Device& device, const Settings& settings) : current_(device, settings) {}
 
 void Pictures::make(const PictureRequest& request, const SourceInfo& source, Truth& truth) {
     request_ = request;
@@ -68,7 +68,7 @@ void Pictures::make(const PictureRequest& request, const SourceInfo& source, Tru
     if (!made.shown) made.absence = request.layer == Layer::error ? made.no_truth : kNoConfidence;
 
     if (request.held) {
-        if (!held_) held_ = std::make_unique<Lane>(current_.pipeline.device());
+        if (!held_) held_ = std::make_unique<Lane>(current_.pipeline.device(), *request.held);
         held_->process(request.frame, *request.held, known);
         made.held_psnr = held_->psnr;
         if (made.shown) made.shown = wipe(held_->texture(request.layer, frame.index), made.shown);

@@ -40,7 +40,8 @@ struct PointInScene {
 
 class Pictures {
 public:
-    explicit Pictures(const Device& device);
+    /// Of the settings, only the back end is kept; it holds for every request.
+    Pictures(const Device& device, const Settings& settings);
 
     /// If this throws, the set is empty.
     void make(const PictureRequest& request, const SourceInfo& source, Truth& truth);
@@ -57,7 +58,7 @@ public:
 private:
     /// One way from the frame to a layer. A wipe has two.
     struct Lane {
-        explicit Lane(const Device& device) : pipeline(device, {}), layers(device) {}
+        Lane(const Device& device, const Settings& settings) : pipeline(device, settings), layers(device) {}
 
         void process(const Pipeline::Frame& frame, const Settings& settings, const Truth* truth);
         TextureView texture(Layer layer, std::int64_t frame_index);

@@ -41,7 +41,7 @@ Viewer::Viewer(ViewerStart start, const WindowOptions& window_options)
       playback_(std::make_unique<Playback>(std::move(start.source), settings.source.frames)),
       sound_(std::make_unique<SoundPlayer>(playback_->info())),
       truth_(std::move(start.truth)),
-      pictures_(std::make_unique<Pictures>(device_)),
+      pictures_(std::make_unique<Pictures>(device_, settings)),
       marked_(settings) {
     settings.declare(parameters_);
     playback_->playing = !options.paused;
@@ -88,9 +88,14 @@ void Viewer::follow_backend_and_source() {
     if (settings.backend == backend_ && settings.source == source_settings_) return;
     if (settings.backend != backend_) {
         captures.stop_recording();
+        held.reset();
+        if (settings.backend.backend == Backend::gl && settings.stereo.matcher != MatcherKind::local) {
+            settings.apply(Preset::fast);
+            notices.tell("OpenGL runs the local matcher only, so the preset is now fast");
+        }
         const bool opened = notices.attempt([&] {
             const Device device = open_device(settings.backend);
-            pictures_ = std::make_unique<Pictures>(device);
+            pictures_ = std::make_unique<Pictures>(device, settings);
             device_ = device;
         });
         if (!opened) settings.backend = backend_;

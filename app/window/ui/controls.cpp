@@ -92,7 +92,7 @@ void Controls::status() {
             fmt::format("{}{}{}  ", captures.recording() ? "RECORDING" : "", both, captures.tracing() ? "TRACING" : ""),
             kErrorColour);
     }
-    const bool matches_in_gl = viewer_.parameters().find("backend")->text() == "gl";
+    const bool matches_in_gl = viewer_.settings.backend.backend == Backend::gl;
     const char* backend = viewer_.device().is_cuda() ? "CUDA" : matches_in_gl ? "OpenGL" : "CPU";
     const Size size = viewer_.pictures().set().picture.size;
     std::string line = fmt::format("{}x{}    {}  ", size.width, size.height, backend);

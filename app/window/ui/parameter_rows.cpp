@@ -132,7 +132,7 @@ void ParameterRows::range(const Parameter& parameter) {
     const bool switched = ImGui::Checkbox("automatic", &automatic);
 
     const int reach = std::clamp(scene.frame.width / 3, 64, kMaxDisparity);
-    const Limits limits{-double(reach / 2), double(reach)};
+    const Limits limits{-std::floor(0.5 * reach), double(reach)};
     row_label("    farthest");
     const bool moved_far = slide("##far", ends.min, limits, "px");
     if (moved_far) ends.max = std::clamp(ends.max, ends.min, ends.min + kMaxDisparityCount - 1);
