@@ -115,7 +115,8 @@ void with_pixels(const Raster& raster, const ToneMap* tone_map, Use use) {
         if (tone_map) return use(YuvPixels<Sample, true>(raster, *tone_map));
         use(YuvPixels<Sample, false>(raster, {}));
     };
-    raster.yuv->bits > 8 ? with_samples(std::uint16_t()) : with_samples(std::uint8_t());
+    if (raster.yuv->bits > 8) return with_samples(std::uint16_t());
+    with_samples(std::uint8_t());
 }
 
 }  // namespace midview

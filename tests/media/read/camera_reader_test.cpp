@@ -1,7 +1,6 @@
 // A simulated camera: an ordinary file holds its picture, and this program's own ioctl() answers for its driver.
 #include <gmock/gmock.h>
 #include <linux/videodev2.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
