@@ -77,6 +77,7 @@ private:
 
     void check_version(const toml::node& version) const {
         if (version.value<int>() == kSettingsFormatVersion) return;
+        if (!version.is_number()) fail(version.source(), fmt::format("{} must be a number, unquoted", kVersionKey));
         fail(version.source(), fmt::format("this Midview reads only {} = {}; a newer one may have written the file",
                                            kVersionKey, kSettingsFormatVersion));
     }

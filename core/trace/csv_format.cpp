@@ -143,6 +143,7 @@ private:
         try {
             value = parse_real(cell, {-kLargest, kLargest});
         } catch (const UsageError&) {
+            if (!column.ends_with(" ms") && column != kVersionColumn) return;  // A column of the user's own notes.
             throw Error("\"{:.40}\" under \"{}\" is not a number", cell, column);
         }
         if (column == kVersionColumn) return require_trace_version(value);

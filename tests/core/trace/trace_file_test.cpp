@@ -90,8 +90,9 @@ TEST_P(TraceFile, RefusesOtherFilesAndLaterFormats) {
 
 TEST(TraceCsv, ReadsWhatASpreadsheetHasSaved) {
     const ScratchFolder folder;
-    write_file(folder / "a.CSV",
-               "\xEF\xBB\xBF\"frame\";trace version;marks;frame ms\r\n1;1;\"a; b\";1,5\r\n;;;\r\n2;1;;2,25\r\n");
+    write_file(
+        folder / "a.CSV",
+        "\xEF\xBB\xBF\"frame\";trace version;marks;frame ms;notes\r\n1;1;\"a; b\";1,5;slow\r\n;;;\r\n2;1;;2,25\r\n");
     EXPECT_THAT(read_trace(folder / "a.CSV").find(kFrameTimeLabel)->samples, ElementsAre(1.5, 2.25));
 }
 
