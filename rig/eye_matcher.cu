@@ -126,8 +126,9 @@ void EyeMatcher::start(const Device& device, const StereoPair& eyes, Rect conten
     ransac(device, RowProblem{centring}, matches, {}, hypotheses_, &summary->consensus);
 
     const int slots = std::max(1, matches.capacity);
-    for_each_team(device, slots,
-                  ReportMatches{small, origin, left.corners, matches, matches_.prepare(device, slots), summary});
+    for_each_team(
+        device, slots,
+        ReportMatches{small, origin, left.corners, matches, matches_.prepare_cleared(device, slots), summary});
     matches_.send(device);
     summary_.send(device);
     tolerance_ = kRowTolerance * factor;

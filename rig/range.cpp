@@ -7,6 +7,8 @@
 namespace midview {
 namespace {
 
+/// Matching slows sharply past each multiple of this, which is worth half a margin to avoid.
+constexpr int kCostlyStep = 128;
 constexpr int kScenesBetweenReviews = 6;
 /// Longer, because the survey does not see what pressed, and would only let it be cut off again.
 constexpr int kScenesAfterPressure = 30;
@@ -24,7 +26,9 @@ RangeKeeper::RangeKeeper(Size eye) : eye_(eye), range_(in_steps({-eye.width / 64
 
 /// For the survey's coarseness, and for plain floors and walls that run on past the last point it could match.
 DisparityRange RangeKeeper::with_margins(DisparityRange scene) const {
-    const int margin = 2 * thumbnail_factor(eye_) + scene.count() / 16;
+    const int wanted = 2 * thumbnail_factor(eye_) + scene.count() / 16;
+    const int affordable = (round_up(scene.count(), kCostlyStep) - scene.count()) / 2;
+    const int margin = 2 * affordable >= wanted ? std::min(wanted, affordable) : wanted;
     return {scene.min - margin, scene.max + margin};
 }
 

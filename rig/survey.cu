@@ -16,12 +16,12 @@ using Bounds = Survey::Bounds;
 constexpr int kSpacing = 2;
 constexpr Bounds kUnbounded{-Survey::kReach - 1, Survey::kReach + 1};
 constexpr int kSteepest = 40;
-/// A cost is nearly as good as the least if it is within a quarter of it, and this much for noise.
+/// What noise alone can add to a cost.
 constexpr int kCostNoise = 12;
 /// Bounds wider than this say nothing.
 constexpr int kWidest = 32;
 /// Of the 25 points around one, how many must share its bound.
-constexpr int kSupport = 10;
+constexpr int kSupport = 8;
 
 /// A 5x5 patch in 32 bytes. Slopes are clipped, so that one strong edge does not outvote the texture beside it; the
 /// colours tell plain surfaces apart.
@@ -104,12 +104,22 @@ struct BoundDisparity {
         return {int(team.min(first)), int(team.max(last))};
     }
 
+    /// A true match may fall between two pixels, and then costs about half of what a shift by one does. Without room
+    /// for that, the repeat of a pattern that happens to fall on a pixel would win outright.
+    MIDVIEW_HD int nearly_as_good(int least, int x, int row) const {
+        const int between_pixels = int(std::min(distance(left(x, row), left.clamped(x - 1, row)),
+                                                distance(left(x, row), left.clamped(x + 1, row)))) /
+                                   2;
+        const int relative = least * 5 / 4;
+        return std::max(relative, between_pixels) + std::min(relative, between_pixels) / 4 + kCostNoise;
+    }
+
     MIDVIEW_HD void operator()(Team team, int point, Shared& shared) const {
         const int column = point % bounds.width;
         const int row = point / bounds.width;
         const int x = column * kSpacing;
         const unsigned best = compare(team, left(x, row), right.row(row), within_reach(x), shared);
-        const int tolerated = int(best >> 16) * 5 / 4 + kCostNoise;
+        const int tolerated = nearly_as_good(int(best >> 16), x, row);
         const int partner = int(best & 0xffff);
         const Columns in_right = good_columns(team, within_reach(x), tolerated, shared);
 
