@@ -148,7 +148,7 @@ struct CarryDisparity {
     /// looks have changed, an edge is passing, and the eyes decide at once.
     MIDVIEW_HD int doubt(int x, int y, int held, Grey remembered, int age) const {
         constexpr int kMismatchNoise = 10;
-        constexpr int kGreyNoise = 7;
+        constexpr int kGreyNoise = 8;
         const Confidence confidence = sight.confidence(x, y);
         const int worse = std::max(mismatch(x, y, held) - mismatch(x, y, sight.disparity(x, y)) - kMismatchNoise, 0);
         const int contrary = evidence(confidence) + worse * confidence / 256;
@@ -160,7 +160,7 @@ struct CarryDisparity {
     /// The further trust lost where things move fast, across or in depth. Tracking errs there, and boiling goes unseen.
     MIDVIEW_HD static int haste(Motion back, int nearing) {
         constexpr int kCalmSpeed = 4 * kMotionSteps;
-        constexpr int kCalmNearing = kSubpixels / 4;
+        constexpr int kCalmNearing = kSubpixels / 2;
         return std::max(motion_distance(back, {}) - kCalmSpeed, 0) +
                16 * std::max(__builtin_abs(nearing) - kCalmNearing, 0);
     }
