@@ -12,6 +12,7 @@ using namespace glsl;
 
 /// Narrower holes are cracks, which their neighbours' depth closes better than borrowed colour would.
 constexpr int kNarrowestHole = 3;
+constexpr int kMuchNearer = 8 * kSubpixels;
 /// A second surface that would change the colour by less than this, summed over the channels, is not worth K5.
 constexpr float kVisibleChange = 1.5f;
 
@@ -117,11 +118,27 @@ struct WeighRivals : Planning {
         return blend_the_likeliest(candidates, site);
     }
 
-    /// Between the eyes, a hole is more often a flaw in the maps than something that neither eye sees.
+    /// Between the eyes, a hole is more often a flaw in the maps than something that neither eye sees. It is believed
+    /// only if each eye is sure of something much nearer where the background would be, as between a fence's slats.
     MIDVIEW_HD bool lies_beyond_the_eyes(const Hole& hole, const Site& site) const {
-        if (hole.span() < kNarrowestHole || hole.background().empty()) return false;
+        if (hole.background().empty()) return false;
         const vec2 columns = eye_columns(site.view, float(site.pixel.x), in_pixels(site.front.disparity()));
-        return site.view.position <= 0 || site.view.position >= 1 || in_frame(views, columns) == vec2(0);
+        if (site.view.position <= 0 || site.view.position >= 1 || in_frame(views, columns) == vec2(0)) {
+            return hole.span() >= kNarrowestHole;
+        }
+        const auto surely_hidden = [&](Disparities map, ImageView<const Confidence> confidence, float column) {
+            const int centre = int(floor(column + 0.5f));
+            if (!map.contains(centre, site.pixel.y)) return true;
+            // The pixels beside a near surface hold some of its colour.
+            for (int x = max(centre - 2, 0); x <= min(centre + 2, map.width - 1); ++x) {
+                const bool sure = confidence.empty() || confidence(x, site.pixel.y) > 0;
+                if (sure && map(x, site.pixel.y) > site.front.disparity() + kMuchNearer) return true;
+            }
+            return false;
+        };
+        const DisparityPair& maps = material.disparity;
+        return surely_hidden(maps.left, maps.confidence.left, columns.x) &&
+               surely_hidden(maps.right, maps.confidence.right, columns.y);
     }
 
     MIDVIEW_HD static PlanEntry borrow(ImageView<const Landings> window, const Site& site, int column) {
