@@ -27,7 +27,7 @@ DisparityPair Refiner::refine(const StereoPair& pair, EyePair<Disparity> raw, Di
     streams_.for_both([&](const Device& device, Side side) {
         fillers_[int(side)].fill(device, side, eye_of(pair, side), known, range, settings.fill_directions,
                                  result_[side]);
-        if (!settings.enabled) return;
+        if (!settings.enabled || settings.median_radius == 0) return;
         edge_aware_median(device, eye_of(pair, side), result_[side], settings.median_radius / 2, scratch_[side]);
         median_3x3(device, scratch_[side], result_[side]);
     });
