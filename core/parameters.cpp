@@ -117,7 +117,9 @@ Parameter& Parameters::size(std::string name, Size& value, Limits limits, std::s
     const auto assign = [&value, limits](std::string_view text) {
         const std::vector<std::string_view> sides = split(text, text.find('X') == std::string_view::npos ? 'x' : 'X');
         if (sides.empty() || sides.size() > 2) throw UsageError("expected WIDTHxHEIGHT");
-        value = {parse_integer(sides.front(), limits), parse_integer(sides.back(), limits)};
+        const Size typed{parse_integer(sides.front(), limits), parse_integer(sides.back(), limits)};
+        if ((typed.width == 0) != (typed.height == 0)) throw UsageError("give both sides, or 0x0 for automatic");
+        value = typed;
     };
     Parameter& parameter = custom(
         std::move(name), "WxH", [&value] { return fmt::format("{}x{}", value.width, value.height); }, assign,

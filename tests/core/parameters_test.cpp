@@ -15,7 +15,7 @@ protected:
     Declared() {
         parameters.number("odd", odd, {3, 33, 2}, "px", "");
         parameters.number("share", share, {-1, 2}, "", "");
-        parameters.size("window", window, {1, 99}, "");
+        parameters.size("window", window, {0, 99}, "");
         parameters.choice<int>("paths", paths, {{"four", 4}, {"eight", 8}}, "");
         parameters.list("files", files, "FILE...", "");
     }
@@ -58,6 +58,7 @@ TEST_F(Declared, RefuseBadValuesByNameAndKeepTheOld) {
     EXPECT_THAT([&] { assign("odd", "10"); }, ThrowsMessage<UsageError>(HasSubstr("from 3 to 33 in steps of 2")));
     EXPECT_THAT([&] { assign("paths", "4"); }, ThrowsMessage<UsageError>(HasSubstr("four, eight")));
     EXPECT_THROW(assign("window", "5x100"), UsageError);
+    EXPECT_THROW(assign("window", "5x0"), UsageError);
     EXPECT_EQ(share, 0.5f);
     EXPECT_EQ(odd, 9);
     EXPECT_EQ(window, Size{});
