@@ -1,5 +1,7 @@
 #include "vision/features/ransac.hpp"
 
+#include <cmath>
+
 #include "core/readback.hpp"
 #include "tests/support/devices.hpp"
 #include "vision/features/linear_system.hpp"
