@@ -73,9 +73,13 @@ void run_command(const CommandInfo& info, Arguments words) {
     } catch (const CLI::ParseError& failure) {
         throw UsageError("{}; see `midview {} --help`", failure.what(), info.name);
     }
+    const bool takes_a_list = std::ranges::any_of(
+        options, [](const CLI::Option* option) { return option->get_allow_extra_args() && option->count() > 1; });
     if (arguments.size() < info.min_arguments || arguments.size() > info.max_arguments) {
-        throw UsageError("too {} arguments; the form is `midview {} {}`",
-                         arguments.size() < info.min_arguments ? "few" : "many", info.name, info.arguments);
+        throw UsageError(
+            "too {} arguments; the form is `midview {} {} [OPTIONS]`{}",
+            arguments.size() < info.min_arguments ? "few" : "many", info.name, info.arguments,
+            arguments.empty() && takes_a_list ? ", since an option that takes files takes all that follow it" : "");
     }
 
     // In the order of declaration, not of typing: a preset comes before the flags that adjust it.

@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "media/file_names.hpp"
 #include "media/input_file.hpp"
 #include "media/output_file.hpp"
@@ -38,19 +39,23 @@ Image<float> parse_kitti(const std::string& path, std::string_view bytes) {
 
 void write_kitti(const std::string& path, ImageView<const Disparity> map) {
     cv::Mat_<std::uint16_t> stored(map.height, map.width);
+    std::size_t strays = 0;
     for (int y = 0; y < map.height; ++y) {
         for (int x = 0; x < map.width; ++x) {
             const int steps = map(x, y) * (kKittiSteps / kSubpixels);
-            const bool known = map(x, y) != kUnknownDisparity;
-            if (known && (steps < 0 || steps > UINT16_MAX)) {
+            const bool fits = steps >= 0 && steps <= UINT16_MAX;
+            // A few are mismatches in the range's margin; more are part of the scene.
+            if (!fits && map(x, y) != kUnknownDisparity && ++strays > map.size().area() / 100) {
                 throw Error(
                     "cannot write {}: a KITTI PNG holds disparities from 0 to 255, and this map has {}; "
                     "write PFM (.pfm) instead",
                     path, float(map(x, y)) / kSubpixels);
             }
-            stored(y, x) = std::uint16_t(known ? std::max(steps, 1) : 0);  // 0 would mean unknown.
+            stored(y, x) = std::uint16_t(fits ? std::max(steps, 1) : 0);  // 0 means unknown.
         }
     }
+    if (strays > 0)
+        warn("{}: {} pixels outside KITTI's 0 to 255 are stored as unknown; PFM would keep them", path, strays);
     std::vector<uchar> bytes;
     if (!cv::imencode(".png", stored, bytes)) throw Error("cannot write {}: the PNG encoder failed", path);
     write_whole_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});

@@ -51,9 +51,11 @@ Arrangement guess_arrangement(ImageView<const Rgb> picture) {
     const Likeness above = compare_halves(wide, {picture.width, picture.height / 2});
     if (beside.convincing && (!above.convincing || beside.share >= above.share)) return Arrangement::side_by_side;
     if (above.convincing) return Arrangement::top_bottom;
-    const bool detailed = std::max(beside.corners, above.corners) >= kFewestCornersInFlat;
-    return detailed && std::max(beside.share, above.share) <= kMostShareInFlat ? Arrangement::flat
-                                                                               : Arrangement::undecided;
+    const float share = std::max(beside.share, above.share);
+    const int corners_needed = share == 0 ? kFewestCornersInFlat / 2 : kFewestCornersInFlat;
+    return std::max(beside.corners, above.corners) >= corners_needed && share <= kMostShareInFlat
+               ? Arrangement::flat
+               : Arrangement::undecided;
 }
 
 }  // namespace midview

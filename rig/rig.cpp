@@ -48,7 +48,9 @@ struct Shot {
 Rect inside(const Bars& bars, Size frame) {
     const Rect content{bars.left, bars.top, frame.width - bars.left - bars.right,
                        frame.height - bars.top - bars.bottom};
-    if (content.size().empty()) throw Error("--bars leaves nothing of the {}x{} picture", frame.width, frame.height);
+    if (content.size().empty()) {
+        throw UsageError("--bars leaves nothing of the {}x{} picture; use smaller bars", frame.width, frame.height);
+    }
     return content;
 }
 

@@ -38,6 +38,7 @@ struct Stabiliser::Eye {
 };
 
 void StabiliserSettings::declare(Parameters& parameters) {
+    parameters.group("Stabilisation");
     parameters.number("steadiness", steadiness, {0, 1}, "",
                       "How firmly video holds depth from frame to frame; 0 is off");
     tracker.declare(parameters);

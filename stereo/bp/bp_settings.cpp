@@ -7,6 +7,7 @@ namespace midview {
 
 void BpSettings::declare(Parameters& parameters) {
     constexpr int kMostTruncation = bp::kMostCost / 3;
+    parameters.group("Belief propagation");
     parameters.number("bp-levels", levels, {1, kMaxBpLevels}, "",
                       "Sizes that belief propagation runs at, coarsest first");
     parameters.number("bp-iterations", iterations, {2, 100}, "", "Checkerboard updates on each level");

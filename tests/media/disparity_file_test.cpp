@@ -34,6 +34,15 @@ TEST(DisparityFile, KittiRefusesWhatItCannotHold) {
     EXPECT_THAT(failure_of([&] { read_disparity(folder / "a.png"); }), HasSubstr("16-bit"));
 }
 
+TEST(DisparityFile, KittiStoresAFewStraysAsUnknown) {
+    const ScratchFolder folder;
+    const auto map_with = [](Disparity corner) {
+        return make_image({20, 10}, [=](int x, int y) { return x + y == 0 ? corner : Disparity(80); });
+    };
+    write_disparity(folder / "a.png", map_with(-3));
+    EXPECT_TRUE(same_pixels(read_disparity(folder / "a.png"), map_with(kUnknownDisparity)));
+}
+
 TEST(DisparityFile, PfmIsBottomUpInEitherByteOrder) {
     for (const std::string& file : {"Pf\n1 2\n-0.0039\n\0\0\x80\x3f\0\0\xc0\x7f"s, "Pf 1 2 1 \x3f\x80\0\0\x7f\xc0\0\0"s,
                                     "Pf\r\n1  2 \r\n-1.0\r\n\0\0\x80\x3f\0\0\xc0\x7f"s}) {
