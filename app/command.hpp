@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ public:
     virtual void declare(Parameters& options) = 0;
     /// Fails by throwing an Error, or a UsageError for a wrong call.
     virtual void run(const Arguments& arguments) = 0;
+
+    /// The names of the flags that the user typed, for a default that must yield even to its own value.
+    std::set<std::string> typed;
 };
 
 struct CommandInfo {

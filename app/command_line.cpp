@@ -85,7 +85,9 @@ void run_command(const CommandInfo& info, Arguments words) {
     // In the order of declaration, not of typing: a preset comes before the flags that adjust it.
     for (std::size_t index = 0; index < options.size(); ++index) {
         const Parameter& parameter = parameters.all()[index];
-        if (options[index]->count() > 0) parameter.assign(typed_value(*options[index], parameter));
+        if (options[index]->count() == 0) continue;
+        parameter.assign(typed_value(*options[index], parameter));
+        command->typed.insert(parameter.name);
     }
     command->run(arguments);
 }

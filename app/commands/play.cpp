@@ -1,8 +1,12 @@
 // midview play: the live window.
+#include <algorithm>
+
 #include "app/command.hpp"
 #include "app/run_options.hpp"
 #include "app/window/window.hpp"
+#include "core/cuda_survey.hpp"
 #include "core/interrupt.hpp"
+#include "core/log.hpp"
 #include "media/output_file.hpp"
 #include "render/gl/context.hpp"
 
@@ -30,6 +34,11 @@ public:
         prefer_nvidia_gl();
         catch_interrupts();
         run_.start_trace(inputs);
+        if (gl_should_match()) {
+            notice("matching in OpenGL with --preset fast, since CUDA is not available: {}", survey_cuda().obstacle);
+            settings.backend.backend = Backend::gl;
+            settings.apply(Preset::fast);
+        }
         const Device device = open_device(settings.backend);
         std::unique_ptr<Source> source = open_input(inputs, settings, device);
         if (!window_.screenshot.empty()) {
@@ -41,6 +50,15 @@ public:
     }
 
 private:
+    /// On another make of GPU, where the user has left the way of matching open.
+    bool gl_should_match() const {
+        const Settings& settings = run_.settings;
+        const bool left_open = !typed.contains("preset") && !typed.contains("config") && !typed.contains("synthesis") &&
+                               settings.backend == BackendSettings{} && settings.stereo == StereoSettings{};
+        if (!left_open || !survey_cuda().cards.empty()) return false;
+        return !std::ranges::all_of(gl::list_adapters(), &gl::Adapter::software);
+    }
+
     RunOptions run_;
     WindowOptions window_;
 };
