@@ -17,7 +17,7 @@ class PictureExport : public Export {
 public:
     PictureExport(const std::string& output, const SinkSettings& settings, const SourceInfo& source, Pipeline& pipeline)
         : pipeline_(pipeline),
-          sink_(output, settings, source, pipeline.device(), stereo_tag(pipeline.settings().render.display.kind)) {}
+          sink_(output, settings, source, pipeline.device(), stereo_tag(pipeline.settings().render.display)) {}
 
     void process(const Pipeline::Frame& frame) override { picture_ = &pipeline_.process(frame); }
 
@@ -88,6 +88,10 @@ class RenderCommand : public ExportCommand {
         // Neighbouring pixels of such a picture belong to different views, and must not share their colour.
         if (sink.chroma == Chroma::automatic && must_be_unscaled(settings().render.display.kind))
             sink.chroma = Chroma::full;
+        if (must_be_unscaled(settings().render.display.kind) &&
+            (output.ends_with(".jpg") || output.ends_with(".jpeg"))) {
+            warn("JPEG mixes the colours of neighbouring pixels, which here belong to different views; use PNG");
+        }
         if (source.still && settings().render.sweep && holds_many_frames(output)) {
             return std::make_unique<SwingExport>(output, sink, source, pipeline);
         }

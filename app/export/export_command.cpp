@@ -80,7 +80,12 @@ void ExportCommand::export_folder(const std::string& folder) const {
 
 void ExportCommand::export_input(const Arguments& inputs, const std::string& output, const Device& device) const {
     Pipeline pipeline(device, settings());
-    const std::unique_ptr<Source> source = open_input(inputs, settings(), device);
+    // A chunk's last frame lasts until the next chunk's first, which at a variable rate only that frame's time tells.
+    Settings reading = settings();
+    const bool looks_ahead = reading.source.frames.end.value_or(INT_MAX) < INT_MAX &&
+                             reading.source.disparity_files.empty() && holds_many_frames(output);
+    if (looks_ahead) ++*reading.source.frames.end;
+    const std::unique_ptr<Source> source = open_input(inputs, reading, device);
     const std::unique_ptr<Export> result = open(output, source->info(), pipeline);
     const FrameRange frames = frames_to_export(source->info(), output);
     if (!source->info().live) warm_up(*source, std::max(frames.first - warm_up_frames_, 0), frames.first, *result);
@@ -91,9 +96,14 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
         const TraceFrame traced(frame->index);
         result->process(frame);
         if (interrupted()) throw Interrupted();
-        result->write(*frame);
+        const bool last = frame->index + 1 == frames.end;
+        StereoFrame timed = *frame;
+        if (const Pipeline::Frame following = last && looks_ahead && !source->info().live ? source->next() : nullptr) {
+            timed.duration = following->time - frame->time;
+        }
+        result->write(timed);
         progress.advance();
-        if (frame->index + 1 == frames.end) break;
+        if (last) break;
     }
     result->finish(frame == nullptr);
     progress.finish(output);

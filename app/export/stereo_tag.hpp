@@ -6,9 +6,10 @@
 
 namespace midview {
 
-/// Only pictures that a player can split into two eyes get a tag.
-inline StereoTag stereo_tag(Display display) {
-    switch (display) {
+/// Only pictures that a player can split into two eyes, left first, get a tag.
+inline StereoTag stereo_tag(const DisplaySettings& display) {
+    if (display.reverse_views) return StereoTag::none;
+    switch (display.kind) {
         case Display::side_by_side:
         case Display::half_side_by_side:
             return StereoTag::side_by_side;

@@ -65,12 +65,17 @@ void Captures::start_recording(Subject subject, Pictures& pictures, const Source
         require_shown(pictures);
         const bool raw = subject == Subject::source;
         const PictureRequest& request = pictures.request();
-        sink_path_ = unused_name((raw ? "-sbs" : suffix_of(request)) + ".mp4");
-        const Display shown = request.layer == Layer::picture ? request.settings.render.display.kind : Display::view;
-        const Display packing = raw ? Display::side_by_side : shown;
+        sink_path_ = unused_name((raw ? "-fsbs" : suffix_of(request)) + ".mp4");
+        DisplaySettings packing;
+        if (raw) {
+            packing.kind = Display::side_by_side;
+        } else if (request.layer == Layer::picture) {
+            packing = request.settings.render.display;
+        }
         // Pauses, seeks and loops make the recording's times its own, so the source's sound would not fit them.
-        sink_ = std::make_unique<Sink>(sink_path_, SinkSettings{.audio = false}, source, pictures.pipeline().device(),
-                                       stereo_tag(packing));
+        SinkSettings sink{.audio = false};
+        if (must_be_unscaled(packing.kind)) sink.chroma = Chroma::full;
+        sink_ = std::make_unique<Sink>(sink_path_, sink, source, pictures.pipeline().device(), stereo_tag(packing));
         subject_ = subject;
         recorded_frame_.reset();
         notices_.tell("recording to " + sink_path_);
