@@ -75,8 +75,13 @@ struct Rules : SgmSettings {
 /// What an engine writes.
 struct Winners {
     ImageView<Disparity> left;
-    /// Each right pixel's least key, lowered from kNoKey. Empty if not wanted.
+    /// Each right pixel's least key, with no gap between rows. Empty if not wanted.
     ImageView<Key> right_keys;
+
+    /// For an engine that lowers the keys bit by bit.
+    void reset_right_keys(const Device& device) const {
+        device.fill_bytes(right_keys.data, kNoKeyByte, right_keys.size().area() * sizeof(Key));
+    }
 };
 
 }  // namespace midview::sgm

@@ -50,7 +50,6 @@ void SgmMatcher::match(const MatchTask& task, const SgmSettings& settings, Image
     settings.check();
     const sgm::Rules rules{settings, task.range};
     const sgm::Winners winners{left_map, right_keys_.resize(device_, right_map.size())};
-    fill_bytes(device_, right_keys_, sgm::kNoKeyByte);
     if (!device_.is_cuda()) {
         engines_->cpu.match(task, rules, winners);
     } else if constexpr (kWithCuda) {

@@ -135,6 +135,7 @@ void VolumeEngine::match(const Device& device, const MatchTask& task, const Rule
     } else {
         compute_sad_costs(device, task, rules.sad_window, sums, costs);
     }
+    winners.reset_right_keys(device);
     const auto run = count <= 128   ? aggregate<4>
                      : count <= 256 ? aggregate<8>
                      : count <= 512 ? aggregate<16>

@@ -81,6 +81,7 @@ void FusedEngine::match(const Device& device, const MatchTask& task, const Rules
         fused::sweep(branch.device, work, fused::Axis(axis));
         branch.done.place(branch.device);
     }
+    winners.reset_right_keys(device);
     fused::scout(device, work, fused::kRows);
     for (int axis = 1; axis < axes; ++axis) branches_[axis - 1].done.hold(device);
     fused::decide(device, work, winners);

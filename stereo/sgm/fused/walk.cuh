@@ -15,7 +15,7 @@
 namespace midview::sgm::fused {
 
 /// Lines a block.
-inline constexpr int kBlockWarps = 2;
+inline constexpr int kBlockWarps = 4;
 
 /// The grid's y is the half of the line.
 inline dim3 walk_grid(const Workspace& work, Axis axis) {
