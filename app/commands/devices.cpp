@@ -46,6 +46,9 @@ public:
         const bool interop = cuda && std::ranges::find(adapters, 0, &gl::Adapter::cuda_index) != adapters.end();
         const std::string processor =
             cuda ? "CUDA on the " + survey_cuda().cards[0].name : "the " + Device::cpu().info().name;
+        if (!cuda && !std::ranges::all_of(adapters, &gl::Adapter::software)) {
+            return fmt::print("With no options\n  the window: OpenGL, which also matches\n  `render`: {}\n", processor);
+        }
         fmt::print("With no options\n  matching and `render`: {}\n  the window: OpenGL, fed {}\n", processor,
                    interop ? "through CUDA interop if the screen is on that card" : "by copies from host memory");
     }

@@ -62,8 +62,9 @@ protected:
 TEST_F(Window, DraggingThePositionSliderChangesThePicture) {
     start(kPausedDemo);
     const Image<Rgb> before = saved_picture();
+    // No Ctrl until the slider is held: pressed in the same frame as the button, it would open the slider for typing.
     drag(
-        kSliderMiddle - 40, kSliderRight + 30, kPositionRow, [&] { return has(command_line(), "--position 0."); },
+        kSliderMiddle - 40, kSliderRight + 30, kPositionRow, [&] { return !same_pixels(saved_picture(), before); },
         [&] { return has(command_line(), "--position 2"); });
     const Image<Rgb> after = saved_picture();
     EXPECT_LT(psnr(before, after), 25);
