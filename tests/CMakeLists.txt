@@ -11,14 +11,10 @@ target_link_libraries(test_support PUBLIC midview_core GTest::gmock GTest::gtest
 # One program a folder. Every one may use the demo scene and the image files of media/.
 foreach(folder core vision media rig render stereo pipeline app)
     midview_collect_sources(sources ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-    if(sources)
-        add_executable(${folder}_tests ${sources})
-        target_link_libraries(${folder}_tests PRIVATE
-            midview_${folder} midview_media test_support opencv::imgproc opencv::imgcodecs opencv::calib3d)
-        gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES TIMEOUT 600)
-    endif()
+    add_executable(${folder}_tests ${sources})
+    target_link_libraries(${folder}_tests PRIVATE
+        midview_${folder} midview_media test_support opencv::imgproc opencv::imgcodecs opencv::calib3d)
+    gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES TIMEOUT 600)
 endforeach()
-if(TARGET app_tests)
-    add_dependencies(app_tests midview)
-endif()
+add_dependencies(app_tests midview)
