@@ -14,5 +14,8 @@ endfunction()
 function(midview_library name)
     midview_collect_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
     add_library(midview_${name} STATIC ${sources})
+    # Fit for the shared library, which exports nothing of them; hidden names also keep calls direct.
+    set_target_properties(midview_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
+        CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
     target_link_libraries(midview_${name} PUBLIC midview_options ${ARGN})
 endfunction()

@@ -76,7 +76,7 @@ void Buffer::reserve(Memory memory, std::size_t bytes) {
     *this = Buffer();  // First, so that old and new never have to fit together.
     data_ = {static_cast<std::byte*>(allocate(memory, bytes)), Release{memory}};
     if (!data_) {
-        throw Error("out of {} memory: {:.0f} MiB more were needed; use a smaller picture or --range",
+        throw OutOfMemory("out of {} memory: {:.0f} MiB more were needed; use a smaller picture or --range",
                     memory == Memory::gpu ? "GPU" : "host", to_mib(bytes));
     }
     capacity_ = bytes;

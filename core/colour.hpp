@@ -21,6 +21,14 @@ struct alignas(4) Rgba {
     bool operator==(const Rgba&) const = default;
 };
 
+MIDVIEW_HD Rgba opaque(Rgb pixel) {
+    return {pixel.r, pixel.g, pixel.b, 255};
+}
+
+MIDVIEW_HD Rgb without_alpha(Rgba pixel) {
+    return {pixel.r, pixel.g, pixel.b};
+}
+
 /// BT.601 weights in 256ths. They sum to 256, so a grey pixel keeps its level.
 MIDVIEW_HD Grey luma(Rgba pixel) {
     return Grey((77 * pixel.r + 150 * pixel.g + 29 * pixel.b + 128) >> 8);

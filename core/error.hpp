@@ -22,4 +22,16 @@ public:
     using Error::Error;
 };
 
+/// An allocation was refused. What was made before it is intact, so a smaller request may follow.
+class OutOfMemory : public Error {
+public:
+    using Error::Error;
+};
+
+/// The CUDA or OpenGL context is gone, with all that it held. Nothing more can run on it.
+class DeviceLost : public Error {
+public:
+    using Error::Error;
+};
+
 }  // namespace midview

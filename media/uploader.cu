@@ -129,9 +129,7 @@ void Uploader::convert(const Raster& raster, const Eye& eye, ImageView<Rgba> res
 
 void drop_alpha(ImageView<const Rgba> from, ImageView<Rgb> to) {
     for (int y = 0; y < from.height; ++y) {
-        std::transform(from.row(y), from.row(y) + from.width, to.row(y), [](Rgba pixel) {
-            return Rgb{pixel.r, pixel.g, pixel.b};
-        });
+        std::transform(from.row(y), from.row(y) + from.width, to.row(y), without_alpha);
     }
 }
 

@@ -23,9 +23,7 @@ Image<Rgba> with_alpha(ImageView<const Rgb> picture) {
     Image<Rgba> wide(picture.size());
     parallel_for(picture.height, [&](int begin, int end) {
         for (int y = begin; y < end; ++y) {
-            std::transform(picture.row(y), picture.row(y) + picture.width, &wide(0, y), [](Rgb pixel) {
-                return Rgba{pixel.r, pixel.g, pixel.b, 255};
-            });
+            std::transform(picture.row(y), picture.row(y) + picture.width, &wide(0, y), opaque);
         }
     });
     return wide;

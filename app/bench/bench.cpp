@@ -64,7 +64,7 @@ template <class Convert>
 auto convert_to_device(const Device& device, const Image<Rgb>& eye, Convert convert) {
     Image<decltype(convert(Rgba{}))> converted(eye.size());
     std::transform(eye.data(), eye.data() + eye.size().area(), converted.data(), [&](Rgb pixel) {
-        return convert(Rgba{pixel.r, pixel.g, pixel.b, 255});
+        return convert(opaque(pixel));
     });
     return to_device(device, converted.view());
 }

@@ -33,9 +33,7 @@ void time_cut(Bench& bench) {
     Image<Rgb> generated(kSize);
     DemoScene(kSize, {0, 0}).draw(0, 0.5f, generated);
     Image<Rgba> picture(kSize, device.staging_memory()), on_device(device, kSize);
-    std::transform(generated.data(), generated.data() + kSize.area(), picture.data(), [](Rgb pixel) {
-        return Rgba{pixel.r, pixel.g, pixel.b, 255};
-    });
+    std::transform(generated.data(), generated.data() + kSize.area(), picture.data(), opaque);
     Image<Grey> mask(kSize, device.staging_memory());
 
     GrabCut cutter(device);

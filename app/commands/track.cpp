@@ -51,7 +51,7 @@ public:
         device_.synchronize();
         for (int y = 0; y < size.height; ++y) {
             const Rgba* row = &on_host_(0, y);
-            std::transform(row, row + size.width, picture.row(y), [](Rgba p) { return Rgb{p.r, p.g, p.b}; });
+            std::transform(row, row + size.width, picture.row(y), without_alpha);
         }
     }
 

@@ -40,9 +40,7 @@ const Palette& disparity_palette() {
         Image<Rgb> colours(ramp.size());
         colour_disparity(ramp, {0, kPaletteSize - 1}, colours);
         Palette made;
-        std::transform(colours.data(), colours.data() + kPaletteSize, made.begin(), [](Rgb colour) {
-            return Rgba{colour.r, colour.g, colour.b, 255};
-        });
+        std::transform(colours.data(), colours.data() + kPaletteSize, made.begin(), opaque);
         return made;
     }();
     return palette;

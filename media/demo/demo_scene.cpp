@@ -41,7 +41,7 @@ void DemoScene::draw(double seconds, float position, ImageView<Rgb> view) const 
                 Rgba* const covered = canvas.data() + row.first;
                 std::transform(row.pixels.begin(), row.pixels.end(), covered, covered, over);
             }
-            std::transform(canvas.begin(), canvas.end(), view.row(y), [](Rgba p) { return Rgb{p.r, p.g, p.b}; });
+            std::transform(canvas.begin(), canvas.end(), view.row(y), without_alpha);
         }
     });
 }

@@ -54,8 +54,7 @@ struct TakeColours {
     ImageView<const Rgba> picture;
     ImageView<Rgb> colours;
     MIDVIEW_HD void operator()(int x, int y) const {
-        const Rgba pixel = picture(x, y);
-        colours(x, y) = {pixel.r, pixel.g, pixel.b};
+        colours(x, y) = without_alpha(picture(x, y));
     }
 };
 

@@ -71,8 +71,7 @@ inline Image<Rgba> pixels_of(const Picture& picture) {
     Image<Rgb> colours(picture.size());
     picture.read(colours);
     return make_image(picture.size(), [&](int x, int y) {
-        const Rgb pixel = colours(x, y);
-        return Rgba{pixel.r, pixel.g, pixel.b, 255};
+        return opaque(colours(x, y));
     });
 }
 

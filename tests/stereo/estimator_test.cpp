@@ -14,8 +14,8 @@ struct Shot {
         for (int eye : {0, 1}) {
             Image<Rgb> view(size);
             scene.draw(1, float(eye), view);
-            const auto opaque = [&](int x, int y) { return Rgba{view(x, y).r, view(x, y).g, view(x, y).b, 255}; };
-            eyes[eye] = to_device(device, make_image(size, opaque).view());
+            const auto pixel = [&](int x, int y) { return opaque(view(x, y)); };
+            eyes[eye] = to_device(device, make_image(size, pixel).view());
             scene.draw_disparity(1, float(eye), truth[eye].resize(Memory::host, size));
         }
     }

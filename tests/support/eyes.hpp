@@ -33,7 +33,7 @@ inline Eyes demo_eyes(const DemoScene& scene, double seconds) {
         Image<Rgb> view(scene.size());
         scene.draw(seconds, position, view);
         return make_image(scene.size(), [&](int x, int y) {
-            return Rgba{view(x, y).r, view(x, y).g, view(x, y).b, 255};
+            return opaque(view(x, y));
         });
     };
     return {eye(0), eye(1)};
