@@ -77,7 +77,7 @@ void Buffer::reserve(Memory memory, std::size_t bytes) {
     data_ = {static_cast<std::byte*>(allocate(memory, bytes)), Release{memory}};
     if (!data_) {
         throw OutOfMemory("out of {} memory: {:.0f} MiB more were needed; use a smaller picture or --range",
-                    memory == Memory::gpu ? "GPU" : "host", to_mib(bytes));
+                          memory == Memory::gpu ? "GPU" : "host", to_mib(bytes));
     }
     capacity_ = bytes;
     if (memory == Memory::gpu) claim_ = GpuMemoryClaim(bytes);

@@ -33,7 +33,8 @@ private:
 /// Storage that only grows, so that steady frames allocate nothing. Aligned to 64 bytes or more.
 class Buffer {
 public:
-    /// Makes room for `bytes`. If that takes a new allocation the contents are lost; if that fails, it throws OutOfMemory.
+    /// Makes room for `bytes`. If that takes a new allocation the contents are lost; if that fails, it throws
+    /// OutOfMemory.
     void reserve(Memory memory, std::size_t bytes);
 
     std::byte* data() const { return data_.get(); }

@@ -63,9 +63,8 @@ std::vector<double> sample_with_events(const Device& device, const Work& work) {
 template <class Convert>
 auto convert_to_device(const Device& device, const Image<Rgb>& eye, Convert convert) {
     Image<decltype(convert(Rgba{}))> converted(eye.size());
-    std::transform(eye.data(), eye.data() + eye.size().area(), converted.data(), [&](Rgb pixel) {
-        return convert(opaque(pixel));
-    });
+    std::transform(eye.data(), eye.data() + eye.size().area(), converted.data(),
+                   [&](Rgb pixel) { return convert(opaque(pixel)); });
     return to_device(device, converted.view());
 }
 

@@ -53,9 +53,7 @@ struct Compose {
 struct TakeColours {
     ImageView<const Rgba> picture;
     ImageView<Rgb> colours;
-    MIDVIEW_HD void operator()(int x, int y) const {
-        colours(x, y) = without_alpha(picture(x, y));
-    }
+    MIDVIEW_HD void operator()(int x, int y) const { colours(x, y) = without_alpha(picture(x, y)); }
 };
 
 struct TakeAlpha {

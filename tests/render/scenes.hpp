@@ -70,9 +70,7 @@ private:
 inline Image<Rgba> pixels_of(const Picture& picture) {
     Image<Rgb> colours(picture.size());
     picture.read(colours);
-    return make_image(picture.size(), [&](int x, int y) {
-        return opaque(colours(x, y));
-    });
+    return make_image(picture.size(), [&](int x, int y) { return opaque(colours(x, y)); });
 }
 
 inline Image<Rgba> drawn(const Device& device, const Scene& scene, const RenderSettings& settings) {
