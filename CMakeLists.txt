@@ -7,6 +7,7 @@ option(MIDVIEW_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
+include(cmake/sanitizers.cmake)
 
 # Generated headers, which the linter needs before any build.
 add_custom_target(midview_generated)
