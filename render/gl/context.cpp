@@ -65,11 +65,9 @@ class SurfacelessContext {
 public:
     explicit SurfacelessContext(const EglDevice& device)
         : display_(eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device.handle, nullptr)) {
-        constexpr std::array<EGLint, 7> kAttributes = {
-            EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
-            EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
         if (!eglInitialize(display_, nullptr, nullptr) || !eglBindAPI(EGL_OPENGL_API)) return;
-        context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kAttributes.data());
+        context_ = create(EGL_LOSE_CONTEXT_ON_RESET);
+        if (!context_) context_ = create(EGL_NO_RESET_NOTIFICATION);  // Not every driver can tell of a reset.
         current_ = context_ && eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_);
     }
     SurfacelessContext(const SurfacelessContext&) = delete;
@@ -82,6 +80,17 @@ public:
     bool works() const { return current_; }
 
 private:
+    EGLContext create(EGLint on_reset) const {
+        // clang-format off
+        const std::array<EGLint, 9> attributes = {
+            EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5,
+            EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+            EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, on_reset,
+            EGL_NONE};
+        // clang-format on
+        return eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes.data());
+    }
+
     EGLDisplay display_;
     EGLContext context_ = EGL_NO_CONTEXT;
     bool current_ = false;
@@ -92,6 +101,12 @@ thread_local std::weak_ptr<SurfacelessContext> surfaceless;
 std::string text(GLenum name) {
     const GLubyte* value = glGetString(name);
     return value ? reinterpret_cast<const char*>(value) : "";
+}
+
+const char* cause_of_reset(GLenum status) {
+    if (status == GL_GUILTY_CONTEXT_RESET) return "the driver reset the GPU when a pass faulted or took too long";
+    if (status == GL_INNOCENT_CONTEXT_RESET) return "the driver reset the GPU because of another program";
+    return "the GPU was reset or removed";
 }
 
 }  // namespace
@@ -134,8 +149,12 @@ std::string renderer_name() {
 
 void check(const char* doing) {
     const GLenum error = glGetError();
+    // Asked even without an error: some drivers only start to fail calls once they have been asked.
+    if (const GLenum reset = glGetGraphicsResetStatus(); reset != GL_NO_ERROR || error == GL_CONTEXT_LOST) {
+        throw DeviceLost("the OpenGL context was lost while {}: {}; start Midview again", doing, cause_of_reset(reset));
+    }
     if (error == GL_NO_ERROR) return;
-    if (error == GL_OUT_OF_MEMORY) throw Error("OpenGL ran out of memory while {}; ask for a smaller picture", doing);
+    if (error == GL_OUT_OF_MEMORY) throw OutOfMemory("OpenGL ran out of memory while {}; use a smaller picture", doing);
     throw Error("OpenGL error {:#06x} while {}", error, doing);
 }
 

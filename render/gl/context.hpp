@@ -30,7 +30,8 @@ std::shared_ptr<void> hold_context(const Device& device);
 /// The current context's name for its hardware.
 std::string renderer_name();
 
-/// Throws if a call since the last check has failed.
+/// Throws DeviceLost if the driver has reset the context, and otherwise if a call since the last check has failed:
+/// OutOfMemory, where that was the cause.
 void check(const char* doing);
 
 struct Adapter {

@@ -2,9 +2,25 @@
 
 #include <glad/gl.h>
 
+#include <atomic>
+
 namespace midview::gl {
+namespace {
+
+std::atomic<int> object_count = 0;
+
+}  // namespace
+
+int live_objects() {
+    return object_count;
+}
+
+void count_new_object() {
+    ++object_count;
+}
 
 void destroy(Kind kind, unsigned name) {
+    --object_count;
     switch (kind) {
         case Kind::texture:
             return glDeleteTextures(1, &name);

@@ -7,13 +7,20 @@ namespace midview::gl {
 
 enum class Kind { texture, framebuffer, buffer, vertex_array, shader, program, query };
 
+/// How many objects all handles own, in every context.
+int live_objects();
+
+/// For Handle.
+void count_new_object();
 void destroy(Kind kind, unsigned name);
 
 template <Kind kKind>
 class Handle {
 public:
     Handle() = default;
-    explicit Handle(unsigned name) : name_(name) {}
+    explicit Handle(unsigned name) : name_(name) {
+        if (name_ != 0) count_new_object();
+    }
     Handle(Handle&& other) noexcept : name_(std::exchange(other.name_, 0)) {}
     Handle& operator=(Handle&& other) noexcept {
         std::swap(name_, other.name_);

@@ -64,6 +64,7 @@ private:
     Registrar registrar_;
     Route route_;
     std::vector<Parcel> parcels_;
+    std::vector<Parcel> sending_;
     std::vector<CudaTexture*> sent_;
     std::vector<CudaTexture*> mapped_;
 };

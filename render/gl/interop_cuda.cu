@@ -16,10 +16,9 @@ namespace midview::gl {
 class CudaTexture {
 public:
     explicit CudaTexture(unsigned texture) {
-        const cudaError_t status =
-            cudaGraphicsGLRegisterImage(&resource, texture, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsSurfaceLoadStore);
-        if (status != cudaSuccess) cudaGetLastError();  // Or the next kernel launch would take the blame.
-        check_cuda(status, "cudaGraphicsGLRegisterImage");
+        check_cuda(
+            cudaGraphicsGLRegisterImage(&resource, texture, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsSurfaceLoadStore),
+            "cudaGraphicsGLRegisterImage");
     }
     CudaTexture(const CudaTexture&) = delete;
     CudaTexture& operator=(const CudaTexture&) = delete;

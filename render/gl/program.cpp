@@ -23,6 +23,7 @@ Handle<Kind::shader> compile(GLenum stage, std::string_view file) {
     GLint compiled = GL_FALSE;
     glGetShaderiv(shader.name(), GL_COMPILE_STATUS, &compiled);
     if (compiled) return shader;
+    check("compiling a shader");
     Log log{};
     glGetShaderInfoLog(shader.name(), GLsizei(log.size()), nullptr, log.data());
     throw Error("{} cannot compile {}: {}", renderer_name(), file, log.data());
@@ -40,6 +41,7 @@ Program::Program(std::string_view vertex_file, std::string_view fragment_file)
     GLint linked = GL_FALSE;
     glGetProgramiv(name(), GL_LINK_STATUS, &linked);
     if (linked) return;
+    check("linking a program");
     Log log{};
     glGetProgramInfoLog(name(), GLsizei(log.size()), nullptr, log.data());
     throw Error("{} cannot link {} with {}: {}", renderer_name(), vertex_file, fragment_file, log.data());

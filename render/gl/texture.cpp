@@ -70,12 +70,12 @@ Texture::Texture(Size size, Format format)
     GLint limit = 0;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &limit);
     if (size.width > limit || size.height > limit) {
-        throw Error("a texture of {}x{} is needed, and {} stops at {} a side; use --renderer cuda or cpu", size.width,
-                    size.height, renderer_name(), limit);
+        throw OutOfMemory("a texture of {}x{} is needed, and {} stops at {} a side; use a smaller picture", size.width,
+                          size.height, renderer_name(), limit);
     }
     glTextureStorage2D(name(), 1, facts(format).internal, size.width, size.height);
     set_sampling(name(), facts(format).type == GL_UNSIGNED_BYTE ? GL_LINEAR : GL_NEAREST);
-    check("making a texture");
+    check(fmt::format("making a texture of {}x{}", size.width, size.height).c_str());
     claim_ = GpuMemoryClaim(size.area() * texel_bytes(format));
 }
 
@@ -116,6 +116,7 @@ Framebuffer::Framebuffer(const Texture& colour, const Texture* depth)
     glNamedFramebufferTexture(handle_.name(), GL_COLOR_ATTACHMENT0, colour.name(), 0);
     if (depth) glNamedFramebufferTexture(handle_.name(), GL_DEPTH_ATTACHMENT, depth->name(), 0);
     const GLenum status = glCheckNamedFramebufferStatus(handle_.name(), GL_DRAW_FRAMEBUFFER);
+    check("making a framebuffer");
     if (status != GL_FRAMEBUFFER_COMPLETE) {
         throw Error("{} cannot draw into a framebuffer of {}x{} (status {:#06x})", renderer_name(), size_.width,
                     size_.height, status);

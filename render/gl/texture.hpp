@@ -17,6 +17,7 @@ std::size_t texel_bytes(Format format);
 class Texture {
 public:
     Texture() = default;
+    /// Throws OutOfMemory if the driver has no room for it, or allows no texture of that size.
     Texture(Size size, Format format);
 
     unsigned name() const { return handle_.name(); }

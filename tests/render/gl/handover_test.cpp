@@ -49,5 +49,13 @@ TEST_P(HandingOver, FallsBackToPinnedCopiesAndSaysSoOnce) {
     EXPECT_EQ(attempts, 1);
 }
 
+TEST_P(HandingOver, DoesNotTakeALackOfMemoryForALackOfInterop) {
+    const auto context = hold_context(device);
+    Handover handover(device, [](unsigned) -> Registration { throw OutOfMemory("full"); });
+    SharedTexture shared;
+    EXPECT_THROW(expect_to_arrive(handover, shared, {8, 8}), OutOfMemory);
+    EXPECT_EQ(handover.route(), Handover::Route::interop);
+}
+
 }  // namespace
 }  // namespace midview::gl
