@@ -23,8 +23,8 @@ void Settings::apply(Preset chosen) {
             break;
         case Preset::fast:
             stereo.matcher = MatcherKind::local;
-            stereo.volume_limit =
-                100;  // So 1080p is matched at half size, where the window spans as much of the scene.
+            // So 1080p is matched at half size, where the window spans as much of the scene.
+            stereo.volume_limit = 100;
             stereo.refine.fill_directions = 4;
             stereo.refine.median_radius = 0;
             stereo.stabiliser.steadiness = 0;

@@ -3,7 +3,7 @@
 namespace midview {
 
 CostImages CostImageStore::prepare(const Device& device, const MatchTask& task, int truncation) {
-    const Size size = task.cost == Cost::colour ? task.colour.size() : task.grey.size();
+    const Size size = task.size();
     if (task.cost == Cost::census) {
         census_transform(device, task.grey.left, left_.resize(device, size));
         census_transform(device, task.grey.right, right_.resize(device, size));

@@ -42,7 +42,7 @@ public:
 
     /// Halves the task until its volume is within the limit, matches it, and enlarges the maps again.
     DisparityPair coarse_to_fine(const MatchTask& task, const StereoSettings& settings, std::size_t depth = 0) {
-        const Size size = task.grey.size();
+        const Size size = task.size();
         if (double(size.area()) * task.range.count() <= 1e6 * settings.volume_limit)
             return match_and_refine(task, settings);
 
@@ -56,7 +56,7 @@ public:
     }
 
     DisparityPair match_and_refine(const MatchTask& task, const StereoSettings& settings) {
-        raw.resize(device, task.grey.size());
+        raw.resize(device, task.size());
         {
             const TraceScope scope(device, "match");
             matcher.match_eyes(task, settings, raw);
@@ -95,7 +95,10 @@ ImageView<const Disparity> Estimator::estimate_view(const StereoPair& pair, Disp
     Stages& stages = *stages_;
     const TraceScope scope(stages.device, "match");
     stages.raw.resize(stages.device, pair.size());
-    stages.matcher.match_view(position, stages.make_task(pair, range, settings.cost), settings, stages.raw[Side::left]);
+    const MatchTask task = settings.cost == Cost::colour
+                               ? MatchTask{{}, pair, clip_to_width(range, pair.size().width), Cost::colour}
+                               : stages.make_task(pair, range, settings.cost);
+    stages.matcher.match_view(position, task, settings, stages.raw[Side::left]);
     return stages.raw[Side::left];
 }
 

@@ -21,10 +21,12 @@ enum class Cost {
 };
 
 struct MatchTask {
-    GreyPair grey;
+    GreyPair grey;      ///< With Cost::colour, only SGM reads it.
     StereoPair colour;  ///< Read for Cost::colour only.
     DisparityRange range;
     Cost cost = Cost::census;
+
+    Size size() const { return cost == Cost::colour ? colour.size() : grey.size(); }
 };
 
 }  // namespace midview

@@ -28,13 +28,13 @@ Matcher& RawMatcher::prepare(const MatchTask& task, const MatcherSettings& setti
         matcher_.emplace<Matcher>(device_);
         granted_bytes_ = 0;
     }
-    const Size size = task.grey.size();
+    const Size size = task.size();
     const std::size_t needed = Matcher::bytes_needed(device_, size, task.range.count(), task.cost, settings);
     if (needed > granted_bytes_) {
         const std::size_t room = device_.free_memory() + (device_.is_cuda() ? granted_bytes_ : 0);
         if (needed > room) {
             const double cells = double(size.area()) * task.range.count();
-            throw Error(
+            throw OutOfMemory(
                 "matching {}x{} pixels at {} disparities needs {:.0f} MiB, and the {} has {:.0f} MiB free; "
                 "--volume-limit {} would fit, as would --matcher local",
                 size.width, size.height, task.range.count(), to_mib(needed), device_.info().name, to_mib(room),

@@ -1,6 +1,7 @@
 #include "stereo/stabiliser.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "core/for_each_pixel.hpp"
 #include "core/trace.hpp"
@@ -49,9 +50,9 @@ Stabiliser::~Stabiliser() = default;
 
 DisparityPair Stabiliser::stabilise(const StereoPair& pair, const GreyPair& grey, const DisparityPair& matched,
                                     Succession succession, const StabiliserSettings& settings) {
-    if (!active_) succession = Succession::starts_shot;
-    active_ = settings.enabled();
-    if (!active_) return matched;
+    // Inactive until this frame is through, so that a failure on the way leaves no half-made past.
+    if (!std::exchange(active_, false)) succession = Succession::starts_shot;
+    if (!settings.enabled()) return matched;
 
     const Size size = pair.size();
     const ImageView<const Grey> frames[] = {grey.left, grey.right};
@@ -75,6 +76,7 @@ DisparityPair Stabiliser::stabilise(const StereoPair& pair, const GreyPair& grey
         for_each_pixel(device_, size,
                        CarryDisparity{sights[side], field, eye.drift, before, after, int(255 * settings.steadiness)});
     }
+    active_ = true;
     const HistoryImages &left = eyes_[0].now, &right = eyes_[1].now;
     return {left.disparity, right.disparity, {left.confidence, right.confidence}};
 }

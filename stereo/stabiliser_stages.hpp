@@ -177,7 +177,8 @@ struct CarryDisparity {
         if (from.cost > (age > 0 ? kMostChangeIfTracked : kMostChangeIfLost)) return restart(x, y);
 
         const int nearing = drift(cell_x / kDriftTile, cell_y / kDriftTile);
-        int held = before.disparity(from.x, from.y) + nearing;
+        constexpr int kMost = kMaxDisparity * kSubpixels;
+        int held = std::min(std::max(before.disparity(from.x, from.y) + nearing, -kMost), +kMost);
         int confidence = before.confidence(from.x, from.y);
         Recollection memory = before.memory(from.x, from.y);
         const int change = sight.disparity(x, y) - held;

@@ -1,7 +1,5 @@
 #include "app/bench/bench.hpp"
 
-#include <algorithm>
-#include <chrono>
 #include <cmath>
 
 #if MIDVIEW_WITH_CUDA
@@ -19,10 +17,6 @@ constexpr int kMostRuns = 100;
 constexpr int kFewestRuns = 5;
 constexpr double kWarmUpMs = 500;
 constexpr double kTimedMs = 2000;
-
-double milliseconds_since(Clock::time_point start) {
-    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-}
 
 /// Slow rows stop early, so that a CPU's run takes seconds too.
 std::vector<double> sample(const std::function<double(int)>& timed_run) {

@@ -1,6 +1,8 @@
 // A benchmark is one file in this folder, which registers its rows.
 #pragma once
 
+#include <algorithm>
+#include <chrono>
 #include <functional>
 #include <string>
 #include <vector>
@@ -57,6 +59,17 @@ private:
     std::vector<std::unique_ptr<Eyes>> frames_;
     std::vector<BenchResult> results_;
 };
+
+/// By the wall clock.
+inline double milliseconds_since(std::chrono::steady_clock::time_point start) {
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Which of `frames` frames a run shows. They are played forwards and backwards, so that the motion never jumps.
+inline int there_and_back(int run, int frames) {
+    const int period = 2 * (frames - 1);
+    return std::min(run % period, period - run % period);
+}
 
 struct BenchRow {
     std::string name;

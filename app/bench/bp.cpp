@@ -14,7 +14,7 @@ void time_bp(Bench& bench) {
     bench.time_on_device("bp", [&](int /*run*/) { matcher.match(task, settings, map); });
 }
 
-[[maybe_unused]] const bool kRegistered = register_bench_row("bp", time_bp);
+const bool kRegistered = register_bench_row("bp", time_bp);
 
 }  // namespace
 }  // namespace midview

@@ -1,6 +1,4 @@
 // A generated picture in host memory to its subject's mask in host memory, with OpenCV's GrabCut timed beside it.
-#include <algorithm>
-#include <chrono>
 #include <opencv2/imgproc.hpp>
 
 #include "app/bench/bench.hpp"
@@ -22,8 +20,7 @@ void time_opencv(Bench& bench, Image<Rgb>& picture) {
     cv::grabCut(cv::Mat(kSize.height, kSize.width, CV_8UC3, picture.data()), labels,
                 {kBox.x, kBox.y, kBox.width, kBox.height}, background, subject, kOpenCvIterations,
                 cv::GC_INIT_WITH_RECT);
-    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-    BenchResult& result = bench.report("opencv-grabcut", {time.count()});
+    BenchResult& result = bench.report("opencv-grabcut", {milliseconds_since(start)});
     result.size = kSize;
     result.device = Device::cpu().info().name;
 }
@@ -47,7 +44,7 @@ void time_cut(Bench& bench) {
     time_opencv(bench, generated);
 }
 
-[[maybe_unused]] const bool kRegistered = register_bench_row("cut", time_cut);
+const bool kRegistered = register_bench_row("cut", time_cut);
 
 }  // namespace
 }  // namespace midview

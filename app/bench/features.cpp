@@ -1,7 +1,4 @@
 // The rig stage on eyes that are on the device: the full analysis that starts a shot, and its cost within one.
-#include <algorithm>
-#include <chrono>
-
 #include "app/bench/bench.hpp"
 #include "rig/rig.hpp"
 
@@ -33,15 +30,14 @@ void time_rig(Bench& bench) {
         const auto start = std::chrono::steady_clock::now();
         rig.correct(eyes.pair(), /*starts_shot=*/false, settings);
         bench.device().synchronize();
-        frames.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+        frames.push_back(milliseconds_since(start));
         means[frame / kRound] += frames.back() / kRound;
     }
     std::sort(means.begin(), means.end());
     bench.report("rig", frames).median_ms = means[means.size() / 2];
 }
 
-[[maybe_unused]] const bool kRegistered =
-    register_bench_row("features", time_features) && register_bench_row("rig", time_rig);
+const bool kRegistered = register_bench_row("features", time_features) && register_bench_row("rig", time_rig);
 
 }  // namespace
 }  // namespace midview

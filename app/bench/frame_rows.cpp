@@ -6,7 +6,6 @@
 namespace midview {
 namespace {
 
-/// Played forwards and backwards, so that the motion never jumps.
 constexpr int kDistinctFrames = 8;
 
 void time_frames(Bench& bench, const std::string& name, Preset preset, Display display) {
@@ -28,8 +27,7 @@ void time_frames(Bench& bench, const std::string& name, Preset preset, Display d
     Pipeline pipeline(device, settings);
     bench.time_on_host(name, [&](int run) {
         const TraceFrame traced(run);
-        constexpr int period = 2 * (kDistinctFrames - 1);
-        const auto frame = std::make_shared<StereoFrame>(frames[std::min(run % period, period - run % period)]);
+        const auto frame = std::make_shared<StereoFrame>(frames[there_and_back(run, kDistinctFrames)]);
         frame->index = run;
         frame->time = run / 30.0;
         frame->starts_shot = run == 0;

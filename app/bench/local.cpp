@@ -32,7 +32,7 @@ void time_local(Bench& bench) {
     if (!bench.device().is_cuda()) time_opencv(bench, eyes);
 }
 
-[[maybe_unused]] const bool kRegistered = register_bench_row("local", time_local);
+const bool kRegistered = register_bench_row("local", time_local);
 
 }  // namespace
 }  // namespace midview

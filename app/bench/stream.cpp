@@ -1,7 +1,6 @@
 // Throughput: from a side-by-side H.264 file, through decoding and the `balanced` preset, to finished views.
 #include <unistd.h>
 
-#include <chrono>
 #include <filesystem>
 
 #include "app/bench/bench.hpp"
@@ -11,7 +10,6 @@
 namespace midview {
 namespace {
 
-/// Played forwards and backwards, so that the motion never jumps.
 constexpr int kDistinctFrames = 8;
 
 /// A sample is the mean of a batch that is longer than the decoder's queue, which can therefore hide no slow frame.
@@ -25,8 +23,7 @@ public:
         const SourceInfo timing;
         Sink sink(path_, {.codec = Codec::h264}, timing, Device::cpu());
         for (int index = 0; index < frames; ++index) {
-            constexpr int period = 2 * (kDistinctFrames - 1);
-            const Bench::Eyes& eyes = bench.eyes(std::min(index % period, period - index % period));
+            const Bench::Eyes& eyes = bench.eyes(there_and_back(index, kDistinctFrames));
             sink.write({2 * width, height}, {index, index / timing.rate, 1 / timing.rate}, [&](ImageView<Rgb> both) {
                 copy(Device::cpu(), eyes.left, both.crop({0, 0, eyes.left.width(), both.height}));
                 copy(Device::cpu(), eyes.right, both.crop({eyes.left.width(), 0, eyes.right.width(), both.height}));
@@ -45,7 +42,6 @@ private:
 };
 
 void time_stream(Bench& bench) {
-    using Clock = std::chrono::steady_clock;
     const int warm_up_batches = bench.device().is_cuda() ? 3 : 1;
     const int batches = bench.device().is_cuda() ? 18 : 3;
     const TemporaryClip clip(bench, batches * kBatchFrames);
@@ -57,15 +53,14 @@ void time_stream(Bench& bench) {
     const std::unique_ptr<Source> source = open_input({clip.path()}, settings, bench.device());
     std::vector<double> milliseconds;
     for (int batch = 0; batch < batches; ++batch) {
-        const Clock::time_point start = Clock::now();
+        const auto start = std::chrono::steady_clock::now();
         for (int index = 0; index < kBatchFrames; ++index) {
             const Pipeline::Frame frame = source->next();
             if (!frame) throw Error("{} lacks frames that were written to it", clip.path());
             pipeline.process(frame);
         }
         pipeline.renderer().finish();
-        const std::chrono::duration<double, std::milli> spent = Clock::now() - start;
-        if (batch >= warm_up_batches) milliseconds.push_back(spent.count() / kBatchFrames);
+        if (batch >= warm_up_batches) milliseconds.push_back(milliseconds_since(start) / kBatchFrames);
     }
     bench.report("stream", std::move(milliseconds)).size = {2 * bench.size().width, bench.size().height};
 }

@@ -1,6 +1,4 @@
 // From a grey frame on the device to its full-size motion field, with the trackers handed on.
-#include <cstdlib>
-
 #include "app/bench/bench.hpp"
 #include "vision/tracking/tracker.hpp"
 
@@ -14,13 +12,11 @@ void time_track(Bench& bench) {
 
     Tracker tracker(bench.device());
     tracker.track(frames[1], Succession::starts_shot);
-    bench.time_on_device("track", [&](int run) {
-        const int there_and_back = kFrames - 1 - std::abs(run % (2 * kFrames - 2) - (kFrames - 1));
-        tracker.track(frames[there_and_back], Succession::follows);
-    });
+    bench.time_on_device("track",
+                         [&](int run) { tracker.track(frames[there_and_back(run, kFrames)], Succession::follows); });
 }
 
-[[maybe_unused]] const bool kRegistered = register_bench_row("track", time_track);
+const bool kRegistered = register_bench_row("track", time_track);
 
 }  // namespace
 }  // namespace midview

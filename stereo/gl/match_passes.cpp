@@ -30,7 +30,7 @@ void MatchPasses::Target::draw(const gl::Program& program, int argument) const {
 }
 
 void MatchPasses::load(const MatchTask& task, const LocalSettings& settings, float position) {
-    const Size size = task.cost == Cost::colour ? task.colour.size() : task.grey.size();
+    const Size size = task.size();
     search_ = {
         .size = size,
         .radius_x = settings.window.width / 2,
