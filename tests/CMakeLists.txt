@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 # Tests are mostly glue, and compile in half the time with little optimisation.
@@ -15,6 +16,7 @@ foreach(folder core vision media rig render stereo pipeline app)
     target_link_libraries(${folder}_tests PRIVATE
         midview_${folder} midview_media test_support opencv::imgproc opencv::imgcodecs opencv::calib3d)
     gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES TIMEOUT 600)
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1")
 endforeach()
+target_link_libraries(pipeline_tests PRIVATE rapidcheck)
 add_dependencies(app_tests midview)

@@ -44,19 +44,19 @@ TEST(MatchingEyesOnCuda, ReachesTheLastRowOfTheLargestPicture) {
 
     EyeImages<Disparity> maps;
     maps.resize(device, kSize);
-    const StereoSettings methods[] = {{.matcher = MatcherKind::local},
-                                      {.matcher = MatcherKind::bp},
-                                      {.sgm = {.paths = 2}},
-                                      {.sgm = {.paths = 4}},
-                                      {.sgm = {.paths = 8}}};
-    for (const StereoSettings& method : methods) {
+    using enum MatcherKind;
+    for (const auto& [matcher, paths] : {std::pair{local, 4}, {bp, 4}, {sgm, 2}, {sgm, 4}, {sgm, 8}}) {
+        StereoSettings method;
+        method.matcher = matcher;
+        method.sgm.paths = paths;
         RawMatcher(device).match_eyes({{left, right}, {}, {0, 127}}, method, maps);
         for (Side side : kSides) {
             for (const int y : {64, 4160, kMaxEyeSide - 1}) {
                 const Image<Disparity> row = to_host(device, maps[side].crop({256, y, kMaxEyeSide - 512, 1}));
                 const auto right_answer = [&](Disparity found) { return whole_pixels(found) == shift(y); };
                 EXPECT_GT(std::count_if(row.data(), row.data() + row.width(), right_answer), 0.99 * row.width())
-                    << "method " << &method - methods << ", row " << y;
+                    << "matcher " << int(matcher) << ", " << paths << " paths"
+                    << ", row " << y;
             }
         }
     }

@@ -1,0 +1,169 @@
+// One pipeline through many small frames, while its source, size and settings change at random.
+// MIDVIEW_SOAK_FRAMES=100000 makes it the full soak.
+#include <malloc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+#include "core/log.hpp"
+#include "media/demo/demo_scene.hpp"
+#include "media/sink.hpp"
+#include "pipeline/pipeline.hpp"
+#include "render/gl/handle.hpp"
+#include "tests/pipeline/random_settings.hpp"
+#include "tests/support/clips.hpp"
+#include "tests/support/devices.hpp"
+
+namespace midview {
+namespace {
+
+constexpr int kEpisodeFrames = 20;
+constexpr int kRounds = 5;
+
+struct Input {
+    std::vector<std::string> names;
+    Layout layout = Layout::automatic;
+};
+
+Size random_size(Random& random) {
+    return {random_between(random, 16, 160), random_between(random, 16, 96)};
+}
+
+/// Stills, sequences and films of the demo scene, each of another size.
+std::vector<Input> make_inputs(const ScratchFolder& folder, int count) {
+    Random random(0);
+    std::vector<Input> inputs;
+    for (int index = 0; index < count; ++index) {
+        const Size size = random_size(random);
+        const DemoScene scene({size.width, round_up(size.height, 2)}, {-size.width / 32, size.width / 12});
+        const auto eye = [&](int frame, float position) {
+            Image<Rgb> view(scene.size());
+            scene.draw(frame / 30.0, position, view);
+            return view;
+        };
+        const std::string stem = folder / std::to_string(index);
+        if (index % 3 == 0) {
+            inputs.push_back({{stem + "left.png", stem + "right.jpg"}});
+            for (int side = 0; side < 2; ++side) write_still(inputs.back().names[side], eye(0, float(side)));
+            continue;
+        }
+        inputs.push_back({{stem + (index % 3 == 1 ? ".mp4" : "_%03d.png")}, Layout::sbs});
+        Sink sink(inputs.back().names[0], {}, {}, Device::cpu());
+        for (int frame = 0; frame < 12; ++frame) {
+            sink.write(side_by_side(eye(frame, 0), eye(frame, 1)), {frame, frame / 30.0, 1 / 30.0});
+        }
+        sink.finish();
+    }
+    return inputs;
+}
+
+/// Changes a few settings to any of their values, but for what would make large pictures or a wrong call.
+void change_settings(Settings& settings, Random& random, const Device& device) {
+    Parameters parameters;
+    settings.render.declare(parameters);
+    settings.rig.declare(parameters);
+    settings.stereo.declare(parameters);
+    if (random() % 4 == 0) settings.apply(Preset(random() % 4));
+    for (const Parameter& parameter : parameters.all()) {
+        const bool chooses_code = parameter.kind == Parameter::Kind::choice;
+        if (random() % (chooses_code ? 4 : 16) == 0) parameter.assign(random_value(parameter, random));
+    }
+
+    settings.rig.calibration.clear();
+    settings.stereo.sgm.p1 = std::min(settings.stereo.sgm.p1, settings.stereo.sgm.p2);
+    settings.stereo.bp.iterations = std::min(settings.stereo.bp.iterations, 8);
+    if (settings.render.renderer == RendererKind::cuda && !device.is_cuda())
+        settings.render.renderer = RendererKind::gl;
+    DisplaySettings& display = settings.render.display;
+    display.size = display.size.empty() && display.kind != Display::lenticular ? Size{} : random_size(random);
+    PanelOverrides& panel = display.overrides;
+    panel.quilt_grid = {};
+    panel.quilt_size = {random_between(random, 128, 256), random_between(random, 128, 256)};
+    panel.view_aspect = panel.view_aspect == 0 ? 0 : std::clamp(panel.view_aspect, 0.5f, 2.0f);
+    panel.lens_pitch = std::max(panel.lens_pitch, 1.0f);
+}
+
+struct Holdings {
+    double heap_mib;
+    double claimed_mib;  ///< What the program asked of CUDA and OpenGL.
+    double card_mib;     ///< What the driver says is in use, by any process.
+    int gl_objects;
+};
+
+Holdings measure_holdings(const Device& device) {
+    device.synchronize();
+    const auto heap = mallinfo2();
+    return {to_mib(heap.uordblks + heap.hblkhd), to_mib(GpuMemoryClaim::total()),
+            to_mib(device.info().memory - device.free_memory()), gl::live_objects()};
+}
+
+class Soak : public OnEachDevice {
+protected:
+    /// Returns its last frame. The number decides the source and every setting, so an episode needs the same memory
+    /// each time that it is played.
+    Pipeline::Frame play_episode(Pipeline& pipeline, int number) const {
+        SCOPED_TRACE(testing::Message() << "in episode " << number);
+        Random random(number);
+        Settings& settings = pipeline.settings() = {};
+        const Input input = random() % 4 == 0 ? Input{{"demo"}} : inputs[random() % inputs.size()];
+        settings.source.layout = input.layout;
+        settings.source.demo_size = random_size(random);
+        settings.source.swap_eyes = random() % 8 == 0;
+        const std::unique_ptr<Source> source = open_input(input.names, settings, device);
+
+        Pipeline::Frame frame;
+        for (int index = 0; index < kEpisodeFrames; ++index) {
+            if (random() % 4 == 0) change_settings(settings, random, device);
+            // Past its end a source holds its last picture. A copy is a new frame, and so is worked on in full.
+            const Pipeline::Frame next = source->next();
+            frame = next ? next : std::make_shared<StereoFrame>(*frame);
+            const Picture& picture = pipeline.process(frame);
+            EXPECT_FALSE(picture.size().empty());
+            if (random() % 8 == 0) picture.read(Image<Rgb>(picture.size()));
+            if (random() % 8 == 0) picture.texture();
+        }
+        return frame;
+    }
+
+    ScratchFolder folder;
+    std::vector<Input> inputs;
+};
+ON_EACH_DEVICE(Soak);
+
+// Buffers grow to the largest need and stay. After the first round has met every need, nothing may grow any more.
+TEST_P(Soak, HoldsNoMoreAfterTheFirstRound) {
+    const char* asked = std::getenv("MIDVIEW_SOAK_FRAMES");
+    const int frames = asked ? parse_integer(asked, {kRounds * kEpisodeFrames, 1e9}) : 600;
+    std::vector<int> episodes(ceil_div(frames, kRounds * kEpisodeFrames));
+    std::iota(episodes.begin(), episodes.end(), 1);
+    inputs = make_inputs(folder, std::clamp(int(episodes.size()), 3, 24));
+
+    std::vector<Holdings> held;
+    {
+        Pipeline pipeline(device, {});
+        Random order(0);
+        for (int round = 0; round < kRounds && !HasFailure(); ++round) {
+            std::shuffle(episodes.begin(), episodes.end(), order);
+            for (const int episode : episodes) EXPECT_NO_THROW(play_episode(pipeline, episode)) << "in " << episode;
+            // A matcher or a painter takes its memory with it, so every round must end on the same ones.
+            const Pipeline::Frame frame = play_episode(pipeline, 0);
+            pipeline.settings() = {};
+            pipeline.settings().render.renderer = RendererKind::gl;
+            pipeline.process(frame);
+            const Holdings& now = held.emplace_back(measure_holdings(device));
+            notice("round {}: heap {:.1f} MiB, claimed {:.1f} MiB, card {:.0f} MiB, {} GL objects", round + 1,
+                   now.heap_mib, now.claimed_mib, now.card_mib, now.gl_objects);
+        }
+    }
+    const Holdings &first = held.front(), &last = held.back();
+    EXPECT_LE(last.heap_mib, 1.1 * first.heap_mib + 4);
+    EXPECT_LE(last.claimed_mib, 1.1 * first.claimed_mib);
+    EXPECT_GT(first.gl_objects, 0);
+    EXPECT_LE(last.gl_objects, first.gl_objects);
+    EXPECT_EQ(GpuMemoryClaim::total(), 0);
+    EXPECT_EQ(gl::live_objects(), 0);
+}
+
+}  // namespace
+}  // namespace midview
