@@ -109,6 +109,13 @@ struct FillAlongRays {
         return other(other_x, y) < disparity - 2 * kSubpixels;
     }
 
+    /// The ray is a template parameter, so that its steps fold into constants on the CPU too.
+    template <int Ray = 0>
+    MIDVIEW_HD void vote_on_each_ray(int x, int y, Ballot<Rays>& ballot) const {
+        vote(x, y, Ray, ballot);
+        if constexpr (Ray + 1 < Rays) vote_on_each_ray<Ray + 1>(x, y, ballot);
+    }
+
     MIDVIEW_HD void vote(int x, int y, int ray, Ballot<Rays>& ballot) const {
         const Heading way = heading(ray);
         const auto x_at = [&](int length) { return x + length * way.x / 64; };
@@ -135,8 +142,7 @@ struct FillAlongRays {
         filled(x, y) = map(x, y);
         if (map(x, y) != kUnknownDisparity) return;
         Ballot<Rays> ballot;
-        MIDVIEW_UNROLL
-        for (int ray = 0; ray < Rays; ++ray) vote(x, y, ray, ballot);
+        vote_on_each_ray(x, y, ballot);
         // With nothing known in sight, the picture is best left where it is.
         const int unmoved = std::min(std::max(0, range.min), range.max) * kSubpixels;
         filled(x, y) = Disparity(ballot.weighted_median(unmoved));

@@ -22,33 +22,52 @@ public:
         weights_[place] = weight;
     }
 
-    /// The lowest disparity at or below which half the weight lies, or `otherwise` if there is no weight. By bisection,
-    /// which needs no sorting and so keeps the votes in registers.
+    /// The lowest disparity at or below which half the weight lies, or `otherwise` if there is no weight. Neither way
+    /// sorts, so the votes stay in registers.
     MIDVIEW_HD int weighted_median(int otherwise) const {
+        int total = 0;
+        MIDVIEW_UNROLL
+        for (int n = 0; n < N; ++n) total += weights_[n];
+        if (total == 0) return otherwise;
+        return N <= 8 ? median_by_trial(total) : median_by_bisection(total);
+    }
+
+private:
+    MIDVIEW_HD bool has_half(int disparity, int total) const {
+        int below = 0;
+        MIDVIEW_UNROLL
+        for (int n = 0; n < N; ++n) below += weights_[n] & -int(disparities_[n] <= disparity);
+        return 2 * below >= total;
+    }
+
+    MIDVIEW_HD int median_by_trial(int total) const {
+        int lowest = INT16_MAX;
+        MIDVIEW_UNROLL
+        for (int n = 0; n < N; ++n) {
+            lowest = std::min(lowest, has_half(disparities_[n], total) ? disparities_[n] : INT16_MAX);
+        }
+        return lowest;
+    }
+
+    MIDVIEW_HD int median_by_bisection(int total) const {
         int low = INT16_MAX;
         int high = INT16_MIN;
-        int total = 0;
         MIDVIEW_UNROLL
         for (int n = 0; n < N; ++n) {
             low = std::min(low, weights_[n] > 0 ? disparities_[n] : INT16_MAX);
             high = std::max(high, weights_[n] > 0 ? disparities_[n] : INT16_MIN);
-            total += weights_[n];
         }
         while (low < high) {
             const int middle = (low + high) >> 1;
-            int below = 0;
-            MIDVIEW_UNROLL
-            for (int n = 0; n < N; ++n) below += weights_[n] & -int(disparities_[n] <= middle);
-            if (2 * below >= total) {
+            if (has_half(middle, total)) {
                 high = middle;
             } else {
                 low = middle + 1;
             }
         }
-        return total > 0 ? low : otherwise;
+        return low;
     }
 
-private:
     int disparities_[N];
     int weights_[N];
 };
