@@ -18,7 +18,8 @@
 namespace midview {
 namespace {
 
-constexpr int kEpisodeFrames = 20;
+constexpr int kFewestEpisodeFrames = 20;
+constexpr int kMostEpisodes = 250;
 constexpr int kRounds = 5;
 
 struct Input {
@@ -110,11 +111,14 @@ protected:
         settings.source.layout = input.layout;
         settings.source.demo_size = random_size(random);
         settings.source.swap_eyes = random() % 8 == 0;
+        // Seldom NVDEC, which takes a quarter of a second to set up and tear down.
+        settings.source.decoder = random() % 4 == 0 ? Decoder::automatic : Decoder::software;
         const std::unique_ptr<Source> source = open_input(input.names, settings, device);
 
         Pipeline::Frame frame;
-        for (int index = 0; index < kEpisodeFrames; ++index) {
+        for (int index = 0; index < episode_frames; ++index) {
             if (random() % 4 == 0) change_settings(settings, random, device);
+            if (random() % 16 == 0) source->seek(0);
             // Past its end a source holds its last picture. A copy is a new frame, and so is worked on in full.
             const Pipeline::Frame next = source->next();
             frame = next ? next : std::make_shared<StereoFrame>(*frame);
@@ -128,14 +132,16 @@ protected:
 
     ScratchFolder folder;
     std::vector<Input> inputs;
+    int episode_frames = 0;
 };
 ON_EACH_DEVICE(Soak);
 
 // Buffers grow to the largest need and stay. After the first round has met every need, nothing may grow any more.
 TEST_P(Soak, HoldsNoMoreAfterTheFirstRound) {
     const char* asked = std::getenv("MIDVIEW_SOAK_FRAMES");
-    const int frames = asked ? parse_integer(asked, {kRounds * kEpisodeFrames, 1e9}) : 600;
-    std::vector<int> episodes(ceil_div(frames, kRounds * kEpisodeFrames));
+    const int frames = asked ? parse_integer(asked, {kRounds * kFewestEpisodeFrames, 1e9}) : 600;
+    std::vector<int> episodes(std::min(frames / (kRounds * kFewestEpisodeFrames), kMostEpisodes));
+    episode_frames = ceil_div(frames, kRounds * int(episodes.size()));
     std::iota(episodes.begin(), episodes.end(), 1);
     inputs = make_inputs(folder, std::clamp(int(episodes.size()), 3, 24));
 
