@@ -5,11 +5,13 @@
 #include "app/command.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/rect.hpp"
 #include "media/file_names.hpp"
 #include "media/output_file.hpp"
 #include "media/still.hpp"
 #include "pipeline/pipeline.hpp"
 #include "vision/cut/grab_cut.hpp"
+#include "vision/cut/matte.hpp"
 
 namespace midview {
 namespace {
@@ -34,16 +36,27 @@ Rect parse_box(std::string_view text) {
     return box;
 }
 
-/// Alpha falls off over the subject's outermost pixels, which hold some of the background's colour.
-void apply_mask(ImageView<const Grey> mask, ImageView<Rgba> picture) {
-    for (int y = 0; y < mask.height; ++y) {
-        for (int x = 0; x < mask.width; ++x) {
-            int sum = 0;
-            for (int i = 0; i < 9; ++i) sum += mask.clamped(x + i % 3 - 1, y + i / 3 - 1);
-            if (mask(x, y) == 0) picture(x, y) = {};
-            picture(x, y).a = std::uint8_t(mask(x, y) * sum / (9 * 255));
-        }
+/// Each line of `paths` is one stroke.
+std::vector<Stroke> parse_strokes(std::string_view paths) {
+    std::vector<Stroke> strokes;
+    for (const std::string_view path : split(paths, '\n')) strokes.push_back({parse_points(path)});
+    return strokes;
+}
+
+std::string strokes_text(const std::vector<Stroke>& strokes) {
+    std::string text;
+    for (const Stroke& stroke : strokes) {
+        for (const Stroke::Point& point : stroke.path) text += fmt::format("{},{},", point.x, point.y);
+        text.back() = '\n';
     }
+    if (!text.empty()) text.pop_back();
+    return text;
+}
+
+void declare_strokes(Parameters& options, std::string name, std::vector<Stroke>& strokes, std::string help) {
+    const auto text = [&strokes] { return strokes_text(strokes); };
+    const auto assign = [&strokes](std::string_view paths) { strokes = parse_strokes(paths); };
+    options.custom(std::move(name), "X,Y,...", text, assign, std::move(help)).kind = Parameter::Kind::list;
 }
 
 class Cut : public Command {
@@ -58,12 +71,13 @@ public:
                            : fmt::format("{},{},{},{}", box_.x, box_.y, box_.x + box_.width, box_.y + box_.height);
             },
             [this](std::string_view text) { box_ = parse_box(text); }, "Two corners of a box around the subject");
-        options.text("output", cutout_, "FILE", "The subject on a transparent ground, as a PNG").letter = 'o';
-        options.text("mask", mask_, "FILE", "A picture that is white on the subject and black elsewhere");
-        options.list("foreground", foreground_, "X,Y,...", "A stroke through points of the subject");
-        options.list("background", background_, "X,Y,...", "A stroke through points of the background");
+        declare_strokes(options, "foreground", foreground_, "A stroke through points of the subject");
+        declare_strokes(options, "background", background_, "A stroke through points of the background");
         options.number("brush", brush_, {0, 500}, "px", "The radius of the strokes");
         options.flag("stereo", packed_, "The one IMAGE holds both eyes, as an MPO or a side-by-side picture does");
+        options.group("Output");
+        options.text("output", cutout_, "FILE", "The subject on a transparent ground, as a PNG").letter = 'o';
+        options.text("mask", mask_, "FILE", "A picture that is white on the subject and black elsewhere");
         settings_.backend.declare(options);
     }
 
@@ -74,7 +88,7 @@ public:
         const bool stereo = packed_ || inputs.size() == 2;
         const Pipeline::Frame frame = stereo ? open_input(inputs, settings_, device)->next() : flat_frame(inputs[0]);
         const Size size = frame->size;
-        if (box_.x >= size.width || box_.y >= size.height || box_.x + box_.width <= 0 || box_.y + box_.height <= 0) {
+        if (within(whole(size), box_).size().empty()) {
             throw Error("--box lies outside {}, which is {}x{}", inputs[0], size.width, size.height);
         }
 
@@ -100,12 +114,8 @@ private:
         if (box_.size().empty()) throw UsageError("--box is missing: give two corners, as in --box 10,20,300,400");
         Selection selection{box_};
         for (const bool subject : {true, false}) {
-            for (const std::string& path : subject ? foreground_ : background_) {
-                try {
-                    selection.strokes.push_back({parse_points(path), brush_, subject});
-                } catch (const UsageError& error) {
-                    throw UsageError("--{}: {}", subject ? "foreground" : "background", error.what());
-                }
+            for (const Stroke& stroke : subject ? foreground_ : background_) {
+                selection.strokes.push_back({stroke.path, brush_, subject});
             }
         }
         return selection;
@@ -143,15 +153,16 @@ private:
     Rect box_;
     std::string cutout_;
     std::string mask_;
-    std::vector<std::string> foreground_;
-    std::vector<std::string> background_;
+    std::vector<Stroke> foreground_;
+    std::vector<Stroke> background_;
     int brush_ = Stroke{}.radius;
     bool packed_ = false;
     Settings settings_;
 };
 
 [[maybe_unused]] const bool kRegistered =
-    register_command<Cut>({"cut", "Cut the subject in a box out of a picture or a stereo pair", "IMAGE [RIGHT]", 1, 2});
+    register_command<Cut>({"cut", "Cut the subject in a box out of a picture or a stereo pair",
+                           "IMAGE [RIGHT] --box X0,Y0,X1,Y1 [--mask MASK] [-o OUT]", 1, 2});
 
 }  // namespace
 }  // namespace midview

@@ -19,13 +19,13 @@ class Deblur : public Command {
 public:
     void declare(Parameters& options) override {
         options.group("Deblurring");
-        output_.declare(options, "The sharpened picture");
         options.custom(
             "psf", "gaussian:SIGMA|disc:RADIUS|FILE", [this] { return psf_; },
             [this](std::string_view text) { assign_psf(text); },
             "The blur: its width in pixels, or a picture of one blurred point");
         options.number("noise", noise_, {0, 100}, "levels",
                        "The picture's noise; more gives a smoother result, and 0 measures it");
+        output_.declare(options, "The sharpened picture");
         options.number("quality", quality_, {0, 100}, "", "For lossy formats");
         backend_.declare(options);
     }
@@ -68,7 +68,7 @@ private:
 };
 
 [[maybe_unused]] const bool kRegistered =
-    register_command<Deblur>({"deblur", "Sharpen a picture whose blur is known", "IMAGE", 1, 1});
+    register_command<Deblur>({"deblur", "Sharpen a picture whose blur is known", "IMAGE --psf BLUR -o OUT", 1, 1});
 
 }  // namespace
 }  // namespace midview

@@ -69,10 +69,10 @@ class Track : public Command {
 public:
     void declare(Parameters& options) override {
         options.group("Tracking");
-        output_.declare(options, "For two pictures, a .flo file or a picture; for a clip, a video or a %03d sequence");
-        options.number("full-speed", full_speed_, {0, 1000}, "px",
-                       "The motion in one frame that gets the full colour; 0 chooses it by the picture's size");
         tracker_.declare(options);
+        output_.declare(options, "For two pictures, a .flo file or a picture; for a clip, a video or a %03d sequence");
+        options.number("colour-scale", full_speed_, {0, 1000}, "px",
+                       "The motion in one frame that gets the full colour; 0 chooses it by the picture's size");
         source_.declare(options);
         sink_.declare(options);
         backend_.declare(options);
@@ -143,7 +143,7 @@ private:
 
 [[maybe_unused]] const bool kRegistered =
     register_command<Track>({"track", "Follow every pixel from one picture to another, or through a clip",
-                             "FIRST SECOND | CLIP [RIGHT]", 1, 2});
+                             "FIRST SECOND -o OUT | CLIP [RIGHT] -o OUT", 1, 2});
 
 }  // namespace
 }  // namespace midview

@@ -77,6 +77,11 @@ private:
 
 }  // namespace
 
+FlowGrid GridCutter::make_grid(Size size) {
+    return {excess_.resize(device_, size), capacities_.resize(device_, {size.width, kDirections * size.height}),
+            heights_.resize(device_, size)};
+}
+
 void GridCutter::cut(const FlowGrid& grid) {
     if (grid.excess.empty()) return;
     if constexpr (kWithCuda) {

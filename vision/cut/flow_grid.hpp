@@ -43,10 +43,16 @@ struct FlowGrid {
 class GridCutter {
 public:
     explicit GridCutter(Device device) : device_(std::move(device)) {}
+
+    /// Room for a network, whose excess and capacities the caller then sets. It lasts until the next call.
+    FlowGrid make_grid(Size size);
     void cut(const FlowGrid& grid);
 
 private:
     Device device_;
+    Image<int> excess_;
+    Image<int> capacities_;
+    Image<int> heights_;
     Buffer scratch_;
 };
 

@@ -1,6 +1,7 @@
 #include "vision/cut/grab_cut.hpp"
 
 #include "core/for_each_pixel.hpp"
+#include "core/rect.hpp"
 #include "core/trace.hpp"
 #include "vision/cut/energy.hpp"
 
@@ -11,14 +12,6 @@ using namespace cutting;
 namespace {
 
 constexpr int kCuts = 5;
-
-/// The part of a rectangle, widened by a margin, that lies in a picture.
-Rect within(Size size, Rect rect, int margin = 0) {
-    const int left = std::clamp(rect.x - margin, 0, size.width);
-    const int top = std::clamp(rect.y - margin, 0, size.height);
-    return {left, top, std::clamp(rect.x + rect.width + margin, left, size.width) - left,
-            std::clamp(rect.y + rect.height + margin, top, size.height) - top};
-}
 
 }  // namespace
 
@@ -36,8 +29,8 @@ public:
         const TraceScope scope(device_, "cut");
         const Size size = picture.size();
         clear(mask_, size);
-        box_ = within(size, selection.box);
-        if (box_.size() == size) box_ = within(size, box_, -1);  // Something must show what the background is like.
+        box_ = within(whole(size), selection.box);
+        if (box_.size() == size) box_ = grown(box_, -1);  // Something must show what the background is like.
         if (box_.size().empty()) return mask_;
 
         for_each_pixel(device_, size, MakeFeatures{picture, disparity, range, features_.resize(device_, size)});
@@ -74,7 +67,7 @@ private:
                 const Stroke::Point from = stroke.path[index == 0 ? 0 : index - 1], to = stroke.path[index];
                 const Rect bounds{std::min(from.x, to.x) - box_.x, std::min(from.y, to.y) - box_.y,
                                   std::abs(to.x - from.x) + 1, std::abs(to.y - from.y) + 1};
-                const Rect part = within(box_.size(), bounds, stroke.radius);
+                const Rect part = within(whole(box_.size()), grown(bounds, stroke.radius));
                 const int left = box_.x + part.x, top = box_.y + part.y;
                 for_each_pixel(device_, part.size(),
                                PaintSegment{{from.x - left, from.y - top},
@@ -106,9 +99,7 @@ private:
         fill_bytes(device_, contrast_, 0);
         for_each_pixel(device_, {features_.width(), ceil_div(features_.height(), SumContrast::kRows)},
                        SumContrast{features_, contrast_.data()});
-        const FlowGrid grid{excess_.resize(device_, box_.size()),
-                            capacities_.resize(device_, {box_.width, kDirections * box_.height}),
-                            heights_.resize(device_, box_.size())};
+        const FlowGrid grid = cutter_.make_grid(box_.size());
         for_each_pixel(device_, box_.size(), LinkNeighbours{features_, contrast_.data(), box_, grid});
         clear(terminals_, box_.size());
         return grid;
@@ -127,9 +118,6 @@ private:
     Rect box_;  ///< The images below cover it alone.
     Image<Hint> hints_;
     Image<int> terminals_;
-    Image<int> excess_;
-    Image<int> capacities_;
-    Image<int> heights_;
 };
 
 GrabCut::GrabCut(const Device& device) : work_(std::make_unique<Work>(device)) {}

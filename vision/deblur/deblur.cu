@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/for_each_pixel.hpp"
+#include "core/trace.hpp"
 #include "vision/deblur/fourier.hpp"
 
 namespace midview {
@@ -132,6 +133,7 @@ float estimate_noise(ImageView<const Rgb> picture) {
 }
 
 Image<Rgb> deblur(const Device& device, ImageView<const Rgb> picture, const PointSpread& spread, float noise) {
+    const TraceScope scope(device, "deblur");
     const Size size{fast_fourier_length(picture.width + std::max(2 * spread.width(), kLeastMargin)),
                     fast_fourier_length(picture.height + std::max(2 * spread.height(), kLeastMargin))};
     const auto fourier = make_fourier(device, size);

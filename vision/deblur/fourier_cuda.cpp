@@ -40,7 +40,7 @@ const CufftLibrary& cufft() {
 }
 
 void check(cufftResult status, const char* call) {
-    if (status == CUFFT_ALLOC_FAILED) throw Error("{} ran out of GPU memory: pass --backend cpu", call);
+    if (status == CUFFT_ALLOC_FAILED) throw OutOfMemory("{} ran out of GPU memory: pass --backend cpu", call);
     if (status != CUFFT_SUCCESS) throw Error("{} failed with status {}", call, int(status));
 }
 

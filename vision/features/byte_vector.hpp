@@ -5,6 +5,16 @@
 
 #include "core/portable.hpp"
 
+// Marks a short loop over lanes. The GPU needs it unrolled; GCC vectorises it only if it has not unrolled it first.
+#if defined(__CUDA_ARCH__)
+#define MIDVIEW_LANES _Pragma("unroll")
+#else
+#define MIDVIEW_LANES _Pragma("GCC unroll 1")
+#endif
+#ifdef __CUDACC__
+#pragma nv_diag_suppress 1675  // nvcc does not know that pragma, but hands it on.
+#endif
+
 namespace midview {
 
 template <int kLength>
@@ -17,7 +27,7 @@ struct alignas(16) ByteVector {
 
 /// The L1 distance.
 template <int kLength>
-MIDVIEW_HD unsigned distance(const ByteVector<kLength>& a, const ByteVector<kLength>& b) {
+MIDVIEW_HD int distance(const ByteVector<kLength>& a, const ByteVector<kLength>& b) {
     int sum = 0;
 #ifdef __CUDA_ARCH__
 #pragma unroll
@@ -27,9 +37,10 @@ MIDVIEW_HD unsigned distance(const ByteVector<kLength>& a, const ByteVector<kLen
         sum += __vsadu4(p.x, q.x) + __vsadu4(p.y, q.y) + __vsadu4(p.z, q.z) + __vsadu4(p.w, q.w);
     }
 #else
+    MIDVIEW_LANES
     for (int i = 0; i < kLength; ++i) sum += __builtin_abs(a.at[i] - b.at[i]);
 #endif
-    return unsigned(sum);
+    return sum;
 }
 
 }  // namespace midview

@@ -30,7 +30,7 @@ struct MatchBothWays {
         for (int i = team.lane(); i < count; i += Team::kSize) {
             const Point other = among.corners[i];
             if (fabsf(other.y - corner.y) > settings.reach.y || fabsf(other.x - corner.x) > settings.reach.x) continue;
-            const unsigned key = distance(descriptor, among.descriptors[i]) << kIndexBits | i;
+            const unsigned key = unsigned(distance(descriptor, among.descriptors[i])) << kIndexBits | i;
             next = std::min(next, std::max(best, key));
             best = std::min(best, key);
         }

@@ -4,17 +4,8 @@
 #include <algorithm>
 
 #include "core/colour.hpp"
+#include "vision/features/byte_vector.hpp"
 #include "vision/tracking/motion.hpp"
-
-// Marks a short loop over lanes. The GPU needs it unrolled; GCC vectorises it only if it has not unrolled it first.
-#if defined(__CUDA_ARCH__)
-#define MIDVIEW_LANES _Pragma("unroll")
-#else
-#define MIDVIEW_LANES _Pragma("GCC unroll 1")
-#endif
-#ifdef __CUDACC__
-#pragma nv_diag_suppress 1675  // nvcc does not know that pragma, but hands it on.
-#endif
 
 namespace midview::tracking {
 
@@ -23,39 +14,23 @@ using Shade = std::int16_t;
 inline constexpr int kShadeBits = 4;
 
 /// Each component is offset by 128, so that two jets compare by unsigned byte differences.
-struct alignas(16) Jet {
-    static constexpr int kLength = 16;
-    static constexpr int kBrightness = 15;
-    std::uint8_t at[kLength];
-};
-
-/// The sum of absolute differences: four instructions on the GPU, and about as many on the CPU.
-MIDVIEW_HD int jet_distance(const Jet& a, const Jet& b) {
-#ifdef __CUDA_ARCH__
-    const uint4 p = reinterpret_cast<const uint4&>(a);
-    const uint4 q = reinterpret_cast<const uint4&>(b);
-    return int(__vsadu4(p.x, q.x) + __vsadu4(p.y, q.y) + __vsadu4(p.z, q.z) + __vsadu4(p.w, q.w));
-#else
-    int sum = 0;
-    MIDVIEW_LANES
-    for (int i = 0; i < Jet::kLength; ++i) sum += __builtin_abs(a.at[i] - b.at[i]);
-    return sum;
-#endif
-}
+using Jet = ByteVector<16>;
+inline constexpr int kJetLength = sizeof(Jet);
+inline constexpr int kBrightness = kJetLength - 1;  ///< The index of the one component that is no derivative.
 
 /// The distance from a blank area of the same brightness.
 MIDVIEW_HD int jet_contrast(const Jet& jet) {
     Jet blank;
     MIDVIEW_UNROLL
-    for (int i = 0; i < Jet::kLength; ++i) blank.at[i] = i == Jet::kBrightness ? jet.at[i] : 128;
-    return jet_distance(jet, blank);
+    for (int i = 0; i < kJetLength; ++i) blank.at[i] = i == kBrightness ? jet.at[i] : 128;
+    return distance(jet, blank);
 }
 
 /// `share` of `b`, in 32nds.
 MIDVIEW_HD Jet mix(const Jet a, const Jet b, int share) {
     Jet result;
     MIDVIEW_LANES
-    for (int i = 0; i < Jet::kLength; ++i) {
+    for (int i = 0; i < kJetLength; ++i) {
         const auto sum = std::uint16_t(a.at[i] * (kMotionSteps - share) + b.at[i] * share + kMotionSteps / 2);
         result.at[i] = std::uint8_t(sum >> kMotionBits);
     }
@@ -153,7 +128,7 @@ struct DescribePixels {
         put_scale(0, fine, 3);
         put_scale(7, derivatives_at(blurred, x, y, 2), 4);
         put(14, fine.curve.curve, 1);
-        put(Jet::kBrightness, fine.smooth.smooth - (128 << (8 + kShadeBits)), 8);
+        put(kBrightness, fine.smooth.smooth - (128 << (8 + kShadeBits)), 8);
         jets(x, y) = jet;
     }
 };

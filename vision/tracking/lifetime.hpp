@@ -16,8 +16,8 @@ struct Trackers {
 /// A match's distance above its motion, so that the least claim on a tracker is that of the closest match.
 using Claim = unsigned long long;
 
-MIDVIEW_HD Claim make_claim(int distance, Motion motion) {
-    return Claim(distance) << 32 | Claim(std::uint16_t(motion.x)) << 16 | std::uint16_t(motion.y);
+MIDVIEW_HD Claim make_claim(int mismatch, Motion motion) {
+    return Claim(mismatch) << 32 | Claim(std::uint16_t(motion.x)) << 16 | std::uint16_t(motion.y);
 }
 
 MIDVIEW_HD Motion claimed_motion(Claim claim) {
@@ -36,7 +36,7 @@ struct ClaimTrackers {
         const int from_x = x + nearest_pixel(back.x);
         const int from_y = y + nearest_pixel(back.y);
         if (!claims.contains(from_x, from_y)) return;
-        atomic_min(claims(from_x, from_y), make_claim(jet_distance(jets(x, y), trackers(from_x, from_y)), back));
+        atomic_min(claims(from_x, from_y), make_claim(distance(jets(x, y), trackers(from_x, from_y)), back));
     }
 };
 
@@ -63,7 +63,7 @@ struct InheritTrackers {
 
         const Jet seen = after.jets(x, y);
         const Jet remembered = sample(before.jets, x, y, back);
-        if (jet_distance(seen, remembered) > tolerance + jet_contrast(seen) / 2) return;
+        if (distance(seen, remembered) > tolerance + jet_contrast(seen) / 2) return;
 
         const int age = before.ages(from_x, from_y);
         const Motion speed = age == 0 ? back : before.speeds(from_x, from_y);

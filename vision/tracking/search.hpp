@@ -5,7 +5,7 @@
 
 namespace midview::tracking {
 
-struct alignas(8) Match {
+struct alignas(8) PixelMatch {
     Motion motion;
     Shade shade;          ///< Of the pixel, to tell which neighbours lie on its surface.
     std::int16_t weight;  ///< From 1 to 255: high where the jet has structure and the match is close.
@@ -51,8 +51,7 @@ private:
         constexpr int kPricePerPixel = 4;
         constexpr int kMostPrice = 32;
         const int price = std::min(motion_distance(motion, expected_) * kPricePerPixel >> kMotionBits, int(kMostPrice));
-        return price +
-               jet_distance(jet_, previous_.clamped(x_ + nearest_pixel(motion.x), y_ + nearest_pixel(motion.y)));
+        return price + distance(jet_, previous_.clamped(x_ + nearest_pixel(motion.x), y_ + nearest_pixel(motion.y)));
     }
 
     Jet jet_;
@@ -64,13 +63,13 @@ private:
 };
 
 /// One damped Gauss-Newton step on the 16 components. Along an edge, where they say nothing, the motion stays.
-MIDVIEW_HD Match refine(ImageView<const Jet> jets, ImageView<const Jet> previous, int x, int y, Motion motion) {
+MIDVIEW_HD PixelMatch refine(ImageView<const Jet> jets, ImageView<const Jet> previous, int x, int y, Motion motion) {
     const Jet here = jets(x, y), there = sample(previous, x, y, motion);
     const Jet left = jets.clamped(x - 1, y), right = jets.clamped(x + 1, y);
     const Jet above = jets.clamped(x, y - 1), below = jets.clamped(x, y + 1);
     int xx = 0, xy = 0, yy = 0, xe = 0, ye = 0, ee = 0;
     MIDVIEW_LANES
-    for (int i = 0; i < Jet::kLength; ++i) {
+    for (int i = 0; i < kJetLength; ++i) {
         const auto gx = std::int16_t(right.at[i] - left.at[i]);
         const auto gy = std::int16_t(below.at[i] - above.at[i]);
         const auto error = std::int16_t(here.at[i] - there.at[i]);
@@ -102,7 +101,7 @@ struct SearchLevel {
     ImageView<const Motion> coarser;  ///< The level above's result; empty at the top.
     ImageView<const Motion> speeds;   ///< The trackers', on level 0.
     int level;
-    ImageView<Match> matches;
+    ImageView<PixelMatch> matches;
 
     MIDVIEW_HD Motion from_above(int x, int y) const {
         const Motion motion = coarser.clamped(x, y);
@@ -128,7 +127,7 @@ struct SearchLevel {
         best.consider(make_motion(speed.x >> level, speed.y >> level));
         best.scan(1);
 
-        Match match = refine(jets, previous, x, y, best.motion());
+        PixelMatch match = refine(jets, previous, x, y, best.motion());
         match.shade = shades(x, y);
         // What has come from outside the picture matches nothing, and must follow its neighbours.
         if (!jets.contains(x + nearest_pixel(match.motion.x), y + nearest_pixel(match.motion.y))) match.weight = 1;

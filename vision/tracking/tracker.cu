@@ -1,11 +1,12 @@
 #include "vision/tracking/tracker.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "core/for_each_pixel.hpp"
 #include "core/trace.hpp"
-#include "vision/tracking/consensus.hpp"
 #include "vision/tracking/lifetime.hpp"
+#include "vision/tracking/vote.hpp"
 
 namespace midview {
 
@@ -51,8 +52,8 @@ struct Tracker::Clip {
     Image<Shade> shades[kMaxLevels + 1];  ///< The one after the top level is empty, as is its motion.
     Image<Motion> motion[kMaxLevels + 1];
     Image<Shade> blurred;
-    Image<Match> matches;
-    Image<Match> agreed;
+    Image<PixelMatch> matches;
+    Image<PixelMatch> agreed;
     Image<Claim> claims;
 
     void resize(const Device& device, std::span<const Size> levels) {
@@ -81,12 +82,13 @@ Tracker::~Tracker() = default;
 void Tracker::track(std::span<const ImageView<const Grey>> frames, int reduction, Succession succession,
                     const TrackerSettings& settings) {
     const TraceScope scope(device_, "track");
-    if (frames[0].size() != frame_ || reduction != reduction_ || frames.size() != clips_.size()) {
+    // Forgotten until all is allocated, so that a failure leaves no half-made past for the next frame to follow.
+    const Size size = frames[0].size(), last_size = std::exchange(frame_, {});
+    if (size != last_size || reduction != reduction_ || frames.size() != clips_.size()) {
         succession = Succession::starts_shot;
-        frame_ = frames[0].size();
         reduction_ = reduction;
         clips_.resize(frames.size());
-        levels_ = {{ceil_div(frame_.width, reduction), ceil_div(frame_.height, reduction)}};
+        levels_ = {{ceil_div(size.width, reduction), ceil_div(size.height, reduction)}};
         while (std::max(levels_.back().width, levels_.back().height) > kTopLevelSide && levels_.size() < kMaxLevels) {
             levels_.push_back({ceil_div(levels_.back().width, 2), ceil_div(levels_.back().height, 2)});
         }
@@ -100,9 +102,13 @@ void Tracker::track(std::span<const ImageView<const Grey>> frames, int reduction
     }
 
     describe();
-    if (!has_past_) return start_trackers();
-    match();
-    hand_on_trackers(settings);
+    if (has_past_) {
+        match();
+        hand_on_trackers(settings);
+    } else {
+        start_trackers();
+    }
+    frame_ = size;
 }
 
 MotionField Tracker::track(ImageView<const Grey> frame, Succession succession, const TrackerSettings& settings) {
@@ -111,7 +117,7 @@ MotionField Tracker::track(ImageView<const Grey> frame, Succession succession, c
 }
 
 MotionField Tracker::field(int clip) const {
-    if (clip >= int(clips_.size())) return {};
+    if (frame_.empty() || clip >= int(clips_.size())) return {};
     return {clips_[clip].motion[0], clips_[clip].now.ages, reduction_};
 }
 

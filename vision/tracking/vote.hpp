@@ -30,7 +30,7 @@ MIDVIEW_HD std::int16_t weighted_median(const Votes& values, const Votes& weight
 }
 
 /// Along one axis: the median of voters three pixels apart, and then the mean of those that lie close to it.
-MIDVIEW_HD Match consensus(ImageView<const Match> matches, int x, int y, bool along_row) {
+MIDVIEW_HD PixelMatch vote(ImageView<const PixelMatch> matches, int x, int y, bool along_row) {
     constexpr int kFullSay = 64;  // Of a voter of the pixel's own shade. Each grey level between them takes 2.
     constexpr int kLeastSay = 4;
     constexpr int kClose = 3 * kMotionSteps / 8;
@@ -41,8 +41,8 @@ MIDVIEW_HD Match consensus(ImageView<const Match> matches, int x, int y, bool al
     MIDVIEW_UNROLL
     for (int voter = 0; voter < kVoters; ++voter) {
         const int offset = (2 * voter - (kVoters - 1)) * 3 / 2;
-        const Match match = along_row ? matches(clamp_index(x + offset, matches.width), y)
-                                      : matches(x, clamp_index(y + offset, matches.height));
+        const PixelMatch match = along_row ? matches(clamp_index(x + offset, matches.width), y)
+                                           : matches(x, clamp_index(y + offset, matches.height));
         const int say = std::max(kFullSay - (__builtin_abs(match.shade - shade) >> (kShadeBits - 1)), int(kLeastSay));
         us[voter] = match.motion.x;
         vs[voter] = match.motion.y;
@@ -66,19 +66,17 @@ MIDVIEW_HD Match consensus(ImageView<const Match> matches, int x, int y, bool al
 }
 
 struct AgreeAlongRows {
-    ImageView<const Match> matches;
-    ImageView<Match> agreed;
+    ImageView<const PixelMatch> matches;
+    ImageView<PixelMatch> agreed;
 
-    MIDVIEW_HD void operator()(int x, int y) const { agreed(x, y) = consensus(matches, x, y, /*along_row=*/true); }
+    MIDVIEW_HD void operator()(int x, int y) const { agreed(x, y) = vote(matches, x, y, /*along_row=*/true); }
 };
 
 struct AgreeAlongColumns {
-    ImageView<const Match> matches;
+    ImageView<const PixelMatch> matches;
     ImageView<Motion> motion;
 
-    MIDVIEW_HD void operator()(int x, int y) const {
-        motion(x, y) = consensus(matches, x, y, /*along_row=*/false).motion;
-    }
+    MIDVIEW_HD void operator()(int x, int y) const { motion(x, y) = vote(matches, x, y, /*along_row=*/false).motion; }
 };
 
 }  // namespace midview::tracking

@@ -38,7 +38,7 @@ TEST(TrackCommand, ColoursAnOrdinaryClip) {
     const ScratchFolder folder;
     for (int step = 0; step < 3; ++step) write_step(folder / fmt::format("in{}.png", step), step);
     const Outcome outcome =
-        run_midview({"track", folder / "in%d.png", "-o", folder / "out%d.png", "--full-speed", "3"});
+        run_midview({"track", folder / "in%d.png", "-o", folder / "out%d.png", "--colour-scale", "3"});
     ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
 
     const Image<Rgb> picture = read_still(folder / "out2.png");
