@@ -60,6 +60,18 @@ MIDVIEW_HD std::array<float, 3> interpolate(ImageView<const Rgba> picture, Point
     return {float(sums[0]) * kScale, float(sums[1]) * kScale, float(sums[2]) * kScale};
 }
 
+/// The same, bilinear, for a picture of one channel. It is exact where the four pixels are equal.
+template <class T>
+MIDVIEW_HD float level_between(ImageView<const T> picture, Point at) {
+    const Point whole{floorf(at.x), floorf(at.y)};
+    const auto mix = [](float from, float to, float share) { return from + share * (to - from); };
+    const auto in_row = [&](int y) {
+        return mix(float(picture.clamped(int(whole.x), y)), float(picture.clamped(int(whole.x) + 1, y)),
+                   at.x - whole.x);
+    };
+    return mix(in_row(int(whole.y)), in_row(int(whole.y) + 1), at.y - whole.y);
+}
+
 /// The pixel for `colour * gain + lift`. Clipped white is brighter than it reads, so it is never darkened: a blown-out
 /// sky would turn grey.
 MIDVIEW_HD Rgba reexposed(std::array<float, 3> colour, std::array<float, 3> gain, std::array<float, 3> lift = {}) {

@@ -115,7 +115,7 @@ void EyeMatcher::start(const Device& device, const StereoPair& eyes, Rect conten
     const Features left = left_.find(device, small.grey.left, corners);
     const Features right = right_.find(device, small.grey.right, corners);
     const ListView<Match> matches = matcher_.match(device, left, right, stereo_reach(size));
-    refine_matches(device, left, right, matches);
+    refine_matches(device, left, right.grey, matches);
 
     const auto factor = float(small.factor);
     const Point origin{float(content.x) + (factor - 1) / 2, float(content.y) + (factor - 1) / 2};

@@ -24,10 +24,15 @@ struct ListView {
     }
 };
 
-/// Waits for the device, so it is not for steady frames.
+/// These two wait for the device, so they are not for steady frames.
+template <class T>
+int size_of(const Device& device, ListView<T> list) {
+    return to_host(device, ImageView<const int>{list.count, 1, 1, 1})(0, 0);
+}
+
 template <class T>
 std::vector<std::remove_const_t<T>> to_host(const Device& device, ListView<T> list) {
-    const int count = to_host(device, ImageView<const int>{list.count, 1, 1, 1})(0, 0);
+    const int count = size_of(device, list);
     const auto items = to_host(device, ImageView<T>{list.items, count, 1, count});
     return {items.data(), items.data() + count};
 }

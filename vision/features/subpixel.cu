@@ -19,7 +19,7 @@ constexpr int kLevelScale = 16;
 /// A team a match: lanes share out the patch, and every lane takes the same step from the sums.
 struct SlidePatch {
     Features first;
-    Features second;
+    ImageView<const Grey> second;
     ListView<Match> matches;
 
     /// Of a patch's levels with their mean taken out: their spread, and their products with the first's gradients.
@@ -80,7 +80,7 @@ struct SlidePatch {
         const Moments wanted = moments(team, first.grey, anchor, anchor, mean_slope);
         Point at = start;
         for (int count = 0; count < kMostSteps; ++count) {
-            const Moments seen = moments(team, second.grey, at, anchor, mean_slope);
+            const Moments seen = moments(team, second, at, anchor, mean_slope);
             const float gain = wanted.spread / seen.spread;
             const Point error{wanted.along.x - gain * seen.along.x, wanted.along.y - gain * seen.along.y};
             const Point step{(yy * error.x - xy * error.y) / determinant, (xx * error.y - xy * error.x) / determinant};
@@ -95,7 +95,8 @@ struct SlidePatch {
 
 }  // namespace
 
-void refine_matches(const Device& device, const Features& first, const Features& second, ListView<Match> matches) {
+void refine_matches(const Device& device, const Features& first, ImageView<const Grey> second,
+                    ListView<Match> matches) {
     for_each_team(device, matches.capacity, SlidePatch{first, second, matches});
 }
 

@@ -7,6 +7,6 @@ namespace midview {
 
 /// For pictures turned by a few degrees at most; their gain and black level may differ. A match that will not settle
 /// near its corners stays as it was.
-void refine_matches(const Device& device, const Features& first, const Features& second, ListView<Match> matches);
+void refine_matches(const Device& device, const Features& first, ImageView<const Grey> second, ListView<Match> matches);
 
 }  // namespace midview

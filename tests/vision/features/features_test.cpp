@@ -27,7 +27,7 @@ std::vector<Match> matches_of(const Device& device, const Image<Rgba>& a, const 
     const Features second = finders[1].find(device, greys[1], {.radius = 4});
     FeatureMatcher matcher;
     const ListView<Match> matches = matcher.match(device, first, second, settings);
-    if (refined) refine_matches(device, first, second, matches);
+    if (refined) refine_matches(device, first, second.grey, matches);
     return to_host(device, matches);
 }
 

@@ -1,0 +1,105 @@
+// midview stitch: overlapping photographs to a panorama.
+#include <algorithm>
+#include <cstdint>
+
+#include "app/command.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "media/file_names.hpp"
+#include "media/output_file.hpp"
+#include "media/still.hpp"
+#include "pipeline/backend.hpp"
+#include "rig/calibration/calibration.hpp"
+#include "vision/stitch/crop.hpp"
+#include "vision/stitch/stitcher.hpp"
+
+namespace midview {
+namespace {
+
+/// Stops at the first one that passes the limit.
+std::vector<Image<Rgb>> read_pictures(const Arguments& paths) {
+    std::vector<Image<Rgb>> pictures;
+    std::size_t pixels = 0;
+    require_stitchable(paths.size(), pixels);
+    for (const std::string& path : paths) {
+        pixels += pictures.emplace_back(read_still(path)).size().area();
+        require_stitchable(paths.size(), pixels);
+    }
+    return pictures;
+}
+
+void report(const Panorama& panorama, const Arguments& paths) {
+    for (const int index : panorama.left_out) {
+        warn("{} is left out: it overlaps none of the photographs in the panorama", paths[index]);
+    }
+    if (panorama.measured_k1 != 0) {
+        notice("removed a lens distortion of {:.3f}; --distortion 0 leaves it in", panorama.measured_k1);
+    }
+    notice("stitched {} photographs on a {}", paths.size() - panorama.left_out.size(),
+           panorama.projection == Projection::planar ? "plane" : "cylinder");
+}
+
+class Stitch : public Command {
+public:
+    void declare(Parameters& options) override {
+        settings_.declare(options);
+        options.list("calibration", calibration_, "FILE", "The camera's calibration, in place of --distortion");
+        output_.declare(options, "The panorama; a PNG, TIFF or WebP is transparent where no photograph reaches");
+        options.flag("crop", crop_, "Keep only the largest rectangle that the photographs fill");
+        options.number("quality", quality_, {0, 100}, "", "For lossy formats");
+        backend_.declare(options);
+    }
+
+    void run(const Arguments& paths) override {
+        if (settings_.distortion && !calibration_.empty()) {
+            throw UsageError("--distortion and --calibration both describe the lens; give only one");
+        }
+        require_still_name(output_.path());
+        Arguments inputs = paths;
+        inputs.insert(inputs.end(), calibration_.begin(), calibration_.end());
+        check_output(output_.path(), inputs);
+
+        const Image<Rgba> panorama = stitch(paths);
+        const ImageView<const Rgba> all = panorama;
+        write_still(output_.path(), crop_ ? all.crop(largest_opaque_rect(all)) : all, quality_);
+    }
+
+private:
+    /// The photographs' memory is free again before the panorama is encoded.
+    Image<Rgba> stitch(const Arguments& paths) const {
+        const std::vector<Image<Rgb>> pictures = read_pictures(paths);
+        const std::vector<Photograph> photographs = with_lenses(pictures);
+        const Device device = open_device(backend_);
+        Stitcher stitcher(device);
+        const Panorama panorama = stitcher.stitch(photographs, settings_);
+        report(panorama, paths);
+        return to_host(device, panorama.pixels);
+    }
+
+    std::vector<Photograph> with_lenses(const std::vector<Image<Rgb>>& pictures) const {
+        std::vector<Photograph> photographs;
+        for (const Image<Rgb>& picture : pictures) {
+            std::optional<Lens> lens;
+            if (!photographs.empty() && photographs.back().pixels.size() == picture.size()) {
+                lens = photographs.back().lens;
+            } else if (!calibration_.empty()) {
+                lens = read_calibration(calibration_, picture.size()).left.lens;
+            }
+            photographs.push_back({picture, lens});
+        }
+        return photographs;
+    }
+
+    StitchSettings settings_;
+    std::vector<std::string> calibration_;
+    OutputOption output_;
+    bool crop_ = false;
+    int quality_ = kDefaultQuality;
+    BackendSettings backend_;
+};
+
+[[maybe_unused]] const bool kRegistered = register_command<Stitch>(
+    {"stitch", "Join overlapping photographs into a panorama", "IMAGE... -o OUT", 2, SIZE_MAX});
+
+}  // namespace
+}  // namespace midview

@@ -1,0 +1,60 @@
+// Fits a homography to matches. Coordinates should be of the order of 1, which keeps the equations well conditioned.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "vision/features/linear_system.hpp"
+#include "vision/features/matching.hpp"
+
+namespace midview {
+
+/// For ransac().
+struct HomographyProblem {
+    using Model = Homography;
+    static constexpr int kSampleSize = 4;
+    static constexpr int kUnknowns = 8;
+
+    float tolerance;  ///< In the second picture.
+
+    /// The coefficients and the right-hand side of what a match says along one axis, with the last entry fixed at 1.
+    MIDVIEW_HD static std::array<float, kUnknowns + 1> equation(const Match& match, bool vertical) {
+        const Point p = match.first, q = match.second;
+        if (vertical) return {0, 0, 0, p.x, p.y, 1, -q.y * p.x, -q.y * p.y, q.y};
+        return {p.x, p.y, 1, 0, 0, 0, -q.x * p.x, -q.x * p.y, q.x};
+    }
+
+    /// False also for a mirror image, which no camera gives.
+    template <class T>
+    MIDVIEW_HD static bool solve(LinearSystem<T, kUnknowns>& system, Model& model) {
+        T terms[kUnknowns];
+        if (!system.solve(terms)) return false;
+        MIDVIEW_UNROLL
+        for (int i = 0; i < kUnknowns; ++i) model.m[i / 3][i % 3] = float(terms[i]);
+        const auto& m = model.m;
+        return (m[0][0] - m[0][2] * m[2][0]) * (m[1][1] - m[1][2] * m[2][1]) >
+               (m[0][1] - m[0][2] * m[2][1]) * (m[1][0] - m[1][2] * m[2][0]);
+    }
+
+    MIDVIEW_HD bool fit(const Match (&sample)[kSampleSize], Model& model) const {
+        LinearSystem<float, kUnknowns> system;
+        MIDVIEW_UNROLL
+        for (int i = 0; i < kUnknowns; ++i) {
+            const auto terms = equation(sample[i / 2], i % 2 == 1);
+            MIDVIEW_UNROLL
+            for (int k = 0; k <= kUnknowns; ++k) system.rows[i][k] = terms[k];
+        }
+        return solve(system, model);
+    }
+
+    MIDVIEW_HD bool agrees(const Model& model, const Match& match) const {
+        const Point p = model(match.first);
+        const Point error{p.x - match.second.x, p.y - match.second.y};
+        return error.x * error.x + error.y * error.y < tolerance * tolerance;
+    }
+
+    /// Least squares over the matches that agree, since a model from four of them strays far from those four.
+    Model polish(Model model, std::span<const Match> matches) const;
+};
+
+}  // namespace midview
