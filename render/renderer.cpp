@@ -92,6 +92,7 @@ struct Renderer::State {
     Image<Rgba> painted;
 
     // Of the last picture.
+    Size content;
     ViewLayout layout;
     Drawing drawing{};
     float strength = 1;
@@ -107,6 +108,7 @@ const Picture& Renderer::draw(const Scene& scene, const RenderSettings& settings
     ViewLayout& layout = state.layout;
     Drawing& drawing = state.drawing = {};
     state.follow(settings);
+    state.content = scene.content.size();
     layout = lay_out(scene, settings.display, state.panel);
     place_cameras(layout, state.cameras_for(scene, settings));
     // Half a level more, so that rounding cannot make the painters decide differently.
@@ -148,6 +150,24 @@ std::optional<float> Renderer::disparity_at(int x, int y) const {
             : read(drawing.plan, glsl::view_number(drawing.views, hit->index).plan_corner + hit->pixel).first;
     if (disparity == kUnknownDisparity) return std::nullopt;
     return glsl::in_pixels(disparity) / state_->layout.scale;
+}
+
+std::optional<ViewBox> Renderer::box_in_scene(Rect part) const {
+    using glsl::ivec2, glsl::vec2;
+    const glsl::Views& views = state_->drawing.views;
+    const std::optional<glsl::Composition>& composition = state_->drawing.composition;
+    const ivec2 half = glsl::to_vector(part.size()) / 2;
+    const std::optional<ViewPixel> hit = view_pixel_at(views, composition, ivec2(part.x, part.y) + half);
+    if (!hit) return std::nullopt;
+
+    const glsl::View view = glsl::view_number(views, hit->index);
+    const bool stretched = composition && composition->method == glsl::kLenticular;
+    const vec2 view_pixels = stretched ? vec2(views.tile) / vec2(composition->size) : vec2(1);
+    const vec2 scene_pixels = vec2(glsl::to_vector(state_->content)) / vec2(glsl::to_vector(state_->layout.scaled));
+    const vec2 middle = vec2(hit->pixel) + vec2(view.shift, state_->layout.first_row);
+    const ivec2 corner = glm::round((middle - vec2(half) * view_pixels) * scene_pixels);
+    const ivec2 size = glm::round(vec2(glsl::to_vector(part.size())) * view_pixels * scene_pixels);
+    return ViewBox{{corner.x, corner.y, size.x, size.y}, view.position};
 }
 
 void Renderer::converge_on(float disparity, DisplaySettings& display) const {

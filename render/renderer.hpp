@@ -11,6 +11,14 @@
 
 namespace midview {
 
+/// A part of a view, in the pixels of the scene's pair and with no convergence. It may reach past the pair's edges.
+struct ViewBox {
+    Rect box;
+    float position = 0;  ///< The view's.
+
+    bool operator==(const ViewBox&) const = default;
+};
+
 /// Stays on one thread. OpenGL work goes to the context that is current there and has been loaded (gl::load), or
 /// else to a surfaceless one that is made when first needed. It leaves the default framebuffer bound.
 class Renderer {
@@ -31,6 +39,8 @@ public:
     /// The disparity, in the source's pixels, of what the last picture shows at that pixel; nothing on a black bar.
     /// The scene must still be there. It waits for the device.
     std::optional<float> disparity_at(int x, int y) const;
+    /// What a part of the last picture covers, in the view that lies at its middle; nothing if a black bar lies there.
+    std::optional<ViewBox> box_in_scene(Rect part) const;
     /// Sets the display so that this disparity lies in the screen's plane, at the depth strength of the last picture.
     void converge_on(float disparity, DisplaySettings& display) const;
 
