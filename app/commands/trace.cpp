@@ -3,6 +3,7 @@
 
 #include "app/command.hpp"
 #include "core/error.hpp"
+#include "core/printable.hpp"
 #include "core/trace/trace_file.hpp"
 
 namespace midview {
@@ -22,7 +23,7 @@ std::vector<const Series*> in_reading_order(std::vector<const Series*> rows) {
 }
 
 std::string indented(const Series& series) {
-    return std::string(2 * std::size_t(series.depth), ' ') + series.label;
+    return std::string(2 * std::size_t(series.depth), ' ') + printable(fmt::format("{:.80}", series.label));
 }
 
 std::string compared(const Distribution& first, const Distribution& second, double Distribution::*figure) {
@@ -86,11 +87,11 @@ private:
     std::size_t label_width_ = 0;
 };
 
-const bool registered = register_command<TraceCommand>({.name = "trace",
-                                                        .summary = "Print a trace's times by stage, or compare two",
-                                                        .arguments = "FILE [OTHER]",
-                                                        .min_arguments = 1,
-                                                        .max_arguments = 2});
+const bool kRegistered = register_command<TraceCommand>({.name = "trace",
+                                                         .summary = "Print a trace's times by stage, or compare two",
+                                                         .arguments = "FILE [OTHER]",
+                                                         .min_arguments = 1,
+                                                         .max_arguments = 2});
 
 }  // namespace
 }  // namespace midview

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "core/error.hpp"
@@ -14,6 +16,7 @@ using Json = nlohmann::json;
 using Kind = TraceEvent::Kind;
 
 constexpr const char* kVersionKey = "midviewTraceVersion";
+constexpr std::string_view kFrameCategory = "frame";
 
 std::string json_string(std::string_view text) {
     return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -61,7 +64,7 @@ private:
             }
             add_object(R"("ph":"X","tid":{},"cat":{},"name":{},"ts":{:.3f},"dur":{:.3f},)"
                        R"("args":{{"frame":{},"depth":{}}})",
-                       event.track.id, json_string(event.kind == Kind::frame ? "frame" : event.track.name),
+                       event.track.id, json_string(event.kind == Kind::frame ? kFrameCategory : event.track.name),
                        json_string(event.name), start, microseconds(event.end) - start, event.frame, event.depth);
         }
     }
@@ -79,18 +82,18 @@ public:
         const std::string phase = object.value("ph", "");
         if (phase != "X" && phase != "C") return;
         const Json& args = object.at("args");
-        TraceEvent event{.name = keep(object.at("name")), .start = nanoseconds(object.at("ts"))};
+        const auto& [track, name] = keep(phase == "X" ? object.at("cat") : "", object.at("name"));
+        TraceEvent event{.name = name, .track = {track}, .start = nanoseconds(object.at("ts"))};
         if (phase == "C") {
             if (!args.at("value").is_number()) return;  // JSON has no infinity.
             event.kind = Kind::counter;
-            event.frame = object.at("frame");
+            event.frame = bounded(object.at("frame"));
             event.value = args.at("value");
         } else {
-            event.track.name = keep(object.at("cat"));
-            event.kind = event.track.name == "frame" ? Kind::frame : Kind::stage;
+            event.kind = track == kFrameCategory ? Kind::frame : Kind::stage;
             event.end = event.start + nanoseconds(object.at("dur"));
-            event.frame = args.at("frame");
-            event.depth = std::clamp(args.value("depth", 0), 0, kMaxDepth);
+            event.frame = bounded(args.at("frame"));
+            event.depth = int(std::clamp<double>(args.value("depth", 0.0), 0, kMaxDepth));
         }
         table_.add(event);
     }
@@ -103,10 +106,22 @@ public:
 private:
     static constexpr int kMaxDepth = 16;
 
-    static TraceTime nanoseconds(double microseconds) { return std::llround(microseconds * 1000); }
-    std::string_view keep(const Json& name) { return *names_.insert(name.get<std::string>()).first; }
+    /// Thirty years in microseconds, so that no sum of times overflows.
+    static constexpr double kLargestNumber = 1e15;
 
-    std::set<std::string> names_;
+    static std::int64_t bounded(double number, double factor = 1) {
+        if (std::abs(number) > kLargestNumber) throw Error("{} is too large for a time or a frame's number", number);
+        return std::llround(number * factor);
+    }
+    static TraceTime nanoseconds(double microseconds) { return bounded(microseconds, 1000); }
+
+    /// Events only refer to their track's name and their own.
+    const std::pair<std::string, std::string>& keep(const Json& track, const Json& name) {
+        require_few_labels(names_.size());
+        return *names_.emplace(track.get<std::string>(), name.get<std::string>()).first;
+    }
+
+    std::set<std::pair<std::string, std::string>> names_;
     TraceSummary summary_;
     FrameTable table_{FrameTable::kSettledAfter, [this](const FrameRecord& frame) { summary_.add(frame); }};
 };
@@ -119,14 +134,18 @@ std::unique_ptr<TraceWriter> make_chrome_writer(const std::string& path) {
 
 TraceSummary read_chrome_trace(std::istream& file) {
     ChromeReader reader;
+    constexpr int kMaxHeldTokens = 4096;
     std::string top_key;
+    int held_tokens = 0;
     // Each event is dropped as soon as it is parsed, so a long trace takes little memory.
     const auto on_parsed = [&](int depth, Json::parse_event_t what, Json& parsed) {
         using Step = Json::parse_event_t;
+        if (++held_tokens > kMaxHeldTokens) throw Error("it was not recorded by Midview: an entry is too large");
         if (depth == 1 && what == Step::key) top_key = parsed;
         if (depth == 1 && what == Step::value && top_key == kVersionKey) require_trace_version(parsed);
         if (depth != 2 || what != Step::object_end) return true;
         if (top_key == "traceEvents") reader.add(parsed);
+        held_tokens = 0;
         return false;
     };
     try {

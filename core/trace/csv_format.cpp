@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <fstream>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/parameters.hpp"
+#include "core/printable.hpp"
+#include "core/trace/csv_records.hpp"
 #include "core/trace/formats.hpp"
 #include "core/trace/growing_file.hpp"
 
@@ -19,12 +22,13 @@ constexpr std::string_view kStartColumn = "start ms";
 constexpr std::string_view kMarksColumn = "marks";
 
 /// On one line, and never taken for a formula by a spreadsheet.
-std::string text_cell(std::string_view text) {
+std::string text_cell(std::string_view bytes) {
+    const std::string text = printable(bytes);
     if (text.empty()) return "";
-    std::string cell = std::string_view("=+-@\t").find(text.front()) == std::string_view::npos ? "\"" : "\"'";
+    std::string cell = std::string_view("=+-@ ").find(text.front()) == std::string_view::npos ? "\"" : "\"'";
     for (const char letter : text) {
         if (letter == '"') cell += '"';
-        cell += letter == '\n' || letter == '\r' ? ' ' : letter;
+        cell += letter;
     }
     return cell + '"';
 }
@@ -91,67 +95,61 @@ private:
     FrameTable table_{FrameTable::kSettledAfter, [this](const FrameRecord& frame) { write_row(frame); }};
 };
 
-/// Without quotation marks and the spaces around them. Marks are the only text, and are not read back.
-std::vector<std::string> cells_of(std::string_view line, char separator) {
-    std::vector<std::string> cells(1);
-    bool quoted = false;
-    for (const char letter : line) {
-        if (letter == '"') {
-            quoted = !quoted;
-        } else if (letter == separator && !quoted) {
-            cells.emplace_back();
-        } else if (letter != '\r' && !(letter == ' ' && cells.back().empty())) {
-            cells.back() += letter;
-        }
-    }
-    for (std::string& cell : cells) cell.erase(cell.find_last_not_of(' ') + 1);
-    return cells;
-}
-
-/// A trace that has been through a spreadsheet may have another separator and, with it, decimal commas.
+/// A trace that has been through a spreadsheet may have decimal commas, and rows and columns of the user's own.
 class CsvReader {
 public:
-    void add_line(std::string_view line) {
-        if (columns_.empty()) return look_for_header(line);
-        std::vector<std::string> cells = cells_of(line, separator_);
-        if (cells.size() > columns_.size()) throw Error("it has more cells than the header");
-        for (std::size_t index = 0; index < cells.size(); ++index) add_cell(columns_[index], cells[index]);
-    }
+    explicit CsvReader(std::istream& file) : records_(file) {}
 
-    TraceSummary finish() {
+    TraceSummary read() {
+        try {
+            columns_ = records_.find_header(kVersionColumn);
+            require_few_labels(columns_.size());
+            for (CsvRecords::Cells row = records_.next(); !row.empty(); row = records_.next()) add_row(row);
+        } catch (const Error& failure) {
+            throw Error("line {}: {}", records_.line_number(), failure.what());
+        }
         if (columns_.empty()) throw Error("it was not recorded by Midview: no column is named \"{}\"", kVersionColumn);
         return std::move(summary_);
     }
 
 private:
-    void look_for_header(std::string_view line) {
-        if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
-        for (const char separator : {',', ';', '\t'}) {
-            std::vector<std::string> cells = cells_of(line, separator);
-            if (std::ranges::count(cells, kVersionColumn) == 0) continue;
-            separator_ = separator;
-            columns_ = std::move(cells);
-        }
-    }
-
-    void add_cell(const std::string& column, std::string& cell) {
-        if (cell.empty() || column.empty()) return;
-        if (column == kNumberColumn || column == kStartColumn || column == kMarksColumn) return;
-        if (separator_ != ',') std::ranges::replace(cell, ',', '.');
+    std::optional<double> number_in(std::string cell) const {
         constexpr double kLargest = std::numeric_limits<float>::max();
-        double value = 0;
+        if (records_.separator() != ',') std::ranges::replace(cell, ',', '.');
         try {
-            value = parse_real(cell, {-kLargest, kLargest});
+            return parse_real(cell, {-kLargest, kLargest});
         } catch (const UsageError&) {
-            if (!column.ends_with(" ms") && column != kVersionColumn) return;  // A column of the user's own notes.
-            throw Error("\"{:.40}\" under \"{}\" is not a number", cell, column);
+            return std::nullopt;
         }
-        if (column == kVersionColumn) return require_trace_version(value);
-        summary_.add(column, 0, value);
     }
 
-    char separator_ = ',';
-    std::vector<std::string> columns_;
+    /// As against a total, a note or the header again.
+    bool is_a_frame(const CsvRecords::Cells& row) const {
+        const std::size_t index = std::ranges::find(columns_, kNumberColumn) - columns_.begin();
+        return index == columns_.size() || (index < row.size() && !row[index].empty() && number_in(row[index]));
+    }
+
+    void add_row(const CsvRecords::Cells& row) {
+        if (!is_a_frame(row)) return;
+        for (std::size_t index = 0; index < row.size(); ++index) {
+            if (row[index].empty()) continue;
+            if (index >= columns_.size()) throw Error("it has more cells than the header");
+            add_cell(columns_[index], row[index]);
+        }
+    }
+
+    void add_cell(const std::string& column, const std::string& cell) {
+        if (column.empty() || column == kNumberColumn || column == kStartColumn || column == kMarksColumn) return;
+        const std::optional<double> value = number_in(cell);
+        if (!value && (column.ends_with(" ms") || column == kVersionColumn))
+            throw Error("\"{:.40}\" under \"{:.60}\" is not a number", cell, column);
+        if (!value) return;
+        if (column == kVersionColumn) return require_trace_version(*value);
+        summary_.add(column, 0, *value);
+    }
+
+    CsvRecords records_;
+    CsvRecords::Cells columns_;
     TraceSummary summary_;
 };
 
@@ -162,17 +160,7 @@ std::unique_ptr<TraceWriter> make_csv_writer(const std::string& path) {
 }
 
 TraceSummary read_csv_trace(std::istream& file) {
-    constexpr int kMaxLineBytes = 1 << 20;
-    CsvReader reader;
-    std::string line(kMaxLineBytes, '\0');
-    int number = 1;
-    try {
-        for (; file.getline(line.data(), kMaxLineBytes); ++number) reader.add_line(line.c_str());
-        if (!file.eof()) throw Error("it is longer than 1 MiB");
-    } catch (const Error& failure) {
-        throw Error("line {}: {}", number, failure.what());
-    }
-    return reader.finish();
+    return CsvReader(file).read();
 }
 
 }  // namespace midview

@@ -29,5 +29,7 @@ TraceSummary read_csv_trace(std::istream& file);
 
 /// Throws if a file of that format version cannot be read.
 void require_trace_version(double version);
+/// Throws if a file names more stages and counters than any that Midview writes.
+void require_few_labels(std::size_t count);
 
 }  // namespace midview

@@ -100,14 +100,14 @@ void TraceSummary::add(const FrameRecord& frame) {
 }
 
 void TraceSummary::add(std::string_view label, int depth, double value) {
-    auto found = std::ranges::find(series_, label, &Series::label);
-    if (found == series_.end()) found = series_.insert(found, {std::string(label), depth, {}});
-    found->samples.push_back(float(value));
+    const auto [place, is_new] = places_.try_emplace(std::string(label), series_.size());
+    if (is_new) series_.push_back({place->first, depth, {}});
+    series_[place->second].samples.push_back(float(value));
 }
 
 const TraceSummary::Series* TraceSummary::find(std::string_view label) const {
-    const auto found = std::ranges::find(series_, label, &Series::label);
-    return found == series_.end() ? nullptr : &*found;
+    const auto place = places_.find(label);
+    return place == places_.end() ? nullptr : &series_[place->second];
 }
 
 }  // namespace midview

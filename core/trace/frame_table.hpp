@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -95,6 +96,7 @@ public:
 
 private:
     std::vector<Series> series_;
+    std::map<std::string, std::size_t, std::less<>> places_;  ///< In `series_`, by label.
 };
 
 }  // namespace midview

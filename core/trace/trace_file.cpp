@@ -12,6 +12,9 @@
 namespace midview {
 namespace {
 
+constexpr std::uintmax_t kMaxFileBytes = 1 << 30;
+constexpr std::size_t kMaxLabels = 1024;
+
 bool is_csv(const std::string& path) {
     const std::string ending = std::filesystem::path(path).extension();
     if (strcasecmp(ending.c_str(), ".csv") == 0) return true;
@@ -27,6 +30,10 @@ void require_trace_version(double version) {
                 version, kTraceFormatVersion);
 }
 
+void require_few_labels(std::size_t count) {
+    if (count > kMaxLabels) throw Error("it names more than {} stages and counters", kMaxLabels);
+}
+
 TraceRecorder::TraceRecorder(std::string path)
     : path_(std::move(path)), writer_(is_csv(path_) ? make_csv_writer(path_) : make_chrome_writer(path_)) {
     if (std::error_code unknown; std::filesystem::is_directory(path_, unknown)) {
@@ -40,7 +47,7 @@ void TraceRecorder::attempt(Step step) {
     if (failed_) return;
     try {
         step();
-    } catch (const Error& failure) {
+    } catch (const std::exception& failure) {
         failure_ = failure.what();
         failed_ = true;
     }
@@ -71,6 +78,9 @@ TraceSummary read_trace(const std::string& path) {
     file.peek();  // A folder opens, and fails only when read.
     if (file.fail()) throw Error("cannot read {}: {}", path, std::strerror(errno));
     try {
+        std::error_code no_size;
+        if (std::filesystem::file_size(path, no_size) > kMaxFileBytes && !no_size)
+            throw Error("it is larger than 1 GiB");
         return csv ? read_csv_trace(file) : read_chrome_trace(file);
     } catch (const Error& failure) {
         throw Error("cannot read the trace {}: {}", path, failure.what());

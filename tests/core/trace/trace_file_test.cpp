@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/trace.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/traces.hpp"
 
 namespace midview {
 namespace {
@@ -22,10 +23,6 @@ void run_frames(int count, const char* stage) {
         const TraceScope scope(stage);
         trace_counter("answer", 42.5);
     }
-}
-
-std::size_t count_of(const TraceSummary& summary, std::string_view label) {
-    return summary.find(label) ? summary.find(label)->samples.size() : 0;
 }
 
 class TraceFile : public testing::TestWithParam<const char*> {
@@ -49,7 +46,7 @@ TEST_P(TraceFile, HoldsEveryFrameAndAStageThatStartsLate) {
     EXPECT_EQ(count_of(summary, "CPU/late ms"), 2);
     EXPECT_THAT(summary.find("answer")->samples, testing::Each(42.5f));
     EXPECT_THAT(read_file(path),
-                HasSubstr(path.ends_with("csv") ? R"("'=1+1, ""quoted"" )" : R"("=1+1, \"quoted\"\n)"));
+                HasSubstr(path.ends_with("csv") ? "\"'=1+1, \"\"quoted\"\" \uFFFD\"," : R"("=1+1, \"quoted\"\n)"));
     EXPECT_THAT(folder.names(), ElementsAre(GetParam()));
 }
 
@@ -94,6 +91,46 @@ TEST(TraceCsv, ReadsWhatASpreadsheetHasSaved) {
         folder / "a.CSV",
         "\xEF\xBB\xBF\"frame\";trace version;marks;frame ms;notes\r\n1;1;\"a; b\";1,5;slow\r\n;;;\r\n2;1;;2,25\r\n");
     EXPECT_THAT(read_trace(folder / "a.CSV").find(kFrameTimeLabel)->samples, ElementsAre(1.5, 2.25));
+}
+
+TEST(TraceCsv, PassesOverAUsersTitlesNotesAndTotals) {
+    const ScratchFolder folder;
+    write_file(folder / "a.csv",
+               "My 27\" panel\rframe,trace version,notes,frame ms\r1,1,\"slow,\r\"\"very\"\"\",1.5,,\r2,1,5\" disk,2\r"
+               "Total,2,,3.5\r");
+    EXPECT_THAT(read_trace(folder / "a.csv").find(kFrameTimeLabel)->samples, ElementsAre(1.5, 2));
+}
+
+TEST(ReadTrace, RefusesWhatIsPastItsLimitsWithTheCause) {
+    const ScratchFolder folder;
+    const auto refusal = [&](const std::string& name, const std::string& contents) {
+        write_file(folder / name, contents);
+        return [path = folder / name] { read_trace(path); };
+    };
+    const auto says = [](const char* cause) { return ThrowsMessage<Error>(HasSubstr(cause)); };
+    const std::string events = R"({"midviewTraceVersion":1,"traceEvents":[)";
+    EXPECT_THAT(refusal("a.json", events + std::string(100'000, '[')), says("an entry is too large"));
+    EXPECT_THAT(refusal("a.json", events + R"({"ph":"C","name":"a","ts":1e300,"args":{}}]})"), says("too large"));
+    EXPECT_THAT(refusal("a.csv", "trace version" + std::string(2000, ',')), says("more than 1024"));
+    EXPECT_THAT(refusal("a.csv", "trace version,marks\n1,\"open\n1,\n"), says("line 2: a quotation mark"));
+    EXPECT_THAT(refusal("a.csv", "trace version,frame ms\n1,fast\n"), says("line 2: \"fast\""));
+
+    const auto huge = refusal("a.csv", "");
+    std::filesystem::resize_file(folder / "a.csv", (1 << 30) + 1);
+    EXPECT_THAT(huge, says("1 GiB"));
+}
+
+// Recorded by the first release, and never to be made again: they show that such files still open.
+TEST(ReadTrace, OpensTheFilesOfFormatVersion1) {
+    for (const char* name : {"trace-v1.json", "trace-v1.csv"}) {
+        const TraceSummary summary = read_trace(std::string("tests/fixtures/") + name);
+        EXPECT_EQ(count_of(summary, kFrameTimeLabel), 3) << name;
+        EXPECT_EQ(count_of(summary, "CPU/match ms"), 2) << name;
+        EXPECT_EQ(count_of(summary, "GL/warp ms"), 3) << name;
+        EXPECT_THAT(summary.find("source frame")->samples, ElementsAre(0, 0, 1)) << name;
+    }
+    EXPECT_FLOAT_EQ(read_trace("tests/fixtures/trace-v1.csv").find("CPU/match ms")->samples[1], 1.24f);
+    EXPECT_FLOAT_EQ(read_trace("tests/fixtures/trace-v1.json").find("CPU/match ms")->samples[1], 1.242530f);
 }
 
 TEST(TraceRecorder, NeedsAKnownEnding) {
