@@ -63,11 +63,11 @@ private:
     WindowOptions window_;
 };
 
-const bool registered = register_command<PlayCommand>({.name = "play",
-                                                       .summary = "Show an input, or the demo scene, in a live window",
-                                                       .arguments = "[INPUT [RIGHT]]",
-                                                       .min_arguments = 0,
-                                                       .max_arguments = 2});
+const bool kRegistered = register_command<PlayCommand>({.name = "play",
+                                                        .summary = "Show an input, or the demo scene, in a live window",
+                                                        .arguments = "[INPUT [RIGHT]]",
+                                                        .min_arguments = 0,
+                                                        .max_arguments = 2});
 
 }  // namespace
 }  // namespace midview

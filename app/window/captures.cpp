@@ -40,23 +40,29 @@ std::string Captures::unused_name(const std::string& ending) const {
     }
 }
 
+template <class Pixel>
+void Captures::save(const Image<Pixel>& pixels, const std::string& suffix) {
+    const std::string path = unused_name(suffix + ".png");
+    write_still(path, pixels.view());
+    notices_.tell("saved " + path);
+}
+
 void Captures::save_picture(Pictures& pictures) {
     notices_.attempt([&] {
         require_shown(pictures);
         Image<Rgb> pixels(pictures.set().shown.size);
         pictures.read_shown(pixels);
-        const std::string path = unused_name(suffix_of(pictures.request()) + ".png");
-        write_still(path, ImageView<const Rgb>(pixels));
-        notices_.tell("saved " + path);
+        save(pixels, suffix_of(pictures.request()));
     });
 }
 
-void Captures::save_window(ImageView<const Rgb> pixels) {
-    notices_.attempt([&] {
-        const std::string path = unused_name("-window.png");
-        write_still(path, pixels);
-        notices_.tell("saved " + path);
-    });
+void Captures::save_cut_out(const Pictures& pictures) {
+    if (!pictures.set().cut_out_disparity) return notices_.tell(kNoCutOut);
+    notices_.attempt([&] { save(pictures.cut_out(), "-cut"); });
+}
+
+void Captures::save_window(const std::function<Image<Rgb>()>& photograph) {
+    notices_.attempt([&] { save(photograph(), "-window"); });
 }
 
 void Captures::start_recording(Subject subject, Pictures& pictures, const SourceInfo& source) {
@@ -137,8 +143,8 @@ void Captures::watch_trace() {
 }
 
 bool Captures::finish() {
+    stop_trace();  // First, because an encoder on a lost device throws again.
     stop_recording();
-    stop_trace();
     return all_complete_;
 }
 

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "app/window/notices.hpp"
-#include "app/window/pictures.hpp"
+#include "app/window/pictures/pictures.hpp"
 #include "core/trace/trace_file.hpp"
 #include "media/sink.hpp"
 
 namespace midview {
 
 /// Files are named after the moment they are begun, and never replace another. Whatever goes wrong, a full disk say,
-/// becomes a notice and ends only that capture.
+/// becomes a notice and ends only that capture. A lost device is passed on, and finish() then still closes the files.
 class Captures {
 public:
     enum class Subject { shown, source };
@@ -19,7 +19,8 @@ public:
 
     /// The shown layer at its own size.
     void save_picture(Pictures& pictures);
-    void save_window(ImageView<const Rgb> pixels);
+    void save_cut_out(const Pictures& pictures);
+    void save_window(const std::function<Image<Rgb>()>& photograph);
 
     std::optional<Subject> recording() const { return sink_ ? std::optional(subject_) : std::nullopt; }
     void start_recording(Subject subject, Pictures& pictures, const SourceInfo& source);
@@ -39,6 +40,8 @@ public:
 
 private:
     std::string unused_name(const std::string& ending) const;
+    template <class Pixel>
+    void save(const Image<Pixel>& pixels, const std::string& suffix);
     Moment next_moment(const Pipeline::Frame& frame, double now);
 
     std::string folder_;

@@ -6,6 +6,8 @@
 #include <exception>
 #include <string>
 
+#include "core/error.hpp"
+
 namespace midview {
 
 class Notices {
@@ -17,15 +19,18 @@ public:
     };
 
     /// Both also go to stderr.
-    void tell(std::string text) { add(std::move(text), false); }
-    void report(std::string error) { add(std::move(error), true); }
+    void tell(const std::string& text) { add(text, false); }
+    void report(const std::string& error) { add(error, true); }
 
-    /// Runs a step, and reports its failure instead of passing it on. Returns whether it succeeded.
+    /// Runs a step, and reports its failure instead of passing it on, unless nothing could run after it. Returns
+    /// whether it succeeded.
     template <class Step>
     bool attempt(Step step) {
         try {
             step();
             return true;
+        } catch (const DeviceLost&) {
+            throw;
         } catch (const std::exception& failure) {
             report(failure.what());
             return false;
@@ -36,10 +41,11 @@ public:
     /// since the last call.
     bool refresh();
     void dismiss_all();
+    bool has_error() const;
     const std::deque<Notice>& all() const { return notices_; }
 
 private:
-    void add(std::string text, bool is_error);
+    void add(const std::string& message, bool is_error);
 
     std::deque<Notice> notices_;
     bool changed_ = false;

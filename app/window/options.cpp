@@ -13,7 +13,7 @@ void WindowOptions::declare(Parameters& parameters) {
     parameters.group("Window");
     parameters.size("window-size", size, {0, kMaxEyeSide}, "The window's size; 0 suits the monitor");
     parameters.number("ui-scale", ui_scale, {0, 4}, "", "The size of text and controls; 0 follows the desktop");
-    parameters.flag("panels", panels, "Show the controls around the picture");
+    parameters.flag("controls", controls, "Show the menus, bars and side panel around the picture");
     parameters.choice<Tab>(
         "tab", tab,
         {{"view", Tab::view}, {"depth", Tab::depth}, {"rig", Tab::rig}, {"input", Tab::input}, {"timing", Tab::timing}},

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "app/window/layer.hpp"
+#include "app/window/pictures/layer.hpp"
 #include "core/parameters.hpp"
 
 namespace midview {
@@ -14,7 +14,7 @@ enum class Tab { view, depth, rig, input, timing };
 struct WindowOptions {
     Size size;
     float ui_scale = 0;
-    bool panels = true;
+    bool controls = true;
     Tab tab = Tab::view;
     Layer layer = Layer::picture;
     std::string monitor;

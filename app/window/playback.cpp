@@ -13,6 +13,22 @@ constexpr double kSlack = 0.003;
 constexpr double kMaxLateness = 0.25;
 constexpr double kDecoderPollPeriod = 0.002;
 
+class ClosedSource final : public Source {
+public:
+    explicit ClosedSource(SourceInfo info) : info_(std::move(info)) {}
+
+    const SourceInfo& info() const override { return info_; }
+    Playback::Frame next() override { return nullptr; }
+    Playback::Frame poll() override { return nullptr; }
+    bool ended() const override { return true; }
+    bool stalled() const override { return false; }
+    std::int64_t dropped() const override { return 0; }
+    void seek(std::int64_t /*frame*/) override {}
+
+private:
+    SourceInfo info_;
+};
+
 }  // namespace
 
 Playback::Playback(std::unique_ptr<Source> source, FrameRange range)
@@ -74,8 +90,9 @@ void Playback::take_due_frames(double now, Pace pace) {
 }
 
 double Playback::seconds_until_due(double now) const {
-    if (!sought_ && (!playing || info().still || (info().live && ended())))
+    if (!sought_ && (!playing || info().still || (info().live && ended()))) {
         return std::numeric_limits<double>::infinity();
+    }
     if (!upcoming_ || !origin_) return kDecoderPollPeriod;
     return std::max(due_time(*upcoming_) - now, 0.0);
 }
@@ -102,6 +119,10 @@ void Playback::seek(std::int64_t index) {
     sought_ = index;
     upcoming_.reset();
     source_->seek(index);
+}
+
+void Playback::close() {
+    source_ = std::make_unique<ClosedSource>(info());
 }
 
 }  // namespace midview

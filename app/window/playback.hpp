@@ -33,6 +33,8 @@ public:
     /// Pauses, too.
     void step(int frames);
     void seek(std::int64_t index);
+    /// Lets go of the source, and keeps the frame that is on show.
+    void close();
 
     /// Null until the first is decoded.
     const Frame& frame() const { return frame_; }

@@ -11,24 +11,30 @@ namespace midview {
 /// Destroying it cancels the attempt.
 class SourceOpener {
 public:
-    SourceOpener(std::vector<std::string> inputs, const Settings& settings, const Device& device)
+    struct Result {
+        Device device;  ///< The frames may lie in its memory. Another thread must use a sibling of it.
+        std::unique_ptr<Source> source;
+    };
+
+    /// Without a device it opens the one that the settings ask for.
+    SourceOpener(std::vector<std::string> inputs, const Settings& settings, const std::optional<Device>& device)
         : inputs_(std::move(inputs)) {
-        std::packaged_task<std::unique_ptr<Source>(std::stop_token)> task(
-            [this, settings, device](const std::stop_token& cancel) {
-                return open_input(inputs_, settings, device.sibling(), cancel);
-            });
+        std::packaged_task<Result(std::stop_token)> task([this, settings, device](const std::stop_token& cancel) {
+            const Device own = device ? device->sibling() : open_device(settings.backend);
+            return Result{own, open_input(inputs_, settings, own, cancel)};
+        });
         result_ = task.get_future();
         thread_ = std::jthread(std::move(task));
     }
 
     const std::vector<std::string>& inputs() const { return inputs_; }
     bool done() const { return result_.wait_for(std::chrono::seconds(0)) == std::future_status::ready; }
-    /// Once, when it is done. Throws if the source could not be opened.
-    std::unique_ptr<Source> take() { return result_.get(); }
+    /// Once, when it is done. Throws if the device or the source could not be opened.
+    Result take() { return result_.get(); }
 
 private:
     std::vector<std::string> inputs_;
-    std::future<std::unique_ptr<Source>> result_;
+    std::future<Result> result_;
     std::jthread thread_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 
 #include "app/run_options.hpp"
 #include "app/sound/sound_player.hpp"
@@ -10,6 +11,7 @@
 #include "media/file_names.hpp"
 #include "media/output_file.hpp"
 #include "pipeline/settings_file.hpp"
+#include "render/display/panel.hpp"
 
 namespace midview {
 namespace {
@@ -28,6 +30,12 @@ struct DeclaredSettings {
     Parameters parameters;
 };
 
+/// For another input than the one that they were set for.
+void drop_per_input_settings(SourceSettings& settings) {
+    settings.frames = {};
+    settings.disparity_files.clear();
+}
+
 }  // namespace
 
 Viewer::Viewer(ViewerStart start, const WindowOptions& window_options)
@@ -35,8 +43,8 @@ Viewer::Viewer(ViewerStart start, const WindowOptions& window_options)
       options(window_options),
       captures(options.capture_folder, std::move(start.trace), notices),
       device_(start.device),
-      backend_(settings.backend),
-      source_settings_(settings.source),
+      opened_(wanted_opening()),
+      tried_(opened_),
       inputs_(std::move(start.inputs)),
       playback_(std::make_unique<Playback>(std::move(start.source), settings.source.frames)),
       sound_(std::make_unique<SoundPlayer>(playback_->info())),
@@ -47,6 +55,7 @@ Viewer::Viewer(ViewerStart start, const WindowOptions& window_options)
     playback_->playing = !options.paused;
     measure = truth_.has_file();
     if (!options.monitor.empty()) monitor_output_ = std::make_unique<MonitorOutput>(options.monitor);
+    trace_mark("opened " + playback_->info().name);
 }
 
 Viewer::~Viewer() = default;
@@ -54,19 +63,24 @@ Viewer::~Viewer() = default;
 bool Viewer::update(double now, bool in_hand) {
     const bool was_opening = opening();
     const bool was_playing = playback_->playing;
-    if (!in_hand) follow_backend_and_source();
+    const Playback::Frame frame_before = playback_->frame();
+    if (!in_hand && wanted_opening() != tried_) start_opening(opener_ ? opener_->inputs() : inputs_);
     if (opener_ && opener_->done()) finish_opening();
     watch_monitor();
     captures.watch_trace();
+    advance_playback(now);
+    if (playback_->frame() != frame_before) cut_box_.reset();
+    return notices.refresh() || opening() != was_opening || playback_->playing != was_playing;
+}
 
+void Viewer::advance_playback(double now) {
     using Pace = Playback::Pace;
     const Pace pace = !options.pace ? Pace::flat_out : captures.recording() ? Pace::every_frame : Pace::real_time;
     playback_->loop = options.loop;
-    try {
+    if (options.quit_after > 0) {
         playback_->update(now, pace);
-    } catch (const std::exception& failure) {
-        if (options.quit_after > 0) throw;
-        notices.report(failure.what());
+    } else {
+        notices.attempt([&] { playback_->update(now, pace); });
     }
     sound_->set_volume(options.volume);
     if (const Playback::Frame& frame = playback_->frame()) {
@@ -74,7 +88,6 @@ bool Viewer::update(double now, bool in_hand) {
     }
     if (playback_->playing) still_seconds_ += std::min(now - last_update_, kLongestSweepStep);
     last_update_ = now;
-    return notices.refresh() || opening() != was_opening || playback_->playing != was_playing;
 }
 
 double Viewer::seconds_until_due(double now) const {
@@ -84,44 +97,53 @@ double Viewer::seconds_until_due(double now) const {
     return opener_ ? std::min(kOpenerPollPeriod, until_due) : until_due;
 }
 
-void Viewer::follow_backend_and_source() {
-    if (settings.backend == backend_ && settings.source == source_settings_) return;
-    if (settings.backend != backend_) {
-        captures.stop_recording();
-        held.reset();
-        if (settings.backend.backend == Backend::gl && settings.stereo.matcher != MatcherKind::local) {
-            settings.apply(Preset::fast);
-            notices.tell("OpenGL runs the local matcher only, so the preset is now fast");
-        }
-        const bool opened = notices.attempt([&] {
-            const Device device = open_device(settings.backend);
-            pictures_ = std::make_unique<Pictures>(device, settings);
-            device_ = device;
-        });
-        if (!opened) settings.backend = backend_;
-        backend_ = settings.backend;
+void Viewer::start_opening(const std::vector<std::string>& inputs) {
+    const bool same_device = settings.backend == opened_.backend;
+    if (!same_device && settings.backend.backend == Backend::gl && settings.stereo.matcher != MatcherKind::local) {
+        settings.apply(Preset::fast);
+        notices.tell("OpenGL runs the local matcher only, so the preset is now fast");
     }
-    source_settings_ = settings.source;
-    opener_ = std::make_unique<SourceOpener>(opener_ ? opener_->inputs() : inputs_, settings, device_);
+    tried_ = wanted_opening();
+    Settings reading = settings;
+    if (inputs != inputs_) drop_per_input_settings(reading.source);
+    if (inputs == inputs_ && inputs.front().starts_with("camera:")) playback_->close();  // It serves one at a time.
+    opener_ = std::make_unique<SourceOpener>(inputs, reading, same_device ? std::optional(device_) : std::nullopt);
 }
 
+// The device changes only together with the source, whose frames may lie in its memory.
 void Viewer::finish_opening() {
     const std::unique_ptr<SourceOpener> opener = std::move(opener_);
-    notices.attempt([&] {
-        auto opened = std::make_unique<Playback>(opener->take(), source_settings_.frames);
+    const bool opened = notices.attempt([&] {
+        SourceOpener::Result result = opener->take();
         captures.stop_recording();
-        if (opener->inputs() == inputs_) {
-            opened->playing = playback_->playing;
-            opened->seek(playback_->index());
-        } else {
-            truth_ = Truth();
+        if (tried_.backend != opened_.backend) {
+            const Device device = result.device.sibling();
+            pictures_ = std::make_unique<Pictures>(device, settings);
+            device_ = device;
+            held.reset();
+        }
+        const bool same_input = opener->inputs() == inputs_;
+        if (!same_input) {
+            drop_per_input_settings(settings.source);
+            drop_per_input_settings(tried_.source);
             inputs_ = opener->inputs();
+            truth_ = Truth();
+            last_good_.reset();
             notices.dismiss_all();
         }
-        sound_ = std::make_unique<SoundPlayer>(opened->info());
-        playback_ = std::move(opened);
+        auto playback = std::make_unique<Playback>(std::move(result.source), tried_.source.frames);
+        if (same_input) {
+            playback->playing = playback_->playing;
+            playback->seek(playback_->index());
+        }
+        sound_ = std::make_unique<SoundPlayer>(playback->info());
+        playback_ = std::move(playback);
+        opened_ = tried_;
         trace_mark("opened " + playback_->info().name);
     });
+    if (opened) return;
+    settings.backend = opened_.backend;
+    settings.source = opened_.source;
 }
 
 void Viewer::watch_monitor() {
@@ -156,6 +178,7 @@ PictureRequest Viewer::request() const {
                           .settings = settings,
                           .held = held,
                           .wipe = wipe,
+                          .cut_box = cut_box_,
                           .layer = options.layer,
                           .previews = previews,
                           .measure = measure || options.layer == Layer::error};
@@ -178,14 +201,43 @@ PictureRequest Viewer::request() const {
 
 void Viewer::make_pictures(double now) {
     mark_changes();
-    try {
-        pictures_->make(request(), playback_->info(), truth_);
-        failure_.clear();
-    } catch (const std::exception& failure) {
-        failure_ = failure.what();
+    if (const std::optional<std::string> shortage = try_to_make_pictures()) {
+        // Buffers only grow, so those that did get their way might leave no room even for what worked before.
+        pictures_->start_afresh();
+        if (last_good_ && *last_good_ != choices()) {
+            notices.report(*shortage + ". The last settings that worked are kept.");
+            go_back_to(*last_good_);
+        }
+        if (try_to_make_pictures()) playback_->playing = false;
     }
     captures.record(*pictures_, now);
     trace_counter(kDroppedCounter, double(playback_->dropped()));
+}
+
+std::optional<std::string> Viewer::try_to_make_pictures() {
+    try {
+        pictures_->make(request(), playback_->info(), truth_);
+        failure_.clear();
+        if (wanted_opening() == opened_) last_good_ = choices();
+    } catch (const DeviceLost&) {
+        throw;
+    } catch (const OutOfMemory& failure) {
+        return failure_ = failure.what();
+    } catch (const std::bad_alloc&) {
+        return failure_ = "out of host memory; use a smaller picture or --range";
+    } catch (const std::exception& failure) {
+        failure_ = failure.what();
+    }
+    return std::nullopt;
+}
+
+void Viewer::go_back_to(Choices earlier) {
+    settings = std::move(earlier.settings);
+    held = std::move(earlier.held);
+    if (cut_box_ != earlier.cut_box) cut_box_.reset();  // The earlier one may be of another frame.
+    options.layer = earlier.layer;
+    measure = earlier.measure;
+    mark_changes();
 }
 
 void Viewer::mark_changes() {
@@ -208,22 +260,55 @@ void Viewer::move_viewpoint(float position) {
     settings.render.sweep = false;
 }
 
+void Viewer::converge_on(float disparity) {
+    pictures_->pipeline().renderer().converge_on(disparity, settings.render.display);
+    notices.tell(fmt::format("converged on a disparity of {:.1f} px; C undoes it", disparity));
+}
+
+void Viewer::await_box() {
+    playback_->playing = false;
+    awaits_box_ = true;
+    cut_box_.reset();
+}
+
+void Viewer::cut_out(Rect part) {
+    const std::optional<ViewBox> box = pictures_->box_in_scene(part);
+    if (!box) return notices.tell("the middle of that box is not on the picture");
+    cut_box_ = box;
+    awaits_box_ = false;
+    if (!is_an_eye(options.layer)) options.layer = Layer::picture;
+}
+
+void Viewer::clear_cut_out() {
+    awaits_box_ = false;
+    cut_box_.reset();
+}
+
+void Viewer::converge_on_cut_out() {
+    const std::optional<float> disparity = pictures_->set().cut_out_disparity;
+    disparity ? converge_on(*disparity) : notices.tell(kNoCutOut);
+}
+
 void Viewer::set(std::string_view name, std::string_view value) {
     notices.attempt([&] { parameters_.find(name)->assign(value); });
 }
 
 void Viewer::open(const std::vector<std::string>& files) {
     if (files.size() == 1 && extension_of(files.front()) == ".toml") return load_settings(files.front());
-    if (files.size() == 1 && extension_of(files.front()) == ".json") {
-        settings.render.display.kind = Display::lenticular;
-        return set("panel", files.front());
-    }
+    if (files.size() == 1 && extension_of(files.front()) == ".json") return load_panel(files.front());
     if (files.size() > 2) return notices.report("open one stereo file, or two: the left eye and the right");
-    // These belong to the input that is open, not to the next.
-    settings.source.frames = {};
-    settings.source.disparity_files.clear();
-    source_settings_ = settings.source;
-    opener_ = std::make_unique<SourceOpener>(files, settings, device_);
+    start_opening(files);
+}
+
+void Viewer::load_panel(const std::string& path) {
+    notices.attempt([&] {
+        DisplaySettings display = settings.render.display;
+        display.kind = Display::lenticular;
+        display.panel = path;
+        find_panel(display);
+        settings.render.display = display;
+        notices.tell("loaded " + path);
+    });
 }
 
 void Viewer::load_settings(const std::string& path) {
@@ -247,8 +332,9 @@ void Viewer::save_settings(const std::string& path) {
 
 std::string Viewer::command_line() const {
     std::vector<std::string> words = {"midview", "play"};
-    for (const std::string& input : inputs_)
+    for (const std::string& input : inputs_) {
         words.push_back(without_password(input.starts_with('-') ? "./" + input : input));
+    }
     return settings_as_command_line(std::move(words), parameters_, DeclaredSettings().parameters);
 }
 

@@ -3,9 +3,9 @@
 
 #include "app/window/captures.hpp"
 #include "app/window/live_timing.hpp"
-#include "app/window/monitor_output.hpp"
 #include "app/window/options.hpp"
 #include "app/window/playback.hpp"
+#include "app/window/screen/monitor_output.hpp"
 
 namespace midview {
 
@@ -30,7 +30,8 @@ struct PictureArea {
 };
 
 /// The controls change the public members at will; the textures stay as they are until the next make_pictures().
-/// A bad file or setting becomes a notice, or `failure()`. Only under --quit-after does a source's failure throw.
+/// A bad file or setting becomes a notice, or `failure()`. A lost device throws, and so does a source that fails under
+/// --quit-after.
 class Viewer {
 public:
     /// The main window's context must be current for as long as it lives.
@@ -52,6 +53,7 @@ public:
     bool update(double now, bool in_hand);
     /// Whether the textures are behind the frame or the settings.
     bool stale() const { return playback_->frame() && request() != pictures_->request(); }
+    /// If memory runs out, it goes back to the last settings that gave a picture.
     void make_pictures(double now);
     double seconds_until_due(double now) const;
 
@@ -68,6 +70,18 @@ public:
     void toggle_wipe() { held = held ? std::nullopt : std::optional(settings); }
     /// An empty name closes the output.
     void send_to_monitor(const std::string& monitor);
+    void converge_on(float disparity);
+
+    /// Pauses, and takes the next drag for a box.
+    void await_box();
+    bool awaits_box() const { return awaits_box_; }
+    /// Cuts out the subject in a part of the shown texture. That lasts until the frame changes.
+    void cut_out(Rect part);
+    const std::optional<ViewBox>& cut_box() const { return cut_box_; }
+    bool cutting() const { return awaits_box_ || cut_box_; }
+    void clear_cut_out();
+    void toggle_cut_out() { cutting() ? clear_cut_out() : await_box(); }
+    void converge_on_cut_out();
 
     const Parameters& parameters() const { return parameters_; }
     Playback& playback() { return *playback_; }
@@ -80,17 +94,41 @@ public:
     const std::string& failure() const { return failure_; }
 
 private:
+    /// The settings that only opening the input anew can change.
+    struct Opening {
+        BackendSettings backend;
+        SourceSettings source;
+        bool operator==(const Opening&) const = default;
+    };
+
+    /// All that the user can choose, and that takes memory.
+    struct Choices {
+        Settings settings;
+        std::optional<Settings> held;
+        std::optional<ViewBox> cut_box;
+        Layer layer;
+        bool measure;
+        bool operator==(const Choices&) const = default;
+    };
+
     PictureRequest request() const;
     void fit_to_screen(DisplaySettings& display) const;
-    void follow_backend_and_source();
+    /// Returns the cause if it was for lack of memory that there is no picture.
+    std::optional<std::string> try_to_make_pictures();
+    Choices choices() const { return {settings, held, cut_box_, options.layer, measure}; }
+    void go_back_to(Choices earlier);
+    Opening wanted_opening() const { return {settings.backend, settings.source}; }
+    void start_opening(const std::vector<std::string>& inputs);
     void finish_opening();
+    void advance_playback(double now);
+    void load_panel(const std::string& path);
     void watch_monitor();
     void mark_changes();
 
     Parameters parameters_;
     Device device_;
-    BackendSettings backend_;         ///< What `device_` was opened with.
-    SourceSettings source_settings_;  ///< And the source.
+    Opening opened_;  ///< Of the device and the source that are in use.
+    Opening tried_;   ///< Of the last attempt.
     std::vector<std::string> inputs_;
     std::unique_ptr<Playback> playback_;
     std::unique_ptr<SoundPlayer> sound_;
@@ -100,6 +138,9 @@ private:
     std::unique_ptr<Pictures> pictures_;
     std::unique_ptr<MonitorOutput> monitor_output_;
 
+    bool awaits_box_ = false;
+    std::optional<ViewBox> cut_box_;
+    std::optional<Choices> last_good_;
     std::string failure_;
     Settings marked_;           ///< As the trace last heard of them.
     double still_seconds_ = 0;  ///< How long a still has been playing, which drives its sweep.

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
-#include "app/window/main_window.hpp"
+#include "app/window/screen/main_window.hpp"
 #include "app/window/ui/controls.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
 #include "core/trace.hpp"
+#include "render/gl/context.hpp"
 #include "render/gl/timeline.hpp"
 
 namespace midview {
@@ -29,6 +30,18 @@ public:
     }
 
     void run() {
+        try {
+            show_frames();
+        } catch (...) {
+            // Before the first frame there is nothing to save, and an older trace of that name must stay.
+            if (shown_ > 0) viewer_.captures.finish();
+            throw;
+        }
+        if (!viewer_.captures.finish()) throw Error("a recording or trace is incomplete; see above");
+    }
+
+private:
+    void show_frames() {
         const WindowOptions& options = viewer_.options;
         while (!window_.closed() && !interrupted() && (options.quit_after == 0 || shown_ < options.quit_after)) turn();
         if (!options.screenshot.empty()) {
@@ -36,12 +49,11 @@ public:
             write_still(options.screenshot, ImageView<const Rgb>(photograph()));
         }
         glFinish();
+        gl::check("finishing the last frame");
         timeline_.collect();
         viewer_.pictures().pipeline().renderer().finish();
-        if (!viewer_.captures.finish()) throw Error("a recording or trace is incomplete; see above");
     }
 
-private:
     bool unattended() const { return viewer_.options.quit_after > 0; }
     /// Whether no frame will come by itself. --quit-after then counts the window's own.
     bool at_rest() {
@@ -109,7 +121,7 @@ private:
     }
 
     void present() {
-        if (controls_.take_screenshot_request()) viewer_.captures.save_window(photograph());
+        if (controls_.take_screenshot_request()) viewer_.captures.save_window([this] { return photograph(); });
         if (!window_.minimised()) window_.present();
         if (MonitorOutput* output = viewer_.monitor_output()) {
             const Pictures& pictures = viewer_.pictures();

@@ -9,9 +9,10 @@
 namespace midview::ui {
 namespace {
 
-constexpr std::array<std::pair<const char*, const char*>, 7> kMouseHelp = {{
+constexpr std::array<std::pair<const char*, const char*>, 8> kMouseHelp = {{
     {"Drag", "Move the viewpoint"},
     {"Click", "Converge on that point"},
+    {"Shift+drag", "Cut out the subject in a box"},
     {"Wheel", "Zoom"},
     {"Right drag", "Pan"},
     {"Ctrl+click", "Type a slider's value"},

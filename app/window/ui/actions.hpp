@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "app/window/main_window.hpp"
+#include "app/window/screen/main_window.hpp"
 
 namespace midview::ui {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/window/ui/cut_out_bar.hpp"
 #include "app/window/ui/overlays.hpp"
 
 namespace midview::ui {
@@ -12,6 +13,8 @@ constexpr float kLargestScale = 32;
 constexpr float kZoomPerNotch = 1.25f;
 /// How far a drag across the whole area moves the camera, in eye separations.
 constexpr float kDragReach = 2;
+/// In the picture's pixels. A smaller box is a slip of the hand.
+constexpr int kSmallestBoxSide = 4;
 
 }  // namespace
 
@@ -28,6 +31,8 @@ void Canvas::lay_out(Box box, Rect window) {
         if (std::exchange(picture_, shown.size) != shown.size) fit();
         place();
         draw_picture_overlays(viewer_, box, picture_box(), placement_.scale, show_matches);
+        // Of items that overlap, the first gets the mouse.
+        if (viewer_.options.controls) cut_out_bar(viewer_, box);
         if (viewer_.held) drag_wipe(box);
         follow_mouse(box);
     }
@@ -86,53 +91,105 @@ void Canvas::drag_wipe(Box box) {
 }
 
 void Canvas::follow_mouse(Box box) {
-    const ImGuiIO& io = ImGui::GetIO();
     ImGui::SetCursorScreenPos(box.corner);
-    const bool clicked = ImGui::InvisibleButton(
+    ImGui::InvisibleButton(
         "picture", {std::max(box.size.x, 1.0f), std::max(box.size.y, 1.0f)},
         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
-    if (ImGui::IsItemActivated()) {
-        viewpoint_at_press_ = viewer_.viewpoint();
-        dragged_ = false;
-    }
-    if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
-        dragged_ = true;
-        viewer_.move_viewpoint(viewpoint_at_press_ + kDragReach * ImGui::GetMouseDragDelta().x / box.size.x);
-    } else if (ImGui::IsItemActive() && !io.MouseDown[ImGuiMouseButton_Left]) {
-        pan_ = pan_ + io.MouseDelta * density_;
-    }
+    if (ImGui::IsItemActivated()) begin_gesture();
+    if (ImGui::IsItemActive()) continue_gesture(box);
+    if (ImGui::IsItemDeactivated()) end_gesture();
     if (!ImGui::IsItemHovered()) return;
+    if (viewer_.options.controls && !ImGui::IsItemActive()) describe_point(box);
+    follow_wheel(box);
+}
 
-    const ImVec2 pixel = (io.MousePos - picture_box().corner) * (density_ / placement_.scale);
-    if (io.MouseWheel != 0) {
-        // What lies under the pointer stays there.
-        const ImVec2 pointer = (io.MousePos - box.at(0.5f, 0.5f)) * density_;
-        pan_ = pan_ - pointer;
-        zoom(std::pow(kZoomPerNotch, io.MouseWheel));
-        pan_ = pan_ + pointer;
+void Canvas::begin_gesture() {
+    pixel_at_press_ = pointed_pixel();
+    viewpoint_at_press_ = viewer_.viewpoint();
+    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
+        gesture_ = Gesture::pan;
+    } else if (ImGui::GetIO().KeyShift || viewer_.awaits_box()) {
+        gesture_ = Gesture::box;
+        viewer_.await_box();
+    } else {
+        gesture_ = Gesture::click;
     }
-    if (pixel.x < 0 || pixel.y < 0 || pixel.x >= float(picture_.width) || pixel.y >= float(picture_.height)) return;
-    if (clicked && !dragged_ && ImGui::IsMouseReleased(ImGuiMouseButton_Left)) converge_at(pixel);
-    if (viewer_.options.panels && !ImGui::IsItemActive()) describe_point(box, pixel);
 }
 
-void Canvas::converge_at(ImVec2 pixel) {
-    Pictures& pictures = viewer_.pictures();
-    if (pictures.request().layer != Layer::picture) return;
-    const std::optional<PointInScene> point = pictures.probe(int(pixel.x), int(pixel.y));
-    if (!point) return;
-    pictures.pipeline().renderer().converge_on(point->disparity, viewer_.settings.render.display);
-    viewer_.notices.tell(fmt::format("converged on a disparity of {:.1f} px; C undoes it", point->disparity));
+void Canvas::continue_gesture(Box box) {
+    if (gesture_ == Gesture::click && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) gesture_ = Gesture::drag;
+    if (gesture_ == Gesture::drag) {
+        viewer_.move_viewpoint(viewpoint_at_press_ + kDragReach * ImGui::GetMouseDragDelta().x / box.size.x);
+    } else if (gesture_ == Gesture::pan && !ImGui::IsItemActivated()) {
+        pan_ = pan_ + ImGui::GetIO().MouseDelta * density_;
+    } else if (gesture_ == Gesture::box && viewer_.awaits_box()) {  // Esc calls a box off.
+        outline(drawn_box());
+    }
 }
 
-void Canvas::describe_point(Box box, ImVec2 pixel) {
-    std::string line = fmt::format("{}, {}", int(pixel.x), int(pixel.y));
-    if (const std::optional<PointInScene> point = viewer_.pictures().probe(int(pixel.x), int(pixel.y))) {
+void Canvas::end_gesture() {
+    if (gesture_ == Gesture::box && viewer_.awaits_box()) {
+        const Rect part = drawn_box();
+        if (std::min(part.width, part.height) >= kSmallestBoxSide) viewer_.cut_out(part);
+    } else if (gesture_ == Gesture::click && viewer_.pictures().request().layer == Layer::picture) {
+        const ImVec2 pixel = pixel_at_press_;
+        if (const auto point = viewer_.pictures().probe(int(std::floor(pixel.x)), int(std::floor(pixel.y)))) {
+            viewer_.converge_on(point->disparity);
+        }
+    }
+}
+
+void Canvas::follow_wheel(Box box) {
+    const ImGuiIO& io = ImGui::GetIO();
+    if (io.MouseWheel == 0) return;
+    // What lies under the pointer stays there.
+    const ImVec2 pointer = (io.MousePos - box.at(0.5f, 0.5f)) * density_;
+    pan_ = pan_ - pointer;
+    zoom(std::pow(kZoomPerNotch, io.MouseWheel));
+    pan_ = pan_ + pointer;
+}
+
+ImVec2 Canvas::pointed_pixel() const {
+    return (ImGui::GetMousePos() - picture_box().corner) * (density_ / placement_.scale);
+}
+
+Rect Canvas::drawn_box() const {
+    const auto edge = [](float place, int length) { return int(std::lround(std::clamp(place, 0.0f, float(length)))); };
+    const ImVec2 from = pixel_at_press_;
+    const ImVec2 to = pointed_pixel();
+    const auto [left, right] = std::minmax({edge(from.x, picture_.width), edge(to.x, picture_.width)});
+    const auto [top, bottom] = std::minmax({edge(from.y, picture_.height), edge(to.y, picture_.height)});
+    return {left, top, right - left, bottom - top};
+}
+
+/// White on black, which shows on any picture.
+void Canvas::outline(Rect part) const {
+    const auto on_screen = [&](int x, int y) {
+        return picture_box().at(float(x) / float(picture_.width), float(y) / float(picture_.height));
+    };
+    const ImVec2 first = on_screen(part.x, part.y);
+    const ImVec2 last = on_screen(part.x + part.width, part.y + part.height);
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddRect(first, last, kPlateColour, 0, 0, em(0.25f));
+    list.AddRect(first, last, IM_COL32_WHITE, 0, 0, em(0.1f));
+}
+
+void Canvas::describe_point(Box box) {
+    const int x = int(std::floor(pointed_pixel().x));
+    const int y = int(std::floor(pointed_pixel().y));
+    if (x < 0 || y < 0 || x >= picture_.width || y >= picture_.height) return;
+    std::string line = fmt::format("{}, {}", x, y);
+    if (const std::optional<PointInScene> point = viewer_.pictures().probe(x, y)) {
         line += fmt::format("    disparity {:.2f} px", point->disparity);
         if (point->confidence) line += fmt::format("    confidence {:.0f} %", 100 * *point->confidence);
     }
     line += fmt::format("    zoom {:.0f} %", 100 * placement_.scale);
-    plate(line, box.at(0, 1) + ImVec2(em(0.6f), -em(0.6f)), {0, 1});
+    const Box read_out = plate(line, box.at(0, 1) + ImVec2(em(0.6f), -em(0.6f)), {0, 1});
+    const Playback& playback = viewer_.playback();
+    const bool at_rest = !playback.playing || playback.info().still;
+    if (at_rest && !viewer_.cutting() && viewer_.options.layer == Layer::picture) {
+        plate("Shift+drag a box to cut out", read_out.at(1, 0) + ImVec2(em(0.3f), 0), {0, 0}, kDimColour);
+    }
 }
 
 }  // namespace midview::ui

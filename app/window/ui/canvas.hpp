@@ -17,7 +17,10 @@ public:
     void lay_out(Box box, Rect window);
 
     void fit();
-    void show_actual_pixels() { scale_ = 1; }
+    void show_actual_pixels() {
+        zoom(1 / placement_.scale);
+        scale_ = 1;
+    }
     void zoom(float factor);
 
     /// Both in the framebuffer's pixels.
@@ -25,12 +28,23 @@ public:
     Placement placement() const { return placement_; }
 
 private:
+    /// What the button that is held down does. A click becomes a drag once the mouse has moved.
+    enum class Gesture { click, drag, box, pan };
+
     float fitted_scale() const;
     void place();
     void drag_wipe(Box box);
     void follow_mouse(Box box);
-    void converge_at(ImVec2 pixel);
-    void describe_point(Box box, ImVec2 pixel);
+    void begin_gesture();
+    void continue_gesture(Box box);
+    void end_gesture();
+    void follow_wheel(Box box);
+    /// The picture's pixel under the mouse, which may lie outside it.
+    ImVec2 pointed_pixel() const;
+    /// From where the button was pressed to the mouse, within the picture.
+    Rect drawn_box() const;
+    void outline(Rect part) const;
+    void describe_point(Box box);
     Box picture_box() const;
 
     Viewer& viewer_;
@@ -40,8 +54,9 @@ private:
     Placement placement_;
     std::optional<float> scale_;  ///< Empty while the picture is fitted to the area.
     ImVec2 pan_;                  ///< Of the picture's middle from the area's, in the framebuffer's pixels.
+    Gesture gesture_ = Gesture::click;
+    ImVec2 pixel_at_press_;
     float viewpoint_at_press_ = 0;
-    bool dragged_ = false;
 };
 
 }  // namespace midview::ui

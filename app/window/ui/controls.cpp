@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 #include "app/window/ui/transport_bar.hpp"
+#include "core/printable.hpp"
 
 namespace midview::ui {
 namespace {
@@ -19,20 +21,16 @@ Controls::Controls(Viewer& viewer, MainWindow& window)
     declare_play_menu();
     declare_view_menu();
     declare_show_menu();
+    declare_cut_menu();
     declare_capture_menu();
-    actions_.menu("Help");
-    actions_.add_switch("Keys", {GLFW_KEY_F1}, help_open_);
-    actions_.add("Dismiss messages", {GLFW_KEY_ESCAPE}, [this] {
-        help_open_ = false;
-        viewer_.notices.dismiss_all();
-    });
+    declare_help_menu();
 }
 
 void Controls::lay_out() {
     take_input();
     const WindowOptions& options = viewer_.options;
     Box rest{{0, 0}, ImGui::GetIO().DisplaySize};
-    if (options.panels) {
+    if (options.controls) {
         if (timing_.outdated()) timing_.refresh();
         rest.corner.y = top_bar();
         rest.size.y -= rest.corner.y;
@@ -102,7 +100,7 @@ void Controls::status() {
 
 std::string Controls::title() const {
     const Playback& playback = viewer_.playback();
-    std::string title = std::filesystem::path(playback.info().name).filename();
+    std::string title = printable(std::filesystem::path(playback.info().name).filename().string());
     if (!playback.playing && !playback.info().still) title += fmt::format(", frame {}", playback.frame()->index);
     const Parameters& parameters = viewer_.parameters();
     return fmt::format("{} ({}, {}) - Midview", title, parameters.find("preset")->text(),

@@ -18,7 +18,7 @@ public:
     /// Whether a slider is being dragged, or a text typed.
     bool in_hand() const { return in_hand_; }
     /// Whether figures on show have changed though nothing else has.
-    bool outdated() const { return viewer_.options.panels && !window_.minimised() && timing_.outdated(); }
+    bool outdated() const { return viewer_.options.controls && !window_.minimised() && timing_.outdated(); }
     bool take_screenshot_request() { return std::exchange(screenshot_wanted_, false); }
     /// Once there is a frame.
     std::string title() const;
@@ -29,7 +29,9 @@ private:
     void declare_play_menu();
     void declare_view_menu();
     void declare_show_menu();
+    void declare_cut_menu();
     void declare_capture_menu();
+    void declare_help_menu();
     void cycle(const char* choice, int step);
 
     void take_input();

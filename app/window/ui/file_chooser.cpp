@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "app/window/ui/widgets.hpp"
+#include "core/printable.hpp"
 #include "media/file_names.hpp"
 
 namespace midview::ui {
@@ -51,7 +52,7 @@ void FileChooser::lay_out() {
                                 ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove)) {
         return;
     }
-    text(folder_, kDimColour);
+    text(printable(folder_.string()), kDimColour);
     ImGui::BeginChild("entries", {0, -(task_.takes_pair ? 3 : 2) * ImGui::GetFrameHeightWithSpacing()}, true);
     list_entries();
     ImGui::EndChild();
@@ -67,8 +68,9 @@ void FileChooser::lay_out() {
     ImGui::PopItemWidth();
     accepted |= toggle_button(task_.verb.c_str(), true, em(6));
     ImGui::SameLine();
-    if (ImGui::Button("Cancel", {em(6), 0}) || ImGui::IsKeyPressed(ImGuiKey(ImGui::GetKeyIndex(ImGuiKey_Escape))))
+    if (ImGui::Button("Cancel", {em(6), 0}) || ImGui::IsKeyPressed(ImGuiKey(ImGui::GetKeyIndex(ImGuiKey_Escape)))) {
         close();
+    }
     ImGui::SameLine();
     text(warning_, kWarningColour);
     if (accepted && is_open()) accept();
@@ -91,7 +93,7 @@ void FileChooser::list_entries() {
             }
             ImGui::PopID();
             ImGui::SameLine(start);
-            text(entry.is_folder ? entry.name + "/" : entry.name, entry.is_folder ? kAccentColour : kTextColour);
+            text(printable(entry.name) + (entry.is_folder ? "/" : ""), entry.is_folder ? kAccentColour : kTextColour);
         }
     }
     if (picked) pick(*picked);

@@ -99,7 +99,7 @@ void Controls::declare_view_menu() {
     actions_.add("Zoom out", {GLFW_KEY_MINUS, 0, true}, [this] { canvas_.zoom(1 / kZoomStep); });
     actions_.add("Fit to the window", {GLFW_KEY_F}, [this] { canvas_.fit(); });
     actions_.add("Actual pixels", {GLFW_KEY_Z}, [this] { canvas_.show_actual_pixels(); });
-    actions_.add_switch("Panels", {GLFW_KEY_TAB}, viewer_.options.panels);
+    actions_.add_switch("Controls", {GLFW_KEY_TAB}, viewer_.options.controls);
     actions_.add(
         "Full screen", {GLFW_KEY_F11}, [this] { window_.toggle_full_screen(); },
         [this] { return window_.full_screen(); });
@@ -114,6 +114,15 @@ void Controls::declare_show_menu() {
             info_of(layer).name, {GLFW_KEY_1 + index}, [&shown, layer] { shown = layer; },
             [&shown, layer] { return shown == layer; });
     }
+}
+
+void Controls::declare_cut_menu() {
+    actions_.menu("Cut");
+    actions_.add(
+        "Cut out a subject", {GLFW_KEY_X}, [this] { viewer_.toggle_cut_out(); }, [this] { return viewer_.cutting(); });
+    actions_.add("Converge on the cut-out", {GLFW_KEY_C, kShift}, [this] { viewer_.converge_on_cut_out(); });
+    actions_.add("Save the cut-out", {GLFW_KEY_X, kShift},
+                 [this] { viewer_.captures.save_cut_out(viewer_.pictures()); });
 }
 
 void Controls::declare_capture_menu() {
@@ -135,6 +144,16 @@ void Controls::declare_capture_menu() {
         "Record a trace", {GLFW_KEY_T},
         [&captures] { captures.tracing() ? captures.stop_trace() : captures.start_trace(".json"); },
         [&captures] { return captures.tracing(); });
+}
+
+void Controls::declare_help_menu() {
+    actions_.menu("Help");
+    actions_.add_switch("Keys", {GLFW_KEY_F1}, help_open_);
+    actions_.add("Dismiss messages, then the cut-out", {GLFW_KEY_ESCAPE}, [this] {
+        if (!help_open_ && !viewer_.notices.has_error()) viewer_.clear_cut_out();
+        help_open_ = false;
+        viewer_.notices.dismiss_all();
+    });
 }
 
 }  // namespace midview::ui

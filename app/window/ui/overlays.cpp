@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/window/palette.hpp"
+#include "app/window/pictures/palette.hpp"
+#include "core/printable.hpp"
 
 namespace midview::ui {
 namespace {
@@ -14,10 +15,9 @@ void draw_legend(Box area, const std::string& low, const std::string& high, Colo
     constexpr int kSteps = 32;
     const ImVec2 margin(em(0.6f), em(0.5f));
     const ImVec2 size(em(16), em(3));
-    const Box frame{area.at(1, 1) - size - ImVec2(em(0.6f), em(0.6f)), size};
+    const Box frame = draw_plate(size, area.at(1, 1) - ImVec2(em(0.6f), em(0.6f)), {1, 1});
     const Box bar{frame.corner + margin, {size.x - 2 * margin.x, em(0.7f)}};
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddRectFilled(frame.corner, frame.at(1, 1), kPlateColour, em(0.3f));
     for (int step = 0; step < kSteps; ++step) {
         const float from = float(step) / kSteps;
         const float to = float(step + 1) / kSteps;
@@ -107,11 +107,11 @@ void draw_matches(const RigReport& report, Box picture) {
     }
 }
 
-/// What keeps the picture from working on its display.
+/// What keeps the picture from coming, or from working on its display.
 std::string warning(Viewer& viewer) {
     const Playback& playback = viewer.playback();
     if (viewer.opening()) return "Opening…";
-    if (playback.stalled()) return fmt::format("Waiting for {}…", playback.info().name);
+    if (playback.stalled()) return fmt::format("Waiting for {}…", printable(playback.info().name));
     const MonitorOutput* output = viewer.monitor_output();
     return output ? output->mismatch() : "";
 }
@@ -126,24 +126,26 @@ void draw_picture_overlays(Viewer& viewer, Box area, Box picture, float scale, b
 
     const bool needs_scale_1 =
         request.layer == Layer::picture && must_be_unscaled(request.settings.render.display.kind);
-    if (needs_scale_1 && scale != 1 && !viewer.monitor_output()) {
+    if (needs_scale_1 && scale != 1 && !viewer.monitor_output() && !viewer.cutting()) {
         plate(fmt::format("Scaled preview: this picture works only at {}x{}, pixel for pixel",
                           pictures.set().shown.size.width, pictures.set().shown.size.height),
               area.at(0.5f, 1) - ImVec2(0, em(2.8f)), {0.5f, 1}, kWarningColour, 0.8f * area.size.x);
     }
-    if (!viewer.options.panels) return;
+    if (!viewer.options.controls) return;
     draw_key(viewer, area);
     const ImVec2 top_right = area.at(1, 0) + ImVec2(-em(0.6f), em(0.6f));
     if (pictures.set().psnr && !request.held) plate(with_psnr("PSNR", pictures.set().psnr), top_right, {1, 0});
-    if (!pictures.set().no_truth.empty()) plate(pictures.set().no_truth, top_right, {1, 0}, kDimColour, em(20));
+    if (!pictures.set().no_truth.empty()) {
+        plate(printable(pictures.set().no_truth), top_right, {1, 0}, kDimColour, em(20));
+    }
 }
 
 void draw_messages(Viewer& viewer, Box area) {
     const float wrap_width = std::min(em(40), 0.8f * area.size.x);
     if (!viewer.failure().empty()) {
-        plate(viewer.failure(), area.at(0.5f, 0.5f), {0.5f, 0.5f}, kErrorColour, wrap_width);
+        plate(printable(viewer.failure()), area.at(0.5f, 0.5f), {0.5f, 0.5f}, kErrorColour, wrap_width);
     } else if (const std::string& absence = viewer.pictures().set().absence; !absence.empty()) {
-        plate(absence, area.at(0.5f, 0.5f), {0.5f, 0.5f}, kDimColour, wrap_width);
+        plate(printable(absence), area.at(0.5f, 0.5f), {0.5f, 0.5f}, kDimColour, wrap_width);
     }
 
     ImVec2 next = area.corner + ImVec2(em(0.6f), em(0.6f));

@@ -69,8 +69,9 @@ void ParameterRows::row(const Parameter& parameter) {
     if (parameter.name == "range") return range(parameter);
     switch (parameter.kind) {
         case Kind::flag:
-            if (bool on = value == "true"; ImGui::Checkbox("##", &on))
+            if (bool on = value == "true"; ImGui::Checkbox("##", &on)) {
                 viewer_.set(parameter.name, on ? "true" : "false");
+            }
             return;
         case Kind::integer:
             if (int number = std::stoi(value); slide("##", number, parameter.limits, parameter.unit)) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/printable.hpp"
+
 namespace midview::ui {
 namespace {
 
@@ -135,7 +137,7 @@ void SidePanel::rig_page() {
 
 void SidePanel::input_page() {
     const SourceInfo& info = viewer_.playback().info();
-    wrapped_text(info.name);
+    wrapped_text(printable(info.name));
     std::string facts = fmt::format("{}x{} an eye, {}", info.eye.width, info.eye.height, info.layout);
     if (!info.still) facts += fmt::format(", {:.4g} frames a second", info.rate);
     wrapped_text(facts, kDimColour);

@@ -9,7 +9,7 @@ namespace midview::ui {
 
 /// Whether the small pictures of disparity and occlusions are in sight.
 inline bool shows_previews(const WindowOptions& options) {
-    return options.panels && (options.tab == Tab::view || options.tab == Tab::depth);
+    return options.controls && (options.tab == Tab::view || options.tab == Tab::depth);
 }
 
 class SidePanel {

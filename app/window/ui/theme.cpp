@@ -24,8 +24,8 @@ std::string find_font() {
 }
 
 void load_font(float scale) {
-    // Latin, Greek and Cyrillic for the names of files; then punctuation and arrows.
-    static constexpr ImWchar kRanges[] = {0x20, 0x17F, 0x370, 0x4FF, 0x2010, 0x2026, 0x2190, 0x2193, 0};
+    // Latin, Greek and Cyrillic for the names of files; then punctuation, arrows and the mark for what is no text.
+    static constexpr ImWchar kRanges[] = {0x20, 0x17F, 0x370, 0x4FF, 0x2010, 0x2026, 0x2190, 0x2193, 0xFFFD, 0xFFFD, 0};
     ImFontAtlas& fonts = *ImGui::GetIO().Fonts;
     fonts.Clear();
     ImFontConfig config;

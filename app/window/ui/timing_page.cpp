@@ -167,8 +167,9 @@ void TimingPage::trace_buttons() {
 void TimingPage::stage_table() const {
     if (!ImGui::BeginTable("stages", 3)) return;
     ImGui::TableSetupColumn("stage", ImGuiTableColumnFlags_WidthStretch);
-    for (const char* column : {"p50", "p99"})
+    for (const char* column : {"p50", "p99"}) {
         ImGui::TableSetupColumn(column, ImGuiTableColumnFlags_WidthFixed, em(3.8f));
+    }
     std::string_view track;
     for (const Stage& stage : stages_) {
         if (std::exchange(track, stage.track) != stage.track) {

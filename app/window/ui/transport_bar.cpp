@@ -114,8 +114,11 @@ void viewpoint_row(Viewer& viewer) {
     if (toggle_button("Sweep", sweep, em(4.2f))) sweep = !sweep;
     tooltip("Swing the camera from side to side (W)");
     ImGui::SameLine();
-    if (toggle_button("Compare A/B", viewer.held.has_value(), -FLT_MIN)) viewer.toggle_wipe();
+    if (toggle_button("A/B", viewer.held.has_value(), em(3))) viewer.toggle_wipe();
     tooltip("Hold the present settings on the left of a wipe, and change those on its right (B)");
+    ImGui::SameLine();
+    if (toggle_button("Cut out", viewer.cutting(), -FLT_MIN)) viewer.toggle_cut_out();
+    tooltip("Drag a box around a subject, to see it alone, converge on it or save it (X, or Shift+drag)");
 }
 
 }  // namespace

@@ -41,14 +41,19 @@ void tooltip(const std::string& help) {
     ImGui::EndTooltip();
 }
 
+Box draw_plate(ImVec2 size, ImVec2 anchor, ImVec2 pivot) {
+    const ImVec2 corner(std::floor(anchor.x - size.x * pivot.x), std::floor(anchor.y - size.y * pivot.y));
+    ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, kPlateColour, em(0.3f));
+    return {corner, size};
+}
+
 Box plate(const std::string& paragraph, ImVec2 anchor, ImVec2 pivot, ImU32 colour, float wrap_width) {
     const ImVec2 margin(em(0.6f), em(0.35f));
     const ImVec2 size = ImGui::CalcTextSize(paragraph.c_str(), nullptr, false, wrap_width) + margin * 2;
-    const ImVec2 corner(std::floor(anchor.x - size.x * pivot.x), std::floor(anchor.y - size.y * pivot.y));
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddRectFilled(corner, corner + size, kPlateColour, em(0.3f));
-    list.AddText(nullptr, 0, corner + margin, colour, paragraph.c_str(), nullptr, wrap_width);
-    return {corner, size};
+    const Box box = draw_plate(size, anchor, pivot);
+    ImGui::GetWindowDrawList()->AddText(nullptr, 0, box.corner + margin, colour, paragraph.c_str(), nullptr,
+                                        wrap_width);
+    return box;
 }
 
 bool toggle_button(const char* label, bool on, float width) {

@@ -37,7 +37,9 @@ void right_aligned_text(const std::string& line, ImU32 colour = kTextColour);
 /// For the last item.
 void tooltip(const std::string& help);
 
-/// Text on a dark plate, whose point `pivot` (as Box::at counts) lies at `anchor`. Returns where the plate lies.
+/// A dark plate, whose point `pivot` (as Box::at counts) lies at `anchor`. Returns where it lies.
+Box draw_plate(ImVec2 size, ImVec2 anchor, ImVec2 pivot);
+/// Text on such a plate.
 Box plate(const std::string& paragraph, ImVec2 anchor, ImVec2 pivot, ImU32 colour = kTextColour, float wrap_width = 0);
 
 /// A button that is lit while it is `on`.

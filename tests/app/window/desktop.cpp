@@ -23,7 +23,13 @@ std::string first_line(const std::string& text) {
 
 }  // namespace
 
-BackgroundProgram::BackgroundProgram(const std::vector<std::string>& words, const std::string& log) {
+SourceInfo describe_video(const std::string& path) {
+    SourceSettings settings;
+    settings.allow_flat = true;
+    return open_source({path}, settings, Device::cpu())->info();
+}
+
+BackgroundProgram::BackgroundProgram(const Words& words, const std::string& log) {
     std::vector<char*> arguments;
     arguments.reserve(words.size() + 1);
     for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
@@ -67,57 +73,63 @@ void OnADesktop::SetUp() {
     }
     if (!installed("Xvfb")) GTEST_SKIP() << "Xvfb is not installed";
     // It picks a free display, and prints the number when it is ready.
-    server_.emplace(
-        std::vector<std::string>{"sh", "-c",
-                                 "exec Xvfb -displayfd 1 -noreset -nolisten tcp -screen 0 800x600x24 2>/dev/null"},
-        logs_ / "server");
+    server_.emplace(Words{"sh", "-c", "exec Xvfb -displayfd 1 -noreset -nolisten tcp -screen 0 800x600x24 2>/dev/null"},
+                    logs_ / "server");
     wait_until([&] { return read_file(logs_ / "server").ends_with('\n') || !server_->running(); }, "Xvfb");
     ASSERT_TRUE(server_->running()) << "Xvfb did not start";
     display_ = ":" + first_line(read_file(logs_ / "server"));
 }
 
-std::vector<std::string> OnADesktop::on_display(const std::string& program, std::vector<std::string> words) const {
-    words.insert(words.begin(), {"env", "DISPLAY=" + display_, program});
-    return words;
+Outcome OnADesktop::play(const Words& words) const {
+    return run_program(on_display(Words{midview_program(), "play"} + words));
 }
 
-Outcome OnADesktop::play(std::vector<std::string> words) const {
-    words.insert(words.begin(), "play");
-    return run_program(on_display(midview_program(), words));
+void OnADesktop::run_in_background(const Words& words) {
+    program_.emplace(on_display(midview + words), logs_ / "midview");
+    messages_read_ = 0;
 }
 
-void OnADesktop::start(std::vector<std::string> words) {
-    words.insert(words.begin(),
-                 {"play", "--window-size", "640x360", "--ui-scale", "0.5", "--capture-folder", folder / ""});
-    program_.emplace(on_display(midview_program(), words), logs_ / "midview");
+void OnADesktop::start(const Words& words) {
+    run_in_background(Words{"play", "--window-size", "640x360", "--ui-scale", "0.5", "--capture-folder", folder / ""} +
+                      words);
     wait_until(
         [&] {
-            window_ = first_line(run_program(on_display("xdotool", {"search", "--name", " - Midview$"})).out);
+            window_ = first_line(run_program(on_display({"xdotool", "search", "--name", " - Midview$"})).out);
             return !window_.empty();
         },
         "the window");
-    move_mouse(300, 2);
+    move_mouse({300, 2});
     xdotool({"windowfocus", "--sync", window_});
 }
 
-void OnADesktop::xdotool(std::vector<std::string> words) const {
+void OnADesktop::xdotool(Words words) const {
     for (std::string& word : words) word = word == "WINDOW" ? window_ : word;
-    const Outcome outcome = run_program(on_display("xdotool", words));
-    if (outcome.exit_code != 0) throw std::runtime_error("xdotool: " + outcome.err + read_file(logs_ / "midview"));
+    const Outcome outcome = run_program(on_display(Words{"xdotool"} + words));
+    if (outcome.exit_code != 0) throw std::runtime_error("xdotool: " + outcome.err + messages());
 }
 
-void OnADesktop::move_mouse(int x, int y) const {
-    xdotool({"mousemove", "--window", window_, std::to_string(x), std::to_string(y)});
+void OnADesktop::move_mouse(Pixel to) const {
+    xdotool({"mousemove", "--window", window_, std::to_string(to.x), std::to_string(to.y)});
 }
 
-void OnADesktop::drag(int from_x, int to_x, int y, const std::function<bool()>& taken_hold,
-                      const std::function<bool()>& arrived) {
-    move_mouse(from_x, y);
-    xdotool({"mousedown", "1"});
+void OnADesktop::drag(Pixel from, Pixel to, const std::function<bool()>& taken_hold,
+                      const std::function<bool()>& arrived, int button) {
+    move_mouse(from);
+    xdotool({"mousedown", std::to_string(button)});
     wait_until(taken_hold, "the press");
-    move_mouse(to_x, y);
+    move_mouse(to);
     wait_until(arrived, "the drag");
-    xdotool({"mouseup", "1"});
+    xdotool({"mouseup", std::to_string(button)});
+}
+
+void OnADesktop::drag(Pixel from, Pixel to, int button) {
+    const auto settled = [&] {
+        settle();
+        return true;
+    };
+    settle();
+    drag(from, to, settled, settled, button);
+    settle();
 }
 
 void OnADesktop::choose_file(const std::string& keys, const std::string& path) const {
@@ -130,14 +142,14 @@ void OnADesktop::wait_until(const std::function<bool()>& condition, const std::s
     const auto deadline = std::chrono::steady_clock::now() + kPatience;
     while (!condition()) {
         if (std::chrono::steady_clock::now() > deadline || (program_ && !program_->running())) {
-            throw std::runtime_error("waited in vain for " + what + "\n" + read_file(logs_ / "midview"));
+            throw std::runtime_error("waited in vain for " + what + "\n" + messages());
         }
         std::this_thread::sleep_for(kPollPeriod);
     }
 }
 
 std::string OnADesktop::title() const {
-    return first_line(run_program(on_display("xdotool", {"getwindowname", window_})).out);
+    return first_line(run_program(on_display({"xdotool", "getwindowname", window_})).out);
 }
 
 void OnADesktop::wait_for_title(const std::string& part) const {
@@ -149,7 +161,7 @@ std::string OnADesktop::wait_for_message(const std::string& start) {
     const auto end_of_line = [&] { return log.find('\n', log.find(start, messages_read_)); };
     wait_until(
         [&] {
-            log = read_file(logs_ / "midview");
+            log = messages();
             return end_of_line() != std::string::npos;
         },
         "a message with " + start);

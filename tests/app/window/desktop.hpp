@@ -8,19 +8,43 @@
 
 #include "core/colour.hpp"
 #include "core/image.hpp"
+#include "media/source.hpp"
 #include "tests/support/files.hpp"
 
 namespace midview {
+
+using Words = std::vector<std::string>;
+
+inline Words operator+(Words words, const Words& more) {
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
+}
+
+inline const Words kDemo = {"demo", "--demo-size", "128x72"};
+inline const Words kPausedDemo = kDemo + Words{"--preset", "fast", "--paused"};
+
+/// Of a video, which may be flat.
+SourceInfo describe_video(const std::string& path);
+
+struct Pixel {
+    int x = 0;
+    int y = 0;
+};
+
+/// As X numbers them.
+inline constexpr int kLeftButton = 1;
+inline constexpr int kRightButton = 3;
 
 /// A program that runs beside the test, and is ended with it.
 class BackgroundProgram {
 public:
     /// Both its streams go to `log`.
-    BackgroundProgram(const std::vector<std::string>& words, const std::string& log);
+    BackgroundProgram(const Words& words, const std::string& log);
     BackgroundProgram(const BackgroundProgram&) = delete;
     BackgroundProgram& operator=(const BackgroundProgram&) = delete;
     ~BackgroundProgram();
 
+    pid_t process() const { return process_; }
     bool running();
     /// Sends the signal, waits, and returns the exit code.
     int stop(int signal);
@@ -38,24 +62,32 @@ protected:
     void SetUp() override;
 
     /// `midview play` with those words, to its end.
-    Outcome play(std::vector<std::string> words) const;
+    Outcome play(const Words& words) const;
 
-    /// Starts it in a window of 640x360, and returns once it shows a picture. Captures go to `folder`.
-    void start(std::vector<std::string> words);
+    /// Any command, beside the test.
+    void run_in_background(const Words& words);
+    /// Starts `play` in a window of 640x360, and returns once it shows a picture. Captures go to `folder`.
+    void start(const Words& words);
     int stop(int signal) { return program_->stop(signal); }
+    pid_t process() const { return program_->process(); }
 
-    void xdotool(std::vector<std::string> words) const;
+    void xdotool(Words words) const;
     void press(const std::string& keys) const { xdotool({"key", keys}); }
-    void move_mouse(int x, int y) const;
-    /// Presses the left button, moves once `taken_hold` is true, and lets go once `arrived` is.
-    void drag(int from_x, int to_x, int y, const std::function<bool()>& taken_hold,
-              const std::function<bool()>& arrived);
+    void move_mouse(Pixel to) const;
+    /// Presses the button, moves once `taken_hold` is true, and lets go once `arrived` is.
+    void drag(Pixel from, Pixel to, const std::function<bool()>& taken_hold, const std::function<bool()>& arrived,
+              int button = kLeftButton);
+    /// The same, with each step settled.
+    void drag(Pixel from, Pixel to, int button = kLeftButton);
+    /// Returns once the window has taken in all that was done so far.
+    void settle() { command_line(); }
     /// Into the file chooser that `keys` opens.
     void choose_file(const std::string& keys, const std::string& path) const;
 
     void wait_until(const std::function<bool()>& condition, const std::string& what) const;
     void wait_for_title(const std::string& part) const;
     std::string title() const;
+    std::string messages() const { return read_file(logs_ / "midview"); }
     /// Waits for the next message that holds `start`, and returns the rest of its line.
     std::string wait_for_message(const std::string& start);
 
@@ -64,9 +96,11 @@ protected:
     Image<Rgb> saved_picture(const std::string& keys = "s");
 
     ScratchFolder folder;
+    /// What runs in the background.
+    Words midview = {midview_program()};
 
 private:
-    std::vector<std::string> on_display(const std::string& program, std::vector<std::string> words) const;
+    Words on_display(const Words& words) const { return Words{"env", "DISPLAY=" + display_} + words; }
 
     ScratchFolder logs_;
     std::string display_;

@@ -110,6 +110,17 @@ TEST(Playback, StepsAndSeeksWithinTheSource) {
     EXPECT_THAT(shown_at(playback, {6}), ElementsAre(8));
 }
 
+TEST(Playback, KeepsItsFrameOnceClosed) {
+    Playback playback(std::make_unique<FakeSource>(10, -1, -1), {});
+    playback.update(0, Pace::real_time);
+    playback.playing = false;
+    playback.close();
+    playback.seek(5);
+    playback.update(1, Pace::real_time);
+    EXPECT_EQ(playback.index(), 0);
+    EXPECT_EQ(playback.info().frame_count, 10);
+}
+
 TEST(Playback, PausesOnTheLastGoodFrameWhenTheSourceFails) {
     Playback playback = playback_of(10, -1, 2);
     shown_at(playback, {0});

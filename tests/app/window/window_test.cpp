@@ -2,19 +2,20 @@
 
 #include <csignal>
 
+#include "core/printable.hpp"
 #include "core/trace/trace_file.hpp"
-#include "media/source.hpp"
 #include "media/still.hpp"
 #include "pipeline/settings.hpp"
 #include "tests/app/window/desktop.hpp"
+#include "tests/support/devices.hpp"
 #include "tests/support/images.hpp"
+#include "tests/support/traces.hpp"
 
 namespace midview {
 namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-using Words = std::vector<std::string>;
 
 // Places in the window as OnADesktop::start() opens it.
 constexpr int kSliderLeft = 60;
@@ -24,20 +25,8 @@ constexpr int kTimeRow = 335;
 constexpr int kPositionRow = 350;
 constexpr int kPictureRow = 230;
 
-Words operator+(Words words, const Words& more) {
-    words.insert(words.end(), more.begin(), more.end());
-    return words;
-}
-
-const Words kDemo = {"demo", "--demo-size", "128x72"};
-const Words kPausedDemo = kDemo + Words{"--preset", "fast", "--paused"};
-
 bool has(const std::string& text, const std::string& part) {
     return text.find(part) != std::string::npos;
-}
-
-std::size_t count_of(const TraceSummary& trace, std::string_view label) {
-    return trace.find(label) ? trace.find(label)->samples.size() : 0;
 }
 
 class Window : public OnADesktop {
@@ -64,8 +53,8 @@ TEST_F(Window, DraggingThePositionSliderChangesThePicture) {
     const Image<Rgb> before = saved_picture();
     // No Ctrl until the slider is held: pressed in the same frame as the button, it would open the slider for typing.
     drag(
-        kSliderMiddle - 40, kSliderRight + 30, kPositionRow, [&] { return !same_pixels(saved_picture(), before); },
-        [&] { return has(command_line(), "--position 2"); });
+        {kSliderMiddle - 40, kPositionRow}, {kSliderRight + 30, kPositionRow},
+        [&] { return !same_pixels(saved_picture(), before); }, [&] { return has(command_line(), "--position 2"); });
     const Image<Rgb> after = saved_picture();
     EXPECT_LT(psnr(before, after), 25);
     EXPECT_GT(psnr(after, exported(kDemo + Words{"--preset", "fast", "--position", "2"})), 40);
@@ -73,9 +62,8 @@ TEST_F(Window, DraggingThePositionSliderChangesThePicture) {
 
 TEST_F(Window, DraggingThePictureMovesTheViewpointAndAClickConverges) {
     start(kPausedDemo);
-    // A message shows that the frames before it have taken the mouse's state in.
-    const auto settled = [&] { return !command_line().empty(); };
-    drag(100, 300, kPictureRow, settled, [&] { return has(command_line(), "--position 1."); });
+    drag({100, kPictureRow}, {300, kPictureRow});
+    EXPECT_THAT(command_line(), HasSubstr("--position 1."));
     EXPECT_THAT(command_line(), Not(HasSubstr("--convergence")));
 
     xdotool({"click", "1"});
@@ -85,12 +73,31 @@ TEST_F(Window, DraggingThePictureMovesTheViewpointAndAClickConverges) {
     EXPECT_THAT(command_line(), Not(HasSubstr("--convergence")));
 }
 
+TEST_F(Window, ZoomsAboutThePointerAndPans) {
+    start(kPausedDemo + Words{"--no-controls"});
+    const Image<Rgb> picture = saved_picture();
+    // Far zoomed in, pixels are square, so the window's colours are the picture's own.
+    const auto shown_at = [&](Pixel place) {
+        press("Escape");
+        return saved_picture("shift+s")(place.x, place.y);
+    };
+    constexpr Pixel kPointer{5 * 40 + 2, 5 * 50 + 2};
+    move_mouse(kPointer);
+    xdotool({"click", "--repeat", "3", "4"});
+    EXPECT_EQ(shown_at(kPointer), picture(40, 50));
+    EXPECT_EQ(shown_at({kPointer.x + 98, kPointer.y}), picture(50, 50)) << "5 times 1.25 cubed is 9.8";
+    drag(kPointer, {300, 300}, kRightButton);
+    EXPECT_EQ(shown_at({300, 300}), picture(40, 50));
+    press("f");
+    EXPECT_EQ(shown_at({302, 302}), picture(60, 60));
+}
+
 TEST_F(Window, SeeksAndSteps) {
     const std::string clip = make_clip(6);
     start({clip, "--preset", "fast", "--paused", "--no-loop"});
     wait_for_title("frame 0");
     drag(
-        kSliderMiddle + 15, kSliderRight + 30, kTimeRow, [&] { return has(title(), "frame 3"); },
+        {kSliderMiddle + 15, kTimeRow}, {kSliderRight + 30, kTimeRow}, [&] { return has(title(), "frame 3"); },
         [&] { return has(title(), "frame 5"); });
     press("Left");
     wait_for_title("frame 4");
@@ -113,6 +120,21 @@ TEST_F(Window, SwitchesPresetAndDisplay) {
     wait_for_title("(fast, anaglyph)");
     press("d");
     EXPECT_EQ(saved_picture().size(), (Size{256, 72}));
+}
+
+TEST_F(Window, LeavesTheCardWhilePlayingAVideoThatItDecodes) {
+    SKIP_WITHOUT_CUDA();
+    const std::string film = folder / "film-fsbs.mp4";
+    ASSERT_EQ(run_midview(Words{"render", "--frames", "0:9", "--display", "sbs", "-o", film} + kDemo).exit_code, 0);
+    start({film, "--preset", "fast", "--backend", "cuda"});
+    write_file(folder / "cpu.toml", "backend = 'cpu'");
+    choose_file("ctrl+l", folder / "cpu.toml");
+    wait_for_message("loaded ");
+    press("Home");
+    press("Left");
+    wait_for_title(", frame ");
+    EXPECT_EQ(saved_picture().size(), (Size{128, 72}));
+    EXPECT_EQ(stop(SIGTERM), 0);
 }
 
 TEST_F(Window, ShowsEveryLayerAndWipesBetweenSettings) {
@@ -179,12 +201,10 @@ TEST_F(Window, RecordsThePictureAndTheSource) {
             wait_for_title("frame " + std::to_string(++frame));
         }
         press(keys);
-        SourceSettings settings;
-        settings.allow_flat = true;
-        const std::unique_ptr<Source> video = open_source({wait_for_message("saved ")}, settings, Device::cpu());
-        EXPECT_EQ(video->info().layout, layout);
-        EXPECT_EQ(video->info().eye, (Size{128, 72}));
-        EXPECT_EQ(video->info().frame_count, 3);
+        const SourceInfo video = describe_video(wait_for_message("saved "));
+        EXPECT_EQ(video.layout, layout);
+        EXPECT_EQ(video.eye, (Size{128, 72}));
+        EXPECT_EQ(video.frame_count, 3);
     }
 }
 
@@ -211,6 +231,18 @@ TEST_F(Window, OutlivesBadFilesAndSettings) {
     EXPECT_EQ(stop(SIGTERM), 0);
 }
 
+TEST_F(Window, KeepsItsInputsSettingsWhenAnotherFailsToOpen) {
+    start(kPausedDemo + Words{"--frames", "2:9"});
+    const std::string before = command_line();
+    choose_file("ctrl+o", folder / "missing.png");
+    wait_for_message("error: ");
+    write_file(folder / "card.toml", "backend = 'cuda'\ndevice = 63\n");
+    choose_file("ctrl+l", folder / "card.toml");
+    wait_for_message("error: ");
+    EXPECT_EQ(command_line(), before);
+    EXPECT_THAT(title(), HasSubstr("frame 2"));
+}
+
 TEST_F(Window, OutlivesACaptureFolderThatIsGone) {
     start(kPausedDemo);
     std::filesystem::remove_all(folder / "");
@@ -223,13 +255,13 @@ TEST_F(Window, OutlivesACaptureFolderThatIsGone) {
 }
 
 TEST_F(Window, RowsKeepTheirEyesWhenItMoves) {
-    start(kPausedDemo + Words{"--display", "rows", "--display-size", "128x72", "--no-panels"});
+    start(kPausedDemo + Words{"--display", "rows", "--display-size", "128x72", "--no-controls"});
     const Words options = kDemo + Words{"--preset", "fast", "--renderer", "gl", "--display", "rows"};
     const std::array pictures = {exported(options), exported(options + Words{"--reverse-views"})};
     ASSERT_FALSE(same_pixels(pictures[0], pictures[1]));
     for (const int y : {11, 20}) {
         xdotool({"windowmove", "WINDOW", "0", std::to_string(y)});
-        move_mouse(300, 2);
+        move_mouse({300, 2});
         wait_until([&] { return psnr(saved_picture(), pictures[y % 2]) > 50; }, "the rows to follow");
     }
 }
@@ -292,7 +324,7 @@ TEST_P(WindowAndExport, GiveIdenticalPixels) {
     const Image<Rgb> expected = read_still(folder / "export2.png");
 
     const std::string size = fmt::format("{}x{}", expected.width(), expected.height());
-    const Outcome shown = play(options + Words{"--no-panels", "--no-pace", "--window-size", size, "--quit-after", "3",
+    const Outcome shown = play(options + Words{"--no-controls", "--no-pace", "--window-size", size, "--quit-after", "3",
                                                "--screenshot", folder / "window.png"});
     ASSERT_EQ(shown.exit_code, 0) << shown.err;
     EXPECT_TRUE(same_pixels(read_still(folder / "window.png"), expected));

@@ -1,4 +1,4 @@
-#include "app/window/palette.hpp"
+#include "app/window/pictures/palette.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,9 @@
 // A texture to draw into and read back.
 #pragma once
 
-#include "app/window/layer.hpp"
+#include <utility>
+
+#include "app/window/screen/texture_view.hpp"
 #include "core/colour.hpp"
 #include "core/image.hpp"
 #include "render/gl/texture.hpp"
@@ -13,8 +15,9 @@ public:
     /// Makes it the target of draws, at that size.
     void bind(Size size) {
         if (texture_.size() != size) {
-            texture_ = gl::Texture(size, gl::Format::rgba8);
-            framebuffer_ = gl::Framebuffer(texture_);
+            gl::Texture made(size, gl::Format::rgba8);
+            framebuffer_ = gl::Framebuffer(made);
+            texture_ = std::move(made);
         }
         framebuffer_.bind();
     }

@@ -1,4 +1,4 @@
-#include "app/window/glfw.hpp"
+#include "app/window/screen/glfw.hpp"
 
 #include "core/error.hpp"
 

@@ -1,7 +1,7 @@
 // Draws textures into a window or another texture.
 #pragma once
 
-#include "app/window/layer.hpp"
+#include "app/window/screen/texture_view.hpp"
 #include "render/gl/program.hpp"
 
 namespace midview {

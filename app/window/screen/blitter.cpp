@@ -1,4 +1,4 @@
-#include "app/window/blitter.hpp"
+#include "app/window/screen/blitter.hpp"
 
 #include <glad/gl.h>
 

@@ -1,4 +1,4 @@
-#include "app/window/monitor_output.hpp"
+#include "app/window/screen/monitor_output.hpp"
 
 #include <glad/gl.h>
 

@@ -1,6 +1,6 @@
-#include "app/window/scene_layers.hpp"
+#include "app/window/pictures/scene_layers.hpp"
 
-#include "app/window/palette.hpp"
+#include "app/window/pictures/palette.hpp"
 #include "core/trace.hpp"
 #include "stereo/resample.hpp"
 #include "vision/tracking/motion_colours.hpp"
@@ -20,21 +20,21 @@ ImageView<const Rgba> as_row(const Palette& palette) {
 SceneLayers::SceneLayers(const Device& device)
     : device_(device), handover_(device), palette_(to_device(device, as_row(disparity_palette()))), tracker_(device) {}
 
-TextureView SceneLayers::texture(Layer layer, const Pipeline& pipeline, std::int64_t frame_index) {
+TextureView SceneLayers::texture(Layer layer, const Scene& scene, MotionField motion, std::int64_t frame_index) {
     Slot& slot = slots_.at(std::size_t(layer));
-    if (slot.revision != pipeline.scene().revision) {
+    if (slot.revision != scene.revision) {
         const TraceScope scope(device_, "layers");
-        const ImageView<const Rgba> pixels = paint(layer, pipeline, frame_index);
+        const ImageView<const Rgba> pixels = paint(layer, scene, motion, frame_index);
         if (pixels.empty()) return {};
         handover_.add(slot.shared, pixels, gl::Format::rgba8);
         handover_.send();
-        slot.revision = pipeline.scene().revision;
+        slot.revision = scene.revision;
     }
     return {slot.shared.texture().name(), slot.shared.texture().size()};
 }
 
-ImageView<const Rgba> SceneLayers::paint(Layer layer, const Pipeline& pipeline, std::int64_t frame_index) {
-    const Scene& scene = pipeline.scene();
+ImageView<const Rgba> SceneLayers::paint(Layer layer, const Scene& scene, MotionField motion,
+                                         std::int64_t frame_index) {
     if (layer == Layer::left_eye) return scene.pair.left;
     if (layer == Layer::right_eye) return scene.pair.right;
 
@@ -42,7 +42,7 @@ ImageView<const Rgba> SceneLayers::paint(Layer layer, const Pipeline& pipeline, 
     if (layer == Layer::disparity) {
         apply_palette(device_, shown_map(scene), scene.range, palette_, picture);
     } else if (layer == Layer::motion) {
-        const MotionField field = pipeline.motion().empty() ? track(scene, frame_index) : pipeline.motion();
+        const MotionField field = motion.empty() ? track(scene, frame_index) : motion;
         colour_motion(device_, field, usual_full_speed(picture.size()), picture);
     } else if (layer == Layer::confidence && !scene.disparity.confidence.empty()) {
         paint_grey(device_, scene.disparity.confidence.left, picture);

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "app/window/layer.hpp"
+#include "app/window/screen/texture_view.hpp"
 #include "media/source.hpp"
 #include "render/gl/texture.hpp"
 #include "render/picture.hpp"
@@ -13,9 +13,6 @@ namespace midview {
 
 /// The difference, averaged over the channels, at which the error map is white.
 inline constexpr int kFullErrorLevels = 48;
-
-/// Whether the picture is just what a camera at the position would see, pixel for pixel.
-bool shows_plain_view(const DisplaySettings& display, Size eye);
 
 /// A photograph, sequence or video taken from the viewpoint, or else the demo scene's own view.
 class Truth {

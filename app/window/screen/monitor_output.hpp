@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "app/window/blitter.hpp"
-#include "app/window/glfw.hpp"
+#include "app/window/screen/blitter.hpp"
+#include "app/window/screen/glfw.hpp"
 
 namespace midview {
 

@@ -1,4 +1,4 @@
-#include "app/window/pictures.hpp"
+#include "app/window/pictures/pictures.hpp"
 
 #include <cmath>
 
@@ -8,6 +8,7 @@ namespace midview {
 namespace {
 
 constexpr const char* kNoConfidence = "These settings match in the new view alone, which gives no confidence.";
+constexpr const char* kNoTruthOfCutOut = "A cut-out cannot be held against the truth.";
 
 Rect whole(Size size) {
     return {0, 0, size.width, size.height};
@@ -21,9 +22,16 @@ std::optional<T> read_pixel(const Device& device, ImageView<const T> image, int 
 
 }  // namespace
 
-void Pictures::Lane::process(const Pipeline::Frame& frame, const Settings& settings, const Truth* truth) {
+void Pictures::Lane::process(const PictureRequest& request, const Settings& settings, const Truth* truth) {
     pipeline.settings() = settings;
-    picture = &pipeline.process(frame);
+    if (request.cut_box) {
+        if (!cut_out) cut_out.emplace(pipeline.device());
+        drawn = &cut_out->set_off(pipeline.analyse(request.frame), *request.cut_box);
+        picture = &pipeline.renderer().draw(*drawn, settings.render);
+    } else {
+        drawn = &pipeline.scene();
+        picture = &pipeline.process(request.frame);
+    }
     psnr.reset();
     if (!truth) return;
     const TraceScope scope("measure");
@@ -39,11 +47,22 @@ TextureView Pictures::Lane::texture(Layer layer, std::int64_t frame_index) {
         case Layer::error:
             return psnr ? meter.error_map() : TextureView{};
         default:
-            return layers.texture(layer, pipeline, frame_index);
+            return layers.texture(layer, is_an_eye(layer) ? *drawn : pipeline.scene(), pipeline.motion(), frame_index);
     }
 }
 
-Pictures::Pictures(const Device& device, const Settings& settings) : current_(device, settings) {}
+Pictures::Pictures(const Device& device, const Settings& settings) : device_(device), first_settings_(settings) {
+    start_afresh();
+}
+
+void Pictures::start_afresh() {
+    set_ = {};
+    wiped_ = {};
+    copied_ = {};
+    held_.reset();
+    current_.reset();
+    current_ = std::make_unique<Lane>(device_, first_settings_);
+}
 
 void Pictures::make(const PictureRequest& request, const SourceInfo& source, Truth& truth) {
     request_ = request;
@@ -52,24 +71,25 @@ void Pictures::make(const PictureRequest& request, const SourceInfo& source, Tru
     const StereoFrame& frame = *request.frame;
     if (request.measure) {
         const TraceScope scope("truth");
-        made.no_truth = truth.find(frame, source, request.settings.render);
+        made.no_truth = request.cut_box ? kNoTruthOfCutOut : truth.find(frame, source, request.settings.render);
     }
     const Truth* known = request.measure && made.no_truth.empty() ? &truth : nullptr;
 
-    current_.process(request.frame, request.settings, known);
-    made.psnr = current_.psnr;
+    current_->process(request, request.settings, known);
+    if (request.cut_box) made.cut_out_disparity = current_->cut_out->disparity();
+    made.psnr = current_->psnr;
     if (made.psnr) trace_counter("PSNR dB", std::min(*made.psnr, 100.0));
-    made.picture = current_.texture(Layer::picture, frame.index);
-    made.shown = current_.texture(request.layer, frame.index);
+    made.picture = current_->texture(Layer::picture, frame.index);
+    made.shown = current_->texture(request.layer, frame.index);
     if (request.previews) {
-        made.disparity = current_.texture(Layer::disparity, frame.index);
-        made.occlusions = current_.texture(Layer::occlusions, frame.index);
+        made.disparity = current_->texture(Layer::disparity, frame.index);
+        made.occlusions = current_->texture(Layer::occlusions, frame.index);
     }
     if (!made.shown) made.absence = request.layer == Layer::error ? made.no_truth : kNoConfidence;
 
     if (request.held) {
-        if (!held_) held_ = std::make_unique<Lane>(current_.pipeline.device(), *request.held);
-        held_->process(request.frame, *request.held, known);
+        if (!held_) held_ = std::make_unique<Lane>(device_, *request.held);
+        held_->process(request, *request.held, known);
         made.held_psnr = held_->psnr;
         if (made.shown) made.shown = wipe(held_->texture(request.layer, frame.index), made.shown);
     } else {
@@ -95,31 +115,42 @@ void Pictures::read_shown(ImageView<Rgb> to) {
     copied_.read(to);
 }
 
-std::optional<PointInScene> Pictures::probe(int x, int y) {
+std::optional<ViewBox> Pictures::box_in_scene(Rect part) {
     if (!set_.shown) return std::nullopt;
-    Pipeline& pipeline = held_ && x < wipe_column(set_.shown.size.width) ? held_->pipeline : current_.pipeline;
+    Pipeline& pipeline = lane_at(part.x + part.width / 2).pipeline;
+    if (follows_picture(request_.layer)) return pipeline.renderer().box_in_scene(part);
     const Scene& scene = pipeline.scene();
-    const RenderSettings& render = request_.settings.render;
+    if (request_.layer == Layer::disparity && !scene.view_disparity.empty()) {
+        return ViewBox{part, drawn_position(request_.settings.render, scene.time)};
+    }
+    return ViewBox{part, request_.layer == Layer::right_eye ? 1.0f : 0.0f};
+}
+
+std::optional<PointInScene> Pictures::probe(int x, int y) {
+    if (x < 0 || y < 0 || x >= set_.shown.size.width || y >= set_.shown.size.height) return std::nullopt;
+    const std::optional<ViewBox> seen = box_in_scene({x, y, 1, 1});
+    if (!seen) return std::nullopt;
+    Pipeline& pipeline = lane_at(x).pipeline;
+    const Scene& scene = pipeline.scene();
     const Layer layer = request_.layer;
     const bool right = layer == Layer::right_eye;
 
     std::optional<float> disparity;
-    if (layer == Layer::picture || layer == Layer::occlusions || layer == Layer::error) {
+    if (follows_picture(layer)) {
         disparity = pipeline.renderer().disparity_at(x, y);
         if (!disparity) return std::nullopt;
-        if (!shows_plain_view(render.display, scene.frame)) return PointInScene{*disparity, {}};
         // The confidence is that of the left eye's pixel which this one shows.
-        x += int(std::lround(drawn_position(render, scene.time) * *disparity)) - scene.content.x;
-        y -= scene.content.y;
+        x = seen->box.x + int(std::lround(seen->position * *disparity));
+        y = seen->box.y;
     } else {
         const ImageView<const Disparity> map =
             layer == Layer::disparity ? shown_map(scene) : (right ? scene.disparity.right : scene.disparity.left);
-        const std::optional<Disparity> value = read_pixel(pipeline.device(), map, x, y);
+        const std::optional<Disparity> value = read_pixel(device_, map, x, y);
         if (value.value_or(kUnknownDisparity) == kUnknownDisparity) return std::nullopt;
         disparity = float(*value) / kSubpixels;
     }
     const EyePair<Confidence>& maps = scene.disparity.confidence;
-    const std::optional<Confidence> confidence = read_pixel(pipeline.device(), right ? maps.right : maps.left, x, y);
+    const std::optional<Confidence> confidence = read_pixel(device_, right ? maps.right : maps.left, x, y);
     return PointInScene{*disparity, confidence ? std::optional(float(*confidence) / 255) : std::nullopt};
 }
 

@@ -1,10 +1,10 @@
-#include "app/window/truth.hpp"
+#include "app/window/pictures/truth.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 
-#include "app/window/palette.hpp"
+#include "app/window/pictures/palette.hpp"
 #include "core/parallel.hpp"
 #include "media/demo/demo_scene.hpp"
 #include "media/uploader.hpp"
@@ -15,12 +15,13 @@ namespace {
 // Decoding on past this many frames is slower than a seek.
 constexpr int kLongestRunUp = 30;
 
-}  // namespace
-
+/// Whether the picture is just what a camera at the position would see, pixel for pixel.
 bool shows_plain_view(const DisplaySettings& display, Size eye) {
     const bool resized = !display.size.empty() && display.size != eye;
     return display.kind == Display::view && !resized && display.convergence == 0 && !fits_depth(display);
 }
+
+}  // namespace
 
 Truth::Truth(const std::string& path) {
     SourceSettings settings;

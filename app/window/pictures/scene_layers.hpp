@@ -1,8 +1,11 @@
 // Textures of what a pipeline knows about its frame: the eyes, disparity, confidence and motion.
 #pragma once
 
-#include "app/window/layer.hpp"
-#include "pipeline/pipeline.hpp"
+#include <optional>
+
+#include "app/window/pictures/layer.hpp"
+#include "app/window/screen/texture_view.hpp"
+#include "core/scene.hpp"
 #include "render/gl/handover.hpp"
 #include "vision/tracking/tracker.hpp"
 
@@ -18,7 +21,8 @@ public:
     explicit SceneLayers(const Device& device);
 
     /// Paints a layer only when it is asked for, and once for each scene. Empty if the scene holds no such thing.
-    TextureView texture(Layer layer, const Pipeline& pipeline, std::int64_t frame_index);
+    /// Where `motion` is empty, it is tracked here.
+    TextureView texture(Layer layer, const Scene& scene, MotionField motion, std::int64_t frame_index);
 
 private:
     struct Slot {
@@ -26,7 +30,7 @@ private:
         std::uint64_t revision = 0;
     };
 
-    ImageView<const Rgba> paint(Layer layer, const Pipeline& pipeline, std::int64_t frame_index);
+    ImageView<const Rgba> paint(Layer layer, const Scene& scene, MotionField motion, std::int64_t frame_index);
     MotionField track(const Scene& scene, std::int64_t frame_index);
 
     Device device_;

@@ -4,7 +4,7 @@
 #include <deque>
 #include <utility>
 
-#include "app/window/glfw.hpp"
+#include "app/window/screen/glfw.hpp"
 
 namespace midview {
 

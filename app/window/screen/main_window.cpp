@@ -1,4 +1,4 @@
-#include "app/window/main_window.hpp"
+#include "app/window/screen/main_window.hpp"
 
 #include <imgui.h>
 #include <imgui_impl_glfw.h>

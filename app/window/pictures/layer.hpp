@@ -2,8 +2,7 @@
 #pragma once
 
 #include <array>
-
-#include "core/geometry.hpp"
+#include <cstddef>
 
 namespace midview {
 
@@ -30,12 +29,13 @@ inline const LayerInfo& info_of(Layer layer) {
     return kLayers.at(std::size_t(layer));
 }
 
-/// A GL_TEXTURE_2D of someone else's, whose first row is the top one.
-struct TextureView {
-    unsigned name = 0;
-    Size size;
+/// Whether it is what the renderer drew, pixel for pixel, and not in the frame of an eye.
+inline bool follows_picture(Layer layer) {
+    return layer == Layer::picture || layer == Layer::occlusions || layer == Layer::error;
+}
 
-    explicit operator bool() const { return name != 0; }
-};
+inline bool is_an_eye(Layer layer) {
+    return layer == Layer::left_eye || layer == Layer::right_eye;
+}
 
 }  // namespace midview
