@@ -61,7 +61,7 @@ void print_json(const std::vector<BenchResult>& results) {
 class BenchCommand : public Command {
 public:
     void declare(Parameters& options) override {
-        options.size("size", size_, {16, kMaxEyeSide}, "Of one eye");
+        options.size("size", size_, {16, kMaxEyeSide}, "The size of one eye");
         options.number("disparities", disparities_, {1, kMaxDisparityCount}, "", "How many to search, from 0");
         options.list("input", input_, "LEFT RIGHT", "Two stills, scaled to --size, in place of the demo scene");
         options.flag("json", json_, "Print an array of JSON objects");

@@ -14,7 +14,7 @@ void RefineSettings::declare(Parameters& parameters) {
     parameters.choice<int>("fill-directions", fill_directions, {{"4", 4}, {"8", 8}, {"16", 16}},
                            "In how many directions a hole looks for surfaces");
     parameters.number("median-radius", median_radius, {0, 12, 2}, "px",
-                      "Of the median that fits depth edges to colour edges; 0 is off");
+                      "Radius of the median that fits depth edges to colour edges; 0 is off");
 }
 
 DisparityPair Refiner::refine(const StereoPair& pair, EyePair<Disparity> raw, DisparityRange range,

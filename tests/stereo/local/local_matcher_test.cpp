@@ -156,10 +156,10 @@ TEST(LocalSettings, RefusesAnEvenOrOversizedWindow) {
     LocalSettings settings;
     Parameters parameters;
     settings.declare(parameters);
-    parameters.find("window")->assign("33x3");
+    parameters.find("local-window")->assign("33x3");
     EXPECT_EQ(settings.window, (Size{33, 3}));
-    EXPECT_THROW(parameters.find("window")->assign("8"), UsageError);
-    EXPECT_THROW(parameters.find("window")->assign("9x35"), UsageError);
+    EXPECT_THROW(parameters.find("local-window")->assign("8"), UsageError);
+    EXPECT_THROW(parameters.find("local-window")->assign("9x35"), UsageError);
 }
 
 }  // namespace
