@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/parameters.hpp"
@@ -29,21 +30,36 @@ public:
 struct CommandInfo {
     std::string name;
     std::string summary;
-    std::string arguments;  ///< As the usage line shows them.
+    std::string arguments;  ///< As the usage line shows them, with the flags that must be given; " | " parts two forms.
     std::size_t min_arguments = 0;
     std::size_t max_arguments = 0;
     std::function<std::unique_ptr<Command>()> make = {};
 };
 
-std::vector<CommandInfo>& all_commands();
+/// What runs when the first word names no command.
+inline constexpr std::string_view kDefaultCommand = "play";
+
+/// Sorted by name.
+const std::vector<CommandInfo>& all_commands();
+/// Null if there is none of that name.
+const CommandInfo* find_command(std::string_view name);
+void add_command(CommandInfo info);
 
 /// For a constant at namespace scope.
 template <class T>
 bool register_command(CommandInfo info) {
     info.make = [] { return std::make_unique<T>(); };
-    all_commands().push_back(std::move(info));
+    add_command(std::move(info));
     return true;
 }
+
+/// A new command, with its options at their defaults.
+struct DeclaredCommand {
+    explicit DeclaredCommand(const CommandInfo& info) : command(info.make()) { command->declare(options); }
+
+    std::unique_ptr<Command> command;
+    Parameters options;
+};
 
 /// Declares `-o`, and gives its value.
 class OutputOption {

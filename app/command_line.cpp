@@ -1,108 +1,66 @@
 #include "app/command_line.hpp"
 
-#include <fmt/format.h>
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
 
+#include "app/command_call.hpp"
+#include "app/help.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/spelling.hpp"
 
 namespace midview {
 namespace {
 
-constexpr std::string_view kDefaultCommand = "play";
-
-const CommandInfo* find_command(std::string_view name) {
-    const auto found = std::ranges::find(all_commands(), name, &CommandInfo::name);
-    return found == all_commands().end() ? nullptr : &*found;
-}
-
-void print_overview() {
-    fmt::print("Midview turns a stereo photo, film or camera into in-between views.\n\n");
-    fmt::print("Usage: midview [COMMAND] [ARGUMENTS] [OPTIONS]\n\n");
-    std::ranges::sort(all_commands(), {}, &CommandInfo::name);
-    for (const CommandInfo& command : all_commands()) fmt::print("  {:<11}{}\n", command.name, command.summary);
-    fmt::print("\nThe default is `{}`. `midview COMMAND --help` lists a command's options.\n", kDefaultCommand);
-}
-
-std::string value_form(const Parameter& parameter) {
-    if (parameter.kind == Parameter::Kind::choice) return fmt::to_string(fmt::join(parameter.choices, "|"));
-    if (parameter.kind != Parameter::Kind::integer && parameter.kind != Parameter::Kind::real) return parameter.unit;
-    return fmt::format("{}..{}{}{}", parameter.limits.min, parameter.limits.max, parameter.unit.empty() ? "" : " ",
-                       parameter.unit);
-}
-
-CLI::Option* add_option(CLI::App& parser, const Parameter& parameter) {
-    const std::string names = (parameter.letter ? fmt::format("-{},--", parameter.letter) : "--") + parameter.name;
-    const std::string initial = parameter.text();
-    if (parameter.kind == Parameter::Kind::flag) {
-        return parser.add_flag(initial == "true" ? fmt::format("{},!--no-{}", names, parameter.name) : names)
-            ->description(parameter.help);
-    }
-    CLI::Option* option = parser.add_option(names)->description(parameter.help)->type_name(value_form(parameter));
-    option->default_str(initial);
-    return parameter.kind == Parameter::Kind::list ? option->expected(1, -1)->allow_extra_args()->take_all()
-                                                   : option->take_last();
-}
-
-std::string typed_value(const CLI::Option& option, const Parameter& parameter) {
-    if (parameter.kind == Parameter::Kind::list) return fmt::to_string(fmt::join(option.results(), "\n"));
-    return option.results().back();
+/// The terminal's, within what reads well.
+std::size_t help_width() {
+    winsize terminal{};
+    const bool known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 0;
+    return known ? std::clamp<std::size_t>(terminal.ws_col, 60, 120) : 100;
 }
 
 void run_command(const CommandInfo& info, Arguments words) {
-    const std::unique_ptr<Command> command = info.make();
-    Parameters parameters;
-    command->declare(parameters);
-
-    CLI::App parser(info.summary, "midview " + info.name);
-    Arguments arguments;
-    if (info.max_arguments > 0) parser.add_option("arguments", arguments, info.arguments)->type_name("");
-    std::vector<CLI::Option*> options;
-    for (const Parameter& parameter : parameters.all()) {
-        options.push_back(add_option(parser, parameter)->group(parameter.group.empty() ? "Options" : parameter.group));
-    }
-    try {
-        std::ranges::reverse(words);  // CLI11 takes them from the back.
-        parser.parse(words);
-    } catch (const CLI::CallForHelp&) {
-        return fmt::print("{}", parser.help());
-    } catch (const CLI::ParseError& failure) {
-        throw UsageError("{}; see `midview {} --help`", failure.what(), info.name);
-    }
-    const bool takes_a_list = std::ranges::any_of(
-        options, [](const CLI::Option* option) { return option->get_allow_extra_args() && option->count() > 1; });
-    if (arguments.size() < info.min_arguments || arguments.size() > info.max_arguments) {
-        throw UsageError(
-            "too {} arguments; the form is `midview {} {} [OPTIONS]`{}",
-            arguments.size() < info.min_arguments ? "few" : "many", info.name, info.arguments,
-            arguments.empty() && takes_a_list ? ", since an option that takes files takes all that follow it" : "");
-    }
+    const DeclaredCommand declared(info);
+    const CommandCall call = parse_call(info, declared.options, std::move(words));
+    if (call.wants_help) return fmt::print("{}", command_help(info, help_width()));
 
     // In the order of declaration, not of typing: a preset comes before the flags that adjust it.
-    for (std::size_t index = 0; index < options.size(); ++index) {
-        const Parameter& parameter = parameters.all()[index];
-        if (options[index]->count() == 0) continue;
-        parameter.assign(typed_value(*options[index], parameter));
-        command->typed.insert(parameter.name);
+    for (const Parameter& option : declared.options.all()) {
+        const auto typed = call.values.find(option.name);
+        if (typed == call.values.end()) continue;
+        option.assign(typed->second);
+        declared.command->typed.insert(option.name);
     }
-    command->run(arguments);
+    declared.command->run(call.arguments);
+}
+
+/// Otherwise the default command would take it for an input, and report a missing file.
+void refuse_mistyped_command(const std::string& word) {
+    constexpr std::size_t kMostSlips = 2;
+    const bool plain_word = word.size() > kMostSlips && word.find_first_of("-./:") == std::string::npos;
+    if (std::error_code unknown; !plain_word || std::filesystem::exists(word, unknown)) return;
+    for (const CommandInfo& command : all_commands()) {
+        if (edit_distance(word, command.name) > kMostSlips) continue;
+        throw UsageError("there is no command or file {}; the nearest command is {}", word, command.name);
+    }
 }
 
 void dispatch(Arguments words) {
     const std::string first = words.empty() ? "" : words.front();
-    if (first == "--help" || first == "-h" || first == "help") return print_overview();
     if (first == "--version") return fmt::print("midview {}\n", MIDVIEW_VERSION);
-    const CommandInfo* command = find_command(first);
-    if (command) {
-        words.erase(words.begin());
-    } else if (command = find_command(kDefaultCommand); !command) {
-        throw UsageError("there is no command {}; see `midview --help`", first);
+    if (first == "--help" || first == "-h" || first == "help") {
+        const CommandInfo* topic = words.size() > 1 ? find_command(words[1]) : nullptr;
+        return fmt::print("{}", topic ? command_help(*topic, help_width()) : overview_help(help_width()));
     }
-    run_command(*command, std::move(words));
+    if (const CommandInfo* command = find_command(first))
+        return run_command(*command, {words.begin() + 1, words.end()});
+    refuse_mistyped_command(first);
+    run_command(*find_command(kDefaultCommand), std::move(words));
 }
 
 }  // namespace
