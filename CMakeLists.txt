@@ -1,8 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
-project(midview VERSION 0.1.0 DESCRIPTION "In-between views from stereo photographs, film and cameras" LANGUAGES C CXX)
+project(midview VERSION 1.0.0 DESCRIPTION "In-between views from stereo photographs, film and cameras" LANGUAGES C CXX)
 
 option(MIDVIEW_CUDA "Build the CUDA back end if a toolkit is found" ON)
-option(MIDVIEW_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(MIDVIEW_ALL_ARCHITECTURES "Compile for every supported CUDA card, not only this machine's" OFF)
+option(MIDVIEW_PROGRAM "Build the program as well as the library" ${PROJECT_IS_TOP_LEVEL})
+option(MIDVIEW_TESTS "Build the tests and the example, if the program is built" ${PROJECT_IS_TOP_LEVEL})
+option(MIDVIEW_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(MIDVIEW_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 include(cmake/toolchain.cmake)
@@ -13,12 +16,21 @@ include(cmake/sanitizers.cmake)
 add_custom_target(midview_generated)
 
 add_subdirectory(third_party)
-# Each folder may use only those before it.
-foreach(folder core vision media rig render stereo pipeline app)
+# Each folder may use only those before it; scripts/check-includes has the exact rule.
+foreach(folder core vision media rig render stereo pipeline)
     add_subdirectory(${folder})
 endforeach()
 
-if(MIDVIEW_TESTS)
-    enable_testing()
-    add_subdirectory(tests)
+if(MIDVIEW_PROGRAM)
+    add_subdirectory(app)
+    add_subdirectory(packaging/reference)
+    if(MIDVIEW_TESTS)
+        enable_testing()
+        add_subdirectory(tests)
+        add_subdirectory(examples)
+    endif()
+endif()
+
+if(MIDVIEW_INSTALL)
+    add_subdirectory(packaging)
 endif()

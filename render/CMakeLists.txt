@@ -1,4 +1,4 @@
-midview_library(render midview_core glad PRIVATE OpenGL::EGL nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+midview_library(render midview_core midview_glad PRIVATE OpenGL::EGL nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 # Every .vert and .frag file in shaders/ is embedded under its own name; .glsl files are what they include.
 set(shader_dir ${PROJECT_SOURCE_DIR}/shaders)

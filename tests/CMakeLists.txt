@@ -20,3 +20,6 @@ foreach(folder core vision media rig render stereo pipeline app)
 endforeach()
 target_link_libraries(pipeline_tests PRIVATE rapidcheck)
 add_dependencies(app_tests midview)
+
+add_subdirectory(pipeline/library)
+add_subdirectory(packaging)

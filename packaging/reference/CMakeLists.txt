@@ -1,0 +1,15 @@
+# The manual page, the shell completions and docs/settings.md, all written from the commands' own declarations.
+midview_collect_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+add_executable(midview_reference ${sources})
+target_link_libraries(midview_reference PRIVATE midview_app)
+set_source_files_properties(manual_page.cpp PROPERTIES COMPILE_DEFINITIONS MIDVIEW_VERSION="${PROJECT_VERSION}")
+
+add_custom_command(OUTPUT midview.1.gz midview.bash midview.zsh midview.fish settings.md DEPENDS midview_reference VERBATIM
+    COMMAND midview_reference ${CMAKE_CURRENT_BINARY_DIR}
+    COMMAND gzip --best --no-name --force midview.1
+    COMMENT "Writing the manual page and the shell completions")
+add_custom_target(midview_documents ALL DEPENDS midview.1.gz)
+
+add_custom_target(midview_settings_page VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E copy settings.md ${PROJECT_SOURCE_DIR}/docs/settings.md)
+add_dependencies(midview_settings_page midview_documents)

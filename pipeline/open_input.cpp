@@ -1,0 +1,12 @@
+// Apart from pipeline.cpp, so that the shared library links no reader of files.
+#include "pipeline/pipeline.hpp"
+#include "rig/arrangement.hpp"
+
+namespace midview {
+
+std::unique_ptr<Source> open_input(const std::vector<std::string>& inputs, const Settings& settings,
+                                   const Device& device, const std::stop_token& cancel) {
+    return open_source(inputs, settings.source, device, guess_arrangement, cancel);
+}
+
+}  // namespace midview
