@@ -9,7 +9,7 @@ namespace midview::stitching {
 namespace {
 
 /// Along a side of a tile, were it square. So seams and blends look the same at any resolution.
-constexpr int kSeamCells = 160;
+constexpr int kSeamCells = 128;
 constexpr int kCoarsestBandPixels = 8;
 
 /// Projects, undistorts and re-exposes in one pass, so that a photograph is interpolated only once.
@@ -18,7 +18,7 @@ struct Warp {
     Optics optics;
     Homography ray_of_direction;
     Surface surface;
-    Gain gain;
+    ToneCurve red, green, blue;
     int samples;  ///< Along each side of a pixel: several where the photograph is finer than the panorama.
     Rect area;    ///< The part of the panorama that the layer covers.
     ImageView<Rgba> layer;
@@ -41,7 +41,7 @@ struct Warp {
         if (seen > 1) {
             for (float& level : sum) level /= float(seen);
         }
-        layer(x, y) = seen > 0 ? reexposed(sum, gain) : Rgba{};
+        layer(x, y) = seen > 0 ? Rgba{red(sum[0]), green(sum[1]), blue(sum[2]), 255} : Rgba{};
     }
 };
 
@@ -72,11 +72,12 @@ ImageView<const Rgba> Compositor::draw(const Canvas& canvas, std::span<const Sho
         const Rect area = hull(tile->bounds, joint);
 
         const Shot& shot = shots[tile->photograph];
+        const Gain& gain = gains[tile->photograph];
         const int samples = int(tile->density + 0.7f);  // A cubic bears a little shrinking without aliasing.
         const ImageView<Rgba> layer = layer_.resize(device_, area.size());
         for_each_pixel(device_, area.size(),
-                       Warp{shot.pixels(), shot.optics, tile->ray_of_direction, canvas.surface, gains[tile->photograph],
-                            std::max(samples, 1), area, layer});
+                       Warp{shot.pixels(), shot.optics, tile->ray_of_direction, canvas.surface, ToneCurve(gain[0]),
+                            ToneCurve(gain[1]), ToneCurve(gain[2]), std::max(samples, 1), area, layer});
         if (meets) {
             const ImageView<const Rgba> fresh = layer.crop(moved(joint, -area.x, -area.y));
             const Seam seam = seams_.find(panorama.crop(joint), fresh, side / kSeamCells);

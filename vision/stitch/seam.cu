@@ -13,13 +13,26 @@ constexpr int kSamplesPerSide = 4;
 /// Compares single pixels, not means, since fine detail that is out of line shows as well. The samples reach one past
 /// the cell, because the seam is rounded afterwards.
 struct CompareCells {
-    /// Of a seam through equal pictures, which keeps it short.
+    /// Keeps a seam through equal pictures short.
     static constexpr int kLeastCost = 4;
 
     ImageView<const Rgba> panorama;
     ImageView<const Rgba> layer;
     int spacing;
     ImageView<SeamCell> cells;
+
+    /// Grows towards the overlap's sides, where lenses are darkest and softest. It also gives the flow between equal
+    /// pictures one narrowest place, which the cut finds much sooner than one of many.
+    MIDVIEW_HD int cost_of_place(int u, int v) const {
+        constexpr int kProbes = 8, kCellsPerProbe = 3;
+        const auto lone = [&](int x, int y) { return (panorama.clamped(x, y).a == 0) != (layer.clamped(x, y).a == 0); };
+        for (int probe = 1; probe <= kProbes; ++probe) {
+            const int far = probe * kCellsPerProbe * kSamplesPerSide * spacing;
+            if (lone(u - far, v) || lone(u + far, v) || lone(u, v - far) || lone(u, v + far))
+                return kLeastCost + kProbes + 1 - probe;
+        }
+        return kLeastCost;
+    }
 
     MIDVIEW_HD void operator()(int x, int y) const {
         int in_panorama = 0, in_layer = 0, in_both = 0, squares = 0;
@@ -39,8 +52,9 @@ struct CompareCells {
                             : in_layer > in_panorama ? Claim::layer
                             : in_both > 0            ? Claim::both
                                                      : Claim::nobody;
+        const int place = cost_of_place(x * kSamplesPerSide * spacing, y * kSamplesPerSide * spacing);
         // Squares make one glaring difference dearer than a long faint one, which blending hides.
-        cells(x, y) = {claim, std::int16_t(kLeastCost + squares / (32 * std::max(in_both, 1)))};
+        cells(x, y) = {claim, std::int16_t(place + squares / (32 * std::max(in_both, 1)))};
     }
 };
 

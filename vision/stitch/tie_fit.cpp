@@ -98,8 +98,13 @@ private:
         descent_ = cv::Mat1d::zeros(k1_index() + 1, 1);
         fit_.residual = 0;
         for (const Link& link : links_) fit_.residual += add_link(link) / double(links_.size());
-        for (int i = 0; i < k1_index(); ++i) {
-            expect_zero(i, fit_.terms(i / count_, i % count_), model_.deviations[i % count_]);
+        for (int photograph = 0; photograph < fit_.terms.rows; ++photograph) {
+            // A camera whose ties have overruled the expectation is not held to it in what they say less about.
+            const double strayed = cv::norm(fit_.terms.row(photograph));
+            for (int term = 0; term < count_; ++term) {
+                expect_zero(photograph * count_ + term, fit_.terms(photograph, term),
+                            model_.deviations[term] + strayed);
+            }
         }
         expect_zero(k1_index(), fit_.k1.value_or(0), kUsualK1);
     }

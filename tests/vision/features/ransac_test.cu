@@ -1,42 +1,11 @@
 #include "vision/features/ransac.hpp"
 
-#include <cmath>
-
 #include "core/readback.hpp"
 #include "tests/support/devices.hpp"
-#include "vision/features/linear_system.hpp"
+#include "vision/features/homography.hpp"
 
 namespace midview {
 namespace {
-
-struct HomographyProblem {
-    using Model = Homography;
-    static constexpr int kSampleSize = 4;
-
-    MIDVIEW_HD bool fit(const Match (&sample)[kSampleSize], Model& model) const {
-        LinearSystem<float, 8> system;
-        for (int i = 0; i < 8; ++i) {
-            const Point p = sample[i / 2].first;
-            const float to = i % 2 ? sample[i / 2].second.y : sample[i / 2].second.x;
-            float* row = system.rows[i];
-            row[i % 2 * 3] = p.x;
-            row[i % 2 * 3 + 1] = p.y;
-            row[i % 2 * 3 + 2] = 1;
-            row[6] = -to * p.x;
-            row[7] = -to * p.y;
-            row[8] = to;
-        }
-        float terms[8];
-        if (!system.solve(terms)) return false;
-        for (int i = 0; i < 8; ++i) model.m[i / 3][i % 3] = terms[i];
-        return true;
-    }
-
-    MIDVIEW_HD bool agrees(const Model& model, const Match& match) const {
-        const Point p = model(match.first);
-        return fabsf(p.x - match.second.x) + fabsf(p.y - match.second.y) < 0.1f;
-    }
-};
 
 constexpr Homography kTruth{{{0.9f, 0.1f, 20}, {-0.1f, 1.1f, -5}, {2e-4f, 1e-4f, 1}}};
 
@@ -62,7 +31,7 @@ protected:
 
     Consensus<Homography> best_of(int slots, RansacSettings settings = {}) {
         Readback<Consensus<Homography>> best;
-        ransac(device, HomographyProblem{}, make_matches(slots), settings, hypotheses_, best.prepare(device));
+        ransac(device, HomographyProblem{0.1f}, make_matches(slots), settings, hypotheses_, best.prepare(device));
         best.send(device);
         return best.receive().front();
     }
