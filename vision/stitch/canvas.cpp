@@ -76,7 +76,7 @@ bool sweeps_vertically(std::span<const Frustum> frusta) {
 glm::vec3 axis_of_sweep(std::span<const Frustum> frusta, glm::vec3 axis) {
     constexpr int kRounds = 20;
     constexpr float kUsualRoll = 0.15f;
-    constexpr float kWeightOfLookingLevel = 0.02f;  // Decides where the sweep is too short to tell.
+    constexpr float kWeightOfLookingLevel = 0.04f;  // Decides where the sweep is too short to tell.
     for (int round = 0; round < kRounds; ++round) {
         glm::mat3 scatter =
             glm::mat3(1e-4f) + kWeightOfLookingLevel * glm::outerProduct(frusta[0].axis(2), frusta[0].axis(2));
@@ -161,15 +161,14 @@ std::vector<Tile> lay_tiles(std::span<const Frustum> frusta, const Surface& surf
     return tiles;
 }
 
-void require_within_limits(Size size) {
+void require_within_limits(Size size, float scale) {
     if (size.empty()) throw Error("the panorama would have no pixels; raise --scale");
     const double fits = std::min(double(kMaxPanoramaSide) / std::max(size.width, size.height),
                                  std::sqrt(double(kMaxPanoramaPixels) / double(size.area())));
     if (fits >= 1) return;
-    throw Error(
-        "the panorama would be {}x{}, and the limit is {} a side and {} megapixels; lower --scale to {:.0f} % of "
-        "what it is",
-        size.width, size.height, kMaxPanoramaSide, kMaxPanoramaPixels / 1'000'000, std::floor(100 * fits));
+    throw Error("the panorama would be {}x{}, and the limit is {} a side and {} megapixels; use --scale {:.2f}",
+                size.width, size.height, kMaxPanoramaSide, kMaxPanoramaPixels / 1'000'000,
+                std::floor(100 * fits * scale) / 100);
 }
 
 }  // namespace
@@ -196,7 +195,7 @@ Canvas plan_canvas(const Bundle& bundle, std::span<const int> photographs, const
     std::vector<Tile> tiles = lay_tiles(frusta, surface);
     Rect all;
     for (const Tile& tile : tiles) all = hull(all, tile.bounds);
-    require_within_limits(all.size());
+    require_within_limits(all.size(), settings.scale);
     for (Tile& tile : tiles) tile.bounds = moved(tile.bounds, -all.x, -all.y);
     surface.origin = {surface.origin.x - float(all.x), surface.origin.y - float(all.y)};
     return {surface, all.size(), std::move(tiles)};

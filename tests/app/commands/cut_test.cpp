@@ -47,7 +47,10 @@ TEST_F(CutCommand, ASecondEyeHalvesTheErrors) {
     ASSERT_EQ(cut({"--mask", mask}).exit_code, 0);
     const int by_colour = wrong_pixels();
     ASSERT_EQ(cut({right, "--mask", mask}).exit_code, 0);
-    EXPECT_LT(2 * wrong_pixels(), by_colour);
+    const int by_depth_too = wrong_pixels();
+    RecordProperty("wrong_by_colour", by_colour);
+    RecordProperty("wrong_by_depth_too", by_depth_too);
+    EXPECT_LT(2 * by_depth_too, by_colour);
 }
 
 TEST_F(CutCommand, WritesATransparentPictureThatFollowsTheStrokes) {

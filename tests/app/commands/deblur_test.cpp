@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "media/still.hpp"
+#include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 
@@ -15,6 +16,15 @@ protected:
 
     int deblur(const std::string& psf) const {
         return run_midview({"deblur", input, "--psf", psf, "--noise", "0.3", "-o", folder / "out.png"}).exit_code;
+    }
+
+    /// By the dynamic loader's own log.
+    static bool loads_cufft(std::vector<std::string> words) {
+        words.insert(words.begin(), {"env", "LD_DEBUG=files", midview_program()});
+        const Outcome outcome = run_program(words);
+        EXPECT_EQ(outcome.exit_code, 0);
+        EXPECT_THAT(outcome.err, ::testing::HasSubstr("libc.so"));
+        return outcome.err.find("libcufft") != std::string::npos;
     }
 
     const ScratchFolder folder;
@@ -35,6 +45,16 @@ TEST_F(DeblurCommand, RefusesABadSpreadAndWritesNothing) {
     }
     EXPECT_EQ(deblur(folder / "missing.png"), 1);
     EXPECT_THAT(folder.names(), ::testing::ElementsAre("in.png"));
+}
+
+TEST_F(DeblurCommand, TheCpuNeedsNoCufft) {
+    EXPECT_FALSE(loads_cufft({"deblur", input, "--psf", "disc:2", "--backend", "cpu", "-o", folder / "out.png"}));
+}
+
+TEST_F(DeblurCommand, OnCudaItAloneLoadsCufft) {
+    SKIP_WITHOUT_CUDA();
+    EXPECT_TRUE(loads_cufft({"deblur", input, "--psf", "disc:2", "--backend", "cuda", "-o", folder / "out.png"}));
+    EXPECT_FALSE(loads_cufft({"track", input, input, "--backend", "cuda", "-o", folder / "out.flo"}));
 }
 
 }  // namespace

@@ -57,7 +57,9 @@ protected:
 ON_EACH_DEVICE(Deblur);
 
 TEST_P(Deblur, RegainsDetailFromEachKindOfBlur) {
-    EXPECT_GT(gain(gaussian_spread(2)), 2);
+    const double from_gaussian = gain(gaussian_spread(2));
+    RecordProperty("dB", std::to_string(from_gaussian));
+    EXPECT_GT(from_gaussian, 2);
     EXPECT_GT(gain(disc_spread(4)), 3);
     EXPECT_GT(gain(shake()), 5);
 }
