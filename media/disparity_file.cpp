@@ -26,7 +26,7 @@ constexpr float kUnknown = std::numeric_limits<float>::infinity();
 static_assert(std::endian::native == std::endian::little);
 
 Image<float> parse_kitti(const std::string& path, std::string_view bytes) {
-    const cv::Mat stored = decode_checked(path, bytes, Holds::one_eye, cv::IMREAD_UNCHANGED);
+    const cv::Mat stored = decode_checked(path, bytes, kOneEye, cv::IMREAD_UNCHANGED);
     if (stored.type() != CV_16UC1) {
         throw Error("{} is no KITTI disparity map, which is a 16-bit grey PNG of disparity times 256; use that or PFM",
                     path);
@@ -54,8 +54,9 @@ void write_kitti(const std::string& path, ImageView<const Disparity> map) {
             stored(y, x) = std::uint16_t(fits ? std::max(steps, 1) : 0);  // 0 means unknown.
         }
     }
-    if (strays > 0)
+    if (strays > 0) {
         warn("{}: {} pixels outside KITTI's 0 to 255 are stored as unknown; PFM would keep them", path, strays);
+    }
     std::vector<uchar> bytes;
     if (!cv::imencode(".png", stored, bytes)) throw Error("cannot write {}: the PNG encoder failed", path);
     write_whole_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
@@ -75,7 +76,7 @@ Image<float> parse_pfm(const std::string& name, std::string_view bytes) {
     if (!header.good() || scale == 0 || !std::isspace(header.peek())) {
         throw Error("cannot read {}: its PFM header is damaged", name);
     }
-    require_picture_size(name, size, Holds::one_eye);
+    require_picture_size(name, size, kOneEye);
 
     const std::size_t pixel_bytes = sizeof(float) * (magic == "PF" ? 3 : 1), data_bytes = size.area() * pixel_bytes;
     bytes.remove_prefix(std::size_t(header.tellg()));

@@ -1,9 +1,9 @@
 #include "media/file_names.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <filesystem>
+#include <locale>
 
 #include "core/error.hpp"
 #include "core/parameters.hpp"
@@ -20,7 +20,7 @@ std::size_t file_name_start(const std::string& path) {
 }  // namespace
 
 std::string lower_case(std::string text) {
-    for (char& letter : text) letter = char(std::tolower(static_cast<unsigned char>(letter)));
+    for (char& letter : text) letter = std::tolower(letter, std::locale::classic());
     return text;
 }
 
@@ -59,7 +59,7 @@ std::optional<NumberedName> NumberedName::parse(const std::string& path) {
         const std::string_view rest = std::string_view(path).substr(percent + 1);
         const bool padded = rest.size() > 2 && rest[0] == '0' && rest[1] >= '1' && rest[1] <= '9' && rest[2] == 'd';
         // "50%done.png" is no sequence.
-        const bool plain = rest.size() > 1 && rest[0] == 'd' && !std::isalpha(static_cast<unsigned char>(rest[1]));
+        const bool plain = rest.size() > 1 && rest[0] == 'd' && !std::isalpha(rest[1], std::locale::classic());
         if (!padded && !plain) continue;
         NumberedName name;
         name.before_ = path.substr(0, percent);
@@ -83,7 +83,7 @@ std::vector<std::int64_t> NumberedName::existing() const {
         if (path.size() <= before_.size() + after_.size()) continue;
         std::int64_t number = -1;
         std::from_chars(path.data() + before_.size(), path.data() + path.size() - after_.size(), number);
-        if (number >= 0 && with(number) == path) numbers.push_back(number);
+        if (number >= 0 && number < INT64_MAX && with(number) == path) numbers.push_back(number);
     }
     std::sort(numbers.begin(), numbers.end());
     return numbers;

@@ -11,12 +11,12 @@
 
 namespace midview {
 
-void require_picture_size(const std::string& name, Size size, Holds holds) {
+void require_picture_size(const std::string& name, Size size, PictureBounds bounds) {
     if (size.empty()) throw Error("cannot read {}: it is damaged, with a size of {}x{}", name, size.width, size.height);
     const auto [shorter, longer] = std::minmax(size.width, size.height);
-    if (shorter <= kMaxEyeSide && longer <= (holds == Holds::both_eyes ? 2 : 1) * kMaxEyeSide) return;
-    throw Error("{0} is too large: {1}x{2}, where the limit is {3}x{3} an eye; scale it down", name, size.width,
-                size.height, kMaxEyeSide);
+    if (shorter <= bounds.side && longer <= bounds.longer_side()) return;
+    throw Error("{0} is too large: {1}x{2}, where the limit is {3}x{3}{4}; crop it or scale it down", name, size.width,
+                size.height, bounds.side, bounds.both_eyes ? " an eye" : "");
 }
 
 void require_readable(const std::string& path) {

@@ -82,6 +82,13 @@ Lattice part_of(const Lattice& whole, Size size, Offset start, Offset step) {
 
 }  // namespace
 
+bool same_axis(Layout a, Layout b) {
+    const auto full = [](Layout layout) {
+        return layout == Layout::half_sbs ? Layout::sbs : layout == Layout::half_tb ? Layout::tb : layout;
+    };
+    return full(a) == full(b);
+}
+
 std::optional<Packing> packing_from_name(const std::string& path) {
     if (is_one_of(extension_of(path), {".jps", ".pns"})) return Packing{Layout::sbs, true, true};
     const std::string stem = std::filesystem::path(path).stem();

@@ -17,6 +17,9 @@ struct Packing {
     const char* unusable = nullptr;
 };
 
+/// Whether they differ at most in being full or half size.
+bool same_axis(Layout a, Layout b);
+
 /// From the extension, or from words such as "hsbs" and endings such as "-rl".
 std::optional<Packing> packing_from_name(const std::string& path);
 

@@ -78,8 +78,10 @@ public:
 private:
     using Plane = ImageView<const std::uint8_t>;
 
-    MIDVIEW_HD static int sample(const Plane& plane, int x, int y) {
-        return reinterpret_cast<const Sample*>(plane.row(y))[x];
+    /// A raw file may hold anything in the unused bits of its words, which would overflow the matrix.
+    MIDVIEW_HD int sample(const Plane& plane, int x, int y) const {
+        const int stored = reinterpret_cast<const Sample*>(plane.row(y))[x];
+        return sizeof(Sample) == 1 ? stored : stored & ((1 << coding_.bits) - 1);
     }
 
     MIDVIEW_HD int chroma(const Plane& plane, int x, int y) const {

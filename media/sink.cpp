@@ -132,10 +132,11 @@ private:
     void run() {
         name_trace_track("encode");
         try {
-            EyeJoiner joiner(device_);
+            std::optional<EyeJoiner> joiner;
             while (const std::optional<Job> job = pop()) {
                 const TraceScope scope("encode");
-                if (job->eyes) joiner.join(*job->eyes, *job->picture);
+                if (job->eyes && !joiner) joiner.emplace(device_);
+                if (job->eyes) joiner->join(*job->eyes, *job->picture);
                 writer_->write(*job->picture, job->moment);
             }
         } catch (...) {

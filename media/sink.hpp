@@ -28,7 +28,16 @@ struct SinkSettings {
 };
 
 /// How the written pictures hold two eyes, left first, for a video's stereo tag.
-enum class StereoTag { none, side_by_side, top_bottom, rows, columns, checkerboard };
+enum class StereoTag {
+    none,
+    side_by_side,
+    half_side_by_side,
+    top_bottom,
+    half_top_bottom,
+    rows,
+    columns,
+    checkerboard
+};
 
 /// Where a picture stands in its source.
 struct Moment {

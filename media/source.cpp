@@ -99,6 +99,7 @@ private:
     void run(const std::vector<std::string>& inputs, const SourceSettings& settings, const Device& device,
              const ArrangementGuesser& guess, const std::stop_token& stop) {
         name_trace_track("decode");
+        std::exception_ptr failure;
         try {
             FrameProducer producer(inputs, settings, device, guess, stop);
             std::shared_ptr<StereoFrame> first = producer.produce();
@@ -107,8 +108,9 @@ private:
             deliver(std::move(first), nullptr);
             while (await_room(stop)) produce_one(producer, stop);
         } catch (...) {
-            deliver(nullptr, std::current_exception());
+            failure = std::current_exception();
         }
+        if (failure) deliver(nullptr, std::move(failure));
     }
 
     bool await_room(const std::stop_token& stop) {
@@ -128,7 +130,7 @@ private:
             failure = std::current_exception();
         }
         if (!frame && is_watched_live() && producer.may_return()) return deliver(await_return(producer, stop), nullptr);
-        deliver(std::move(frame), failure);
+        deliver(std::move(frame), std::move(failure));
     }
 
     bool is_watched_live() const {
@@ -147,6 +149,8 @@ private:
                     notice("{} is back", info_.name);
                     return frame;
                 }
+            } catch (const DeviceLost&) {
+                throw;
             } catch (const Error&) {
                 // Not there yet.
             }
@@ -156,12 +160,12 @@ private:
         return nullptr;
     }
 
-    /// A null frame is the end.
-    void deliver(std::shared_ptr<StereoFrame> frame, const std::exception_ptr& failure) {
+    /// A null frame is the end. This thread keeps no share in the failure, which the consumer then frees.
+    void deliver(std::shared_ptr<StereoFrame> frame, std::exception_ptr failure) {
         const std::lock_guard lock(mutex_);
         if (seek_target_) return;  // It belongs to the place before the seek.
         drained_ = !frame;
-        failure_ = failure;
+        failure_ = std::move(failure);
         if (frame) queue_.push_back(std::move(frame));
         if (watched_live_) keep_newest();
         last_arrival_ = Clock::now();

@@ -1,7 +1,6 @@
 #include "media/source_settings.hpp"
 
 #include <algorithm>
-#include <climits>
 
 #include "core/error.hpp"
 
@@ -15,11 +14,12 @@ std::vector<std::pair<std::string, Layout>> layouts() {
 }
 
 FrameRange parse_frames(std::string_view text) {
+    constexpr int kMaxFrameNumber = 1'000'000'000;  // Leaves room to count on from there.
     const std::vector<std::string_view> ends = split(text, ':');
     if (ends.size() != 2) throw UsageError("expected FIRST:END, such as 0:100 for the first hundred frames");
     FrameRange range;
-    if (!ends[0].empty()) range.first = parse_integer(ends[0], {0, INT_MAX});
-    if (!ends[1].empty()) range.end = parse_integer(ends[1], {0, INT_MAX});
+    if (!ends[0].empty()) range.first = parse_integer(ends[0], {0, kMaxFrameNumber});
+    if (!ends[1].empty()) range.end = parse_integer(ends[1], {0, kMaxFrameNumber});
     if (range.end && *range.end <= range.first) throw UsageError("END is left out, so it must be above FIRST");
     return range;
 }

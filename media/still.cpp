@@ -28,6 +28,14 @@ cv::Mat converted(const cv::Mat& picture, cv::ColorConversionCodes conversion) {
     return result;
 }
 
+/// PGM holds only grey and PPM only colour. The other formats take whatever they are given.
+cv::Mat with_channels_of(const std::string& extension, const cv::Mat& picture) {
+    const bool grey = picture.channels() == 1;
+    if (extension == ".pgm" && !grey) return converted(picture, cv::COLOR_BGR2GRAY);
+    if (extension != ".ppm" || picture.channels() == 3) return picture;
+    return converted(picture, grey ? cv::COLOR_GRAY2BGR : cv::COLOR_BGRA2BGR);
+}
+
 void encode(const std::string& path, const cv::Mat& picture, int quality) {
     require_still_name(path);
     const std::string extension = extension_of(path);
@@ -36,7 +44,7 @@ void encode(const std::string& path, const cv::Mat& picture, int quality) {
     if (extension == ".webp") options = {cv::IMWRITE_WEBP_QUALITY, std::max(quality, 1)};
     std::vector<uchar> bytes;
     try {
-        if (!cv::imencode(extension, picture, bytes, options)) bytes.clear();
+        if (!cv::imencode(extension, with_channels_of(extension, picture), bytes, options)) bytes.clear();
     } catch (const cv::Exception&) {
         bytes.clear();
     }
@@ -46,13 +54,12 @@ void encode(const std::string& path, const cv::Mat& picture, int quality) {
 
 }  // namespace
 
-Image<Rgb> read_still(const std::string& path) {
-    return std::move(decode_still(path, Holds::both_eyes).views.front());
+Image<Rgb> read_still(const std::string& path, int longest_side) {
+    return std::move(decode_still(path, {.side = longest_side}).views.front());
 }
 
 void write_still(const std::string& path, ImageView<const Rgb> picture, int quality) {
-    const bool grey = extension_of(path) == ".pgm";
-    encode(path, converted(as_mat(picture), grey ? cv::COLOR_RGB2GRAY : cv::COLOR_RGB2BGR), quality);
+    encode(path, converted(as_mat(picture), cv::COLOR_RGB2BGR), quality);
 }
 
 void write_still(const std::string& path, ImageView<const Rgba> picture, int quality) {

@@ -8,8 +8,9 @@
 
 namespace midview {
 
-/// Upright, in 8 bits and without alpha. A file that is missing, cut short, too large or no picture throws an Error.
-Image<Rgb> read_still(const std::string& path);
+/// Upright, in 8 bits and without alpha. A file that is missing, cut short or no picture throws an Error, and so does
+/// one with a longer side, before it is decoded.
+Image<Rgb> read_still(const std::string& path, int longest_side = kMaxEyeSide);
 
 inline constexpr int kDefaultQuality = 90;
 

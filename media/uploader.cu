@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "core/for_each_pixel.hpp"
 #include "core/log.hpp"
 #include "core/trace.hpp"
@@ -81,6 +82,8 @@ struct StretchEye {
 Uploader::~Uploader() {
     try {
         for (const InFlight& upload : in_flight_) upload.done.wait();
+    } catch (const DeviceLost&) {
+        // Nothing is in flight any more, and whoever met the loss first reports it.
     } catch (const std::exception& failure) {
         warn("{}", failure.what());
     }

@@ -4,11 +4,13 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <locale>
 #include <map>
-#include <numeric>
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/printable.hpp"
+#include "core/spelling.hpp"
 #include "core/text_file.hpp"
 
 namespace midview {
@@ -17,25 +19,8 @@ namespace {
 using Kind = Parameter::Kind;
 
 constexpr std::string_view kVersionKey = "format-version";
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-    std::vector<std::size_t> row(to.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : from) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t index = 1; index < row.size(); ++index) {
-            const std::size_t replaced = diagonal + (letter != to[index - 1]);
-            diagonal = row[index];
-            row[index] = std::min({replaced, row[index] + 1, row[index - 1] + 1});
-        }
-    }
-    return row.back();
-}
-
-std::string nearest_name(std::string_view key, const Parameters& parameters) {
-    const auto distance = [&](const Parameter& parameter) { return edit_distance(key, parameter.name); };
-    return std::ranges::min_element(parameters.all(), {}, distance)->name;
-}
+/// Many times a file with every key. It also bounds how deeply tables nest, which toml++ follows by recursion.
+constexpr int kMostKib = 32;
 
 /// As it would be typed after its flag.
 std::string value_text(const toml::node& node, Kind kind) {
@@ -49,20 +34,28 @@ std::string value_text(const toml::node& node, Kind kind) {
     return fmt::to_string(fmt::join(items, "\n"));
 }
 
+/// What to do about a line that is not TOML, for the two slips that come of typing a value as its flag takes it.
+std::string_view remedy_for(std::string_view line) {
+    const std::size_t equals = line.find('=');
+    if (equals == std::string_view::npos) return "; a line is name = value";
+    std::string_view value = line.substr(equals + 1);
+    value = value.substr(0, value.find('#'));
+    if (value.find('\\') != std::string_view::npos) return "; put a text with backslashes in 'single quotes'";
+    if (value.find_first_of("\"'[{") != std::string_view::npos) return "";
+    const bool numeric = value.find_first_not_of("0123456789+-., \t\r") == std::string_view::npos;
+    if (numeric) return value.find(',') == std::string_view::npos ? "" : "; write decimals with a point, not a comma";
+    return "; a value needs \"quotes\" unless it is a number, true or false";
+}
+
 class SettingsReader {
 public:
     SettingsReader(const std::string& path, const Parameters& parameters) : path_(path), parameters_(parameters) {}
 
     void load() {
-        toml::table file;
-        try {
-            file = toml::parse(read_text_file(path_, "a settings file"));
-        } catch (const toml::parse_error& failure) {
-            fail(failure.source(), failure.description());
-        }
-        if (const toml::node* version = file.get(kVersionKey)) check_version(*version);
-        file.erase(kVersionKey);
+        const toml::table file = parse();
         gather(file);
+        take_version();
+        require_known_names();
         for (const Parameter& parameter : parameters_.all()) {
             if (const auto found = values_.find(parameter.name); found != values_.end()) {
                 assign(parameter, *found->second);
@@ -75,27 +68,61 @@ private:
         throw Error("{}:{}: {}", path_, place.begin.line, cause);
     }
 
-    void check_version(const toml::node& version) const {
-        if (version.value<int>() == kSettingsFormatVersion) return;
-        if (!version.is_number()) fail(version.source(), fmt::format("{} must be a number, unquoted", kVersionKey));
-        fail(version.source(), fmt::format("this Midview reads only {} = {}; a newer one may have written the file",
-                                           kVersionKey, kSettingsFormatVersion));
+    toml::table parse() const {
+        const std::string text = read_text_file(path_, "a settings file", kMostKib);
+        try {
+            return toml::parse(text);
+        } catch (const toml::parse_error& failure) {
+            const std::vector<std::string_view> lines = split(text, '\n');
+            const std::size_t index = failure.source().begin.line - 1;
+            const std::string_view cause = failure.description();
+            const bool in_syntax = index < lines.size() && cause.find("redefine") == std::string_view::npos &&
+                                   cause.find("utf-8") == std::string_view::npos;
+            fail(failure.source(), fmt::format("{}{}", cause, in_syntax ? remedy_for(lines[index]) : ""));
+        }
     }
 
     /// Names are unique, so [sections] may order a file in any way, and underscores may stand for hyphens.
-    void gather(const toml::table& table) {
-        for (const auto& [key, node] : table) {
-            if (node.is_table()) {
-                gather(*node.as_table());
-                continue;
+    void gather(const toml::table& file) {
+        for (std::vector<const toml::table*> tables = {&file}; !tables.empty();) {
+            const toml::table& table = *tables.back();
+            tables.pop_back();
+            for (const auto& [key, node] : table) {
+                std::string name(key.str());
+                std::ranges::replace(name, '_', '-');
+                // A [section] may share a setting's name, but a setting takes no { table }.
+                if (node.is_table() && !(node.as_table()->is_inline() && parameters_.find(name))) {
+                    tables.push_back(node.as_table());
+                } else if (!values_.emplace(name, &node).second) {
+                    fail(node.source(), fmt::format("\"{:.60}\" is set twice", name));
+                }
             }
-            std::string name(key.str());
-            std::ranges::replace(name, '_', '-');
-            if (!parameters_.find(name)) {
-                fail(node.source(), fmt::format("there is no setting \"{:.60}\"; the nearest is \"{}\"", key.str(),
-                                                nearest_name(name.substr(0, 60), parameters_)));
-            }
-            if (!values_.emplace(name, &node).second) fail(node.source(), fmt::format("\"{}\" is set twice", name));
+        }
+    }
+
+    /// A file without one is taken as version 1. It is checked first, because a newer file's names may be unknown.
+    void take_version() {
+        const auto entry = values_.extract(std::string(kVersionKey));
+        if (!entry) return;
+        const toml::node& version = *entry.mapped();
+        const std::optional<std::int64_t> number = version.value_exact<std::int64_t>();
+        if (!number || *number < 1)
+            fail(version.source(), fmt::format("{} must be a whole number from 1, unquoted", kVersionKey));
+        if (*number <= kSettingsFormatVersion) return;
+        fail(version.source(), fmt::format("{} is {}, and this Midview reads up to {}; use a newer one", kVersionKey,
+                                           *number, kSettingsFormatVersion));
+    }
+
+    void require_known_names() const {
+        for (const auto& [name, node] : values_) {
+            if (parameters_.find(name)) continue;
+            constexpr std::size_t kSlips = 3;
+            std::string typed = name.substr(0, 60);
+            for (char& letter : typed) letter = std::tolower(letter, std::locale::classic());
+            const std::string nearest = edit_distance(typed, kVersionKey) <= kSlips ? std::string(kVersionKey)
+                                                                                    : nearest_name(typed, parameters_);
+            fail(node->source(), fmt::format("there is no setting \"{}\"; the nearest is \"{}\"",
+                                             printable(name.substr(0, 60)), nearest));
         }
     }
 
@@ -140,13 +167,21 @@ void require_round_trip(const Parameter& parameter, const std::string& line) {
 }
 
 std::string shell_word(std::string_view word) {
-    const auto is_plain = [](unsigned char letter) {
-        return std::isalnum(letter) || std::string_view("%+,-./:=@_").find(char(letter)) != std::string_view::npos;
+    const auto is_plain = [](char letter) {
+        return std::isalnum(letter, std::locale::classic()) ||
+               std::string_view("%+,-./:=@_").find(letter) != std::string_view::npos;
     };
     if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-    std::string quoted = "'";
-    for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
-    return quoted + "'";
+    std::string quoted;
+    if (printable(word) == word) {
+        for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+        return "'" + quoted + "'";
+    }
+    // Only text survives a clipboard. An octal escape, unlike a hexadecimal one, ends after three digits in any shell.
+    for (const char letter : word) {
+        quoted += is_plain(letter) ? std::string(1, letter) : fmt::format("\\{:03o}", std::uint8_t(letter));
+    }
+    return "$'" + quoted + "'";
 }
 
 void add_flag(std::vector<std::string>& words, const Parameter& parameter) {

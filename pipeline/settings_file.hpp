@@ -18,8 +18,8 @@ void load_settings(const std::string& path, const Parameters& parameters);
 /// The text of a file that holds every parameter. Throws if a value is not UTF-8, which TOML cannot hold.
 std::string settings_as_toml(const Parameters& parameters);
 
-/// A line for a POSIX shell: `words`, then the flags that turn `defaults` into `wanted`. Both must declare the same
-/// parameters, and the flags are assigned to `defaults` on the way.
+/// One line of text for a POSIX shell: `words`, then the flags that turn `defaults` into `wanted`. Both must declare
+/// the same parameters, and the flags are assigned to `defaults` on the way.
 std::string settings_as_command_line(std::vector<std::string> words, const Parameters& wanted,
                                      const Parameters& defaults);
 

@@ -35,7 +35,7 @@ public:
         require_still_name(output_.path());
         const bool pictured = spread_.empty();
         check_output(output_.path(), pictured ? Arguments{arguments[0], psf_} : arguments);
-        if (pictured) spread_ = pictured_spread(read_still(psf_));
+        if (pictured) spread_ = pictured_spread(read_still(psf_, kMaxSpreadSide));
 
         const Image<Rgb> picture = read_still(arguments[0]);
         if (noise_ == 0) {

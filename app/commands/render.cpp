@@ -8,6 +8,8 @@
 #include "app/export/stereo_tag.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
+#include "core/trace.hpp"
+#include "media/file_names.hpp"
 #include "render/display/panel.hpp"
 
 namespace midview {
@@ -44,6 +46,7 @@ public:
     using PictureExport::PictureExport;
 
     void process(const Pipeline::Frame& frame) override { photograph_ = frame; }
+    bool traces_its_pictures() const override { return true; }
 
     void write(const StereoFrame& frame) override {
         Settings& settings = pipeline().settings();
@@ -54,6 +57,7 @@ public:
         Progress progress(count, "frames");
         for (int index = 0; index < count; ++index) {
             if (interrupted()) throw Interrupted();
+            const TraceFrame traced(frame.index);
             const Moment moment(index, index * frame.duration, frame.duration);
             settings.render.position = drawn_position(swinging, moment.time);
             PictureExport::process(photograph_);
@@ -85,12 +89,12 @@ class RenderCommand : public ExportCommand {
     std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source,
                                  Pipeline& pipeline) const override {
         SinkSettings sink = sink_settings();
-        // Neighbouring pixels of such a picture belong to different views, and must not share their colour.
-        if (sink.chroma == Chroma::automatic && must_be_unscaled(settings().render.display.kind))
-            sink.chroma = Chroma::full;
-        if (must_be_unscaled(settings().render.display.kind) &&
-            (output.ends_with(".jpg") || output.ends_with(".jpeg"))) {
-            warn("JPEG mixes the colours of neighbouring pixels, which here belong to different views; use PNG");
+        if (must_be_unscaled(settings().render.display.kind)) {
+            // Neighbouring pixels of such a picture belong to different views, and must not share their colour.
+            if (sink.chroma == Chroma::automatic) sink.chroma = Chroma::full;
+            if (extension_of(output).starts_with(".jp")) {
+                warn("JPEG mixes the colours of neighbouring pixels, which here belong to different views; use PNG");
+            }
         }
         if (source.still && settings().render.sweep && holds_many_frames(output)) {
             return std::make_unique<SwingExport>(output, sink, source, pipeline);

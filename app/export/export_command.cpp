@@ -1,7 +1,6 @@
 #include "app/export/export_command.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <filesystem>
 
 #include "app/export/folder.hpp"
@@ -17,9 +16,9 @@ namespace {
 constexpr int kDemoFrames = 300;
 
 std::optional<std::int64_t> expected_count(const FrameRange& frames, const SourceInfo& source) {
-    if (!frames.end && !source.frame_count) return std::nullopt;
-    const std::int64_t end = std::min<std::int64_t>(frames.end.value_or(INT_MAX), source.frame_count.value_or(INT_MAX));
-    return std::max<std::int64_t>(end - frames.first, 1);
+    std::optional<std::int64_t> end = source.frame_count;
+    if (frames.end && (!end || *frames.end < *end)) end = frames.end;
+    return end ? std::optional(std::max<std::int64_t>(*end - frames.first, 1)) : std::nullopt;
 }
 
 /// Leaves the source at `first`.
@@ -31,6 +30,8 @@ void warm_up(Source& source, int from, int first, Export& result) {
             if (const Pipeline::Frame frame = source.next()) result.process(frame);
         }
     } catch (const Interrupted&) {
+        throw;
+    } catch (const DeviceLost&) {
         throw;
     } catch (const Error& failure) {
         // --frames may be there to get past this very damage.
@@ -80,11 +81,12 @@ void ExportCommand::export_folder(const std::string& folder) const {
 
 void ExportCommand::export_input(const Arguments& inputs, const std::string& output, const Device& device) const {
     Pipeline pipeline(device, settings());
-    // A chunk's last frame lasts until the next chunk's first, which at a variable rate only that frame's time tells.
     Settings reading = settings();
-    const bool looks_ahead = reading.source.frames.end.value_or(INT_MAX) < INT_MAX &&
-                             reading.source.disparity_files.empty() && holds_many_frames(output);
-    if (looks_ahead) ++*reading.source.frames.end;
+    FrameRange& read = reading.source.frames;
+    // A chunk's last frame lasts until the next chunk's first, which at a variable rate only that frame's time tells.
+    const bool looks_ahead = read.end && reading.source.disparity_files.empty() && names_video(output);
+    if (looks_ahead) ++*read.end;
+    if (!holds_many_frames(output)) read.end = read.first + 1;
     const std::unique_ptr<Source> source = open_input(inputs, reading, device);
     const std::unique_ptr<Export> result = open(output, source->info(), pipeline);
     const FrameRange frames = frames_to_export(source->info(), output);
@@ -93,7 +95,8 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
     Progress progress(expected_count(frames, source->info()), "frames");
     Pipeline::Frame frame;
     while ((frame = source->next())) {
-        const TraceFrame traced(frame->index);
+        std::optional<TraceFrame> traced;
+        if (!result->traces_its_pictures()) traced.emplace(frame->index);
         result->process(frame);
         if (interrupted()) throw Interrupted();
         const bool last = frame->index + 1 == frames.end;

@@ -21,6 +21,8 @@ public:
     /// The result of the last process().
     virtual void write(const StereoFrame& frame) = 0;
     virtual void finish(bool at_end_of_source) = 0;
+    /// Whether it makes many pictures of one frame, and gives each a frame of the trace.
+    virtual bool traces_its_pictures() const { return false; }
 };
 
 class ExportCommand : public Command {

@@ -71,6 +71,8 @@ void convert_each(const std::vector<Conversion>& conversions, const std::string&
             throw;
         } catch (const UsageError&) {
             throw;  // It would be the same for every other.
+        } catch (const DeviceLost&) {
+            throw;
         } catch (const std::exception& failure) {
             warn("{}", failure.what());
             failed.push_back(fs::path(conversion.input).filename());

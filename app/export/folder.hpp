@@ -17,7 +17,8 @@ struct Conversion {
 std::vector<Conversion> plan_folder(const std::string& folder, const std::string& output_folder,
                                     const std::string& ending);
 
-/// A failure does not stop the others; at the end one Error names all that failed.
+/// One photograph's failure does not stop the others; at the end one Error names all that failed. A wrong call, an
+/// interrupt and a lost device stop them at once.
 void convert_each(const std::vector<Conversion>& conversions, const std::string& output_folder,
                   const std::function<void(const Conversion&)>& convert);
 

@@ -11,11 +11,13 @@ inline StereoTag stereo_tag(const DisplaySettings& display) {
     if (display.reverse_views) return StereoTag::none;
     switch (display.kind) {
         case Display::side_by_side:
-        case Display::half_side_by_side:
             return StereoTag::side_by_side;
+        case Display::half_side_by_side:
+            return StereoTag::half_side_by_side;
         case Display::top_bottom:
-        case Display::half_top_bottom:
             return StereoTag::top_bottom;
+        case Display::half_top_bottom:
+            return StereoTag::half_top_bottom;
         case Display::rows:
             return StereoTag::rows;
         case Display::columns:

@@ -67,8 +67,9 @@ public:
             throw Error("cannot open {}: {}", input, explain(obstacle, path));
         }
         cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
-        if (!camera().open(path, cv::CAP_V4L2))
+        if (!camera().open(path, cv::CAP_V4L2)) {
             throw Error("cannot open {}: it has no pixel format that we read", input);
+        }
         info.name = input;
         info.live = info.video = true;
         configure(context.settings.camera);

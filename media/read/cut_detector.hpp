@@ -1,8 +1,6 @@
 // Tells where one shot ends and another starts, on the reading thread, so that no later stage waits to learn of it.
 #pragma once
 
-#include <vector>
-
 #include "media/frame.hpp"
 
 namespace midview {

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <vector>
@@ -13,42 +14,30 @@
 
 namespace midview {
 
-namespace {
-
-/// Throws the refusal of a picture that is too large, if that is what FFmpeg has just failed on.
-void explain_declined_size(const std::string& name) {
-    const Size size = ffmpeg::take_declined_size();
-    if (!size.empty()) require_picture_size(name, size, Holds::both_eyes);
+std::int64_t most_decoded_pixels(PictureBounds bounds) {
+    constexpr int kPadding = 128;
+    return std::int64_t(bounds.longer_side() + kPadding) * (bounds.side + kPadding);
 }
-
-}  // namespace
 
 Demuxer::Pipe::~Pipe() {
     if (descriptor >= 0) close(descriptor);
 }
 
-Demuxer::Demuxer(const std::string& input, std::function<bool()> cancelled)
+Demuxer::Demuxer(const std::string& input, std::function<bool()> cancelled, PictureBounds bounds)
     : name_(input == "-" ? "standard input" : without_password(input)),
       cancelled_(std::move(cancelled)),
+      bounds_(bounds),
       remote_(is_url(input)) {
     ffmpeg::silence_log();
     if (!remote_ && input != "-") require_readable(input);
     if (input == "-" || (!remote_ && std::filesystem::is_fifo(input))) open_pipe(input);
 
-    ffmpeg::Options options;
-    options.set("pattern_type", "none");  // A percent sign in a picture's name is no sequence.
-    options.set("rtsp_flags", "prefer_tcp");
-    if (remote_ || pipe_io_) options.set("analyzeduration", "1000000");
-    AVFormatContext* format = ffmpeg::own(avformat_alloc_context()).release();  // Freed by a failing open.
-    format->pb = pipe_io_.get();
-    format->interrupt_callback = {[](void* self) { return int(static_cast<Demuxer*>(self)->must_give_up()); }, this};
-    start_waiting();
-    // The prefix keeps a colon in a file's name from being taken for a protocol.
-    const int status =
-        avformat_open_input(&format, (remote_ ? input : "file:" + input).c_str(), nullptr, options.get());
-    if (status < 0) fail(status);
-    format_.reset(format);
-    find_streams();
+    // Finding the streams decodes a picture, of which FFmpeg can limit the area but not the sides. So a file is first
+    // opened for usual sizes only, and a larger claim is checked before anything is allocated for it.
+    constexpr std::int64_t kUsualPixels = 1 << 24;
+    const std::int64_t most_pixels = most_decoded_pixels(bounds);
+    if (!remote_ && !pipe_io_ && open_streams(input, std::min(kUsualPixels, most_pixels))) return;
+    if (!open_streams(input, most_pixels)) fail(AVERROR_INVALIDDATA);
 }
 
 bool Demuxer::live() const {
@@ -108,14 +97,36 @@ int Demuxer::read_pipe(std::uint8_t* bytes, int capacity) const {
     return AVERROR_EXIT;
 }
 
-/// This decodes a little, so it needs the limit on size too.
-void Demuxer::find_streams() {
-    std::vector<AVDictionary*> options(format_->nb_streams);
-    for (AVDictionary*& entries : options) av_dict_set_int(&entries, "max_pixels", kMaxDecodedPixels, 0);
-    const int status = avformat_find_stream_info(format_.get(), options.data());
-    for (AVDictionary*& entries : options) av_dict_free(&entries);
+/// False if a picture is within the bounds, but has more pixels.
+bool Demuxer::open_streams(const std::string& input, std::int64_t most_pixels) {
+    ffmpeg::take_declined_size();  // Of some earlier input.
+    ffmpeg::Options options;
+    options.set("pattern_type", "none");  // A percent sign in a picture's name is no sequence.
+    options.set("rtsp_flags", "prefer_tcp");
+    if (remote_ || pipe_io_) options.set("analyzeduration", "1000000");
+    AVFormatContext* format = ffmpeg::own(avformat_alloc_context()).release();  // Freed by a failing open.
+    format->pb = pipe_io_.get();
+    format->interrupt_callback = {[](void* self) { return int(static_cast<Demuxer*>(self)->must_give_up()); }, this};
+    start_waiting();
+    // The prefix keeps a colon in a file's name from being taken for a protocol.
+    int status = avformat_open_input(&format, (remote_ ? input : "file:" + input).c_str(), nullptr, options.get());
     if (status < 0) fail(status);
-    explain_declined_size(name_);
+    format_.reset(format);
+
+    std::vector<AVDictionary*> decoder_options(format->nb_streams);
+    for (AVDictionary*& entries : decoder_options) av_dict_set_int(&entries, "max_pixels", most_pixels, 0);
+    status = avformat_find_stream_info(format, decoder_options.data());
+    for (AVDictionary*& entries : decoder_options) av_dict_free(&entries);
+    if (check_declined_size()) return false;
+    if (status < 0) fail(status);
+    return true;
+}
+
+/// Whether FFmpeg has just declined a picture for its size. Throws the refusal if that is out of bounds.
+bool Demuxer::check_declined_size() const {
+    const Size size = ffmpeg::take_declined_size();
+    if (!size.empty()) require_picture_size(name_, size, bounds_);
+    return !size.empty();
 }
 
 void Demuxer::start_waiting() {
@@ -129,7 +140,7 @@ bool Demuxer::must_give_up() const {
 void Demuxer::fail(int status) const {
     if (cancelled_()) throw Interrupted();
     if (must_give_up()) throw Error("cannot read {}: it has sent nothing for {} seconds", name_, kSilenceLimit.count());
-    explain_declined_size(name_);
+    check_declined_size();
     if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF || status == AVERROR(EINVAL)) {
         throw Error("cannot read {}: it is not a picture or a video, or it is damaged or truncated", name_);
     }

@@ -5,15 +5,16 @@
 #include <functional>
 #include <string>
 
-#include "core/geometry.hpp"
 #include "media/ffmpeg.hpp"
+#include "media/input_file.hpp"
 
 namespace midview {
 
 class Demuxer {
 public:
-    /// "-" is standard input. Whenever `cancelled` says so, a call throws Interrupted.
-    Demuxer(const std::string& input, std::function<bool()> cancelled);
+    /// "-" is standard input. Whenever `cancelled` says so, a call throws Interrupted. A picture that is out of
+    /// bounds is refused.
+    Demuxer(const std::string& input, std::function<bool()> cancelled, PictureBounds bounds = kBothEyes);
     Demuxer(const Demuxer&) = delete;
     Demuxer& operator=(const Demuxer&) = delete;
 
@@ -42,13 +43,15 @@ private:
 
     void open_pipe(const std::string& input);
     int read_pipe(std::uint8_t* bytes, int capacity) const;
-    void find_streams();
+    bool open_streams(const std::string& input, std::int64_t most_pixels);
+    bool check_declined_size() const;
     void start_waiting();
     bool must_give_up() const;
     [[noreturn]] void fail(int status) const;
 
     std::string name_;
     std::function<bool()> cancelled_;
+    PictureBounds bounds_;
     bool remote_;
     std::chrono::steady_clock::time_point deadline_;
     Pipe pipe_;
@@ -59,7 +62,7 @@ private:
     double latest_time_ = 0;
 };
 
-/// The most pixels that FFmpeg may allocate for a picture: two eyes at the limit, and its padding.
-inline constexpr std::int64_t kMaxDecodedPixels = std::int64_t(2 * kMaxEyeSide + 128) * (kMaxEyeSide + 128);
+/// The most pixels that FFmpeg may allocate for such a picture, with its padding.
+std::int64_t most_decoded_pixels(PictureBounds bounds);
 
 }  // namespace midview

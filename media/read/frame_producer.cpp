@@ -15,7 +15,8 @@ FrameProducer::FrameProducer(std::vector<std::string> inputs, const SourceSettin
       given_(settings.disparity_files, reader_->info),
       cuts_(context_.device),
       live_(reader_->info.live) {
-    if (settings.frames.first > 0 && !live_) seek(settings.frames.first);
+    const bool moved = reader_->info.video && !live_ && given_.check_against_video(*reader_, settings.frames);
+    if (moved || (settings.frames.first > 0 && !live_)) seek(settings.frames.first);
     while (next_index_ < settings.frames.first && reader_->read()) ++next_index_;
 }
 
@@ -34,7 +35,7 @@ std::shared_ptr<StereoFrame> FrameProducer::produce() {
         if (continues_) given_.require_count(next_index_);
         return nullptr;
     }
-    require_picture_size(reader_->info.name, frame->size, Holds::one_eye);
+    require_picture_size(reader_->info.name, frame->size, kOneEye);
     if (context_.settings.swap_eyes) std::swap(frame->left, frame->right);
     frame->captured = std::chrono::steady_clock::now();
     frame->index = next_index_++;

@@ -8,11 +8,11 @@
 namespace midview {
 namespace {
 
-std::unique_ptr<PictureReader> open_pictures(const std::string& input, Holds holds, ReadContext& context) {
+std::unique_ptr<PictureReader> open_pictures(const std::string& input, PictureBounds bounds, ReadContext& context) {
     if (input.starts_with("camera:")) return open_camera(input, context);
     std::error_code missing;
     const bool streamed = is_url(input) || std::filesystem::is_fifo(input, missing);
-    return names_still(input) && !streamed ? open_stills(input, holds, context) : open_video(input, holds, context);
+    return names_still(input) && !streamed ? open_stills(input, bounds, context) : open_video(input, bounds, context);
 }
 
 }  // namespace
@@ -21,11 +21,11 @@ std::unique_ptr<FrameReader> open_frames(const std::vector<std::string>& inputs,
                                          const ArrangementGuesser& guess) {
     if (inputs.empty() || inputs.size() > 2) throw UsageError("name one input, or the left and the right");
     if (inputs.size() == 2) {
-        auto left = open_pictures(inputs[0], Holds::one_eye, context);
-        return open_paired(std::move(left), open_pictures(inputs[1], Holds::one_eye, context));
+        auto left = open_pictures(inputs[0], kOneEye, context);
+        return open_paired(std::move(left), open_pictures(inputs[1], kOneEye, context));
     }
     if (inputs[0] == "demo") return open_demo(context);
-    return open_packed(open_pictures(inputs[0], Holds::both_eyes, context), context, guess);
+    return open_packed(open_pictures(inputs[0], kBothEyes, context), context, guess);
 }
 
 void require_same_size(const std::string& left_name, Size left, const std::string& right_name, Size right) {

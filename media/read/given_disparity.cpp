@@ -3,10 +3,19 @@
 #include "media/disparity_file.hpp"
 
 namespace midview {
+namespace {
+
+Error too_few(const FileSequence& maps) {
+    return Error("--disparity {}: the input has more frames than the {} given; each needs a map", maps.name,
+                 maps.count());
+}
+
+}  // namespace
 
 GivenDisparity::GivenDisparity(const std::vector<std::string>& names, SourceInfo& source) {
-    if (names.size() > 2)
+    if (names.size() > 2) {
         throw UsageError("--disparity takes the left eye's maps and perhaps the right eye's, no more");
+    }
     for (const std::string& name : names) {
         const FileSequence& maps = eyes_.emplace_back(name);
         maps.require_no_gap(0, maps.count());
@@ -16,12 +25,27 @@ GivenDisparity::GivenDisparity(const std::vector<std::string>& names, SourceInfo
     if (source.frame_count && !source.video) require_count(*source.frame_count);
 }
 
+bool GivenDisparity::check_against_video(FrameReader& video, const FrameRange& frames) const {
+    bool moved = false;
+    const auto has_frame = [&](std::int64_t index) {
+        moved = true;
+        video.seek(index);
+        return video.read().has_value();
+    };
+    for (const FileSequence& maps : eyes_) {
+        if (video.info.frame_count == maps.count() || (frames.end && *frames.end <= maps.count())) continue;
+        if (has_frame(maps.count())) throw too_few(maps);
+        if (!has_frame(maps.count() - 1)) {
+            throw Error("--disparity {}: the input has fewer frames than the {} maps; each frame needs one map",
+                        maps.name, maps.count());
+        }
+    }
+    return moved;
+}
+
 void GivenDisparity::attach(StereoFrame& frame) const {
     for (std::size_t eye = 0; eye < eyes_.size(); ++eye) {
-        if (frame.index >= eyes_[eye].count()) {
-            throw Error("--disparity {}: the input has more frames than the {} given; each needs a map",
-                        eyes_[eye].name, eyes_[eye].count());
-        }
+        if (frame.index >= eyes_[eye].count()) throw too_few(eyes_[eye]);
         const std::string file = eyes_[eye].file(frame.index);
         auto map = std::make_shared<const Image<Disparity>>(read_disparity(file));
         if (map->size() != frame.size) {

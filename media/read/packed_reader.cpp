@@ -14,13 +14,6 @@ constexpr std::int64_t kSampledPictures[] = {0, 12, 48, 240, 1200, 4800};
 /// A live source cannot go back, so what is looked at must be kept.
 constexpr std::int64_t kMaxKeptPictures = 13;
 
-bool same_axis(Layout a, Layout b) {
-    const auto full = [](Layout layout) {
-        return layout == Layout::half_sbs ? Layout::sbs : layout == Layout::half_tb ? Layout::tb : layout;
-    };
-    return full(a) == full(b);
-}
-
 class PackedReader : public FrameReader {
 public:
     PackedReader(std::unique_ptr<PictureReader> pictures, const ReadContext& context, const ArrangementGuesser& guess)

@@ -49,8 +49,8 @@ public:
     SourceInfo info;
 };
 
-std::unique_ptr<PictureReader> open_stills(const std::string& input, Holds holds, const ReadContext& context);
-std::unique_ptr<PictureReader> open_video(const std::string& input, Holds holds, ReadContext& context);
+std::unique_ptr<PictureReader> open_stills(const std::string& input, PictureBounds bounds, const ReadContext& context);
+std::unique_ptr<PictureReader> open_video(const std::string& input, PictureBounds bounds, ReadContext& context);
 std::unique_ptr<PictureReader> open_camera(const std::string& input, const ReadContext& context);
 
 }  // namespace midview

@@ -27,17 +27,17 @@ std::vector<std::string_view> stereo_views(const std::string& path, const StillS
 }
 
 /// OpenCV allocates whatever a header claims, and only JPEG and PNG headers are checked here. FFmpeg takes a limit.
-Image<Rgb> decode_other_format(const std::string& path, Holds holds) {
+Image<Rgb> decode_other_format(const std::string& path, PictureBounds bounds) {
     ReadContext context;
-    const std::optional<DecodedPicture> picture = open_video(path, holds, context)->read();
+    const std::optional<DecodedPicture> picture = open_video(path, bounds, context)->read();
     return to_rgb(context.device, {picture.value().raster, picture->upright});
 }
 
 }  // namespace
 
-cv::Mat decode_checked(const std::string& path, std::string_view bytes, Holds holds, int flags) {
+cv::Mat decode_checked(const std::string& path, std::string_view bytes, PictureBounds bounds, int flags) {
     const std::optional<StillStructure> structure = parse_still_structure(bytes);
-    if (structure && !structure->size.empty()) require_picture_size(path, structure->size, holds);
+    if (structure && !structure->size.empty()) require_picture_size(path, structure->size, bounds);
     if (!structure || !structure->whole) throw Error("cannot read {}: the file is truncated; copy it again", path);
     cv::Mat picture;
     if (!structure->size.empty()) {
@@ -52,19 +52,19 @@ void copy_from_bgr(const cv::Mat& bgr, Image<Rgb>& rgb) {
     cv::cvtColor(bgr, cv::Mat(bgr.size(), CV_8UC3, pixels.data), cv::COLOR_BGR2RGB);
 }
 
-DecodedStill decode_still(const std::string& path, Holds holds) {
+DecodedStill decode_still(const std::string& path, PictureBounds bounds) {
     const std::string bytes = read_picture_file(path);
     const std::optional<StillStructure> structure = parse_still_structure(bytes);
     DecodedStill still;
     if (!structure) {
-        still.views.push_back(decode_other_format(path, holds));
+        still.views.push_back(decode_other_format(path, bounds));
         return still;
     }
     std::vector<std::string_view> views = stereo_views(path, *structure);
-    const bool pair = holds == Holds::both_eyes && views.size() >= 2;
+    const bool pair = bounds.both_eyes && views.size() >= 2;
     views = pair ? std::vector{views[0], views[1]} : std::vector<std::string_view>{bytes};
     for (const std::string_view view : views) {
-        copy_from_bgr(decode_checked(path, view, pair ? Holds::one_eye : holds, cv::IMREAD_COLOR),
+        copy_from_bgr(decode_checked(path, view, pair ? kOneEye : bounds, cv::IMREAD_COLOR),
                       still.views.emplace_back());
     }
     still.tag = structure->packing;

@@ -20,10 +20,10 @@ struct DecodedStill {
 };
 
 /// A second view is looked for only in a file that is to hold both eyes.
-DecodedStill decode_still(const std::string& path, Holds holds);
+DecodedStill decode_still(const std::string& path, PictureBounds bounds);
 
 /// Decodes JPEG or PNG bytes with OpenCV's `flags`, once they prove whole and within the limit.
-cv::Mat decode_checked(const std::string& path, std::string_view bytes, Holds holds, int flags);
+cv::Mat decode_checked(const std::string& path, std::string_view bytes, PictureBounds bounds, int flags);
 
 /// From OpenCV's blue, green, red.
 void copy_from_bgr(const cv::Mat& bgr, Image<Rgb>& rgb);

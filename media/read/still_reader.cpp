@@ -10,8 +10,9 @@ namespace {
 
 class StillReader : public PictureReader {
 public:
-    StillReader(const std::string& input, Holds holds, const SourceSettings& settings) : files_(input), holds_(holds) {
-        const bool alternating = holds == Holds::both_eyes && settings.layout == Layout::frames;
+    StillReader(const std::string& input, PictureBounds bounds, const SourceSettings& settings)
+        : files_(input), bounds_(bounds) {
+        const bool alternating = bounds.both_eyes && settings.layout == Layout::frames;
         const std::int64_t files_a_frame = alternating ? 2 : 1;
         files_.require_no_gap(files_a_frame * settings.frames.first,
                               files_a_frame * settings.frames.end.value_or(INT_MAX));
@@ -25,7 +26,7 @@ public:
 
     std::optional<DecodedPicture> read() override {
         if (next_ >= files_.count()) return std::nullopt;
-        DecodedStill still = decode_still(files_.file(next_), holds_);
+        DecodedStill still = decode_still(files_.file(next_), bounds_);
         const Raster raster(std::move(still.views[0]));
         DecodedPicture picture{.raster = raster, .upright = {raster.size}, .tag = still.tag};
         if (still.views.size() > 1) picture.second_view = Raster(std::move(still.views[1]));
@@ -38,14 +39,14 @@ public:
 
 private:
     FileSequence files_;
-    Holds holds_;
+    PictureBounds bounds_;
     std::int64_t next_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<PictureReader> open_stills(const std::string& input, Holds holds, const ReadContext& context) {
-    return std::make_unique<StillReader>(input, holds, context.settings);
+std::unique_ptr<PictureReader> open_stills(const std::string& input, PictureBounds bounds, const ReadContext& context) {
+    return std::make_unique<StillReader>(input, bounds, context.settings);
 }
 
 }  // namespace midview

@@ -36,14 +36,17 @@ StillStructure::Part::Kind kind_of_part(std::size_t attributes) {
 /// CIPA DC-007: a TIFF directory, whose offsets count from `start` in the file.
 std::vector<StillStructure::Part> parse_picture_index(std::string_view file, std::size_t start, std::size_t length) {
     constexpr std::size_t kEntryTableTag = 0xb002, kFieldBytes = 12, kEntryBytes = 16;
+    constexpr std::size_t kMostEntries = 16;  // Each costs its reader a pass over the file, and two are needed.
     const Bytes tiff{file.substr(start, length), tail(file, start).starts_with("MM")};
     const std::size_t directory = tiff.number(4, 4);
     std::vector<StillStructure::Part> parts;
-    for (std::size_t index = 0; index < tiff.number(directory, 2) && parts.empty(); ++index) {
+    const std::size_t fields = std::min(tiff.number(directory, 2), length / kFieldBytes);
+    for (std::size_t index = 0; index < fields && parts.empty(); ++index) {
         const std::size_t field = directory + 2 + index * kFieldBytes;
         if (tiff.number(field, 2) != kEntryTableTag) continue;
         const std::size_t table = tiff.number(field + 8, 4);
-        const std::size_t end = std::min(table + tiff.number(field + 4, 4), tiff.data.size());
+        const std::size_t end =
+            std::min({table + tiff.number(field + 4, 4), table + kMostEntries * kEntryBytes, length});
         for (std::size_t entry = table; entry + kEntryBytes <= end; entry += kEntryBytes) {
             const std::size_t offset = tiff.number(entry + 8, 4);
             parts.push_back({kind_of_part(tiff.number(entry, 4)), offset == 0 ? file : tail(file, start + offset)});
@@ -99,7 +102,7 @@ StillStructure parse_png(std::string_view file) {
     const Bytes bytes{file};
     const auto side = [&](std::size_t at) { return int(std::min<std::size_t>(bytes.number(at, 4), INT_MAX)); };
     StillStructure structure;
-    structure.size = {side(16), side(20)};
+    if (tail(file, kSignatureBytes + 4).starts_with("IHDR")) structure.size = {side(16), side(20)};
     for (std::size_t at = kSignatureBytes; at + kChunkFrameBytes <= file.size() && !structure.whole;
          at += kChunkFrameBytes + bytes.number(at, 4)) {
         structure.whole = file.substr(at + 4, 4) == "IEND";

@@ -21,7 +21,7 @@ constexpr AVCodecID kNvdecCodecs[] = {AV_CODEC_ID_H264, AV_CODEC_ID_HEVC,       
 /// Each keeps a frame in the engine ahead of the one that is waited for, and takes one of its 32 surfaces.
 constexpr int kNvdecThreads = 4;
 
-bool is_wanted_on_nvdec(AVCodecID codec, const ReadContext& context) {
+[[maybe_unused]] bool is_wanted_on_nvdec(AVCodecID codec, const ReadContext& context) {
     return context.device.is_cuda() && context.settings.decoder != Decoder::software &&
            std::ranges::count(kNvdecCodecs, codec) > 0;
 }
@@ -42,7 +42,7 @@ VideoDecoder::VideoDecoder(std::string name, const AVStream& stream, Needs needs
     codec_ = ffmpeg::own(avcodec_alloc_context3(decoder));
     ffmpeg::check(avcodec_parameters_to_context(codec_.get(), stream.codecpar), "set up a decoder");
     codec_->pkt_timebase = stream.time_base;
-    codec_->max_pixels = kMaxDecodedPixels;
+    codec_->max_pixels = most_decoded_pixels(kBothEyes);
     // Given a device, FFmpeg prefers it, and falls back by itself for a profile or size that the card lacks.
     if constexpr (kWithCuda) {
         if (is_wanted_on_nvdec(id, context) && !needs.all_views) codec_->hw_device_ctx = open_nvdec(device_).release();

@@ -13,8 +13,8 @@ namespace {
 
 class VideoReader : public PictureReader {
 public:
-    VideoReader(std::string input, Holds holds, ReadContext& context)
-        : input_(std::move(input)), holds_(holds), context_(context) {
+    VideoReader(std::string input, PictureBounds bounds, ReadContext& context)
+        : input_(std::move(input)), bounds_(bounds), context_(context) {
         open_container();
         info.name = demuxer_->name();
         info.live = demuxer_->live();
@@ -30,11 +30,11 @@ public:
     std::optional<DecodedPicture> read() override {
         const ffmpeg::Frame frame = next_frame();
         if (!frame) return std::nullopt;
-        require_picture_size(info.name, {frame->width, frame->height}, holds_);
+        require_picture_size(info.name, {frame->width, frame->height}, bounds_);
         DecodedPicture picture{decoder_->to_raster(*frame), upright_lattice(stream(), {frame->width, frame->height})};
         const AVRational aspect = av_guess_sample_aspect_ratio(&demuxer_->format(), &stream(), frame.get());
         if (aspect.num > 0) picture.pixel_aspect = av_q2d(picture.upright.across.x == 0 ? av_inv_q(aspect) : aspect);
-        picture.tag = views_ > 1 ? Packing{Layout::frames, true} : packing_tag(stream(), *frame);
+        picture.tag = views_ > 1 ? Packing{Layout::frames, true} : packing_tag(demuxer_->format(), stream(), *frame);
         picture.is_right_eye = is_right_eye(*frame);
         picture.time = time_;
         picture.duration = duration_;
@@ -65,20 +65,20 @@ private:
     }
 
     void open_container() {
-        demuxer_ = std::make_unique<Demuxer>(input_, cancelled());
+        demuxer_ = std::make_unique<Demuxer>(input_, cancelled(), bounds_);
         stream_index_ = av_find_best_stream(&demuxer_->format(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
         // FFmpeg would draw any text file as terminal art.
         if (stream_index_ < 0 || stream().codecpar->codec_id == AV_CODEC_ID_ANSI) {
             throw Error("cannot read {}: it is not a picture or a video", demuxer_->name());
         }
         const Size claimed{stream().codecpar->width, stream().codecpar->height};
-        if (!claimed.empty()) require_picture_size(demuxer_->name(), claimed, holds_);
+        if (!claimed.empty()) require_picture_size(demuxer_->name(), claimed, bounds_);
     }
 
     void open_decoder() {
         peeked_ = next_packet();
         const AVCodecID codec = stream().codecpar->codec_id;
-        if (holds_ == Holds::both_eyes && peeked_ && is_multiview(demuxer_->format(), stream(), *peeked_)) views_ = 2;
+        if (bounds_.both_eyes && peeked_ && is_multiview(demuxer_->format(), stream(), *peeked_)) views_ = 2;
         if (views_ > 1 && codec == AV_CODEC_ID_H264) {
             throw Error(
                 "{} is MVC (3D Blu-ray), of which FFmpeg decodes only one eye; convert it to side by side "
@@ -130,10 +130,20 @@ private:
         info.open_sound = [sound](const std::stop_token&) { return sound->open_reader(); };
     }
 
+    /// A bitstream may outgrow its container's header. Where FFmpeg parses it, that shows before it is decoded.
+    void check_parsed_size() const {
+        const AVCodecParserContext* parser = av_stream_get_parser(&stream());
+        const Size parsed = parser ? Size{parser->width, parser->height} : Size{};
+        if (!parsed.empty()) require_picture_size(demuxer_->name(), parsed, bounds_);
+    }
+
     ffmpeg::Packet next_packet() {
         if (peeked_) return std::move(peeked_);
         while (ffmpeg::Packet packet = demuxer_->read()) {
-            if (packet->stream_index == stream_index_) return packet;
+            if (packet->stream_index == stream_index_) {
+                check_parsed_size();
+                return packet;
+            }
             if (live_sound_) {
                 live_sound_->add(std::move(packet), origin_);
             } else if (info.live && !started_) {
@@ -233,7 +243,7 @@ private:
     }
 
     std::string input_;
-    Holds holds_;
+    PictureBounds bounds_;
     ReadContext& context_;
     std::unique_ptr<Demuxer> demuxer_;
     int stream_index_ = 0;
@@ -259,8 +269,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<PictureReader> open_video(const std::string& input, Holds holds, ReadContext& context) {
-    return std::make_unique<VideoReader>(input, holds, context);
+std::unique_ptr<PictureReader> open_video(const std::string& input, PictureBounds bounds, ReadContext& context) {
+    return std::make_unique<VideoReader>(input, bounds, context);
 }
 
 }  // namespace midview

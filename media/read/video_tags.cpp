@@ -9,6 +9,8 @@ extern "C" {
 #include <span>
 #include <string_view>
 
+#include "media/layout_note.hpp"
+
 namespace midview {
 namespace {
 
@@ -91,28 +93,7 @@ bool belongs_to_second_view(AVCodecID codec, std::string_view unit) {
     return first >> 1 < kFirstNonPictureType && layer > 0;
 }
 
-}  // namespace
-
-std::optional<YuvCoding> yuv_coding(const AVFrame& frame, AVPixelFormat format) {
-    const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(format);
-    const AVComponentDescriptor &luma = layout.comp[0], &cb = layout.comp[1], &cr = layout.comp[2];
-    const bool plain_planes = (layout.flags & ~AV_PIX_FMT_FLAG_ALPHA) == AV_PIX_FMT_FLAG_PLANAR;
-    if (!plain_planes || layout.log2_chroma_w > 1 || layout.log2_chroma_h > 1 || cb.offset != 0) return std::nullopt;
-
-    const bool jpeg = std::string_view(layout.name).starts_with("yuvj");
-    const auto [red_weight, blue_weight] = luma_weights(frame, jpeg);
-    return YuvCoding{.bits = luma.depth + luma.shift,
-                     .chroma_shift_x = layout.log2_chroma_w,
-                     .chroma_shift_y = layout.log2_chroma_h,
-                     .interleaved_chroma = cb.plane == cr.plane,
-                     .centred_chroma = frame.chroma_location == AVCHROMA_LOC_CENTER,
-                     .full_range = jpeg || frame.color_range == AVCOL_RANGE_JPEG,
-                     .red_weight = red_weight,
-                     .blue_weight = blue_weight,
-                     .transfer = transfer_of(frame)};
-}
-
-std::optional<Packing> packing_tag(const AVStream& stream, const AVFrame& frame) {
+std::optional<Packing> standard_packing_tag(const AVStream& stream, const AVFrame& frame) {
     if (matroska_mode(stream).starts_with("anaglyph")) return Packing{.unusable = "an anaglyph"};
     const AVStereo3D* stereo = stereo_message(frame);
     if (!stereo) stereo = side_data<AVStereo3D>(stream, AV_PKT_DATA_STEREO3D);
@@ -137,10 +118,39 @@ std::optional<Packing> packing_tag(const AVStream& stream, const AVFrame& frame)
     }
 }
 
+}  // namespace
+
+std::optional<YuvCoding> yuv_coding(const AVFrame& frame, AVPixelFormat format) {
+    const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(format);
+    const AVComponentDescriptor &luma = layout.comp[0], &cb = layout.comp[1], &cr = layout.comp[2];
+    const bool plain_planes = (layout.flags & ~AV_PIX_FMT_FLAG_ALPHA) == AV_PIX_FMT_FLAG_PLANAR;
+    if (!plain_planes || layout.log2_chroma_w > 1 || layout.log2_chroma_h > 1 || cb.offset != 0) return std::nullopt;
+
+    const bool jpeg = std::string_view(layout.name).starts_with("yuvj");
+    const auto [red_weight, blue_weight] = luma_weights(frame, jpeg);
+    return YuvCoding{.bits = luma.depth + luma.shift,
+                     .chroma_shift_x = layout.log2_chroma_w,
+                     .chroma_shift_y = layout.log2_chroma_h,
+                     .interleaved_chroma = cb.plane == cr.plane,
+                     .centred_chroma = frame.chroma_location == AVCHROMA_LOC_CENTER,
+                     .full_range = jpeg || frame.color_range == AVCOL_RANGE_JPEG,
+                     .red_weight = red_weight,
+                     .blue_weight = blue_weight,
+                     .transfer = transfer_of(frame)};
+}
+
+std::optional<Packing> packing_tag(const AVFormatContext& format, const AVStream& stream, const AVFrame& frame) {
+    const std::optional<Packing> tag = standard_packing_tag(stream, frame);
+    const std::optional<Layout> noted = read_layout_note(format, {frame.width, frame.height});
+    if (!noted || (tag && (tag->unusable || !same_axis(tag->layout, *noted)))) return tag;
+    return Packing{*noted, true, tag && tag->right_first};
+}
+
 std::optional<bool> is_right_eye(const AVFrame& frame) {
     const AVStereo3D* stereo = stereo_message(frame);
-    if (!stereo || (stereo->view != AV_STEREO3D_VIEW_LEFT && stereo->view != AV_STEREO3D_VIEW_RIGHT))
+    if (!stereo || (stereo->view != AV_STEREO3D_VIEW_LEFT && stereo->view != AV_STEREO3D_VIEW_RIGHT)) {
         return std::nullopt;
+    }
     return (stereo->view == AV_STEREO3D_VIEW_RIGHT) != bool(stereo->flags & AV_STEREO3D_FLAG_INVERT);
 }
 

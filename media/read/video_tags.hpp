@@ -9,8 +9,8 @@ namespace midview {
 /// Empty unless the samples are laid out in a way that the pixel stages read. `format` is that of the planes.
 std::optional<YuvCoding> yuv_coding(const AVFrame& frame, AVPixelFormat format);
 
-/// The frame-packing message of a decoded frame, or else the container's tag.
-std::optional<Packing> packing_tag(const AVStream& stream, const AVFrame& frame);
+/// The frame-packing message of a decoded frame, or else the container's tag, with what our own note adds to them.
+std::optional<Packing> packing_tag(const AVFormatContext& format, const AVStream& stream, const AVFrame& frame);
 /// Where eyes alternate, which one the frame says it is.
 std::optional<bool> is_right_eye(const AVFrame& frame);
 

@@ -14,6 +14,7 @@ public:
     /// `format` is FFmpeg's name for the container.
     Muxer(const std::string& path, const char* format);
 
+    AVFormatContext& format() const { return *format_; }
     const AVOutputFormat& kind() const { return *format_->oformat; }
     /// Whether the container takes such a stream as it is.
     bool accepts(const AVCodecParameters& parameters) const;

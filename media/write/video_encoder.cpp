@@ -3,7 +3,6 @@
 extern "C" {
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
-#include <libavutil/stereo3d.h>
 }
 
 #include <opencv2/imgproc.hpp>
@@ -13,6 +12,7 @@ extern "C" {
 #include <cstdlib>
 
 #include "core/log.hpp"
+#include "media/write/stereo_marks.hpp"
 
 namespace midview {
 namespace {
@@ -113,12 +113,10 @@ ffmpeg::Owned<SwsContext> new_converter(const AVCodecContext& codec) {
 
 /// H.264 encoders turn this into a frame-packing message, which survives in any container.
 void mark_stereo(AVFrame& frame, StereoTag tag) {
-    constexpr AVStereo3DType kTypes[] = {AV_STEREO3D_2D,    AV_STEREO3D_SIDEBYSIDE, AV_STEREO3D_TOPBOTTOM,
-                                         AV_STEREO3D_LINES, AV_STEREO3D_COLUMNS,    AV_STEREO3D_CHECKERBOARD};
     if (tag == StereoTag::none) return;
     AVStereo3D* stereo = av_stereo3d_create_side_data(&frame);
     if (!stereo) throw std::bad_alloc();
-    stereo->type = kTypes[int(tag)];
+    stereo->type = marks_of(tag).message;
 }
 
 }  // namespace

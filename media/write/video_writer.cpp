@@ -4,8 +4,10 @@
 
 #include "core/log.hpp"
 #include "media/file_names.hpp"
+#include "media/layout_note.hpp"
 #include "media/write/picture_writer.hpp"
 #include "media/write/sound_writer.hpp"
+#include "media/write/stereo_marks.hpp"
 #include "media/write/video_encoder.hpp"
 
 namespace midview {
@@ -36,13 +38,10 @@ Codec choose_codec(const std::string& path, Codec wanted) {
         throw UsageError("cannot write {}: {} does not hold that --codec; .mkv holds them all", path,
                          container.extension);
     }
-    if (!VideoEncoder::exists(codec))
+    if (!VideoEncoder::exists(codec)) {
         throw Error("cannot write {}: this FFmpeg lacks that encoder; try another --codec", path);
+    }
     return codec;
-}
-
-bool is_interleaved(StereoTag tag) {
-    return tag == StereoTag::rows || tag == StereoTag::columns || tag == StereoTag::checkerboard;
 }
 
 class VideoWriter : public PictureWriter {
@@ -52,8 +51,8 @@ public:
         : path_(path),
           request_{.codec = choose_codec(path, settings.codec),
                    .quality = settings.quality,
-                   .full_chroma =
-                       settings.chroma == Chroma::automatic ? is_interleaved(tag) : settings.chroma == Chroma::full,
+                   .full_chroma = settings.chroma == Chroma::automatic ? marks_of(tag).interleaved
+                                                                       : settings.chroma == Chroma::full,
                    .tag = tag,
                    .card = device.info().index,
                    .rate = source.rate,
@@ -103,12 +102,12 @@ private:
         if (request_.codec == hevc && (format == "mp4" || format == "mov")) {
             stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');  // Apple's players take no other.
         }
-        constexpr const char* kMatroskaModes[] = {
-            nullptr, "left_right", "top_bottom", "row_interleaved_lr", "col_interleaved_lr", "checkerboard_lr"};
-        if (format == "matroska" || (format == "webm" && !is_interleaved(request_.tag))) {
-            ffmpeg::check(av_dict_set(&stream_->metadata, "stereo_mode", kMatroskaModes[int(request_.tag)], 0),
-                          "tag a video");
+        const StereoMarks marks = marks_of(request_.tag);
+        if (format == "matroska" || (format == "webm" && !marks.interleaved)) {
+            ffmpeg::check(av_dict_set(&stream_->metadata, "stereo_mode", marks.matroska_mode, 0), "tag a video");
         }
+        const Size coded{stream_->codecpar->width, stream_->codecpar->height};
+        if (marks.note) write_layout_note(muxer_.format(), *marks.note, coded);
     }
 
     void take(AVPacket& packet) {

@@ -25,15 +25,7 @@ struct Lenses {
     int cell_pattern = 0;  ///< CellPatternMode of visual.json.
 };
 
-struct PanelCalibration {
-    Size screen;
-    Lenses lenses;
-};
-
 /// From the figures of a visual.json: lenses per inch across their own direction, their slope, and pixels per inch.
 double pitch_in_pixels(double lenses_per_inch, double slope, double dpi);
-
-/// Reads a Looking Glass unit's visual.json, or throws an Error that names what is wrong with it.
-PanelCalibration read_visual_json(const std::string& path);
 
 }  // namespace midview

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/error.hpp"
+#include "render/display/visual_json.hpp"
 
 namespace midview {
 namespace {
@@ -88,8 +89,9 @@ void set_views(Panel& panel, const PanelOverrides& own) {
 
 void set_lenses(Panel& panel, const DisplaySettings& settings) {
     const PanelOverrides& own = settings.overrides;
-    if (own.lens_pitch > 0 && own.lens_pitch < 0.5f)
+    if (own.lens_pitch > 0 && own.lens_pitch < 0.5f) {
         throw UsageError("--lens-pitch {}: the least is 0.5", own.lens_pitch);
+    }
     if (own.lens_slope != 0 && std::abs(own.lens_slope) < 0.01f) {
         throw UsageError("--lens-slope {}: such lenses would lie along the rows", own.lens_slope);
     }

@@ -71,6 +71,26 @@ TEST_F(Sinks, OnlyStereoIsTaggedAsStereo) {
     EXPECT_EQ(found("a.mkv", StereoTag::rows), "rows");
 }
 
+TEST_F(Sinks, FullAndHalfSizeComeBackWhateverTheShape) {
+    const std::tuple<StereoTag, Size, Size> cases[] = {{StereoTag::side_by_side, {96, 64}, {48, 64}},
+                                                       {StereoTag::half_side_by_side, {192, 64}, {192, 64}},
+                                                       {StereoTag::top_bottom, {192, 64}, {192, 32}},
+                                                       {StereoTag::half_top_bottom, {64, 96}, {64, 96}}};
+    for (const char* name : {"a.mp4", "a.mov", "a.mkv", "a.webm", "a.ts"}) {
+        for (const auto& [tag, size, eye] : cases) {
+            write(name, size, {}, tag);
+            EXPECT_EQ(open_source({folder / name}, {}, Device::cpu())->info().eye, eye) << name << int(tag);
+        }
+    }
+}
+
+TEST_F(Sinks, AVideoThatWasSqueezedSinceIsNotTakenForFullSize) {
+    SKIP_WITHOUT_FFMPEG();
+    write("a.mp4", {192, 64}, {}, StereoTag::side_by_side);
+    shell(folder, "ffmpeg -i a.mp4 -vf scale=96:64,setsar=1 b-lr.mp4");
+    EXPECT_EQ(open_source({folder / "b-lr.mp4"}, {}, Device::cpu())->info().layout, "half-sbs");
+}
+
 TEST_F(Sinks, AnAbandonedVideoIsKeptAsPartial) {
     write_file(folder / "a.mp4", "old");
     const auto frame = StereoFrame(smooth_picture({48, 32}, 0), smooth_picture({48, 32}, 1));

@@ -5,6 +5,7 @@
 #include "media/demo/demo_scene.hpp"
 #include "media/disparity_file.hpp"
 #include "media/file_names.hpp"
+#include "media/sink.hpp"
 #include "media/still.hpp"
 #include "tests/support/clips.hpp"
 
@@ -135,6 +136,24 @@ TEST_F(Sources, GivenMapsComeWithTheirFrames) {
     EXPECT_THAT(failure_of([&] { read_frames({name, name}, settings); }), HasSubstr("number of maps is 2"));
     settings.disparity_files = {maps("wide%d.pfm", 3, {9, 4})};
     EXPECT_THAT(failure_of([&] { read_frames({name, name}, settings); }), HasSubstr("the map is 9x4"));
+}
+
+TEST_F(Sources, AVideoWithTooFewOrTooManyMapsIsRefusedAtOnce) {
+    for (const std::string& name : {folder / "a.mp4", folder / "a.mkv"}) {
+        Sink sink(name, {}, {}, Device::cpu());
+        for (int index = 0; index < 9; ++index) sink.write(smooth_picture(kSize), {index, index / 30.0, 1 / 30.0});
+        sink.finish();
+        const auto refusal = [&] { return failure_of([&] { open_source({name, name}, settings, Device::cpu()); }); };
+        settings = {};
+        settings.disparity_files = {maps("many%d.pfm", 10)};
+        EXPECT_THAT(refusal(), HasSubstr("fewer frames than the 10"));
+        settings.disparity_files = {maps("right%d.pfm", 9)};
+        EXPECT_EQ(read_frames({name, name}, settings).size(), 9u);
+        settings.disparity_files = {maps("few%d.pfm", 8)};
+        EXPECT_THAT(refusal(), HasSubstr("more frames than the 8"));
+        settings.frames.end = 8;
+        EXPECT_EQ(read_frames({name, name}, settings).size(), 8u);
+    }
 }
 
 TEST_F(Sources, TheDemoShowsItsScene) {

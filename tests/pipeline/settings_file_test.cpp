@@ -3,7 +3,9 @@
 #include <gmock/gmock.h>
 
 #include "core/error.hpp"
+#include "core/printable.hpp"
 #include "pipeline/settings.hpp"
+#include "tests/support/comma_locale.hpp"
 #include "tests/support/files.hpp"
 
 namespace midview {
@@ -71,14 +73,43 @@ TEST_F(SettingsFile, TakesWhatPeopleType) {
                 settings);
 }
 
+TEST_F(SettingsFile, TheLocaleOfTheProcessChangesNothing) {
+    set("position", "0.25");
+    set("align", "1.5:0.25");
+    set("volume-limit", "12345");
+    const std::string text = settings_as_toml(parameters), line = command_line({"midview"});
+    const CommaLocale locale;
+    if (!locale.active()) GTEST_SKIP() << "localedef cannot make a locale";
+    EXPECT_EQ(settings_as_toml(parameters), text);
+    EXPECT_EQ(command_line({"midview"}), line);
+    EXPECT_TRUE(load(text) == settings);
+}
+
+TEST_F(SettingsFile, TheDeepestTablesThatFitAreRead) {
+    std::string text;
+    while (text.size() < 32'700) text += "a.";
+    EXPECT_TRUE(load(text + "sweep = true").render.sweep);
+}
+
 TEST_F(SettingsFile, NamesTheLineAndTheCause) {
     expect_refusal("\npositoin = 1", ":2:", "the nearest is \"position\"");
     expect_refusal("\n\nposition = nan", ":3:", "expected a number from -1 to 2");
     expect_refusal("position = [1]", ":1:", "expected one number");
-    expect_refusal("preset = fast", ":1:", "");
+    expect_refusal("POSITION = 1", ":1:", "the nearest is \"position\"");
+    expect_refusal("format-verson = 1", ":1:", "the nearest is \"format-version\"");
+    expect_refusal("position = {}", ":1:", "expected one number");
+    expect_refusal("preset = fast", ":1:", "needs \"quotes\"");
+    expect_refusal("range = 0:63", ":1:", "needs \"quotes\"");
+    expect_refusal("\r\nposition = 0,25\r\n", ":2:", "not a comma");
+    expect_refusal("position = '0,25'", ":1:", "with a point");
+    expect_refusal(R"(panel = "C:\Users\visual.json")", ":1:", "single quotes");
+    expect_refusal("position: 1", ":1:", "name = value");
+    expect_refusal("format-version = '1'", ":1:", "unquoted");
+    expect_refusal("[a]\nformat_version = 2", ":2:", "a newer one");
+    expect_refusal(std::string("\xFF\xFEp\0", 4), "", "not UTF-8");
     expect_refusal("swap-eyes = true\nswap_eyes = false", ":", "set twice");
     expect_refusal("novelty = 1\nformat-version = 2", ":2:", "a newer one");
-    expect_refusal(std::string(2 << 20, '#'), "", "1 MiB");
+    expect_refusal(std::string(2 << 20, '#'), "", "32 KiB");
 }
 
 TEST_F(SettingsFile, WillNotWriteWhatItCouldNotRead) {
@@ -94,9 +125,13 @@ TEST_F(SettingsFile, ACommandLineHoldsOnlyWhatThePresetDoesNotGive) {
 }
 
 TEST_F(SettingsFile, AShellTakesACommandLinesTextsAsTheyAre) {
-    const std::string awkward = "it's $(echo a) `echo b` \"c\" \\ *\n~.png";
-    settings.render.display.panel = awkward;
-    EXPECT_EQ(run_program({"sh", "-c", command_line({"printf", "[%s]", ""})}).out, "[][--panel][" + awkward + "]");
+    for (const std::string ending : {"", "\n1", "\xE9"}) {
+        const std::string awkward = "it's $(echo a) `echo b` \"c\" \\ * ~.png" + ending;
+        settings.render.display.panel = awkward;
+        const std::string line = command_line({"printf", "[%s]", ""});
+        EXPECT_EQ(printable(line), line);
+        EXPECT_EQ(run_program({"bash", "-c", line}).out, "[][--panel][" + awkward + "]");
+    }
 }
 
 }  // namespace

@@ -111,6 +111,15 @@ TEST_F(Stills, GreyAlphaAndDeepPicturesBecomeRgb) {
     }
 }
 
+TEST_F(Stills, EveryFormatTakesGreyAndAlpha) {
+    for (const char* name : {"a.png", "a.jpg", "a.tif", "a.webp", "a.bmp", "a.ppm", "a.pgm"}) {
+        write_still(folder / name, make_image({8, 8}, [](int, int) { return Grey(90); }));
+        EXPECT_NEAR(read_still(folder / name)(4, 4).g, 90, 2) << name;
+        write_still(folder / name, make_image({8, 8}, [](int, int) { return Rgba{60, 60, 60, 255}; }));
+        EXPECT_NEAR(read_still(folder / name)(4, 4).g, 60, 2) << name;
+    }
+}
+
 TEST_F(Stills, ExifTurnsAPictureBeforeItIsSplit) {
     const Image<Rgb> packed = side_by_side(left, right);
     const auto lying = make_image({48, 128}, [&](int x, int y) { return packed(127 - y, x); });
@@ -133,15 +142,17 @@ TEST_F(Stills, BadFilesAreNamedWithTheCause) {
     for (const auto& [path, cause] : cases) EXPECT_THAT(refusal(path), AllOf(HasSubstr(path), HasSubstr(cause)));
 }
 
-TEST_F(Stills, AHugeClaimIsRefusedUndecoded) {
-    std::string png = encoded(left, ".png"), jpeg = encoded(left);
-    png.replace(16, 8, big_endian(30000, 4) + big_endian(30000, 4));
-    jpeg.replace(jpeg.find("\xff\xc0") + 5, 4, big_endian(9000, 2) + big_endian(9000, 2));
-    for (const std::string& path :
-         {saved("a.png", png), saved("a.jpg", jpeg), saved("a.ppm", "P6\n15000 15000\n255\nabc"),
-          saved("a.y4m", "YUV4MPEG2 W15000 H15000 F1:1\nFRAME\nabc")}) {
-        EXPECT_THAT(refusal(path), HasSubstr("8192x8192")) << path;
-    }
+TEST_F(Stills, APictureOfAnUnusualSizeWithinTheLimitIsRead) {
+    const Size size = {kMaxEyeSide, 2100};
+    const std::string path =
+        saved("a.pgm", fmt::format("P5 {} {} 255\n", size.width, size.height) + std::string(size.area(), 'a'));
+    EXPECT_EQ(open_source({path}, with_layout(Layout::sbs), Device::cpu())->info().eye,
+              (Size{size.width / 2, size.height}));
+}
+
+TEST_F(Stills, AnMpoIndexIsReadNoFurtherThanItIsOfUse) {
+    const std::string index = "MPF\0"s + tiff_field(0xb002, 7, 64000, big_endian(26, 4)) + std::string(64000, '\0');
+    EXPECT_EQ(parse_still_structure(with_segment(encoded(left), '\xe2', index)).value().parts.size(), 16u);
 }
 
 TEST_F(Stills, NoPrefixOfAFilePassesForWhole) {

@@ -96,18 +96,12 @@ TEST_F(Lenticular, LensesSetByHandBlendNeighbouringViews) {
     EXPECT_NEAR(views_at(3, 700).x, 37.25, 0.06);
 }
 
-TEST_F(Lenticular, ABadFileIsRefusedWithItsCause) {
+TEST_F(Lenticular, APanelThatCannotBeUsedIsRefusedWithItsCause) {
     const auto refusal = [&](const std::string& cause) {
         EXPECT_THAT([&] { find_panel(display); }, ThrowsMessage<Error>(HasSubstr(cause)));
     };
-    calibrate(R"(, "DPI": {"value": 0})");
-    refusal("\"DPI\" is 0");
-    calibrate(R"(, "slope": {"value": "steep"})");
-    refusal("\"slope\" is not a number");
-    calibrate(R"(, "subpixelCells": [{}])");
-    refusal("no \"ROffsetX\"");
-    write_file(display.panel, "{\"pitch\":");
-    refusal("visual.json");
+    display.panel = folder / "visual.json";
+    refusal("No such file");
     display.panel = "go";
     display.overrides = {};
     refusal("--lens-pitch");

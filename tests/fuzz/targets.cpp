@@ -1,0 +1,195 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "app/command.hpp"
+#include "core/error.hpp"
+#include "core/printable.hpp"
+#include "core/trace/formats.hpp"
+#include "media/disparity_file.hpp"
+#include "media/file_names.hpp"
+#include "media/read/still_structure.hpp"
+#include "media/read/video_tags.hpp"
+#include "pipeline/settings.hpp"
+#include "pipeline/settings_file.hpp"
+#include "render/display/panel.hpp"
+#include "rig/calibration/calibration.hpp"
+#include "tests/support/files.hpp"
+
+namespace midview {
+namespace {
+
+/// Throws no Error, so that a broken promise does not pass for a refusal.
+void promise(bool kept, const std::string& what) {
+    if (!kept) throw std::logic_error("broken promise: " + what);
+}
+
+/// For a step that must take whatever an earlier one gave.
+template <class Step>
+void promise_success(Step step) {
+    try {
+        step();
+    } catch (const Error& failure) {
+        promise(false, failure.what());
+    }
+}
+
+std::string as_file(std::string_view bytes, const std::string& name) {
+    static const ScratchFolder folder;
+    std::filesystem::remove(folder / name);  // File systems flush a file that is overwritten, which is slow.
+    write_file(folder / name, std::string(bytes));
+    return folder / name;
+}
+
+void still_structure(std::string_view bytes) {
+    const std::optional<StillStructure> structure = parse_still_structure(bytes);
+    if (!structure || !structure->whole || structure->size.empty()) throw Error("no whole picture");
+    for (const StillStructure::Part& part : structure->parts) {
+        promise(part.bytes.end() == bytes.end() && part.bytes.size() <= bytes.size(), "a part is the file's tail");
+        parse_still_structure(part.bytes);
+    }
+}
+
+void disparity_map(std::string_view bytes) {
+    const Image<Disparity> map = read_disparity(as_file(bytes, "map"));
+    const auto in_range = [](Disparity value) {
+        return value == kUnknownDisparity || std::abs(value) <= kMaxDisparity * kSubpixels;
+    };
+    promise(std::all_of(map.data(), map.data() + map.size().area(), in_range), "disparities are within the limit");
+}
+
+/// A byte that chooses H.264 or HEVC and the length of the stream's header, then that header, then a packet.
+void video_packet(std::string_view bytes) {
+    if (bytes.empty()) throw Error("no packet");
+    std::vector<std::uint8_t> rest(bytes.begin() + 1, bytes.end());
+    const int header_bytes = std::min(bytes[0] >> 1 & 31, int(rest.size()));
+    AVCodecParameters parameters = {};
+    parameters.codec_id = bytes[0] & 1 ? AV_CODEC_ID_HEVC : AV_CODEC_ID_H264;
+    parameters.extradata = rest.data();
+    parameters.extradata_size = header_bytes;
+    AVStream stream = {};
+    stream.codecpar = &parameters;
+    AVPacket packet = {};
+    packet.data = rest.data() + header_bytes;
+    packet.size = int(rest.size()) - header_bytes;
+    if (is_multiview({}, stream, packet)) throw Error("a second view");
+}
+
+void file_name(std::string_view bytes) {
+    const std::string name(bytes);
+    packing_from_name(name);
+    promise(is_url(name) || without_password(name) == name, "only a URL is changed");
+    promise(is_url(without_password(name)) == is_url(name), "a URL stays one");
+    promise((numbered_or_same(name, 7) != numbered_or_same(name, 8)) == NumberedName::parse(name).has_value(),
+            "each number has a file of its own");
+}
+
+struct DeclaredSettings {
+    DeclaredSettings() { settings.declare(parameters); }
+
+    Settings settings;
+    Parameters parameters;
+};
+
+void settings_file(std::string_view bytes) {
+    const DeclaredSettings first, second, defaults;
+    load_settings(as_file(bytes, "settings.toml"), first.parameters);
+    promise_success([&] {
+        load_settings(as_file(settings_as_toml(first.parameters), "saved.toml"), second.parameters);
+        const std::string line = settings_as_command_line({"midview"}, first.parameters, defaults.parameters);
+        promise(printable(line) == line, "a command line is text");
+    });
+    promise(second.settings == first.settings, "saved settings come back");
+}
+
+/// "COMMAND FLAG VALUE": every syntax of every command, such as boxes, strokes and point-spread functions.
+void option_value(std::string_view bytes) {
+    const auto take_word = [&bytes] {
+        const std::string_view word = bytes.substr(0, bytes.find(' '));
+        bytes.remove_prefix(std::min(word.size() + 1, bytes.size()));
+        return word;
+    };
+    const auto info = std::ranges::find(all_commands(), take_word(), &CommandInfo::name);
+    if (info == all_commands().end()) throw Error("no such command");
+    const std::unique_ptr<Command> command = info->make();
+    Parameters parameters;
+    command->declare(parameters);
+    const Parameter* parameter = parameters.find(take_word());
+    // --config would open whatever file the fuzzer names.
+    if (!parameter || parameter->name == "config") throw Error("no such flag");
+
+    const std::string before = parameter->text();
+    try {
+        parameter->assign(bytes);
+    } catch (const UsageError&) {
+        promise(parameter->text() == before, "a refused value changes nothing");
+        throw;
+    }
+    const std::string after = parameter->text();
+    promise_success([&] { parameter->assign(after); });
+    promise(parameter->text() == after, "a value comes back from its text");
+}
+
+void panel_file(std::string_view bytes) {
+    DisplaySettings display;
+    display.kind = Display::lenticular;
+    display.panel = as_file(bytes, "visual.json");
+    const Panel panel = find_panel(display);
+    const Lenses& lenses = panel.lenses.value();
+    promise(!panel.screen.empty() && !lenses.cells.empty(), "a panel has pixels");
+    promise(lenses.pitch > 0 && std::isfinite(lenses.pitch + lenses.lean + lenses.centre), "lenses are finite");
+}
+
+/// A form feed parts the two files that some calibrations take.
+void calibration(std::string_view bytes) {
+    const std::size_t feed = bytes.find('\f');
+    std::vector<std::string> files = {as_file(bytes.substr(0, feed), "first")};
+    if (feed != std::string_view::npos) files.push_back(as_file(bytes.substr(feed + 1), "second"));
+    const RectifiedCamera camera = read_calibration(files, {1280, 720}).camera;
+    promise(camera.focal.x > 0 && camera.focal.y > 0, "focal lengths are positive");
+    promise(std::isfinite(camera.focal.x + camera.focal.y + camera.centre.x + camera.centre.y +
+                          camera.disparity_offset + camera.baseline),
+            "a camera is finite");
+}
+
+template <TraceSummary (*kRead)(std::istream&)>
+void trace(std::string_view bytes) {
+    std::istringstream file{std::string(bytes)};
+    const TraceSummary summary = kRead(file);
+    for (const TraceSummary::Series& series : summary.series()) {
+        const Distribution figures = distribution_of(series.samples);
+        promise(figures.p50 <= figures.p99 && figures.p99 <= figures.max, "percentiles rise");
+    }
+}
+
+constexpr FuzzTarget kTargets[] = {
+    {"still_structure", still_structure},
+    {"disparity_map", disparity_map},
+    {"video_packet", video_packet},
+    {"file_name", file_name},
+    {"settings_file", settings_file},
+    {"option_value", option_value},
+    {"panel_file", panel_file},
+    {"calibration", calibration},
+    {"json_trace", trace<read_chrome_trace>},
+    {"csv_trace", trace<read_csv_trace>},
+};
+
+}  // namespace
+
+bool FuzzTarget::accepts(std::string_view bytes) const {
+    try {
+        parse(bytes);
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+std::span<const FuzzTarget> fuzz_targets() {
+    return kTargets;
+}
+
+}  // namespace midview
