@@ -13,15 +13,12 @@ It uses an NVIDIA card where there is one, and the CPU otherwise.
 
 This package holds the program, the library and its header.]])
 
-# dpkg-shlibdeps finds what is linked. These are loaded at run time: GLX by the window, a vendor's EGL and GL, and the
-# window's font. NVIDIA's driver and cuFFT are used only if they are there.
+# dpkg-shlibdeps finds what is linked. These are loaded at run time: GLX by the window, a vendor's EGL and GL, the
+# window's font, and the X extensions that GLFW uses where it finds them. NVIDIA's driver and cuFFT stay optional.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgl1, libegl-mesa0 | libegl-vendor, libgl1-mesa-dri, fonts-dejavu-core")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "hicolor-icon-theme, shared-mime-info")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libxcursor1, libxinerama1, libxrandr2, hicolor-icon-theme, shared-mime-info")
 
-set(control ${CMAKE_CURRENT_BINARY_DIR}/control)
-file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
-file(WRITE ${control}/shlibs "libmidview ${PROJECT_VERSION_MAJOR} midview (>= ${PROJECT_VERSION})\n")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/triggers ${control}/shlibs)
-set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 include(CPack)

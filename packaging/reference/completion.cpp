@@ -66,7 +66,7 @@ _midview() {{
     fi
     mapfile -t COMPREPLY < <(compgen -W "${{offers-}}" -- "$word")
     if ((COMP_CWORD == 1)) && [[ $word != -* ]]; then
-        compopt -o filenames 2>/dev/null
+        compopt -o filenames
         mapfile -t COMPREPLY < <(compgen -W "$commands" -f -- "$word")
     fi
 }}

@@ -14,6 +14,13 @@ TEST(CommandLine, HelpListsTheCommandsAndTheirOptions) {
     const Outcome help = run_midview({"render", "--help"});
     EXPECT_EQ(help.exit_code, 0);
     EXPECT_THAT(help.out, HasSubstr("--preset paper|fast|balanced|best"));
+    EXPECT_EQ(run_midview({"help", "render"}).out, help.out);
+}
+
+TEST(CommandLine, AMistypedCommandIsNotTakenForAnInput) {
+    const Outcome outcome = run_midview({"rendr", "demo"});
+    EXPECT_EQ(outcome.exit_code, 2);
+    EXPECT_THAT(outcome.err, HasSubstr("the nearest command is render"));
 }
 
 TEST(CommandLine, AWrongCallExitsWithTwoAndNamesTheOption) {
