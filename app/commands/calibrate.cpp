@@ -1,3 +1,4 @@
+// midview calibrate: makes a calibration from pictures or footage of a chessboard.
 #include "rig/calibration/calibrate.hpp"
 
 #include <algorithm>
@@ -133,6 +134,7 @@ private:
             names_[i] = names_[i * found / kept];
         }
         sightings_.resize(kept);
+        names_.resize(kept);
     }
 
     /// Through the uploader, so that the eyes have the shape in which the rig stage will get them.
@@ -166,8 +168,9 @@ private:
         const std::size_t used = sightings_.size() - made.outliers.size();
         fmt::print("Pairs used  {} of {}\nError       {:.3f} px\nBaseline    {:.1f} mm\n", used, used + passed_over_,
                    made.error, made.baseline);
-        if (made.error > kGoodError)
+        if (made.error > kGoodError) {
             warn("the error is large; keep the board flat, still and sharp, and check --board");
+        }
         if (made.coverage < kGoodCoverage) {
             warn("the board covered only {:.0f} % of the picture; add pairs with it near the edges and corners",
                  100 * made.coverage);

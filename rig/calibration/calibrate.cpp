@@ -13,7 +13,6 @@ namespace {
 
 using Views = std::vector<std::vector<cv::Point2f>>;
 
-constexpr int kFormatVersion = 1;
 /// A sighting is an outlier if its error is above these, in pixels, and this many times the median.
 constexpr double kSuspectError = 1;
 constexpr double kSuspectRoughError = 4;
@@ -161,7 +160,7 @@ void require_sound(const Solution& solution) {
 std::string to_yaml(const Solution& solution, Size eye) {
     const StatedRig& rig = solution.rig;
     cv::FileStorage file(".yml", cv::FileStorage::WRITE | cv::FileStorage::MEMORY);
-    file << "midview_format" << kFormatVersion << "image_width" << eye.width << "image_height" << eye.height;
+    file << "midview_format" << kCalibrationFormat << "image_width" << eye.width << "image_height" << eye.height;
     file.write("unit", "mm");
     file.write("error_px", solution.error);
     for (int camera = 0; camera < 2; ++camera) {

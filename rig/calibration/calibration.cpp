@@ -45,7 +45,7 @@ cv::Matx33d scaling(Size stated, Size eye, const std::string& origin) {
 
 void require_camera(const cv::Matx33d& matrix, const std::string& origin) {
     const bool upper_triangular = matrix(1, 0) == 0 && matrix(2, 0) == 0 && matrix(2, 1) == 0;
-    if (matrix(0, 0) < 1 || matrix(1, 1) < 1 || !upper_triangular || matrix(2, 2) != 1) {
+    if (!cv::checkRange(matrix) || matrix(0, 0) < 1 || matrix(1, 1) < 1 || !upper_triangular || matrix(2, 2) != 1) {
         throw Error("{}: a camera matrix is not of the form [fx 0 cx; 0 fy cy; 0 0 1] with focal lengths in pixels",
                     origin);
     }
@@ -60,6 +60,16 @@ void require_side_by_side(cv::Vec3d shift, const std::string& origin) {
         throw Error("{}: its first camera stands to the right of its second; calibrate with the left one first",
                     origin);
     }
+}
+
+void rectify_stated(StatedRig& rig, Size size, const std::string& origin) {
+    try {
+        rectify(rig, size);
+        if (cv::checkRange(rig.projections[0]) && rig.projections[0](0, 0) >= 1) return;
+    } catch (const cv::Exception&) {
+        // Its message would name only an assertion.
+    }
+    throw Error("{}: these cameras cannot be rectified; check their distortion and rotation", origin);
 }
 
 EyeMap eye_map(const StatedLens& lens, const cv::Matx33d& rotation, const cv::Matx34d& projection,
@@ -96,8 +106,9 @@ void rectify(StatedRig& rig, Size size) {
 }
 
 Calibration read_calibration(const std::vector<std::string>& paths, Size eye) {
-    if (paths.empty() || paths.size() > 2)
+    if (paths.empty() || paths.size() > 2) {
         throw UsageError("--calibration takes one file or two, not {}", paths.size());
+    }
     const std::string origin = paths.size() == 1 ? paths[0] : paths[0] + " and " + paths[1];
     StatedRig rig = interpret(std::vector<Fields>(paths.begin(), paths.end()), eye);
 
@@ -108,7 +119,7 @@ Calibration read_calibration(const std::vector<std::string>& paths, Size eye) {
     const cv::Matx33d scale = scaling(rig.size.value_or(eye), eye, origin);
     if (rig.pose) {
         require_side_by_side(rig.pose->translation, origin);
-        rectify(rig, rig.size.value_or(eye));
+        rectify_stated(rig, rig.size.value_or(eye), origin);
     }
     for (const cv::Matx34d& projection : rig.projections) require_camera(projection.get_minor<3, 3>(0, 0), origin);
     require_side_by_side(cv::Vec3d((rig.projections[1] - rig.projections[0]).col(3).val), origin);

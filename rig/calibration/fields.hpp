@@ -1,16 +1,18 @@
-// The named values of a calibration file, whichever syntax it is in: YAML, OpenCV's XML, key=value, or bare rows.
+// The values of a calibration, looked up by name and checked as they are taken.
 #pragma once
 
 #include <initializer_list>
 #include <map>
-#include <set>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "rig/calibration/entries.hpp"
+
 namespace midview {
 
-/// Names are in lower case. One in a section is `section.name`, and a matrix goes by its own name.
-/// Rows of numbers without names are `row0`, `row1` and so on. Every failure is an Error that names the file.
+/// Names are in lower case, and otherwise as read_entries() gives them. Every failure is an Error that names the file
+/// and, unless something is missing, the line.
 class Fields {
 public:
     explicit Fields(const std::string& path);
@@ -30,16 +32,22 @@ public:
 
     /// The file or files, for messages.
     const std::string& origin() const { return origin_; }
+    /// What a message about a value starts with, such as "rig.yml, line 7: `D1`".
+    std::string cite(const std::string& name) const;
 
 private:
-    void add(std::string name, const std::string& value);
-    void read_xml(const std::string& text);
-    void read_yaml(const std::string& text);
-    void read_assignments(const std::vector<std::string>& lines);
+    struct Value {
+        std::string path;
+        Entry entry;
+        /// Where it is given again, differently: an error only if it is needed.
+        std::optional<std::string> disputed_at;
+    };
+
+    void add(const Value& value);
+    const Value& find(const std::string& name) const;
 
     std::string origin_;
-    std::map<std::string, std::string> values_;
-    std::set<std::string> disputed_;  ///< Given twice, differently: an error only if they are needed.
+    std::map<std::string, Value> values_;
 };
 
 }  // namespace midview

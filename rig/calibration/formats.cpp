@@ -1,3 +1,6 @@
+// What the names in each maker's calibration file mean.
+#include <algorithm>
+#include <cmath>
 #include <opencv2/calib3d.hpp>
 
 #include "core/error.hpp"
@@ -23,44 +26,53 @@ cv::Matx33d rotation(const Fields& file, const std::string& name) {
         turn = cv::Matx33d(numbers.data());
     }
     if (cv::norm(turn * turn.t() - cv::Matx33d::eye()) > 0.01) {
-        throw Error("{}: `{}` is not a rotation; check its numbers", file.origin(), name);
+        throw Error("{} is not a rotation; check its numbers", file.cite(name));
     }
     return turn;
 }
 
-Size picture_size(const Fields& file, double width, double height) {
+int picture_side(const Fields& file, const std::string& name, double side) {
     constexpr double kLongestSide = 1e5;
-    if (std::min(width, height) < 1 || std::max(width, height) > kLongestSide) {
-        throw Error("{}: {}x{} is not a picture's size", file.origin(), width, height);
+    if (side < 1 || side > kLongestSide || side != std::floor(side)) {
+        throw Error("{} holds {}, which is not a picture's side in whole pixels", file.cite(name), side);
     }
-    return {int(width), int(height)};
+    return int(side);
+}
+
+Size picture_size(const Fields& file, const std::string& name) {
+    const std::vector<double> sides = file.numbers(name, {2});
+    return {picture_side(file, name, sides[0]), picture_side(file, name, sides[1])};
 }
 
 std::optional<Size> stated_size(const Fields& file) {
     const std::string width = file.any_of({"image_width", "width", "imagewidth"});
     const std::string height = file.any_of({"image_height", "height", "imageheight"});
-    if (file.has(width) || file.has(height)) return picture_size(file, file.number(width), file.number(height));
+    if (file.has(width) || file.has(height)) {
+        return Size{picture_side(file, width, file.number(width)), picture_side(file, height, file.number(height))};
+    }
     const std::string both = file.any_of({"image_size", "imagesize", "size"});
-    if (!file.has(both)) return std::nullopt;
-    const std::vector<double> sides = file.numbers(both, {2});
-    return picture_size(file, sides[0], sides[1]);
+    return file.has(both) ? std::optional(picture_size(file, both)) : std::nullopt;
 }
 
 StatedLens lens(const Fields& file, const std::string& matrix_name, const std::string& distortion_name) {
     const std::string model = file.has("distortion_model") ? file.text("distortion_model") : "plumb_bob";
     if (model != "plumb_bob" && model != "rational_polynomial" && model != "radtan") {
         throw Error(
-            "{}: the distortion model is `{}`, and only radial and tangential distortion can be removed; "
+            "{} is `{}`, and only radial and tangential distortion can be removed; "
             "calibrate with `midview calibrate`",
-            file.origin(), model);
+            file.cite("distortion_model"), model);
     }
     std::vector<double> terms = file.numbers(distortion_name, {5, 4, 8, 12, 14});
+    // With so many counts allowed, numbers split at decimal commas could pass. No measured term is a whole number.
+    if (std::any_of(terms.begin(), terms.end(), [](double term) { return term != 0 && term == std::floor(term); })) {
+        throw Error("{} holds a whole number; write decimals with a point, not a comma", file.cite(distortion_name));
+    }
     terms.resize(14);
     if (std::any_of(terms.begin() + 8, terms.end(), [](double term) { return term != 0; })) {
         throw Error(
-            "{}: `{}` has thin-prism or tilt terms, and only radial and tangential distortion can be removed; "
+            "{} has thin-prism or tilt terms, and only radial and tangential distortion can be removed; "
             "calibrate without them",
-            file.origin(), distortion_name);
+            file.cite(distortion_name));
     }
     return {matrix<3, 3>(file, matrix_name), cv::Matx<double, 8, 1>(terms.data())};
 }
@@ -91,7 +103,7 @@ StatedRig from_opencv(const Fields& file) {
     if (file.has("unit")) {
         const std::map<std::string, double> units{{"m", 1}, {"cm", 0.01}, {"mm", kMillimetre}};
         const auto unit = units.find(file.text("unit"));
-        if (unit == units.end()) throw Error("{}: `unit` must be m, cm or mm", file.origin());
+        if (unit == units.end()) throw Error("{} must be m, cm or mm", file.cite("unit"));
         rig.metres_per_unit = unit->second;
     }
     return rig;
@@ -128,18 +140,14 @@ StatedRig from_projections(const Fields& file, const std::string& left, const st
 
 /// Cameras 2 and 3, the colour pair. Once rectified, the grey pair differs only by 1 % of baseline.
 StatedRig from_kitti_raw(const Fields& file, Size eye) {
-    const auto size = [&](const std::string& name) {
-        const std::vector<double> sides = file.numbers(name, {2});
-        return picture_size(file, sides[0], sides[1]);
-    };
     StatedRig rig = from_projections(file, "p_rect_02", "p_rect_03");
-    rig.size = size("s_rect_02");
+    rig.size = picture_size(file, "s_rect_02");
     const auto misfit = [eye](Size other) {
         return std::abs(double(other.width) / other.height - double(eye.width) / eye.height);
     };
-    if (!file.has("s_02") || misfit(*rig.size) <= misfit(size("s_02"))) return rig;
+    if (!file.has("s_02") || misfit(*rig.size) <= misfit(picture_size(file, "s_02"))) return rig;
 
-    rig.size = size("s_02");
+    rig.size = picture_size(file, "s_02");
     rig.lenses = {lens(file, "k_02", "d_02"), lens(file, "k_03", "d_03")};
     const cv::Matx33d turn = rotation(file, "r_03") * rotation(file, "r_02").t();
     const cv::Matx31d shift = matrix<3, 1>(file, "t_03") - turn * matrix<3, 1>(file, "t_02");
@@ -199,6 +207,10 @@ StatedRig interpret(const std::vector<Fields>& files, Size eye) {
     Fields all = files.front();
     for (std::size_t i = 1; i < files.size(); ++i) all.merge(files[i]);
 
+    if (all.number_or("midview_format", 1) > kCalibrationFormat) {
+        throw Error("{} is {}, and this Midview reads up to {}; use a newer one", all.cite("midview_format"),
+                    all.text("midview_format"), kCalibrationFormat);
+    }
     if (all.has("stereo.baseline") || all.has("left_cam_hd.fx")) return from_zed(all, eye);
     if (all.has("cam0") && all.has("cam1")) return from_middlebury(all);
     if (all.has("p_rect_02")) return from_kitti_raw(all, eye);

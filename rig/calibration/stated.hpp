@@ -10,6 +10,9 @@
 
 namespace midview {
 
+/// The `midview_format` of the files that calibrate() makes.
+inline constexpr int kCalibrationFormat = 1;
+
 struct StatedLens {
     cv::Matx33d matrix;
     cv::Matx<double, 8, 1> distortion;  ///< In the order of Distortion.

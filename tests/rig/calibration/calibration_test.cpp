@@ -138,6 +138,59 @@ TEST(CalibrationFile, IsReadAsEditorsSaveIt) {
     };
     EXPECT_FLOAT_EQ(read_texts({as_edited(replaced(kMiddlebury, "=", " = "))}).camera.baseline, 0.1505f);
     EXPECT_EQ(read_texts({as_edited(opencv_text(".yml"))}).right, read_texts({opencv_text(".yml")}).right);
+    EXPECT_EQ(read_texts({as_edited(opencv_text(".xml"))}).right, read_texts({opencv_text(".yml")}).right);
+    const std::string kitti = "P0:400 0 160 0 0 400 120 0 0 0 1 0\n\t P1 : 400 0 160 -200 0 400 120 0 0 0 1 0\n";
+    EXPECT_FLOAT_EQ(read_texts({as_edited(kitti)}).camera.baseline, 0.5f);
+}
+
+TEST(CalibrationFile, MayBeTwoFilesJoinedIntoOne) {
+    EXPECT_EQ(read_texts({opencv_text(".yml", true, false) + opencv_text(".yml", false, true)}).right,
+              read_texts({opencv_text(".yml")}).right);
+}
+
+TEST(CalibrationFile, DecimalCommasAreRefusedWithTheirLine) {
+    EXPECT_THAT(refusal({"# mine\n\n" + replaced(kMiddlebury, "150.5", "150,5")}), HasSubstr("line 6: `baseline`"));
+    // Split at its commas, this list has eight numbers, which a distortion may have.
+    const std::string ros = replaced(ros_camera("0"), "-0.2, 0, 0,", "-0,2, 0,1, 0,003,");
+    EXPECT_THAT(refusal({ros, ros_camera("-25")}), HasSubstr("line 8: `distortion_coefficients`"));
+    EXPECT_THAT(refusal({ros, ros_camera("-25")}), HasSubstr("not a comma"));
+    EXPECT_THAT(refusal({"\n<?xml version=\"1.0\"?>\n<opencv_storage>\n<T>1,5</T>\n</opencv_storage>\n"}),
+                HasSubstr("line 4"));
+}
+
+TEST(CalibrationFile, OneThatCalibrateWroteIsReadWhole) {
+    const std::string text = read_file("tests/fixtures/calibration-1.yml");
+    const cv::FileStorage stored(text, cv::FileStorage::READ | cv::FileStorage::MEMORY);
+    const Calibration read = read_texts({text}, {400, 300});
+    for (int eye = 0; eye < 2; ++eye) {
+        const auto matrix = [&](char letter) { return stored[fmt::format("{}{}", letter, eye + 1)].mat(); };
+        cv::Mat_<cv::Vec2f> sources;
+        cv::initUndistortRectifyMap(matrix('M'), matrix('D'), matrix('R'), matrix('P'), {400, 300}, CV_32FC2, sources,
+                                    cv::noArray());
+        const EyeMap& map = eye == 0 ? read.left : read.right;
+        for (const cv::Point pixel : {cv::Point(0, 0), cv::Point(399, 20), cv::Point(150, 299)}) {
+            const Point source = map.lens.project(map.ray_of_pixel({float(pixel.x), float(pixel.y)}));
+            EXPECT_NEAR(source.x, sources(pixel)[0], 1e-3);
+            EXPECT_NEAR(source.y, sources(pixel)[1], 1e-3);
+        }
+    }
+    // The boards were drawn for cameras of 400 px that stand 60 mm apart.
+    EXPECT_NEAR(read.camera.focal.x, 400, 15);
+    EXPECT_NEAR(read.camera.baseline, 0.06, 5e-4);
+    EXPECT_TRUE(read.camera.unit_stated);
+    EXPECT_THAT(refusal({text}, {400, 200}), HasSubstr("400x300"));
+    EXPECT_THAT(refusal({replaced(text, "midview_format: 1", "midview_format: 2")}), HasSubstr("newer"));
+}
+
+TEST(CalibrationFile, EndlessNestingAndRepetitionAreRefused) {
+    const auto repeated = [](const std::string& text, int count) {
+        return replaced(std::string(count, '@'), "@", text);
+    };
+    EXPECT_THAT(refusal({"<?xml version=\"1.0\"?><opencv_storage>" + repeated("<a>", 5000)}), HasSubstr("tags"));
+    EXPECT_THAT(refusal({"a: " + repeated("[", 5000) + "\nb:\n"}), HasSubstr("YAML"));
+    EXPECT_THAT(refusal({"a: &a [1, 2]\n" + repeated("b: *a\n", 2000)}), HasSubstr("values"));
+    EXPECT_THAT(refusal({"p0: &a [" + repeated("1", 5000) + "]\np1: *a\n"}), HasSubstr("too long"));
+    EXPECT_THAT(refusal({"%YAML:1.0\n,\n"}), HasSubstr("not a stereo calibration"));
 }
 
 TEST(CalibrationFile, AFaultIsNamed) {
