@@ -1,5 +1,7 @@
 #include "pipeline/pipeline.hpp"
 
+#include "core/error.hpp"
+
 namespace midview {
 
 Pipeline::Pipeline(const Device& device, Settings settings)
@@ -27,6 +29,15 @@ const Picture& Pipeline::process(const Frame& frame) {
     correct();
     estimate(position_to_match_at());
     return renderer_.draw(scene_, settings_.render);
+}
+
+const RigReport& Pipeline::rig_report() {
+    try {
+        if (corrected_with_) rig_.measure_focus(eyes_);
+    } catch (const OutOfMemory&) {
+        // The rest of the report is still worth showing, and the pictures do not depend on it.
+    }
+    return rig_.report();
 }
 
 // Each stage forgets what it was last done with before it starts, so that one which throws is simply done again.

@@ -39,6 +39,8 @@ public:
     /// The left eye's, at reduced size; empty unless the stabiliser is on.
     MotionField motion() const { return estimator_.motion(); }
     const Device& device() const { return device_; }
+    /// The rig's report on the last frame, for showing. It includes the focus, for which it may wait for the device.
+    const RigReport& rig_report();
     Rig& rig() { return rig_; }
     Renderer& renderer() { return renderer_; }
 

@@ -34,7 +34,7 @@ Likeness compare_halves(ImageView<const Rgba> picture, Size half) {
     const Rect first{0, 0, half.width, half.height};
     const Rect second{picture.width - half.width, picture.height - half.height, half.width, half.height};
     EyeMatcher matcher;
-    matcher.start(Device::cpu(), {picture.crop(first), picture.crop(second)}, first, half);
+    matcher.start(Device::cpu(), {picture.crop(first), picture.crop(second)}, thumbnail_factor(half));
     const EyeMatches matches = matcher.collect();
     const float share = float(matches.consensus.inliers) / float(std::max(1, matches.corners));
     return {matches.corners, share, matches.convincing() && share >= kLeastShareInStereo};

@@ -1,6 +1,7 @@
 #include "rig/bars.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace midview {
 namespace {
@@ -14,7 +15,7 @@ constexpr int kLitPercentAtEdge = 25;
 constexpr int kStepAtEdge = 10;
 /// Upright video in a wide frame leaves a little under a third.
 constexpr int kLeastContentPercent = 25;
-constexpr int kLooksToGrow = 6;
+constexpr int kFramesToGrow = 10;
 
 /// The black lines at one end.
 struct Run {
@@ -53,17 +54,25 @@ void find_opposite_bars(std::span<const LineLight> lines, int& first, int& last)
 
 }  // namespace
 
-void BarFinder::collect(bool starts_shot) {
+Bars BarFinder::seen() const {
     const std::span<const LineLight> lines = lines_.receive();
-    Bars seen = bars_;
-    find_opposite_bars(lines.first(size_.height), seen.top, seen.bottom);
-    find_opposite_bars(lines.subspan(size_.height), seen.left, seen.right);
+    Bars found = bars_;
+    find_opposite_bars(lines.first(size_.height), found.top, found.bottom);
+    find_opposite_bars(lines.subspan(size_.height), found.left, found.right);
+    return found;
+}
 
-    wider_looks_ = seen == wider_ ? std::min(wider_looks_ + 1, kLooksToGrow) : 1;
-    wider_ = seen;
-    if (starts_shot || wider_looks_ == kLooksToGrow) bars_ = seen;
-    bars_ = {std::min(bars_.top, seen.top), std::min(bars_.bottom, seen.bottom), std::min(bars_.left, seen.left),
-             std::min(bars_.right, seen.right)};
+void BarFinder::collect_first() {
+    bars_ = last_seen_ = seen();
+    seen_since_ = 0;
+}
+
+void BarFinder::collect_next(std::int64_t frame) {
+    const Bars now = seen();
+    if (std::exchange(last_seen_, now) != now) seen_since_ = frame;
+    if (frame - seen_since_ >= kFramesToGrow) bars_ = now;
+    bars_ = {std::min(bars_.top, now.top), std::min(bars_.bottom, now.bottom), std::min(bars_.left, now.left),
+             std::min(bars_.right, now.right)};
 }
 
 }  // namespace midview

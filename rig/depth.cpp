@@ -1,5 +1,6 @@
 #include "rig/depth.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -35,25 +36,27 @@ Image<float> metric_depth(ImageView<const Disparity> map, const RectifiedCamera&
 
 std::string point_cloud_ply(ImageView<const float> depth, ImageView<const Rgba> colour, const RectifiedCamera& camera) {
     static_assert(std::endian::native == std::endian::little);
-    std::string vertices;
     std::size_t count = 0;
+    for (int y = 0; y < depth.height; ++y) {
+        count += std::count_if(depth.row(y), depth.row(y) + depth.width, [](float z) { return std::isfinite(z); });
+    }
+    std::string file = fmt::format(
+        "ply\nformat binary_little_endian 1.0\ncomment metres; x right, y down, z forward\nelement vertex {}\n"
+        "property float x\nproperty float y\nproperty float z\n"
+        "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n",
+        count);
+    file.reserve(file.size() + count * (3 * sizeof(float) + sizeof(Rgb)));
     for (int y = 0; y < depth.height; ++y) {
         for (int x = 0; x < depth.width; ++x) {
             const float z = depth(x, y);
             if (!std::isfinite(z)) continue;
             const float position[3] = {(float(x) - camera.centre.x) * z / camera.focal.x,
                                        (float(y) - camera.centre.y) * z / camera.focal.y, z};
-            vertices.append(reinterpret_cast<const char*>(position), sizeof(position));
-            vertices.append(reinterpret_cast<const char*>(&colour(x, y)), sizeof(Rgb));
-            ++count;
+            file.append(reinterpret_cast<const char*>(position), sizeof(position));
+            file.append(reinterpret_cast<const char*>(&colour(x, y)), sizeof(Rgb));
         }
     }
-    return fmt::format(
-               "ply\nformat binary_little_endian 1.0\ncomment metres; x right, y down, z forward\nelement vertex {}\n"
-               "property float x\nproperty float y\nproperty float z\n"
-               "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n",
-               count) +
-           vertices;
+    return file;
 }
 
 }  // namespace midview

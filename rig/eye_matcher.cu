@@ -109,7 +109,15 @@ bool EyeMatches::convincing() const {
 }
 
 void EyeMatcher::start(const Device& device, const StereoPair& eyes, Rect content, Size frame) {
-    const Thumbnails small = thumbnails_.shrink(device, eyes);
+    match(device, thumbnails_.shrink(device, eyes, thumbnail_factor(eyes.size())), content, frame);
+}
+
+void EyeMatcher::start(const Device& device, const StereoPair& eyes, int factor) {
+    const Size size = eyes.size();
+    match(device, thumbnails_.shrink(device, eyes, factor), {0, 0, size.width, size.height}, size);
+}
+
+void EyeMatcher::match(const Device& device, const Thumbnails& small, Rect content, Size frame) {
     const Size size = small.grey.size();
     const CornerSettings corners{.radius = corner_radius_for(size, kWantedCorners)};
     const Features left = left_.find(device, small.grey.left, corners);

@@ -31,6 +31,8 @@ class EyeMatcher {
 public:
     /// Queues the work. `eyes` are the `content` of a `frame`.
     void start(const Device& device, const StereoPair& eyes, Rect content, Size frame);
+    /// The same for whole eyes, on thumbnails of at least their usual factor.
+    void start(const Device& device, const StereoPair& eyes, int factor);
     /// Waits for it if need be. The result lasts until the next start.
     EyeMatches collect() const;
 
@@ -41,6 +43,8 @@ public:
     };
 
 private:
+    void match(const Device& device, const Thumbnails& small, Rect content, Size frame);
+
     ThumbnailMaker thumbnails_;
     FeatureFinder left_;
     FeatureFinder right_;

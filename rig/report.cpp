@@ -6,6 +6,7 @@
 
 #include "rig/alignment.hpp"
 #include "rig/colour_match.hpp"
+#include "rig/focus.hpp"
 
 namespace midview {
 namespace {
@@ -39,6 +40,12 @@ std::vector<std::string> alignment_faults(const Alignment& a, Size frame) {
     return faults;
 }
 
+/// `missed` says that a value given to `option` is not the measured one.
+std::string treatment(bool corrected, bool missed, const char* option) {
+    if (!corrected) return fmt::format("This is not being corrected: see {}.", option);
+    return missed ? fmt::format("{} states something else.", option) : "This is being corrected.";
+}
+
 Advice on_alignment(const RigReport& report) {
     const char* topic = "Alignment";
     if (!report.alignment) {
@@ -46,14 +53,19 @@ Advice on_alignment(const RigReport& report) {
                 "The eyes share too little detail to measure. Point the cameras at a lit scene with texture, or check "
                 "--layout."};
     }
-    if (row_difference(*report.alignment, {}, report.frame) < harmless_row_difference(report.frame)) {
+    const auto differs_from = [&](const Alignment& other) {
+        return row_difference(*report.alignment, other, report.frame) >= harmless_row_difference(report.frame);
+    };
+    const bool missed = report.stated_alignment && differs_from(*report.stated_alignment);
+    if (!differs_from({})) {
+        if (missed) return {Level::problem, topic, "The rows of the two eyes line up, but --align moves them apart."};
         return {Level::fine, topic, "The rows of the two eyes line up."};
     }
     const bool large = report.vertical_error > 0.01f * float(report.frame.height);
     return {
         large ? Level::problem : Level::note, topic,
         fmt::format("The right camera's picture is {}. {}{}", listed(alignment_faults(*report.alignment, report.frame)),
-                    report.realigned ? "This is being corrected." : "This is not being corrected: see --align.",
+                    treatment(report.realigned, missed, "--align"),
                     large ? " Adjust the mount, because the correction costs the picture's edges." : "")};
 }
 
@@ -77,8 +89,16 @@ Advice on_lenses(const RigReport& report) {
                                        "cameras are not in step.")};
 }
 
-Advice on_colour(const ColourMatch& colour, bool corrected) {
-    if (level_difference(colour, {}) < kHarmlessLevelDifference) return {Level::fine, "Colour", "The eyes agree."};
+Advice on_colour(const RigReport& report) {
+    const ColourMatch& colour = *report.colour;
+    const auto differs_from = [&](const ColourMatch& other) {
+        return level_difference(colour, other) >= kHarmlessLevelDifference;
+    };
+    const bool missed = report.stated_colour && differs_from(*report.stated_colour);
+    if (!differs_from({})) {
+        if (missed) return {Level::problem, "Colour", "The eyes agree, but --colour-match sets them apart."};
+        return {Level::fine, "Colour", "The eyes agree."};
+    }
     const auto percent_brighter = [&](std::size_t channel) {
         constexpr float kMidGrey = 128;
         return 100 * ((kMidGrey - colour.lift[channel]) / colour.gain[channel] / kMidGrey - 1);
@@ -87,7 +107,17 @@ Advice on_colour(const ColourMatch& colour, bool corrected) {
             fmt::format("At mid grey the right eye has {:+.0f} % red, {:+.0f} % green and {:+.0f} % blue. {} Give both "
                         "cameras the same fixed exposure and white balance.",
                         percent_brighter(0), percent_brighter(1), percent_brighter(2),
-                        corrected ? "This is being corrected." : "This is not being corrected: see --colour-match.")};
+                        treatment(report.recoloured, missed, "--colour-match"))};
+}
+
+Advice on_focus(const RigReport& report) {
+    const char* eye = softer_eye(report);
+    if (!eye) return {Level::fine, "Focus", "The eyes are equally sharp."};
+    const float sigma = std::abs(*report.focus_mismatch);
+    return {sigma > 2 * harmless_focus_mismatch(report.frame) ? Level::problem : Level::note, "Focus",
+            fmt::format("The {0} eye is softer, by a blur of {1:.1f} px. Refocus or clean its lens; for pictures "
+                        "already taken, see `midview deblur --psf gaussian:{1:.1f}`.",
+                        eye, sigma)};
 }
 
 Advice on_depth(const RigReport& report) {
@@ -96,7 +126,10 @@ Advice on_depth(const RigReport& report) {
     const auto [farthest, nearest] = *report.scene;
     const std::string span = fmt::format("Disparities run from {} to {} px, and {}.", farthest, nearest, searched);
     if (farthest < report.range.min || nearest > report.range.max) {
-        return {Level::problem, "Depth", span + " That cuts off part of the scene: widen --range."};
+        return {Level::problem, "Depth",
+                span + (report.scene->count() > kMaxDisparityCount
+                            ? " No range holds so many: use smaller pictures, or bring the cameras closer together."
+                            : " That cuts off part of the scene: widen --range.")};
     }
     if (5 * report.scene->count() > report.frame.width) {
         return {Level::note, "Depth",
@@ -116,13 +149,20 @@ Advice on_bars(const RigReport& report) {
 
 }  // namespace
 
+const char* softer_eye(const RigReport& report) {
+    const float sigma = report.focus_mismatch.value_or(0);
+    if (std::abs(sigma) <= harmless_focus_mismatch(report.frame)) return nullptr;
+    return sigma > 0 ? "right" : "left";
+}
+
 std::vector<Advice> advise(const RigReport& report) {
     std::vector<Advice> advice;
     if (report.eyes_look_swapped) advice.push_back({Level::problem, "Eyes", kSwappedEyesAdvice});
     advice.push_back(on_alignment(report));
     if (report.drift > 3 * harmless_row_difference(report.frame)) advice.push_back(on_drift(report));
     if (report.inliers > 0) advice.push_back(on_lenses(report));
-    if (report.colour) advice.push_back(on_colour(*report.colour, report.recoloured));
+    if (report.colour) advice.push_back(on_colour(report));
+    if (report.focus_mismatch) advice.push_back(on_focus(report));
     advice.push_back(on_depth(report));
     if (report.content.size() != report.frame) advice.push_back(on_bars(report));
     return advice;

@@ -33,9 +33,15 @@ struct RigReport {
     float residual_error = 0;  ///< The same once the measured alignment is undone.
     float drift = 0;           ///< In a summary of several frames, the most that one's rows differ from the rest.
     bool realigned = false;    ///< Whether the right eye is being moved.
+    std::optional<Alignment> stated_alignment;  ///< What it is moved by, if the user has said.
 
     std::optional<ColourMatch> colour;
     bool recoloured = false;
+    std::optional<ColourMatch> stated_colour;
+
+    /// The σ, in pixels, of the Gaussian blur between the eyes: positive if the right one is the softer. It is measured
+    /// only on request (Rig::measure_focus).
+    std::optional<float> focus_mismatch;
 
     std::optional<DisparityRange> scene;  ///< From its farthest surface to its nearest.
     DisparityRange range;                 ///< What is searched.
@@ -51,6 +57,9 @@ struct Advice {
 };
 
 std::vector<Advice> advise(const RigReport& report);
+
+/// "left" or "right"; null if neither is softer by enough to matter, or if that is unknown.
+const char* softer_eye(const RigReport& report);
 
 inline constexpr const char* kSwappedEyesAdvice =
     "The eyes look swapped: near things seem to lie behind far ones. If so, use --swap-eyes.";

@@ -1,6 +1,7 @@
 #include "rig/rig.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -9,6 +10,7 @@
 #include "rig/bars.hpp"
 #include "rig/calibration/calibration.hpp"
 #include "rig/colour_match.hpp"
+#include "rig/focus.hpp"
 #include "rig/pressure.hpp"
 #include "rig/steady.hpp"
 #include "rig/survey.hpp"
@@ -22,12 +24,15 @@ constexpr int kLag = 2;
 constexpr int kCycle = 8;
 constexpr int kMatchTurn = 3;
 constexpr int kSurveyTurn = 7;
+constexpr int kFramesBetweenFocusChecks = 16;
+/// The surveys whose evidence of swapped eyes is averaged.
+constexpr int kSwapMemory = 8;
 constexpr float kSwapEvidenceToWarn = 0.3f;
 
 /// When a queued measurement is to be used.
 class Appointment {
 public:
-    void make(std::int64_t frame) { due_ = frame + kLag; }
+    void make(std::int64_t frame, int lag = kLag) { due_ = frame + lag; }
     bool open() const { return due_.has_value(); }
     /// True once, on the frame that it is due.
     bool keep(std::int64_t frame) { return due_ == frame && std::exchange(due_, std::nullopt); }
@@ -40,6 +45,7 @@ private:
 struct Shot {
     std::int64_t frame = 0;
     Appointment bars, match, survey, pressure;
+    std::int64_t next_focus_check = 0;
     std::optional<int> typical_disparity;
     int surveys = 0;
     float swap_evidence = 0;
@@ -52,6 +58,11 @@ Rect inside(const Bars& bars, Size frame) {
         throw UsageError("--bars leaves nothing of the {}x{} picture; use smaller bars", frame.width, frame.height);
     }
     return content;
+}
+
+/// No point could lie in both eyes at any of its disparities.
+bool is_beyond(const std::optional<DisparityRange>& range, Size frame) {
+    return range && (range->min >= frame.width || range->max <= -frame.width);
 }
 
 std::optional<Calibration> calibration_of(const RigSettings& settings, Size frame) {
@@ -74,7 +85,9 @@ public:
         const TraceScope scope(device_, "rig");
         const bool changed = eyes.size() != report.frame || settings != settings_;
         if (changed) adopt(settings, eyes.size());
-        const StereoPair pair = starts_shot || changed ? correct_first(eyes) : correct_next(eyes);
+        const bool follows = std::exchange(completed_, false) && !starts_shot && !changed;
+        const StereoPair pair = follows ? correct_next(eyes) : correct_first(eyes);
+        completed_ = true;
         report.range = settings_.range.value_or(range_.range());
         return {pair, report.frame, report.content, report.range};
     }
@@ -83,6 +96,14 @@ public:
         if (settings_.range || maps.left.empty() || shot_.pressure.open()) return;
         pressure_.start(device_, maps, report.range);
         shot_.pressure.make(shot_.frame);
+    }
+
+    void measure_focus(const StereoPair& eyes) {
+        if (!completed_ || shot_.frame < shot_.next_focus_check) return;
+        shot_.next_focus_check = shot_.frame + kFramesBetweenFocusChecks;
+        const TraceScope scope(device_, "focus");
+        // On the eyes as they came: resampling one would soften it.
+        if (const auto mismatch = focus_.measure(device_, eyes.crop(report.content))) report.focus_mismatch = mismatch;
     }
 
     RigReport report;
@@ -99,19 +120,26 @@ private:
             colour_ = {};
             range_ = RangeKeeper(frame);
         }
+        if (is_beyond(settings.range, frame) && !is_beyond(settings_.range, report.frame)) {
+            warn("--range {}:{} lies wholly beyond eyes that are {} px wide, so nothing can match; try --range auto",
+                 settings.range->min, settings.range->max, frame.width);
+        }
         settings_ = settings;
         report.frame = frame;
+        report.stated_alignment = settings.alignment;
+        report.stated_colour = settings.colour;
         report.calibrated = calibration.has_value();
     }
 
     StereoPair correct_first(const StereoPair& eyes) {
         shot_ = {};
+        report.focus_mismatch.reset();
         alignment_.start_shot();
         colour_.start_shot();
         range_.start_shot();
         if (finds_bars()) {
             bars_.start(device_, eyes);
-            bars_.collect(true);
+            bars_.collect_first();
         }
         place_content();
         start_match(eyes);
@@ -124,15 +152,17 @@ private:
 
     StereoPair correct_next(const StereoPair& eyes) {
         const std::int64_t frame = ++shot_.frame;
-        if (shot_.bars.keep(frame)) bars_.collect(false);
+        if (shot_.bars.keep(frame)) bars_.collect_next(frame);
         if (shot_.match.keep(frame)) use_match();
         if (shot_.survey.keep(frame)) use_survey();
         if (shot_.pressure.keep(frame)) range_.add_pressure(pressure_.collect());
         place_content();
 
-        if (finds_bars() && frame % kLag == 0) {
+        if (finds_bars() && !shot_.bars.open()) {
             bars_.start(device_, eyes);
-            shot_.bars.make(frame);
+            // A bar hides what appears in it, so it is checked sooner. The look is queued ahead of this frame's other
+            // work, so the device is still busy if the next frame has to wait for it.
+            shot_.bars.make(frame, bars_.bars() == Bars{} ? kLag : 1);
         }
         if (frame % kCycle == kMatchTurn) {
             start_match(eyes);
@@ -243,7 +273,7 @@ private:
         const SurveyResult result = survey_.collect();
         if (result.scene) {
             range_.add_scene(*result.scene);
-            shot_.surveys = std::min(shot_.surveys + 1, kCycle);
+            shot_.surveys = std::min(shot_.surveys + 1, kSwapMemory);
             shot_.swap_evidence += (result.swap_evidence - shot_.swap_evidence) / float(shot_.surveys);
         }
         report.scene = range_.scene();
@@ -254,6 +284,7 @@ private:
     Device device_;
     RigSettings settings_;
     Shot shot_;
+    bool completed_ = false;  ///< Whether the last frame was seen through; if not, what it queued may be missing.
     bool warned_of_swap_ = false;
 
     BarFinder bars_;
@@ -262,6 +293,7 @@ private:
     ColourFitter colour_fitter_;
     Survey survey_;
     PressureGauge pressure_;
+    FocusGauge focus_;
 
     Steady<Alignment> alignment_;
     Steady<ColourMatch> colour_;
@@ -281,6 +313,10 @@ CorrectedPair Rig::correct(const StereoPair& eyes, bool starts_shot, const RigSe
 
 void Rig::observe(const DisparityPair& maps) {
     state_->observe(maps);
+}
+
+void Rig::measure_focus(const StereoPair& eyes) {
+    state_->measure_focus(eyes);
 }
 
 const RigReport& Rig::report() const {

@@ -28,12 +28,17 @@ public:
     Rig& operator=(Rig&&) noexcept;
     ~Rig();
 
-    /// Takes the next frame, or the same one with other settings: a change of settings or of size starts a shot too.
+    /// Takes the next frame, or the same one with other settings: a change of settings or of size starts a shot too,
+    /// and so does the call after one that threw.
     /// The result may view the pixels of `eyes`, and lasts until the next call.
     CorrectedPair correct(const StereoPair& eyes, bool starts_shot, const RigSettings& settings);
 
     /// Takes the dense match of the pair last corrected. An automatic range widens where that presses on its ends.
     void observe(const DisparityPair& maps);
+
+    /// Adds to the report how the focus of the eyes last given to correct() differs. No correction needs that, so it is
+    /// measured only here. It waits for the device, but called on every frame it does so only once in several.
+    void measure_focus(const StereoPair& eyes);
 
     /// As of the last frame.
     const RigReport& report() const;

@@ -57,6 +57,11 @@ void summarise_colour(const Reports& measured, RigReport& summary) {
     summary.recoloured = mostly(measured, &RigReport::recoloured);
 }
 
+void summarise_focus(const Reports& measured, RigReport& summary) {
+    if (measured.empty()) return;
+    summary.focus_mismatch = median(measured, [](const RigReport& report) { return *report.focus_mismatch; });
+}
+
 Rect enclosing(Rect a, Rect b) {
     const int x = std::min(a.x, b.x);
     const int y = std::min(a.y, b.y);
@@ -83,6 +88,7 @@ RigReport summarise(std::span<const RigReport> reports) {
                                           [](const RigReport& a, const RigReport& b) { return a.inliers < b.inliers; });
     summarise_alignment(those_where(reports, [](const RigReport& report) { return report.alignment; }), summary);
     summarise_colour(those_where(reports, [](const RigReport& report) { return report.colour; }), summary);
+    summarise_focus(those_where(reports, [](const RigReport& report) { return report.focus_mismatch; }), summary);
     summarise_scene(those_where(reports, [](const RigReport& report) { return report.scene; }), summary);
     return summary;
 }

@@ -7,8 +7,8 @@
 
 namespace midview {
 
-/// Alignment and colour are medians; the ranges and the content take in every frame's; the matches are those of the
-/// frame with the most inliers. There must be at least one report.
+/// Alignment, colour and focus are medians; the ranges and the content take in every frame's; the matches are those of
+/// the frame with the most inliers. There must be at least one report.
 RigReport summarise(std::span<const RigReport> reports);
 
 }  // namespace midview

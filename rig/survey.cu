@@ -18,6 +18,9 @@ constexpr Bounds kUnbounded{-Survey::kReach - 1, Survey::kReach + 1};
 constexpr int kSteepest = 40;
 /// What noise alone can add to a cost.
 constexpr int kCostNoise = 12;
+/// A patch that differs by less than this from the one beside it is plain. Only its level could place it then, and a
+/// sky's shading or a lens's vignetting would pass for depth.
+constexpr int kLeastDetail = 2 * kCostNoise;
 /// Bounds wider than this say nothing.
 constexpr int kWidest = 32;
 /// Of the 25 points around one, how many must share its bound.
@@ -106,10 +109,8 @@ struct BoundDisparity {
 
     /// A true match may fall between two pixels, and then costs about half of what a shift by one does. Without room
     /// for that, the repeat of a pattern that happens to fall on a pixel would win outright.
-    MIDVIEW_HD int nearly_as_good(int least, int x, int row) const {
-        const int between_pixels = int(std::min(distance(left(x, row), left.clamped(x - 1, row)),
-                                                distance(left(x, row), left.clamped(x + 1, row)))) /
-                                   2;
+    MIDVIEW_HD static int nearly_as_good(int least, int of_shift) {
+        const int between_pixels = of_shift / 2;
         const int relative = least * 5 / 4;
         return std::max(relative, between_pixels) + std::min(relative, between_pixels) / 4 + kCostNoise;
     }
@@ -118,8 +119,14 @@ struct BoundDisparity {
         const int column = point % bounds.width;
         const int row = point / bounds.width;
         const int x = column * kSpacing;
+        const int from_before = int(distance(left(x, row), left.clamped(x - 1, row)));
+        const int from_after = int(distance(left(x, row), left.clamped(x + 1, row)));
+        if (std::max(from_before, from_after) < kLeastDetail) {
+            if (team.leads()) bounds(column, row) = Bounds{kUnbounded};
+            return;
+        }
         const unsigned best = compare(team, left(x, row), right.row(row), within_reach(x), shared);
-        const int tolerated = nearly_as_good(int(best >> 16), x, row);
+        const int tolerated = nearly_as_good(int(best >> 16), std::min(from_before, from_after));
         const int partner = int(best & 0xffff);
         const Columns in_right = good_columns(team, within_reach(x), tolerated, shared);
 
@@ -199,7 +206,7 @@ struct Count {
 }  // namespace
 
 void Survey::start(const Device& device, const StereoPair& eyes) {
-    const Thumbnails small = thumbnails_.shrink(device, eyes);
+    const Thumbnails small = thumbnails_.shrink(device, eyes, thumbnail_factor(eyes.size()));
     const Size size = small.grey.size();
     const Size points{ceil_div(size.width, kSpacing), ceil_div(size.height, kSpacing)};
     const Size rows{size.width, points.height};

@@ -51,8 +51,7 @@ int thumbnail_factor(Size eye) {
     return std::max({1, for_area, ceil_div(std::max(eye.width, eye.height), kMaxThumbnailSide)});
 }
 
-Thumbnails ThumbnailMaker::shrink(const Device& device, const StereoPair& eyes) {
-    const int factor = thumbnail_factor(eyes.size());
+Thumbnails ThumbnailMaker::shrink(const Device& device, const StereoPair& eyes, int factor) {
     const Size size{eyes.size().width / factor, eyes.size().height / factor};
     for (int eye = 0; eye < 2; ++eye) {
         const ImageView<const Rgba> source = eye == 0 ? eyes.left : eyes.right;

@@ -12,6 +12,8 @@ struct Thumbnails {
 };
 
 inline constexpr int kMaxThumbnailSide = 1024;
+/// A larger one would overflow the filter's sums.
+inline constexpr int kMaxThumbnailFactor = 32;
 
 /// The least that leaves about as many pixels as 480x270.
 int thumbnail_factor(Size eye);
@@ -19,7 +21,7 @@ int thumbnail_factor(Size eye);
 class ThumbnailMaker {
 public:
     /// The result lasts until the next call.
-    Thumbnails shrink(const Device& device, const StereoPair& eyes);
+    Thumbnails shrink(const Device& device, const StereoPair& eyes, int factor);
 
 private:
     Image<Rgba> colour_[2];

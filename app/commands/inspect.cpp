@@ -1,3 +1,4 @@
+// midview inspect: reports what is wrong with a rig.
 #include <nlohmann/json.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -52,6 +53,7 @@ void sample_frames(Source& source, FrameRange range, int count, Visit visit) {
     }
 }
 
+/// To thousandths. Adding zero turns -0 into 0.
 double rounded(double value) {
     return std::round(value * 1000) / 1000 + 0.0;
 }
@@ -92,6 +94,8 @@ Json to_json(const Findings& findings) {
     json["colour_gain"] = channels(colour.gain);
     json["colour_lift"] = channels(colour.lift);
     json["recoloured"] = rig.recoloured;
+    json["focus_mismatch_px"] = rig.focus_mismatch ? Json(rounded(std::abs(*rig.focus_mismatch))) : Json();
+    json["softer_eye"] = softer_eye(rig) ? Json(softer_eye(rig)) : Json();
     json["eyes_look_swapped"] = rig.eyes_look_swapped;
     json["corners"] = rig.corners;
     json["matches"] = rig.matches.size();
@@ -124,8 +128,12 @@ void print_text(const Findings& findings) {
                                         1000 * camera->baseline, camera->unit_stated ? "" : " (the unit is assumed)"));
     }
     for (const auto& [level, topic, text] : advise(rig)) line(topic, text, level == Advice::Level::problem);
-    if (rig.realigned && rig.alignment) line("To pin it", "--align=" + option_text(*rig.alignment));
-    if (rig.recoloured && rig.colour) line("To pin it", "--colour-match=" + option_text(*rig.colour));
+    if (rig.realigned && rig.alignment && !rig.stated_alignment) {
+        line("To pin it", "--align=" + option_text(*rig.alignment));
+    }
+    if (rig.recoloured && rig.colour && !rig.stated_colour) {
+        line("To pin it", "--colour-match=" + option_text(*rig.colour));
+    }
 }
 
 /// A line from each match's place in the left eye to its place in the right: level lines mean an aligned rig.
@@ -187,7 +195,9 @@ private:
         int most_inliers = -1;
         sample_frames(*source, settings.source.frames, samples_, [&](const StereoFrame& frame) {
             const TraceFrame traced(frame.index);
-            const CorrectedPair corrected = rig.correct(uploader.upload(frame), /*starts_shot=*/true, settings.rig);
+            const StereoPair eyes = uploader.upload(frame);
+            const CorrectedPair corrected = rig.correct(eyes, /*starts_shot=*/true, settings.rig);
+            rig.measure_focus(eyes);
             reports.push_back(rig.report());
             if (picture_path_.empty() || rig.report().inliers <= most_inliers) return;
             most_inliers = rig.report().inliers;

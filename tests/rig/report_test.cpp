@@ -17,6 +17,7 @@ RigReport sound_report() {
     report.matches.resize(105);
     report.alignment.emplace();
     report.colour.emplace();
+    report.focus_mismatch = 0.4f;
     report.scene = {4, 20};
     report.range = {0, 31};
     return report;
@@ -39,12 +40,26 @@ TEST(RigAdvice, NamesEachFlawAndItsRemedy) {
     report.alignment = {3.1f, 0.4f};
     report.colour = {.gain = {1.25f, 1, 1}};
     report.residual_error = 1.5f;
+    report.focus_mismatch = -1.84f;
     report.scene = {4, 60};
     report.eyes_look_swapped = true;
     for (const char* words : {"is 3.1 px low and rolled 0.40° anticlockwise.", "-20 % red", "midview calibrate",
-                              "--range", "--swap-eyes", "--align"}) {
+                              "--range", "--swap-eyes", "--align", "left eye is softer", "gaussian:1.8"}) {
         EXPECT_THAT(concerns(report), HasSubstr(words));
     }
+}
+
+TEST(RigAdvice, SaysWhereAStatedCorrectionMisses) {
+    RigReport report = sound_report();
+    report.realigned = report.recoloured = true;
+    report.stated_alignment = {.offset = 3};
+    report.stated_colour = {.gain = {1.3f, 1, 1}};
+    EXPECT_THAT(concerns(report), HasSubstr("--align moves them apart"));
+    EXPECT_THAT(concerns(report), HasSubstr("--colour-match sets them apart"));
+    report.alignment->offset = -3;
+    EXPECT_THAT(concerns(report), HasSubstr("3.0 px high. --align states something else."));
+    report.alignment->offset = 3;
+    EXPECT_THAT(concerns(report), HasSubstr("3.0 px low. This is being corrected."));
 }
 
 TEST(RigSummary, TakesMediansAndUnionsAndPassesOverBlankFrames) {
@@ -54,11 +69,14 @@ TEST(RigSummary, TakesMediansAndUnionsAndPassesOverBlankFrames) {
     reports[1].alignment->offset = 2;
     reports[2].alignment->offset = 9;
     reports[3].alignment->offset = 2.5f;
+    reports[1].focus_mismatch = 2;
+    reports[3].focus_mismatch = 1.5f;
     reports[2].range = {-10, 21};
     reports[2].eyes_look_swapped = true;
     const RigReport summary = summarise(reports);
     EXPECT_EQ(summary.alignment->offset, 2.5f);
     EXPECT_EQ(summary.range, (DisparityRange{-10, 31}));
+    EXPECT_EQ(summary.focus_mismatch, 1.5f);
     EXPECT_FALSE(summary.eyes_look_swapped);
     EXPECT_THAT(concerns(summary), HasSubstr("changes by up to 6.5 px"));
 }

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/error.hpp"
+#include "tests/rig/lens_flaws.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/eyes.hpp"
 
@@ -73,6 +74,51 @@ TEST_P(RigStage, KeepsASmallNearObjectWithoutCorners) {
         }
     }
     EXPECT_TRUE(covers(show(eyes).range, 3, 70, 96));
+}
+
+TEST_P(RigStage, DoesNotTakeASkysShadingForDepth) {
+    // The right eye's sky is 10 levels lighter, which is the level of the left eye's 30 columns further on.
+    Eyes eyes = bands(kSize, {5});
+    for (int y = 0; y < 60; ++y) {
+        for (int x = 0; x < kSize.width; ++x) {
+            const auto sky = [&](int column) { return Grey(130 + column / 3 + y / 2); };
+            eyes.left(x, y) = {sky(x), sky(x), sky(x), 255};
+            eyes.right(x, y) = {sky(x + 30), sky(x + 30), sky(x + 30), 255};
+        }
+    }
+    show(eyes);
+    EXPECT_LE(report().scene.value().max, 7);
+}
+
+TEST_P(RigStage, WarnsOnceOfARangeBeyondThePicture) {
+    const auto messages = [&](DisparityRange range) {
+        settings.range = range;
+        ::testing::internal::CaptureStderr();
+        show(blank_eyes({40, 8}));
+        return ::testing::internal::GetCapturedStderr();
+    };
+    EXPECT_THAT(messages({40, 90}), ::testing::HasSubstr("--range 40:90"));
+    EXPECT_EQ(messages({41, 90}), "");
+    EXPECT_EQ(messages({39, 90}), "");
+    EXPECT_THAT(messages({-90, -40}), ::testing::HasSubstr("40 px wide"));
+}
+
+TEST_P(RigStage, MeasuresFocusOnlyOnRequestAndThenSeldom) {
+    Eyes eyes = bands(kSize, {5});
+    show(eyes);
+    EXPECT_FALSE(report().focus_mismatch);
+    rig->measure_focus(shown.pair());
+    const float sharp = report().focus_mismatch.value();
+
+    eyes.right = blurred(eyes.right, 1.5);
+    show(eyes, false);
+    rig->measure_focus(shown.pair());
+    EXPECT_EQ(report().focus_mismatch, sharp);
+    show(eyes, false, 2 * kFramesToNotice);
+    rig->measure_focus(shown.pair());
+    EXPECT_NEAR(report().focus_mismatch.value(), 1.5, 0.2);
+    show(eyes);
+    EXPECT_FALSE(report().focus_mismatch);
 }
 
 TEST_P(RigStage, MeasuresAndUndoesOffsetRollAndZoom) {
@@ -227,7 +273,8 @@ TEST_P(RigStage, FollowsBarsThatChangeWithinAShot) {
     const Rect tall{0, 10, 320, 180};
     const Eyes eyes = bands(kSize, {5});
     show(boxed(eyes, wide));
-    EXPECT_EQ(show(boxed(eyes, tall), false, 4).content, tall);
+    show(boxed(eyes, wide), false, 3);
+    EXPECT_EQ(show(boxed(eyes, tall), false, 2).content, tall);
     EXPECT_EQ(show(boxed(eyes, wide), false, 4).content, tall);
     EXPECT_EQ(show(boxed(eyes, wide), false, kFramesToNotice).content, wide);
     EXPECT_EQ(show(blank_eyes(kSize)).content, wide);

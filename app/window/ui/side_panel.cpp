@@ -115,7 +115,7 @@ void SidePanel::monitor_choice() {
 }
 
 void SidePanel::rig_page() {
-    const RigReport& report = viewer_.pictures().pipeline().rig().report();
+    const RigReport& report = viewer_.pictures().pipeline().rig_report();
     // A fixed height, so that the controls below stay put while the advice changes.
     ImGui::BeginChild("advice", {0, em(17)});
     for (const Advice& advice : advise(report)) {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "media/still.hpp"
+#include "tests/rig/lens_flaws.hpp"
 #include "tests/support/eyes.hpp"
 #include "tests/support/files.hpp"
 
@@ -41,6 +42,28 @@ TEST(InspectCommand, ReportsAPackedStillInJsonWordsAndAPicture) {
                 HasSubstr("3.1 px low"));
     EXPECT_EQ(read_still(folder / "matches.png").size(), kEye);
     EXPECT_NE(run_midview({"inspect", folder / "photo.png", "-o", folder / "photo.png"}).exit_code, 0);
+}
+
+TEST(InspectCommand, NamesTheSofterEyeAndItsBlur) {
+    const ScratchFolder folder;
+    const Eyes eyes = bands(kEye, {-8, 10});
+    write_still(folder / "left.ppm", without_alpha(eyes.left));
+    write_still(folder / "soft.ppm", without_alpha(blurred(eyes.left, 1.5)));
+    write_still(folder / "right.ppm", without_alpha(eyes.right));
+    const auto json = inspect({folder / "soft.ppm", folder / "right.ppm"});
+    EXPECT_EQ(json.at("softer_eye"), "left");
+    EXPECT_NEAR(double(json.at("focus_mismatch_px")), 1.5, 0.2);
+    EXPECT_TRUE(inspect({folder / "left.ppm", folder / "right.ppm"}).at("softer_eye").is_null());
+}
+
+TEST(InspectCommand, OffersToPinOnlyWhatItFoundItself) {
+    const ScratchFolder folder;
+    const Eyes eyes = bands(kEye, {5});
+    write_still(folder / "left.ppm", without_alpha(eyes.left));
+    write_still(folder / "right.ppm", without_alpha(tinted(tilted(eyes.right, 3, 0), {0.7f, 0.7f, 0.7f})));
+    const std::string report = run_midview({"inspect", folder / "left.ppm", folder / "right.ppm", "--align=3"}).out;
+    EXPECT_THAT(report, HasSubstr("--colour-match="));
+    EXPECT_THAT(report, ::testing::Not(HasSubstr("--align=")));
 }
 
 TEST(InspectCommand, SamplesAllThroughClipsOfUnequalLength) {
