@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/rect.hpp"
 #include "vision/features/linear_system.hpp"
 #include "vision/features/ransac.hpp"
 #include "vision/features/subpixel.hpp"
@@ -113,8 +114,7 @@ void EyeMatcher::start(const Device& device, const StereoPair& eyes, Rect conten
 }
 
 void EyeMatcher::start(const Device& device, const StereoPair& eyes, int factor) {
-    const Size size = eyes.size();
-    match(device, thumbnails_.shrink(device, eyes, factor), {0, 0, size.width, size.height}, size);
+    match(device, thumbnails_.shrink(device, eyes, factor), whole(eyes.size()), eyes.size());
 }
 
 void EyeMatcher::match(const Device& device, const Thumbnails& small, Rect content, Size frame) {
@@ -127,9 +127,9 @@ void EyeMatcher::match(const Device& device, const Thumbnails& small, Rect conte
 
     const auto factor = float(small.factor);
     const Point origin{float(content.x) + (factor - 1) / 2, float(content.y) + (factor - 1) / 2};
-    const Centring whole = Centring::of(frame);
-    const Centring centring{{(whole.centre.x - origin.x) / factor, (whole.centre.y - origin.y) / factor},
-                            whole.unit / factor};
+    const Centring in_frame = Centring::of(frame);
+    const Centring centring{{(in_frame.centre.x - origin.x) / factor, (in_frame.centre.y - origin.y) / factor},
+                            in_frame.unit / factor};
     Summary* summary = summary_.prepare(device);
     ransac(device, RowProblem{centring}, matches, {}, hypotheses_, &summary->consensus);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/rect.hpp"
 #include "rig/alignment.hpp"
 #include "rig/range.hpp"
 
@@ -62,12 +63,6 @@ void summarise_focus(const Reports& measured, RigReport& summary) {
     summary.focus_mismatch = median(measured, [](const RigReport& report) { return *report.focus_mismatch; });
 }
 
-Rect enclosing(Rect a, Rect b) {
-    const int x = std::min(a.x, b.x);
-    const int y = std::min(a.y, b.y);
-    return {x, y, std::max(a.x + a.width, b.x + b.width) - x, std::max(a.y + a.height, b.y + b.height) - y};
-}
-
 void summarise_scene(const Reports& measured, RigReport& summary) {
     if (measured.empty()) return;
     summary.scene = measured.front()->scene;
@@ -76,7 +71,7 @@ void summarise_scene(const Reports& measured, RigReport& summary) {
     for (const RigReport* report : measured) {
         summary.scene = joined(*summary.scene, *report->scene);
         summary.range = joined(summary.range, report->range);
-        if (report->frame == summary.frame) summary.content = enclosing(summary.content, report->content);
+        if (report->frame == summary.frame) summary.content = hull(summary.content, report->content);
     }
     summary.eyes_look_swapped = mostly(measured, &RigReport::eyes_look_swapped);
 }

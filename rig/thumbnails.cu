@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/channels.hpp"
 #include "core/for_each_pixel.hpp"
-#include "rig/channels.hpp"
 
 namespace midview {
 namespace {

@@ -15,13 +15,12 @@ constexpr double kFarthestCentre = 0.15;
 /// No rig is 2 mm wide and few are 2 m, so this parts the two common units.
 constexpr double kWidestRigInMetres = 2;
 
-/// Only the left camera's centre can tell whether a file without a size suits the pictures.
-void require_centred(const StatedRig& rig, Size eye, const std::string& origin) {
-    const cv::Matx33d camera = rig.lenses ? rig.lenses->front().matrix : rig.projections[0].get_minor<3, 3>(0, 0);
+/// Only a camera's centre can tell whether a file without a size suits the pictures.
+void require_centred(const cv::Matx33d& camera, Size eye, const std::string& origin) {
     if (std::abs(camera(0, 2) / eye.width - 0.5) > kFarthestCentre ||
         std::abs(camera(1, 2) / eye.height - 0.5) > kFarthestCentre) {
         throw Error(
-            "{}: it states no size, and its centre ({:.0f}, {:.0f}) does not suit eyes of {}x{}; add the lines "
+            "{}: it states no size, and its centre ({:.0f}, {:.0f}) does not suit pictures of {}x{}; add the lines "
             "`image_width: W` and `image_height: H` with the size it was made for",
             origin, camera(0, 2), camera(1, 2), eye.width, eye.height);
     }
@@ -33,7 +32,7 @@ cv::Matx33d scaling(Size stated, Size eye, const std::string& origin) {
     const double y = double(eye.height) / stated.height;
     if (std::abs(x / y - 1) > kAspectTolerance) {
         throw Error(
-            "{}: it is for eyes of {}x{}, and these are {}x{}, another shape; calibrate in the mode you film "
+            "{}: it is for pictures of {}x{}, and these are {}x{}, another shape; calibrate in the mode you film "
             "in, or check --layout",
             origin, stated.width, stated.height, eye.width, eye.height);
     }
@@ -72,14 +71,17 @@ void rectify_stated(StatedRig& rig, Size size, const std::string& origin) {
     throw Error("{}: these cameras cannot be rectified; check their distortion and rotation", origin);
 }
 
+Lens scaled_lens(const StatedLens& lens, const cv::Matx33d& scale) {
+    const cv::Matx33f camera = scale * lens.matrix;
+    const cv::Matx<float, 8, 1> d = lens.distortion;
+    return {
+        {camera(0, 0), camera(1, 1)}, {camera(0, 2), camera(1, 2)}, {d(0), d(1), d(2), d(3), d(4), d(5), d(6), d(7)}};
+}
+
 EyeMap eye_map(const StatedLens& lens, const cv::Matx33d& rotation, const cv::Matx34d& projection,
                const cv::Matx33d& scale) {
     const cv::Matx33f ray_of_pixel = (scale * projection.get_minor<3, 3>(0, 0) * rotation).inv();
-    const cv::Matx33f camera = scale * lens.matrix;
-    const cv::Matx<float, 8, 1> d = lens.distortion;
-    EyeMap map{
-        {},
-        {{camera(0, 0), camera(1, 1)}, {camera(0, 2), camera(1, 2)}, {d(0), d(1), d(2), d(3), d(4), d(5), d(6), d(7)}}};
+    EyeMap map{{}, scaled_lens(lens, scale)};
     for (int row = 0; row < 3; ++row) std::copy_n(&ray_of_pixel(row, 0), 3, map.ray_of_pixel.m[row]);
     return map;
 }
@@ -115,7 +117,10 @@ Calibration read_calibration(const std::vector<std::string>& paths, Size eye) {
     if (rig.lenses) {
         for (const StatedLens& lens : *rig.lenses) require_camera(lens.matrix, origin);
     }
-    if (!rig.size) require_centred(rig, eye, origin);
+    if (!rig.size) {
+        require_centred(rig.lenses ? rig.lenses->front().matrix : rig.projections[0].get_minor<3, 3>(0, 0), eye,
+                        origin);
+    }
     const cv::Matx33d scale = scaling(rig.size.value_or(eye), eye, origin);
     if (rig.pose) {
         require_side_by_side(rig.pose->translation, origin);
@@ -130,6 +135,14 @@ Calibration read_calibration(const std::vector<std::string>& paths, Size eye) {
         calibration.right = eye_map(rig.lenses->back(), rig.rotations[1], rig.projections[1], scale);
     }
     return calibration;
+}
+
+Lens read_lens(const std::vector<std::string>& paths, Size picture) {
+    const std::optional<StatedCamera> camera = paths.size() == 1 ? interpret_camera(Fields(paths[0])) : std::nullopt;
+    if (!camera) return read_calibration(paths, picture).left.lens;
+    require_camera(camera->lens.matrix, paths[0]);
+    if (!camera->size) require_centred(camera->lens.matrix, picture, paths[0]);
+    return scaled_lens(camera->lens, scaling(camera->size.value_or(picture), picture, paths[0]));
 }
 
 }  // namespace midview

@@ -30,4 +30,8 @@ struct Calibration {
 /// their content. One for another size is scaled, with a notice, if its aspect is the eye's; otherwise this throws.
 Calibration read_calibration(const std::vector<std::string>& paths, Size eye);
 
+/// The lens of a single camera's file from OpenCV or ROS, or the left one of a stereo calibration, scaled likewise.
+/// Pictures that are already rectified have the identity.
+Lens read_lens(const std::vector<std::string>& paths, Size picture);
+
 }  // namespace midview

@@ -81,7 +81,9 @@ std::string as_one_document(std::string_view text) {
 
 class EntryReader {
 public:
-    explicit EntryReader(const std::string& path) : path_(path), text_(read_text_file(path, "a calibration")) {}
+    explicit EntryReader(const std::string& path) : path_(path), text_(read_text_file(path, "a calibration")) {
+        if (text_.find('\n') == kNone) std::replace(text_.begin(), text_.end(), '\r', '\n');
+    }
 
     std::vector<Entry> read() && {
         const std::vector<Line> lines = content_lines(text_);
@@ -89,7 +91,7 @@ public:
         const auto assigns = [](Line line) { return line.text.find('=') < line.text.find(':'); };
         // KITTI's lines look like YAML's, but their indentation means nothing.
         const auto is_labelled = [](Line line) {
-            return line.text.find(':') < line.text.size() - 1 && line.text.find_first_of("{!&*%") == kNone;
+            return line.text.find(':') < line.text.size() - 1 && line.text.find_first_of("[{!&*%") == kNone;
         };
         const std::string_view first = lines.front().text;
         if (first.starts_with('<')) {

@@ -202,6 +202,13 @@ StatedRig from_zed(const Fields& file, Size eye) {
 
 }  // namespace
 
+std::optional<StatedCamera> interpret_camera(const Fields& file) {
+    const std::string matrix_name = file.any_of({"camera_matrix", "cameramatrix", "k"});
+    if (!file.has(matrix_name)) return std::nullopt;
+    const std::string distortion_name = file.any_of({"distortion_coefficients", "dist_coeffs", "distcoeffs", "d"});
+    return StatedCamera{stated_size(file), lens(file, matrix_name, distortion_name)};
+}
+
 StatedRig interpret(const std::vector<Fields>& files, Size eye) {
     if (files.front().has("projection_matrix")) return from_ros(files);
     Fields all = files.front();

@@ -38,6 +38,14 @@ struct StatedRig {
 /// Recognises the format by its names. `eye` picks among a ZED's modes, and between KITTI's raw and rectified forms.
 StatedRig interpret(const std::vector<Fields>& files, Size eye);
 
+struct StatedCamera {
+    std::optional<Size> size;
+    StatedLens lens;
+};
+
+/// Empty unless the file is that of a single camera.
+std::optional<StatedCamera> interpret_camera(const Fields& file);
+
 /// Works out the rotations and projections from the pose, for pictures of `size` that are to have no empty borders.
 void rectify(StatedRig& rig, Size size);
 

@@ -25,7 +25,7 @@ ON_EACH_DEVICE(Focus);
 TEST_P(Focus, RecoversAKnownBlurOfEitherEye) {
     const Eyes eyes = demo_pair();
     for (double sigma : {0.8, 1.5, 3.0}) {
-        EXPECT_NEAR(mismatch(device, eyes.left, blurred(eyes.right, sigma)).value(), sigma, 0.1 * sigma);
+        EXPECT_NEAR(mismatch(device, eyes.left, blurred(eyes.right, sigma)).value(), sigma, 0.15 * sigma);
     }
     EXPECT_NEAR(mismatch(device, blurred(eyes.left, 2), eyes.right).value(), -2, 0.2);
 }

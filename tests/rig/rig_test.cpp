@@ -77,13 +77,13 @@ TEST_P(RigStage, KeepsASmallNearObjectWithoutCorners) {
 }
 
 TEST_P(RigStage, DoesNotTakeASkysShadingForDepth) {
-    // The right eye's sky is 10 levels lighter, which is the level of the left eye's 30 columns further on.
+    // The right eye's sky is 8 levels lighter, as the left eye's is 64 columns further on.
     Eyes eyes = bands(kSize, {5});
     for (int y = 0; y < 60; ++y) {
         for (int x = 0; x < kSize.width; ++x) {
-            const auto sky = [&](int column) { return Grey(130 + column / 3 + y / 2); };
+            const auto sky = [&](int column) { return Grey(130 + column / 8 + y / 2); };
             eyes.left(x, y) = {sky(x), sky(x), sky(x), 255};
-            eyes.right(x, y) = {sky(x + 30), sky(x + 30), sky(x + 30), 255};
+            eyes.right(x, y) = {sky(x + 64), sky(x + 64), sky(x + 64), 255};
         }
     }
     show(eyes);

@@ -94,6 +94,15 @@ TEST(CalibrationFile, RosTakesItsTwoCamerasInEitherOrder) {
     EXPECT_THAT(refusal({replaced(right, "plumb_bob", "equidistant"), ros_camera("0")}), HasSubstr("equidistant"));
 }
 
+TEST(CalibrationFile, ALensComesFromOneCameraOrTheLeftOfTwo) {
+    const ScratchFolder folder;
+    write_file(folder / "one.yaml", ros_camera("0"));
+    write_file(folder / "two.yml", opencv_text(".yml"));
+    EXPECT_EQ(read_lens({folder / "one.yaml"}, {640, 480}), (Lens{{600, 600}, {320.5, 240.5}, {.k1 = -0.2f}}));
+    EXPECT_EQ(read_lens({folder / "two.yml"}, kEye), read_texts({opencv_text(".yml")}).left.lens);
+    EXPECT_THROW(read_lens({folder / "one.yaml"}, {640, 360}), Error);
+}
+
 TEST(CalibrationFile, KittiProjectionsNeedNoResampling) {
     const std::string left = "4e2 0 160 20 0 400 120 0 0 0 1 0\n";
     const std::string right = "4e2 0 160 -180 0 400 120 0 0 0 1 0\n";
@@ -139,6 +148,7 @@ TEST(CalibrationFile, IsReadAsEditorsSaveIt) {
     EXPECT_FLOAT_EQ(read_texts({as_edited(replaced(kMiddlebury, "=", " = "))}).camera.baseline, 0.1505f);
     EXPECT_EQ(read_texts({as_edited(opencv_text(".yml"))}).right, read_texts({opencv_text(".yml")}).right);
     EXPECT_EQ(read_texts({as_edited(opencv_text(".xml"))}).right, read_texts({opencv_text(".yml")}).right);
+    EXPECT_FLOAT_EQ(read_texts({replaced(kMiddlebury, "\n", "\r")}).camera.baseline, 0.1505f);
     const std::string kitti = "P0:400 0 160 0 0 400 120 0 0 0 1 0\n\t P1 : 400 0 160 -200 0 400 120 0 0 0 1 0\n";
     EXPECT_FLOAT_EQ(read_texts({as_edited(kitti)}).camera.baseline, 0.5f);
 }
