@@ -67,13 +67,13 @@ struct Renderer::State {
 
     /// A quilt is too many fragments for a card whose strength is computing, so the card paints it with CUDA.
     /// RGB-D is painted ahead too, because the painter is given the depth in place of the plan.
-    ImageView<const Rgba> paint_ahead(const DisplaySettings& display) {
+    ImageView<const Rgba> paint_ahead(const Drawing& planned, const DisplaySettings& display) {
         const bool cuda_quilt = device.is_cuda() && painter_kind != RendererKind::cpu && is_multi_view(display.kind);
         if (display.test_card) {
-            paint_test_card(device, drawing.views, painted);
+            paint_test_card(device, planned.views, painted);
         } else if (cuda_quilt || display.kind == Display::rgbd) {
             const TraceScope scope(device, "warp");
-            paint_views(device, drawing, painted);
+            paint_views(device, planned, painted);
         } else {
             return {};
         }
@@ -106,7 +106,7 @@ Renderer::~Renderer() = default;
 const Picture& Renderer::draw(const Scene& scene, const RenderSettings& settings) {
     State& state = *state_;
     ViewLayout& layout = state.layout;
-    Drawing& drawing = state.drawing = {};
+    Drawing drawing = state.drawing = {};  // Kept only once it is painted: a failure leaves nothing to point at.
     state.follow(settings);
     state.content = scene.content.size();
     layout = lay_out(scene, settings.display, state.panel);
@@ -120,12 +120,13 @@ const Picture& Renderer::draw(const Scene& scene, const RenderSettings& settings
     if (scene.view_disparity.empty()) {
         drawing.plan = state.planner.plan(state.device, drawing.material, drawing.views, settings.synthesis);
     }
-    drawing.painted = state.paint_ahead(settings.display);
+    drawing.painted = state.paint_ahead(drawing, settings.display);
     if (settings.display.kind == Display::rgbd) {
         drawing.plan = state.front_depth.plan(state.device, drawing.material.disparity, drawing.views);
     }
     drawing.composition = composition_for(layout, scene.range, settings.display, state.panel);
     state.painter->paint(drawing);
+    state.drawing = drawing;
     return *state.painter;
 }
 

@@ -43,16 +43,19 @@ DepthExtent DepthGauge::measure(const Device& device, const Scene& scene) {
     if (scene.revision != 0 && scene.revision == revision_) return extent_;
     const double elapsed = time_ ? scene.time - *time_ : 0;
     if (scene.starts_shot || elapsed <= 0 || elapsed > kLongestGapSeconds) frames_in_shot_ = 0;
-    revision_ = scene.revision;
-    time_ = scene.time;
 
-    const std::size_t frame = frames_in_shot_++;
+    // Counted only once its reading is on its way, so that a failure leaves none missing.
+    const std::size_t frame = frames_in_shot_;
     Readback<Disparity>& reading = readings_[frame % readings_.size()];
     Disparity* const samples = reading.prepare(device, int(kSampleGrid.area()));
     for_each_pixel(
         device, kSampleGrid,
         SampleMap{scene.disparity.left, {samples, kSampleGrid.width, kSampleGrid.height, kSampleGrid.width}});
     reading.send(device);
+    ++frames_in_shot_;
+    revision_ = scene.revision;
+    time_ = scene.time;
+
     if (frame == 0) {
         extent_ = extent_of(reading);
     } else if (frame > kLag) {

@@ -9,6 +9,9 @@ namespace {
 
 using namespace glsl;
 
+/// Stages run over all views stacked one below the other, and a CUDA grid holds no more rows than this.
+constexpr int kMostStackedRows = 65535 * 8;
+
 /// Sets the grid, the tile and the picture, and returns the aspect at which a tile is shown.
 float set_tiles(Views& views, Size frame, const DisplaySettings& display, const Panel& panel) {
     if (is_multi_view(display.kind)) {
@@ -84,6 +87,12 @@ ViewLayout lay_out(const Scene& scene, const DisplaySettings& display, const Pan
     ViewLayout layout;
     Views& views = layout.views;
     const float shown_aspect = set_tiles(views, scene.frame, display, panel);
+
+    if (views.count * views.tile.y > kMostStackedRows) {
+        throw UsageError(
+            "--quilt-grid {}x{} makes {} views of {} rows each, and {} rows in all is the most; use a squarer grid",
+            views.grid.x, views.grid.y, views.count, views.tile.y, kMostStackedRows);
+    }
 
     const vec2 frame = to_vector(scene.frame);
     const float wider = frame.x / frame.y / shown_aspect;

@@ -34,6 +34,7 @@ struct Canvas {
     gl::Texture colour;
     gl::Texture depth;
     gl::Framebuffer framebuffer;
+    glsl::Views cleared_for{};  ///< Black outside the windows of these.
 };
 
 struct Passes {
@@ -95,6 +96,7 @@ private:
         if (!paints_views) {
             handover_.add(painted_, drawing.painted, gl::Format::rgba8);
         } else if (material.revision != eyes_revision_) {
+            eyes_revision_ = 0;
             handover_.add(left_, material.doubled.left, gl::Format::rgba8);
             handover_.add(right_, material.doubled.right, gl::Format::rgba8);
         }
@@ -114,7 +116,7 @@ private:
         std::optional<Passes>& passes = drawing.plan.empty() ? classic_ : planned_;
         if (!passes) passes.emplace(drawing.plan.empty() ? "classic" : "planned");
         views_.bind(glsl::to_size(views.picture), true);
-        if (!same_windows(std::exchange(cleared_for_, views), views)) {
+        if (!same_windows(std::exchange(views_.cleared_for, views), views)) {
             glClearColor(0, 0, 0, 0);
             glClear(GL_COLOR_BUFFER_BIT);
         }
@@ -159,7 +161,6 @@ private:
     std::optional<Passes> classic_;
     std::optional<Passes> planned_;
     std::optional<gl::Program> compose_;
-    glsl::Views cleared_for_{};
     Canvas views_;
     Canvas composed_;
     const gl::Texture* picture_ = &views_.colour;

@@ -58,6 +58,8 @@ public:
     StagePainter(Device planner, Device painter) : planner_(std::move(planner)), device_(std::move(painter)) {}
 
     void paint(const Drawing& planned) override {
+        picture_ = {};  // Its storage may go, whether or not a new one comes.
+        shown_ = false;
         Drawing drawing = paints_where_planned() ? planned : ferry_.carry(planner_, device_, planned);
         if (drawing.painted.empty()) {
             const TraceScope scope(device_, "warp");
@@ -70,7 +72,6 @@ public:
             compose_picture(device_, drawing, composed_);
             picture_ = composed_;
         }
-        shown_ = false;
     }
 
     void finish() override { device_.synchronize(); }
@@ -100,7 +101,8 @@ private:
 
     const gl::Texture& shown() const {
         if (!showcase_) showcase_.emplace(device_);
-        if (!std::exchange(shown_, true)) showcase_->show(picture_);
+        if (!shown_) showcase_->show(picture_);
+        shown_ = true;
         return showcase_->texture();
     }
 

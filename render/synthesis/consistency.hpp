@@ -28,8 +28,9 @@ public:
         MIDVIEW_UNROLL
         for (int dy = -1; dy <= 1; ++dy) {
             MIDVIEW_UNROLL
-            for (int dx = -1; dx <= 1; ++dx)
+            for (int dx = -1; dx <= 1; ++dx) {
                 halves += glsl::ivec4(dx <= 0, dx >= 0, dy <= 0, dy >= 0) * difference(dx, dy);
+            }
         }
         return float(glsl::min(glsl::min(halves.x, halves.y), glsl::min(halves.z, halves.w))) / 6;
     }

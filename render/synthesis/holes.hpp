@@ -23,20 +23,28 @@ public:
     MIDVIEW_HD Landing background() const { return at(shore_); }
 
     /// The column to borrow from: the background mirrored in the hole's edge, to and fro if there is too little of it.
-    /// That continues a texture where repeating the last pixel would draw streaks.
-    MIDVIEW_HD int mirrored_column() const {
+    /// That continues a texture where repeating the last pixel would draw streaks. The mirror ends before anything of
+    /// another colour, which would be seen twice. `colour_at(column)` is what the view shows there.
+    template <class ColourAt>
+    MIDVIEW_HD int mirrored_column(ColourAt colour_at) const {
+        int first = shore_;
+        for (int skipped = 0; skipped < kShoreWidth && continues(first + inland_); ++skipped) first += inland_;
+        const Rgba colour = colour_at(first);
+        const auto belongs = [&](int x) {
+            return continues(x) && colour_distance(colour_at(x), colour) <= kTextureContrast;
+        };
         const int depth = glsl::abs(x_ - shore_) - 1;
-        int run = 1;
-        while (run <= depth + kShoreWidth && continues(shore_ + inland_ * run)) ++run;
-        const int skipped = glsl::min(int(kShoreWidth), run - 1);
-        const int usable = run - skipped;
+        int usable = 1;
+        while (usable <= depth && belongs(first + inland_ * usable)) ++usable;
         const int folded = depth % (2 * usable);
-        return shore_ + inland_ * (skipped + glsl::min(folded, 2 * usable - 1 - folded));
+        return first + inland_ * glsl::min(folded, 2 * usable - 1 - folded);
     }
 
 private:
     /// The background's last pixels may hold some of the foreground's colour.
     static constexpr int kShoreWidth = 2;
+    /// Summed over the channels.
+    static constexpr int kTextureContrast = 90;
 
     MIDVIEW_HD Landing at(int x) const { return x >= 0 && x < width_ ? row_[x].front() : Landing{}; }
 

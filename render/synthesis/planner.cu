@@ -102,7 +102,7 @@ struct WeighRivals : Planning {
         if (site.front.empty()) {
             const Hole hole(window.row(pixel.y), window.width, pixel.x);
             site.front = Landing::of(hole.background().empty() ? 0 : hole.background().disparity(), 0);
-            if (lies_beyond_the_eyes(hole, site)) return borrow(window, site, hole.mirrored_column());
+            if (lies_beyond_the_eyes(hole, site)) return borrow(window.row(pixel.y), site, hole);
             candidates.vote(site.front.disparity(), 2 * kOwnVotes, kSpare);
         }
         collect_votes<kNeighbourPairs>(candidates, window, pixel.x, pixel.y, kSpare);
@@ -141,8 +141,13 @@ struct WeighRivals : Planning {
                surely_hidden(maps.right, maps.confidence.right, columns.y);
     }
 
-    MIDVIEW_HD static PlanEntry borrow(ImageView<const Landings> window, const Site& site, int column) {
-        const Landings lender = window(column, site.pixel.y);
+    MIDVIEW_HD PlanEntry borrow(const Landings* row, const Site& site, const Hole& hole) const {
+        const int column = hole.mirrored_column([&](int x) {
+            const Landing front = row[x].front();
+            const vec2 columns = eye_columns(site.view, float(x), in_pixels(front.disparity()));
+            return PatchPair(material.doubled, columns, site.pixel.y).colour(front.bits == row[x].right.bits);
+        });
+        const Landings lender = row[column];
         PlanEntry entry = plain_entry(Disparity(lender.front().disparity()), site.view.position, lender.sight(), kHole);
         entry.second = Disparity(column - site.pixel.x);
         return entry;

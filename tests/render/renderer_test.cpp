@@ -90,6 +90,28 @@ TEST_P(Rendering, AMovedViewpointReusesTheEyesAndANewRevisionDoesNot) {
     EXPECT_EQ(GpuMemoryClaim::total(), memory);
 }
 
+TEST_P(Rendering, OneRendererTakesEveryDisplayAtTinyAndLopsidedSizes) {
+    for (RendererKind kind : {RendererKind::gl, RendererKind::automatic}) {
+        Renderer renderer(device);
+        RenderSettings settings;
+        settings.renderer = kind;
+        settings.position = 1.5f;
+        settings.display.overrides.quilt_size = {17, 6};
+        for (Size size : {Size{1, 1}, Size{300, 1}, Size{1, 300}, Size{3, 2}}) {
+            const CardScene card(device, size);
+            for (int display = 0; display <= int(Display::lenticular); ++display) {
+                settings.display.kind = Display(display);
+                settings.display.size = settings.display.kind == Display::lenticular ? Size{5, 7} : Size{};
+                RenderSettings afresh = settings;
+                afresh.renderer = RendererKind::cpu;
+                EXPECT_GT(psnr(pixels_of(renderer.draw(card.scene(), settings)), drawn(device, card.scene(), afresh)),
+                          45)
+                    << "display " << display << " of " << size.width << 'x' << size.height;
+            }
+        }
+    }
+}
+
 TEST(Sweep, SwingsFromEyeToEye) {
     RenderSettings settings;
     EXPECT_EQ(drawn_position(settings, 1), 0.5f);

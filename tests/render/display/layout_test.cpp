@@ -1,5 +1,6 @@
 #include "render/display/layout.hpp"
 
+#include "core/error.hpp"
 #include "tests/render/scenes.hpp"
 #include "tests/support/devices.hpp"
 
@@ -111,6 +112,11 @@ TEST_P(Displays, QuiltsRunFromTheBottomLeftWithSparePixelsAtTheTopRight) {
     EXPECT_GT(psnr(part(quilt, {320, 1, 160, 60}), right), 50);
     EXPECT_EQ(quilt(100, 0), kBlack);
     EXPECT_EQ(quilt(480, 50), kBlack);
+}
+
+TEST_P(Displays, AQuiltOfTooManyRowsIsRefusedBeforeItIsMade) {
+    settings.display.overrides = {.quilt_grid = {kMaxViews, 1}, .quilt_size = {kMaxPictureSide, kMaxPictureSide}};
+    EXPECT_THROW(show(Display::quilt), UsageError);
 }
 
 TEST_P(Displays, FitLeavesBarsAndCropFills) {

@@ -26,6 +26,24 @@ Image<Rgba> drawn_with_card_grown(const Device& on, int grown, Synthesis effort)
     return drawn(on, scene, settings);
 }
 
+/// `green(x)` is the wall's level at a column of the left eye.
+Image<Rgba> red_card_seen_from(const Device& on, float position, Grey (*green)(int)) {
+    const CardScene card(on);
+    const auto eye = [&](int right) {
+        const auto colour = [&](int x, int y) {
+            if (card.disparity_at(float(right), x, y) == CardScene::kCard) return Rgba{255, 0, 0, 255};
+            return Rgba{0, green(x + right * CardScene::kWall), 99, 255};
+        };
+        return to_device(on, make_image({160, 60}, colour).view());
+    };
+    const Image<Rgba> left = eye(0), right = eye(1);
+    Scene scene = card.scene();
+    scene.pair = {left, right};
+    RenderSettings settings;
+    settings.position = position;
+    return drawn(on, scene, settings);
+}
+
 using Planning = OnEachDevice;
 ON_EACH_DEVICE(Planning);
 
@@ -39,23 +57,9 @@ TEST_P(Planning, ColoursPutRightAnEdgeThatTheMapsMisplace) {
 }
 
 TEST_P(Planning, BeyondTheEyesHolesGetTheBackgroundsTexture) {
-    // A red card on a wall whose green changes from each column to the next.
     const CardScene card(device);
-    const auto eye = [&](float position) {
-        return to_device(device, make_image({160, 60}, [&](int x, int y) {
-                                     const bool on_card = card.disparity_at(position, x, y) == CardScene::kCard;
-                                     return on_card ? Rgba{255, 0, 0, 255}
-                                                    : Rgba{0, Grey((x + int(position) * CardScene::kWall) % 8 * 32), 99,
-                                                           255};
-                                 }).view());
-    };
-    const Image<Rgba> left = eye(0), right = eye(1);
-    Scene scene = card.scene();
-    scene.pair = {left, right};
     for (float position : {-1.0f, 2.0f}) {
-        RenderSettings settings;
-        settings.position = position;
-        const Image<Rgba> view = drawn(device, scene, settings);
+        const Image<Rgba> view = red_card_seen_from(device, position, [](int x) { return Grey(x % 8 * 12); });
         for (int x = 1; x < 159; ++x) {
             const bool on_card = card.disparity_at(position, x, 30) == CardScene::kCard;
             EXPECT_NEAR(view(x, 30).r, on_card ? 255 : 0, 30) << x << " at " << position;
@@ -63,6 +67,13 @@ TEST_P(Planning, BeyondTheEyesHolesGetTheBackgroundsTexture) {
             EXPECT_FALSE(streak) << x << " at " << position;
         }
     }
+}
+
+TEST_P(Planning, AThingBesideAHoleIsNotDoubled) {
+    // The card starts at column 64, and seen from the left it uncovers 16 columns beside this stripe.
+    const auto stripe = [](int x) { return Grey(x >= 52 && x < 56 ? 255 : 0); };
+    const Image<Rgba> view = red_card_seen_from(device, -1, stripe);
+    for (int x = 0; x < 160; ++x) EXPECT_EQ(view(x, 30).g, stripe(x - CardScene::kWall)) << x;
 }
 
 TEST(Plans, OfCudaAgreeWithTheCpus) {
