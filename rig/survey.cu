@@ -14,12 +14,10 @@ using Bounds = Survey::Bounds;
 
 /// Thumbnail pixels from one surveyed point to the next.
 constexpr int kSpacing = 2;
-constexpr Bounds kUnbounded{-Survey::kReach - 1, Survey::kReach + 1};
 constexpr int kSteepest = 40;
 /// What noise alone can add to a cost.
 constexpr int kCostNoise = 12;
-/// A patch that differs by less than this from the one beside it is plain. Only its level could place it then, and a
-/// sky's shading or a lens's vignetting would pass for depth.
+/// A patch that differs by less than this from those beside it is plain.
 constexpr int kLeastDetail = 2 * kCostNoise;
 /// Bounds wider than this say nothing.
 constexpr int kWidest = 32;
@@ -121,10 +119,6 @@ struct BoundDisparity {
         const int x = column * kSpacing;
         const int from_before = int(distance(left(x, row), left.clamped(x - 1, row)));
         const int from_after = int(distance(left(x, row), left.clamped(x + 1, row)));
-        if (std::max(from_before, from_after) < kLeastDetail) {
-            if (team.leads()) bounds(column, row) = Bounds{kUnbounded};
-            return;
-        }
         const unsigned best = compare(team, left(x, row), right.row(row), within_reach(x), shared);
         const int tolerated = nearly_as_good(int(best >> 16), std::min(from_before, from_after));
         const int partner = int(best & 0xffff);
@@ -134,7 +128,8 @@ struct BoundDisparity {
         const Columns in_left = good_columns(team, within_reach(partner), tolerated, shared);
         if (!team.leads()) return;
         bounds(column, row) = {std::int16_t(std::min(x - in_right.last, in_left.first - partner)),
-                               std::int16_t(std::max(x - in_right.first, in_left.last - partner))};
+                               std::int16_t(std::max(x - in_right.first, in_left.last - partner)),
+                               std::max(from_before, from_after) < kLeastDetail};
     }
 };
 
@@ -146,21 +141,21 @@ struct Count {
     MIDVIEW_HD static bool sharp(Bounds b) { return b.high - b.low <= 2; }
 
     /// A bound counts only if the points around it have much the same one: chance matches do not form surfaces.
-    MIDVIEW_HD void count_bounds(int column, int row) const {
+    MIDVIEW_HD void count_bounds(int column, int row, bool with_plain, Survey::Histograms& counts) const {
         const Bounds own = bounds(column, row);
-        if (own.high - own.low > kWidest) return;
+        if (own.high - own.low > kWidest || (own.plain && !with_plain)) return;
         int like_low = 0;
         int like_high = 0;
-        for (int dy = -2; dy <= 2; ++dy) {
-            for (int dx = -2; dx <= 2; ++dx) {
-                const Bounds other =
-                    bounds.contains(column + dx, row + dy) ? bounds(column + dx, row + dy) : kUnbounded;
-                like_low += unsigned(other.low - own.low + 2) <= 4;
-                like_high += unsigned(other.high - own.high + 2) <= 4;
+        for (int y = std::max(row - 2, 0); y <= std::min(row + 2, bounds.height - 1); ++y) {
+            for (int x = std::max(column - 2, 0); x <= std::min(column + 2, bounds.width - 1); ++x) {
+                const Bounds other = bounds(x, y);
+                if (other.plain && !with_plain) continue;
+                like_low += std::abs(other.low - own.low) <= 2;
+                like_high += std::abs(other.high - own.high) <= 2;
             }
         }
-        if (like_low >= kSupport) atomic_add(tally->at_least[own.low + Survey::kReach], 1);
-        if (like_high >= kSupport) atomic_add(tally->at_most[own.high + Survey::kReach], 1);
+        if (like_low >= kSupport) atomic_add(counts.at_least[own.low + Survey::kReach], 1);
+        if (like_high >= kSupport) atomic_add(counts.at_most[own.high + Survey::kReach], 1);
     }
 
     MIDVIEW_HD static void vote(Survey::Votes& votes, bool in_order) {
@@ -196,7 +191,8 @@ struct Count {
     }
 
     MIDVIEW_HD void operator()(int column, int row) const {
-        count_bounds(column, row);
+        count_bounds(column, row, /*with_plain=*/false, tally->detailed);
+        count_bounds(column, row, /*with_plain=*/true, tally->all);
         if (!sharp(bounds(column, row))) return;
         vote_on_ground(column, row);
         vote_on_occlusion(column, row);

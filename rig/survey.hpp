@@ -32,9 +32,12 @@ public:
 
     /// The disparities between which a point's true one lies. Plain or repeating patches give wide bounds, not wrong
     /// ones.
-    struct alignas(4) Bounds {
+    struct alignas(8) Bounds {
         std::int16_t low;
         std::int16_t high;
+        /// Whether the patch has so little detail that mostly its level placed it. A sky's shading or a lens's
+        /// vignetting can then pass for depth.
+        bool plain;
     };
 
     struct Votes {
@@ -42,10 +45,15 @@ public:
         int swapped;
     };
 
-    /// Histograms are indexed by disparity + kReach.
-    struct Tally {
+    /// Of the points' bounds, indexed by disparity + kReach.
+    struct Histograms {
         int at_least[2 * kReach + 1];
         int at_most[2 * kReach + 1];
+    };
+
+    struct Tally {
+        Histograms detailed;
+        Histograms all;
         Votes ground;     ///< The bottom of a picture is usually nearer than its top.
         Votes occlusion;  ///< What only one eye sees belongs to the farther surface.
     };
