@@ -169,7 +169,7 @@ TEST(CalibrationFile, DecimalCommasAreRefusedWithTheirLine) {
 }
 
 TEST(CalibrationFile, OneThatCalibrateWroteIsReadWhole) {
-    const std::string text = read_file("tests/fixtures/calibration-1.yml");
+    const std::string text = read_file("tests/fixtures/calibration-v1.yml");
     const cv::FileStorage stored(text, cv::FileStorage::READ | cv::FileStorage::MEMORY);
     const Calibration read = read_texts({text}, {400, 300});
     for (int eye = 0; eye < 2; ++eye) {
