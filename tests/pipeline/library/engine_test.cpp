@@ -4,10 +4,10 @@
 
 #include <csignal>
 #include <future>
-#include <locale>
 
 #include "render/gl/context.hpp"
 #include "tests/pipeline/library/footage.hpp"
+#include "tests/support/comma_locale.hpp"
 #include "tests/support/files.hpp"
 
 namespace midview {
@@ -17,6 +17,10 @@ using testing::HasSubstr;
 
 class LibraryGuest : public OnEachDevice {};
 ON_EACH_DEVICE(LibraryGuest);
+
+TEST(LibraryVersion, IsOfTheSeriesThatTheHeaderPromises) {
+    EXPECT_THAT(version(), testing::StartsWith("1."));
+}
 
 TEST(LibraryMessages, GoToTheHandlerOrElseToStderr) {
     std::string taken;
@@ -80,13 +84,9 @@ TEST_P(LibraryGuest, LeavesTheHostsOpenGlContextAsItWas) {
 }
 
 TEST_P(LibraryGuest, LeavesSignalsAloneAndIgnoresTheLocale) {
-    struct Comma : std::numpunct<char> {
-        char do_decimal_point() const override { return ','; }
-    };
     const ScratchFolder folder;
     write_file(folder / "settings.toml", "position = 0.25\n");
-    const std::locale with_comma(std::locale::classic(), new Comma);
-    const std::locale usual = std::locale::global(with_comma);
+    const CommaLocale locale;
 
     Engine engine = quiet_engine(device);
     engine.load_settings(folder / "settings.toml");
@@ -94,7 +94,7 @@ TEST_P(LibraryGuest, LeavesSignalsAloneAndIgnoresTheLocale) {
     submit_footage(engine);
     view_of(engine);
     EXPECT_EQ(engine.get("position") + " " + engine.get("depth-strength"), "0.25 1.5");
-    EXPECT_TRUE(std::locale::global(usual) == with_comma);
+    EXPECT_TRUE(locale.active());
 
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
