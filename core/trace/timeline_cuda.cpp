@@ -133,6 +133,8 @@ void collect_cuda_timelines() {
         cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
         MIDVIEW_CUDA_CHECK(cudaThreadExchangeStreamCaptureMode(&mode));
         for (QueueTimeline* timeline : all) timeline->collect();
+    } catch (const DeviceLost&) {
+        // The thread that makes the frames meets this too, and reports it.
     } catch (const Error& failure) {
         static std::once_flag once;
         std::call_once(once, [&] { warn("the trace has no more CUDA times: {}", failure.what()); });

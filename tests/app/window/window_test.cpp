@@ -243,6 +243,21 @@ TEST_F(Window, KeepsItsInputsSettingsWhenAnotherFailsToOpen) {
     EXPECT_THAT(title(), HasSubstr("frame 2"));
 }
 
+TEST_F(Window, AnyFileNameStaysText) {
+    const std::string name = "=a, \"b\" 'c' %s%n ## $HOME `d` \\ \n\xC3\xA9\xE9-sbs.png";
+    const std::string shown = "=a, \"b\" 'c' %s%n ## $HOME `d` \\  \u00E9\uFFFD-sbs.png";
+    exported(kDemo + Words{"--preset", "fast", "--display", "sbs"});
+    std::filesystem::rename(folder / "export.png", folder / name);
+    start({folder / name, "--preset", "fast", "--tab", "input", "--trace", folder / "run.csv"});
+    EXPECT_THAT(title(), testing::StartsWith(shown.substr(0, shown.find("  "))));
+    const std::string line = command_line();
+    EXPECT_EQ(printable(line), line) << "the clipboard takes only text";
+    EXPECT_EQ(run_program({"bash", "-c", "midview() { printf %s \"$2\"; }; " + line}).out, folder / name);
+    EXPECT_EQ(stop(SIGTERM), 0);
+    EXPECT_THAT(read_file(folder / "run.csv"), HasSubstr("=a, \"\"b\"\" " + shown.substr(shown.find('\'')) + "\","));
+    EXPECT_GT(count_of(read_trace(folder / "run.csv"), kFrameTimeLabel), 0);
+}
+
 TEST_F(Window, OutlivesACaptureFolderThatIsGone) {
     start(kPausedDemo);
     std::filesystem::remove_all(folder / "");
