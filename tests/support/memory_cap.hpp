@@ -9,7 +9,9 @@
 
 #include "tests/support/files.hpp"
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if !defined(__has_feature)  // GCC before 14; the sanitizer builds use Clang.
+#define SKIP_WITH_SANITIZERS() (void)0
+#elif __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
 #define SKIP_WITH_SANITIZERS() GTEST_SKIP() << "a sanitizer's allocator ends the program when memory runs out"
 #else
 #define SKIP_WITH_SANITIZERS() (void)0
