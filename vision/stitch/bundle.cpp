@@ -16,6 +16,11 @@ constexpr double kLeastK1 = 0.003;
 /// In the ties' errors, of which a photograph's diagonal has about 3000.
 constexpr double kLargestTurningResidual = 15;
 constexpr double kLargestGapInACircle = 600;
+/// How far a fit is expected to move from its start: in radians, in the logarithm of the focal length, and in the
+/// entries of a homography.
+constexpr double kUsualTurn = 1;
+constexpr double kUsualLogZoom = 0.5;
+constexpr double kUsualDeparture = 0.004;
 
 struct Pose {
     cv::Matx33d rotation = cv::Matx33d::eye();
@@ -73,6 +78,7 @@ std::vector<Pose> first_poses(std::span<const Optics> optics, std::span<const Li
     return best;
 }
 
+/// The root keeps its rotation and its plane, which fixes the scene's frame.
 struct Solution {
     std::vector<Pose> poses;
     double turning_residual;
@@ -86,22 +92,21 @@ Solution solve(std::vector<Pose> poses, int root, std::span<const Optics> optics
         const cv::Vec3d turn = photograph == root ? cv::Vec3d() : cv::Vec3d(terms);
         return Pose{cv::Affine3d(turn).rotation() * start.rotation, start.focal * std::exp(terms[3])};
     };
-    const CameraModel turning{{1, 1, 1, 0.5},
-                              [&](int photograph, const double* terms) { return turned(photograph, terms).matrix(); }};
-    const TieFit rigid = fit_ties(turning, optics, links, k1);
+    const auto turned_matrix = [&](int photograph, const double* terms) { return turned(photograph, terms).matrix(); };
+    const TieFit rigid =
+        fit_ties({{kUsualTurn, kUsualTurn, kUsualTurn, kUsualLogZoom}, turned_matrix}, optics, links, k1);
     for (int photograph = 0; photograph < rigid.terms.rows; ++photograph) {
         poses[photograph] = turned(photograph, rigid.terms[photograph]);
     }
 
     constexpr int kEntries = 8;
-    constexpr double kUsualDeparture = 0.004;
-    const CameraModel departing{std::vector(kEntries, kUsualDeparture), [&](int photograph, const double* terms) {
-                                    cv::Matx33d departure = cv::Matx33d::eye();
-                                    for (int i = 0; i < kEntries && photograph != root; ++i)
-                                        departure.val[i] += terms[i];
-                                    return departure * rigid.matrices[photograph];
-                                }};
-    return {poses, rigid.residual, fit_ties(departing, optics, links, rigid.k1)};
+    const auto departed = [&](int photograph, const double* terms) {
+        cv::Matx33d departure = cv::Matx33d::eye();
+        for (int i = 0; i < kEntries && photograph != root; ++i) departure.val[i] += terms[i];
+        return departure * rigid.matrices[photograph];
+    };
+    return {poses, rigid.residual,
+            fit_ties({std::vector(kEntries, kUsualDeparture), departed}, optics, links, rigid.k1)};
 }
 
 /// The tree's links, and those others that roughly agree with what these say. A repeated pattern makes the rest.
@@ -143,10 +148,10 @@ Bundle adjust_bundle(std::span<const Optics> optics, std::span<const Link> links
 
     bundle.turned = best.turning_residual < kLargestTurningResidual;
     for (std::size_t photograph = 0; photograph < lenses.size(); ++photograph) {
-        Camera& camera =
-            bundle.cameras.emplace_back(Camera{lenses[photograph], {}, float(best.poses[photograph].focal)});
-        for (int i = 0; i < 9; ++i)
-            camera.ray_of_direction.m[i / 3][i % 3] = float(best.free.matrices[photograph].val[i]);
+        Camera camera{lenses[photograph], {}, float(best.poses[photograph].focal)};
+        const cv::Matx33f matrix = best.free.matrices[photograph];
+        for (int i = 0; i < 9; ++i) camera.ray_of_direction.m[i / 3][i % 3] = matrix.val[i];
+        bundle.cameras.push_back(camera);
     }
     return bundle;
 }

@@ -65,12 +65,10 @@ Registration register_shots(const Device& device, std::span<Shot> shots, Overlap
         if (std::abs(change) < kSettledK1 || round == kMostRounds) return {tree.photographs, std::move(bundle)};
 
         // The distortion had moved the outer corners out of reach, and those tell the most about it.
-        links = bundle.links;
         for (Link& link : links) {
-            link.overlap = finder
-                               .measure(shots[link.first].level(device, link.first_level),
-                                        shots[link.second].level(device, link.second_level), bundle.rays_between(link))
-                               .value_or(link.overlap);
+            const Level first = shots[link.first].level(device, link.first_level);
+            const Level second = shots[link.second].level(device, link.second_level);
+            link.overlap = finder.measure(first, second, bundle.rays_between(link)).value_or(link.overlap);
         }
     }
 }

@@ -129,7 +129,7 @@ TEST_P(Stitching, MeasuresADistortionOrTakesItAsGiven) {
 
 TEST_P(Stitching, AFullCircleClosesOnACylinder) {
     std::vector<Take> takes;
-    for (int i = 0; i < 8; ++i) takes.push_back({.pan = float(i * 3 % 8) * 45, .tilt = 8, .focal = 170});
+    for (int i = 0; i < 8; ++i) takes.push_back({.pan = float(i * 3 % 8) * 45, .tilt = 8, .focal = 170, .k1 = -0.08f});
     const Stitched result = stitch_on(device, shoot(takes));
     EXPECT_THAT(result.left_out, IsEmpty());
     EXPECT_EQ(result.projection, Projection::cylindrical);
