@@ -43,7 +43,7 @@ TEST_F(StitchCommand, NamesAStrayAndLeavesTheCornersTransparent) {
 }
 
 TEST_F(StitchCommand, CropsAndScalesIntoAnyFormat) {
-    for (const char* name : {"out.jpg", "out.bmp", "out.tif"}) {
+    for (const char* name : {"out.jpg", "out.ppm", "out.tif"}) {
         ASSERT_EQ(run_midview({"stitch", left, right, "--crop", "--scale", "0.5", "-o", folder / name}).exit_code, 0);
         const Size size = read_still(folder / name).size();
         EXPECT_NEAR(size.width, 189, 2);
