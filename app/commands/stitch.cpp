@@ -83,7 +83,9 @@ private:
             if (!photographs.empty() && photographs.back().pixels.size() == picture.size()) {
                 lens = photographs.back().lens;
             } else if (!calibration_.empty()) {
-                lens = read_calibration(calibration_, picture.size()).left.lens;
+                lens = read_lens(calibration_, picture.size());
+                if (lens == Lens{})
+                    throw Error("{} is for rectified pictures, and holds no lens; leave it out", calibration_.front());
             }
             photographs.push_back({picture, lens});
         }

@@ -38,10 +38,6 @@ PointSpread disc_spread(double radius) {
 }
 
 PointSpread pictured_spread(ImageView<const Rgb> picture) {
-    if (std::max(picture.width, picture.height) > kMaxSpreadSide) {
-        throw Error("the point-spread picture is {}x{}: crop it to at most {} pixels a side", picture.width,
-                    picture.height, kMaxSpreadSide);
-    }
     return normalised(picture.size(),
                       [&](int x, int y) { return picture(x, y).r + picture(x, y).g + picture(x, y).b; });
 }

@@ -16,7 +16,7 @@ inline constexpr double kMaxDiscRadius = 255;
 PointSpread gaussian_spread(double sigma);
 /// A lens out of focus. The rim is anti-aliased.
 PointSpread disc_spread(double radius);
-/// From a picture of a point: light on black. Throws an Error if it is all black, or larger than the limit.
+/// From a picture of a point: light on black. Throws an Error if it is all black.
 PointSpread pictured_spread(ImageView<const Rgb> picture);
 
 }  // namespace midview

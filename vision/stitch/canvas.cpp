@@ -185,6 +185,8 @@ Canvas plan_canvas(const Bundle& bundle, std::span<const int> photographs, const
                            ? depth < (bundle.turned ? kLeastPleasantDepth : kLeastDepth)
                            : settings.projection == Projection::cylindrical;
     if (surface.cylinder) {
+        // A whole number of pixels goes round, so that the ends of a full circle fit together.
+        surface.pixels_per_unit = std::ceil(surface.pixels_per_unit * kTurn) / kTurn;
         surface.transposed = sweeps_vertically(frusta);
         level(frusta, surface.transposed);
     } else {

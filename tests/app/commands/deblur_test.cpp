@@ -44,7 +44,9 @@ TEST_F(DeblurCommand, RefusesABadSpreadAndWritesNothing) {
         EXPECT_EQ(deblur(psf), 2) << psf;
     }
     EXPECT_EQ(deblur(folder / "missing.png"), 1);
-    EXPECT_THAT(folder.names(), ::testing::ElementsAre("in.png"));
+    write_still(folder / "wide.png", make_image({514, 1}, [](int, int) { return Grey(9); }));
+    EXPECT_EQ(deblur(folder / "wide.png"), 1);
+    EXPECT_THAT(folder.names(), ::testing::ElementsAre("in.png", "wide.png"));
 }
 
 TEST_F(DeblurCommand, TheCpuNeedsNoCufft) {

@@ -51,6 +51,20 @@ TEST_F(StitchCommand, CropsAndScalesIntoAnyFormat) {
     }
 }
 
+TEST_F(StitchCommand, ACalibrationSaysWhatADistortionDoes) {
+    write_still(left, stitching::Take{.k1 = -0.1f}.photograph());
+    write_still(right, stitching::Take{.pan = 20, .k1 = -0.1f}.photograph());
+    ASSERT_EQ(stitch({left, right, "--distortion", "-0.1"}).exit_code, 0);
+    const Image<Rgb> by_distortion = read_still(output);
+    write_file(folder / "camera.yaml",
+               "image_width: 480\nimage_height: 360\n"
+               "camera_matrix: {rows: 3, cols: 3, data: [300, 0, 239.5, 0, 300, 179.5, 0, 0, 1]}\n"
+               "distortion_coefficients: {rows: 1, cols: 5, data: [-0.1, 0, 0, 0, 0]}\n");
+    const Outcome outcome = stitch({left, right, "--calibration", folder / "camera.yaml"});
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+    EXPECT_GT(psnr(read_still(output), by_distortion), 45);
+}
+
 TEST_F(StitchCommand, RefusesWrongCallsAndWritesNothing) {
     const Outcome apart = stitch({left, stray});
     EXPECT_EQ(apart.exit_code, 1);

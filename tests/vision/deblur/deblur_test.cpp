@@ -82,9 +82,8 @@ TEST(DeblurNoise, IsMeasuredFromTheBlurredPicture) {
     }
 }
 
-TEST(PicturedSpread, RefusesBlackAndHugePictures) {
+TEST(PicturedSpread, RefusesABlackPicture) {
     EXPECT_THROW(pictured_spread(make_image({5, 5}, [](int, int) { return Rgb{}; })), Error);
-    EXPECT_THROW(pictured_spread(make_image({kMaxSpreadSide + 1, 1}, [](int, int) { return Rgb{9, 9, 9}; })), Error);
 }
 
 }  // namespace

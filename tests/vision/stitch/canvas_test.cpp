@@ -43,6 +43,16 @@ TEST(Canvas, AWideSweepLiesOnACylinderEitherWay) {
     EXPECT_LT(std::max(corner.x, corner.y), 40) << "the panorama is mirrored";
 }
 
+TEST(Canvas, AFullCircleOpensThroughOnePhotographAndItsEndsMeet) {
+    std::vector<Take> takes;
+    for (int i = 0; i < 9; ++i) takes.push_back({.pan = 40 * float(i)});
+    const Canvas canvas = canvas_of(takes);
+    EXPECT_EQ(canvas.tiles.size(), takes.size() + 1);
+    const Direction first = canvas.surface.direction_of({0, 0});
+    const Direction past_the_last = canvas.surface.direction_of({float(canvas.size.width), 0});
+    EXPECT_LT(std::hypot(first.x - past_the_last.x, first.z - past_the_last.z) * Take{}.focal, 0.01);
+}
+
 TEST(Canvas, ARolledPhotographDoesNotTiltTheHorizon) {
     const Canvas canvas = canvas_of({{}, {.pan = 40, .roll = 30}, {.pan = -40}});
     EXPECT_NEAR(canvas.tiles[2].bounds.y, canvas.tiles[0].bounds.y, 3);

@@ -128,8 +128,9 @@ TEST_P(Stitching, MeasuresADistortionOrTakesItAsGiven) {
 }
 
 TEST_P(Stitching, AFullCircleClosesOnACylinder) {
-    std::vector<Take> takes;
-    for (int i = 0; i < 8; ++i) takes.push_back({.pan = float(i * 3 % 8) * 45, .tilt = 8, .focal = 170, .k1 = -0.08f});
+    std::vector<Take> takes;  // None looks straight back, where the made-up world has a join of its own.
+    for (int i = 0; i < 8; ++i)
+        takes.push_back({.pan = float(i * 3 % 8) * 45 + 20, .tilt = 8, .focal = 170, .k1 = -0.08f});
     const Stitched result = stitch_on(device, shoot(takes));
     EXPECT_THAT(result.left_out, IsEmpty());
     EXPECT_EQ(result.projection, Projection::cylindrical);
@@ -138,7 +139,10 @@ TEST_P(Stitching, AFullCircleClosesOnACylinder) {
     EXPECT_EQ(filled.width, result.picture.width());
     EXPECT_GT(filled.height, 160);
     const auto column = [&](int x) { return result.picture.view().crop({x, filled.y, 1, filled.height}); };
-    EXPECT_NEAR(psnr(column(filled.width - 1), column(0)), psnr(column(0), column(1)), 3);
+    double least_alike = INFINITY;
+    for (int x = 1; x < 40; ++x) least_alike = std::min(least_alike, psnr(column(x - 1), column(x)));
+    const double across_the_ends = psnr(column(filled.width - 1), column(0));
+    EXPECT_GT(across_the_ends, least_alike - 2);
 }
 
 TEST_P(Stitching, WhatMovedIsThereWhollyOrNotAtAll) {
