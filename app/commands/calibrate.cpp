@@ -191,7 +191,7 @@ private:
 
 [[maybe_unused]] const bool kRegistered =
     register_command<Calibrate>({"calibrate", "Calibrate a stereo camera from pictures or footage of a chessboard",
-                                 "LEFT_GLOB RIGHT_GLOB | INPUT [RIGHT]", 1, 10'000});
+                                 "(LEFT_GLOB RIGHT_GLOB | INPUT [RIGHT]) --board WxH --square MM -o OUT", 1, 10'000});
 
 }  // namespace
 }  // namespace midview
