@@ -14,12 +14,12 @@ using Kind = Parameter::Kind;
 constexpr std::size_t kOptionColumn = 28;
 constexpr std::size_t kCommandColumn = 13;
 
-/// The pieces between spaces, where what stands in square brackets is one piece.
+/// The pieces between spaces, where what stands in brackets is one piece.
 std::vector<std::string> words_of(std::string_view text) {
     std::vector<std::string> words(1);
     int depth = 0;
     for (const char letter : text) {
-        depth += (letter == '[') - (letter == ']');
+        depth += (letter == '[' || letter == '(') - (letter == ']' || letter == ')');
         if (letter == ' ' && depth == 0) {
             words.emplace_back();
         } else {
@@ -69,14 +69,16 @@ const std::string_view kAboutInputs =
 
 std::vector<std::string> usage_lines(const CommandInfo& command) {
     const bool has_options = !DeclaredCommand(command).options.all().empty();
-    std::vector<std::string> lines;
-    constexpr std::string_view kOr = " | ";
-    for (std::size_t start = 0; start <= command.arguments.size();) {
-        const std::size_t end = std::min(command.arguments.find(kOr, start), command.arguments.size());
-        lines.push_back(fmt::format("midview {}{}{}{}", command.name, end > start ? " " : "",
-                                    command.arguments.substr(start, end - start), has_options ? " [OPTIONS]" : ""));
-        start = end + kOr.size();
+    const std::string start = "midview " + command.name;
+    std::vector<std::string> lines{start};
+    for (const std::string& word : words_of(command.arguments)) {
+        if (word == "|") {
+            lines.push_back(start);
+        } else if (!word.empty()) {
+            lines.back() += " " + word;
+        }
     }
+    for (std::string& line : lines) line += has_options ? " [OPTIONS]" : "";
     return lines;
 }
 

@@ -30,8 +30,9 @@ TEST(Help, StatesAnOptionsFormLimitsAndDefault) {
 
 TEST(Help, GivesEachFormOfACallItsOwnLine) {
     CommandInfo command = *find_command("render");
-    command.arguments = "A B | CLIP";
-    EXPECT_THAT(usage_lines(command), ElementsAre("midview render A B [OPTIONS]", "midview render CLIP [OPTIONS]"));
+    command.arguments = "(A | B) C | CLIP";
+    EXPECT_THAT(usage_lines(command),
+                ElementsAre("midview render (A | B) C [OPTIONS]", "midview render CLIP [OPTIONS]"));
     EXPECT_THAT(usage_lines(*find_command("devices")), ElementsAre("midview devices"));
 }
 
