@@ -20,15 +20,24 @@ Device open_fastest_device(int index) {
     }
 }
 
+void declare_with(Parameters& parameters, BackendSettings& settings,
+                  const std::vector<std::pair<std::string, Backend>>& backends, std::string help) {
+    parameters.group("Hardware");
+    parameters.choice("backend", settings.backend, backends, std::move(help));
+    parameters.number("device", settings.device, {0, 63}, "", "Which CUDA card, as `midview devices` numbers them");
+}
+
 }  // namespace
 
 void BackendSettings::declare(Parameters& parameters) {
-    parameters.group("Hardware");
-    parameters.choice(
-        "backend", backend,
-        {{"auto", Backend::automatic}, {"cuda", Backend::cuda}, {"gl", Backend::gl}, {"cpu", Backend::cpu}},
-        "What computes the depth");
-    parameters.number("device", device, {0, 63}, "", "Which CUDA card, as `midview devices` numbers them");
+    declare_with(parameters, *this,
+                 {{"auto", Backend::automatic}, {"cuda", Backend::cuda}, {"gl", Backend::gl}, {"cpu", Backend::cpu}},
+                 "What computes the depth");
+}
+
+void BackendSettings::declare_without_gl(Parameters& parameters) {
+    declare_with(parameters, *this, {{"auto", Backend::automatic}, {"cuda", Backend::cuda}, {"cpu", Backend::cpu}},
+                 "What does the work");
 }
 
 Device open_device(const BackendSettings& settings) {

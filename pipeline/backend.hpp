@@ -18,6 +18,8 @@ struct BackendSettings {
     int device = 0;
 
     void declare(Parameters& parameters);
+    /// For a command that has no use for `gl`, and would otherwise run on the CPU in its name.
+    void declare_without_gl(Parameters& parameters);
     bool operator==(const BackendSettings&) const = default;
 };
 

@@ -67,7 +67,7 @@ void time_stitch(Bench& bench) {
     bench.results().back().size = kSize;
 }
 
-[[maybe_unused]] const bool kRegistered = register_bench_row("stitch", time_stitch);
+const bool kRegistered = register_bench_row("stitch", time_stitch);
 
 }  // namespace
 }  // namespace midview

@@ -68,7 +68,7 @@ public:
         options.text("trace", trace_path_, "FILE.json|FILE.csv",
                      "Record the stages of the frame-* rows, which slows them a little");
         options.text("chart", chart_, "FILE.svg", "Also draw the results as bars");
-        backend_.declare(options);
+        backend_.declare_without_gl(options);
     }
 
     void run(const Arguments& names) override {

@@ -189,7 +189,7 @@ private:
     int passed_over_ = 0;
 };
 
-[[maybe_unused]] const bool kRegistered =
+const bool kRegistered =
     register_command<Calibrate>({"calibrate", "Calibrate a stereo camera from pictures or footage of a chessboard",
                                  "(LEFT_GLOB RIGHT_GLOB | INPUT [RIGHT]) --board WxH --square MM -o OUT", 1, 10'000});
 

@@ -78,7 +78,7 @@ public:
         options.group("Output");
         options.text("output", cutout_, "FILE", "The subject on a transparent ground, as a PNG").letter = 'o';
         options.text("mask", mask_, "FILE", "A picture that is white on the subject and black elsewhere");
-        settings_.backend.declare(options);
+        settings_.backend.declare_without_gl(options);
     }
 
     void run(const Arguments& inputs) override {

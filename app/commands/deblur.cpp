@@ -27,7 +27,7 @@ public:
                        "The picture's noise; more gives a smoother result, and 0 measures it");
         output_.declare(options, "The sharpened picture");
         options.number("quality", quality_, {0, 100}, "", "For lossy formats");
-        backend_.declare(options);
+        backend_.declare_without_gl(options);
     }
 
     void run(const Arguments& arguments) override {

@@ -217,7 +217,7 @@ private:
     std::string picture_path_;
 };
 
-[[maybe_unused]] const bool kRegistered = register_command<Inspect>(
+const bool kRegistered = register_command<Inspect>(
     {"inspect", "Report what was detected and measured, and what to fix on the rig", "INPUT [RIGHT]", 1, 2});
 
 }  // namespace

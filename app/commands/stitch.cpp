@@ -47,7 +47,7 @@ public:
         output_.declare(options, "The panorama; a PNG, TIFF or WebP is transparent where no photograph reaches");
         options.flag("crop", crop_, "Keep only the largest rectangle that the photographs fill");
         options.number("quality", quality_, {0, 100}, "", "For lossy formats");
-        backend_.declare(options);
+        backend_.declare_without_gl(options);
     }
 
     void run(const Arguments& paths) override {

@@ -51,7 +51,8 @@ public:
         rows = in_reading_order(std::move(rows));
         if (runs_.size() == 1) return print_percentiles(rows);
         for (std::size_t run = 0; run < 2; ++run) {
-            fmt::print("{}: {}, {} frames\n", "AB"[run], paths[run], figures(run, kFrameTimeLabel).count);
+            const auto frames = figures(run, kFrameTimeLabel).count;
+            fmt::print("{}: {}, {} frame{}\n", "AB"[run], paths[run], frames, frames == 1 ? "" : "s");
         }
         print_comparison(rows);
     }

@@ -75,7 +75,7 @@ public:
                        "The motion in one frame that gets the full colour; 0 chooses it by the picture's size");
         source_.declare(options);
         sink_.declare(options);
-        backend_.declare(options);
+        backend_.declare_without_gl(options);
     }
 
     void run(const Arguments& inputs) override {
