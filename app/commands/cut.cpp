@@ -59,6 +59,17 @@ void declare_strokes(Parameters& options, std::string name, std::vector<Stroke>&
     options.custom(std::move(name), "X,Y,...", text, assign, std::move(help)).kind = Parameter::Kind::list;
 }
 
+/// Judged by the rectangle around each of its segments.
+bool misses(const Stroke& stroke, Rect box) {
+    Stroke::Point from = stroke.path.front();
+    for (const Stroke::Point& to : stroke.path) {
+        const Rect bounds = hull({from.x, from.y, 1, 1}, {to.x, to.y, 1, 1});
+        if (!within(box, grown(bounds, stroke.radius)).size().empty()) return false;
+        from = to;
+    }
+    return true;
+}
+
 class Cut : public Command {
 public:
     void declare(Parameters& options) override {
@@ -75,6 +86,9 @@ public:
         declare_strokes(options, "background", background_, "A stroke through points of the background");
         options.number("brush", brush_, {0, 500}, "px", "The radius of the strokes");
         options.flag("stereo", packed_, "The one IMAGE holds both eyes, as an MPO or a side-by-side picture does");
+        Parameters of_source;
+        settings_.source.declare(of_source);
+        for (const char* name : {"layout", "swap-eyes"}) options.custom(name, "", {}, {}, "") = *of_source.find(name);
         options.group("Output");
         options.text("output", cutout_, "FILE", "The subject on a transparent ground, as a PNG").letter = 'o';
         options.text("mask", mask_, "FILE", "A picture that is white on the subject and black elsewhere");
@@ -85,7 +99,7 @@ public:
         const Selection selection = make_selection();
         check_outputs(inputs);
         const Device device = open_device(settings_.backend);
-        const bool stereo = packed_ || inputs.size() == 2;
+        const bool stereo = packed_ || inputs.size() == 2 || typed.contains("layout");
         const Pipeline::Frame frame = stereo ? open_input(inputs, settings_, device)->next() : flat_frame(inputs[0]);
         const Size size = frame->size;
         if (within(whole(size), box_).size().empty()) {
@@ -116,6 +130,9 @@ private:
         for (const bool subject : {true, false}) {
             for (const Stroke& stroke : subject ? foreground_ : background_) {
                 selection.strokes.push_back({stroke.path, brush_, subject});
+                if (!misses(selection.strokes.back(), box_)) continue;
+                warn("--{} {} misses the box and has no effect; its points count from the picture's top left",
+                     subject ? "foreground" : "background", strokes_text({stroke}));
             }
         }
         return selection;

@@ -51,6 +51,7 @@ public:
     }
 
     void run(const Arguments& paths) override {
+        if (paths.size() < 2) throw UsageError("a panorama takes two or more photographs");
         if (settings_.distortion && !calibration_.empty()) {
             throw UsageError("--distortion and --calibration both describe the lens; give only one");
         }
@@ -101,7 +102,7 @@ private:
 };
 
 [[maybe_unused]] const bool kRegistered = register_command<Stitch>(
-    {"stitch", "Join overlapping photographs into a panorama", "IMAGE... -o OUT", 2, SIZE_MAX});
+    {"stitch", "Join overlapping photographs into a panorama", "IMAGE... -o OUT", 1, SIZE_MAX});
 
 }  // namespace
 }  // namespace midview

@@ -63,6 +63,14 @@ TEST_F(CutCommand, WritesATransparentPictureThatFollowsTheStrokes) {
     EXPECT_EQ(result(5, 5)[3], 0);
 }
 
+TEST_F(CutCommand, TakesSwappedEyesAndTellsOfAStrokeThatMisses) {
+    const Outcome outcome = run_midview({"cut", right, left, "--swap-eyes", "--layout", "auto", "--box",
+                                         "245,200,305,250", "--mask", mask, "--foreground", "10,10,20,20"});
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+    EXPECT_THAT(outcome.err, ::testing::HasSubstr("10,10,20,20 misses the box"));
+    EXPECT_LT(wrong_pixels(), 150);
+}
+
 TEST_F(CutCommand, RefusesWrongCallsAndWritesNothing) {
     EXPECT_EQ(cut({}).exit_code, 2);
     EXPECT_EQ(cut({"-o", folder / "cutout.jpg"}).exit_code, 2);
