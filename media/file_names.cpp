@@ -30,7 +30,12 @@ std::string extension_of(const std::string& path) {
 
 bool is_url(const std::string& input) {
     const std::size_t end = input.find("://");
-    return end != std::string::npos && end > 0 && input.find('/') > end;
+    // FFmpeg chains its protocols with these marks, as in async:https://.
+    const auto in_scheme = [](char letter) {
+        return std::isalnum(letter, std::locale::classic()) ||
+               std::string_view("+-.:_").find(letter) != std::string_view::npos;
+    };
+    return end != std::string::npos && end > 0 && std::ranges::all_of(input.substr(0, end), in_scheme);
 }
 
 std::string without_password(const std::string& input) {

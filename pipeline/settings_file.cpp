@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "core/printable.hpp"
 #include "core/spelling.hpp"
 #include "core/text_file.hpp"
@@ -34,10 +35,10 @@ std::string value_text(const toml::node& node, Kind kind) {
     return fmt::to_string(fmt::join(items, "\n"));
 }
 
-/// What to do about a line that is not TOML, for the two slips that come of typing a value as its flag takes it.
-std::string_view remedy_for(std::string_view line) {
+/// What to do about a line that is not TOML, for the slips that come of typing a value as its flag takes it.
+std::string_view remedy_for(std::string_view line, std::size_t column) {
     const std::size_t equals = line.find('=');
-    if (equals == std::string_view::npos) return "; a line is name = value";
+    if (equals >= column) return "; a line is name = value";
     std::string_view value = line.substr(equals + 1);
     value = value.substr(0, value.find('#'));
     if (value.find('\\') != std::string_view::npos) return "; put a text with backslashes in 'single quotes'";
@@ -54,6 +55,7 @@ public:
     void load() {
         const toml::table file = parse();
         gather(file);
+        if (values_.empty()) warn("{} sets nothing", path_);
         take_version();
         require_known_names();
         for (const Parameter& parameter : parameters_.all()) {
@@ -78,7 +80,8 @@ private:
             const std::string_view cause = failure.description();
             const bool in_syntax = index < lines.size() && cause.find("redefine") == std::string_view::npos &&
                                    cause.find("utf-8") == std::string_view::npos;
-            fail(failure.source(), fmt::format("{}{}", cause, in_syntax ? remedy_for(lines[index]) : ""));
+            fail(failure.source(),
+                 fmt::format("{}{}", cause, in_syntax ? remedy_for(lines[index], failure.source().begin.column) : ""));
         }
     }
 

@@ -18,7 +18,7 @@ TEST(FileNames, OnlyANumberFormatMakesASequence) {
 TEST(FileNames, PasswordsAreHidden) {
     EXPECT_EQ(without_password("rtsp://ann:p@ss/w?rd@camera.invalid:554/a"), "rtsp://ann:***@camera.invalid:554/a");
     EXPECT_EQ(without_password("srt://camera.invalid:9?passphrase=x&y"), "srt://camera.invalid:9?passphrase=***&y");
-    for (const char* harmless : {"rtsp://ann@camera.invalid:554/a", "a:b@c.mp4", "camera:0"}) {
+    for (const char* harmless : {"rtsp://ann@camera.invalid:554/a", "a:b@c.mp4", "why?a=b://c.mp4", "camera:0"}) {
         EXPECT_EQ(without_password(harmless), harmless);
     }
 }

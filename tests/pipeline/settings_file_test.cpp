@@ -13,6 +13,7 @@ namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 using testing::ThrowsMessage;
 
 class SettingsFile : public testing::Test {
@@ -59,6 +60,26 @@ TEST_F(SettingsFile, EveryPresetComesBackWithItsAdjustments) {
     }
 }
 
+TEST_F(SettingsFile, AFileOfTheFirstReleaseIsReadWhole) {
+    const std::string stored = read_file("tests/fixtures/settings-v1.toml");
+    const std::string usual = settings_as_toml(parameters);
+    settings = load(stored);
+    const std::string loaded = settings_as_toml(parameters);
+    int keys = 0;
+    for (const std::string_view line : split(stored, '\n')) {
+        if (line.empty() || line.starts_with('#') || line.starts_with("format-version")) continue;
+        EXPECT_THAT(loaded, HasSubstr(fmt::format("\n{}\n", line)));
+        EXPECT_THAT(usual, Not(HasSubstr(fmt::format("\n{}\n", line))));
+        ++keys;
+    }
+    EXPECT_EQ(keys, 74);
+    // Text alone would not show the parts of a value changing places.
+    EXPECT_EQ(settings.source.frames, (FrameRange{12, 340}));
+    EXPECT_EQ(settings.render.display.overrides.quilt_grid, (Size{9, 5}));
+    EXPECT_EQ(settings.rig.bars, (Bars{138, 136, 4, 2}));
+    EXPECT_EQ(settings.stereo.local.window, (Size{7, 9}));
+}
+
 TEST_F(SettingsFile, ThePresetIsAppliedFirstWhereverItStands) {
     set("preset", "paper");
     set("matcher", "sgm");
@@ -103,6 +124,7 @@ TEST_F(SettingsFile, NamesTheLineAndTheCause) {
     expect_refusal("\r\nposition = 0,25\r\n", ":2:", "not a comma");
     expect_refusal("position = '0,25'", ":1:", "with a point");
     expect_refusal(R"(panel = "C:\Users\visual.json")", ":1:", "single quotes");
+    expect_refusal("preset\xC2\xA0= 'fast'", ":1:", "name = value");
     expect_refusal("position: 1", ":1:", "name = value");
     expect_refusal("format-version = '1'", ":1:", "unquoted");
     expect_refusal("[a]\nformat_version = 2", ":2:", "a newer one");
