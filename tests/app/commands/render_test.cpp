@@ -176,6 +176,14 @@ TEST_F(Render, AChunkWarmsUpOnTheFramesBeforeIt) {
     EXPECT_FALSE(std::filesystem::exists(folder / "chunk5.png"));
 }
 
+TEST_F(Render, WithNothingLeftToMeasureAChunkNeedsNoWarmUp) {
+    const std::string demo = render(
+        "demo --demo-size 96x54 --preset balanced --align 0.5 --colour-match off "
+        "--range 0:7 --steadiness 0 --warm-up 0 ");
+    shell(folder, demo + "--frames 0:12 -o whole%d.png; " + demo + "--frames 11:12 -o chunk%d.png");
+    EXPECT_TRUE(same_pixels(read_still(folder / "chunk11.png"), read_still(folder / "whole11.png")));
+}
+
 TEST_F(Render, ASignalOrAFullDiskLeavesAPlayablePartial) {
     const std::string endless = render("demo --demo-size 64x36 --frames 0:1000000 --quality 100 -o a.mp4");
     const auto signalled = [&](const char* signal) {
