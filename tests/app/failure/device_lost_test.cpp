@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <cstdlib>
+
 #include "core/trace/trace_file.hpp"
 #include "tests/app/failure/saboteur.hpp"
 #include "tests/app/window/desktop.hpp"
@@ -21,7 +23,13 @@ struct Loss {
 class LosingTheDevice : public OnADesktop, public testing::WithParamInterface<Loss> {
 protected:
     void SetUp() override {
-        if (GetParam().signal == kFaultKernel) SKIP_WITHOUT_CUDA();
+        if (GetParam().signal == kFaultKernel) {
+            SKIP_WITHOUT_CUDA();
+            if (!std::getenv("MIDVIEW_TEST_WHOLE_GPU")) {
+                GTEST_SKIP()
+                    << "a faulted card can stall the next program: set MIDVIEW_TEST_WHOLE_GPU, and run it alone";
+            }
+        }
         OnADesktop::SetUp();
         midview = sabotaged_midview();
     }
