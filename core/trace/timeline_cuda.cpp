@@ -42,10 +42,12 @@ public:
 
     std::optional<TraceTime> time_of(const TimedEvent& event) {
         if (trace_now() - anchor_time_ > kAnchorLifeNanoseconds) set_anchor();
-        float milliseconds = 0;
-        const cudaError_t status = cudaEventElapsedTime(&milliseconds, anchor_.get(), event.get());
+        // Asked apart, because compute-sanitizer counts "not ready" as an error from any other call.
+        const cudaError_t status = cudaEventQuery(event.get());
         if (status == cudaErrorNotReady) return std::nullopt;
-        check_cuda(status, "cudaEventElapsedTime");
+        check_cuda(status, "cudaEventQuery");
+        float milliseconds = 0;
+        MIDVIEW_CUDA_CHECK(cudaEventElapsedTime(&milliseconds, anchor_.get(), event.get()));
         return anchor_time_ + TraceTime(double(milliseconds) * 1e6);
     }
 
