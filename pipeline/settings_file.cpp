@@ -13,6 +13,7 @@
 #include "core/printable.hpp"
 #include "core/spelling.hpp"
 #include "core/text_file.hpp"
+#include "media/file_names.hpp"
 
 namespace midview {
 namespace {
@@ -120,8 +121,7 @@ private:
         for (const auto& [name, node] : values_) {
             if (parameters_.find(name)) continue;
             constexpr std::size_t kSlips = 3;
-            std::string typed = name.substr(0, 60);
-            for (char& letter : typed) letter = std::tolower(letter, std::locale::classic());
+            const std::string typed = lower_case(name.substr(0, 60));
             const std::string nearest = edit_distance(typed, kVersionKey) <= kSlips ? std::string(kVersionKey)
                                                                                     : nearest_name(typed, parameters_);
             fail(node->source(), fmt::format("there is no setting \"{}\"; the nearest is \"{}\"",

@@ -177,9 +177,8 @@ private:
     Settings settings_;
 };
 
-[[maybe_unused]] const bool kRegistered =
-    register_command<Cut>({"cut", "Cut the subject in a box out of a picture or a stereo pair",
-                           "IMAGE [RIGHT] --box X0,Y0,X1,Y1 [--mask MASK] [-o OUT]", 1, 2});
+const bool kRegistered = register_command<Cut>({"cut", "Cut the subject in a box out of a picture or a stereo pair",
+                                                "IMAGE [RIGHT] --box X0,Y0,X1,Y1 [--mask MASK] [-o OUT]", 1, 2});
 
 }  // namespace
 }  // namespace midview

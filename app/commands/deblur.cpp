@@ -67,7 +67,7 @@ private:
     BackendSettings backend_;
 };
 
-[[maybe_unused]] const bool kRegistered =
+const bool kRegistered =
     register_command<Deblur>({"deblur", "Sharpen a picture whose blur is known", "IMAGE --psf BLUR -o OUT", 1, 1});
 
 }  // namespace

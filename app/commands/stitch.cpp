@@ -101,7 +101,7 @@ private:
     BackendSettings backend_;
 };
 
-[[maybe_unused]] const bool kRegistered = register_command<Stitch>(
+const bool kRegistered = register_command<Stitch>(
     {"stitch", "Join overlapping photographs into a panorama", "IMAGE... -o OUT", 1, SIZE_MAX});
 
 }  // namespace

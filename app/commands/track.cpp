@@ -49,10 +49,7 @@ public:
                       colours_.resize(device_, size));
         copy(device_, colours_.view(), on_host_.resize(device_.staging_memory(), size));
         device_.synchronize();
-        for (int y = 0; y < size.height; ++y) {
-            const Rgba* row = &on_host_(0, y);
-            std::transform(row, row + size.width, picture.row(y), without_alpha);
-        }
+        drop_alpha(on_host_, picture);
     }
 
 private:
@@ -141,7 +138,7 @@ private:
     BackendSettings backend_;
 };
 
-[[maybe_unused]] const bool kRegistered =
+const bool kRegistered =
     register_command<Track>({"track", "Follow every pixel from one picture to another, or through a clip",
                              "FIRST SECOND -o OUT | CLIP [RIGHT] -o OUT", 1, 2});
 
