@@ -17,17 +17,18 @@ add_custom_target(midview_generated)
 
 add_subdirectory(third_party)
 # Each folder may use only those before it; scripts/check-includes has the exact rule.
-foreach(folder core vision media rig render stereo pipeline)
+foreach(folder core vision media rig render stereo pipeline api)
     add_subdirectory(${folder})
 endforeach()
 
 if(MIDVIEW_PROGRAM)
+    add_subdirectory(tools)
     add_subdirectory(app)
     add_subdirectory(packaging/reference)
     if(MIDVIEW_TESTS)
         enable_testing()
         add_subdirectory(tests)
-        add_subdirectory(examples)
+        add_subdirectory(api/examples)
     endif()
 endif()
 

@@ -2,8 +2,9 @@
 midview_collect_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(midview_app OBJECT ${sources})
+midview_precompile_headers(midview_app)
 target_link_libraries(midview_app PUBLIC
-    midview_pipeline midview_imgui CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::portaudio
+    midview_pipeline midview_tools midview_imgui CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::portaudio
     opencv::calib3d opencv::imgproc opencv::imgcodecs)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS MIDVIEW_VERSION="${PROJECT_VERSION}")
 

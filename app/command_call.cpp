@@ -9,7 +9,7 @@
 
 #include "app/help.hpp"
 #include "core/error.hpp"
-#include "core/spelling.hpp"
+#include "core/text.hpp"
 #include "media/file_names.hpp"
 
 namespace midview {

@@ -12,7 +12,7 @@
 #include "app/help.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "core/spelling.hpp"
+#include "core/text.hpp"
 
 namespace midview {
 namespace {

@@ -1,7 +1,8 @@
+# Lists the sources in a folder. A subfolder with a CMakeLists.txt of its own is left to that.
 # A file's name says how it is built:
 #   *_cuda.cu, *_cuda.cpp   need the toolkit, and are left out without one
 #   other *.cu              hold pixel stages: nvcc compiles them for both back ends, or else they are plain C++
-# A subfolder with a CMakeLists.txt of its own is left to that.
+# nvcc takes three seconds even for an empty file, so it gets a folder's pixel stages as one translation unit.
 function(midview_collect_sources result folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
     file(GLOB own_builds ${folder}/*/CMakeLists.txt)
@@ -10,9 +11,23 @@ function(midview_collect_sources result folder)
         file(GLOB_RECURSE its_files ${subfolder}/*)
         list(REMOVE_ITEM sources ${its_files})
     endforeach()
+
+    set(stages ${sources})
+    list(FILTER stages INCLUDE REGEX "\\.cu$")
+    list(FILTER stages EXCLUDE REGEX "_cuda\\.cu$")
     if(NOT MIDVIEW_WITH_CUDA)
         list(FILTER sources EXCLUDE REGEX "_cuda\\.(cu|cpp)$")
         set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+    elseif(stages)
+        list(REMOVE_ITEM sources ${stages})
+        set(includes "")
+        foreach(stage IN LISTS stages)
+            cmake_path(RELATIVE_PATH stage BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+            string(APPEND includes "#include \"${stage}\"\n")
+        endforeach()
+        cmake_path(GET folder FILENAME name)
+        file(CONFIGURE OUTPUT ${name}_stages.cu CONTENT "${includes}")
+        list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${name}_stages.cu)
     endif()
     set(${result} ${sources} PARENT_SCOPE)
 endfunction()
@@ -23,10 +38,26 @@ function(midview_hide_symbols target)
         CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
+# The standard headers that most files include, precompiled once for all of the product's C++.
+set(common_headers algorithm array atomic chrono cmath deque filesystem functional map memory mutex optional set span
+    string thread vector fmt/format.h)
+list(TRANSFORM common_headers REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
+file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+add_library(midview_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+midview_hide_symbols(midview_precompiled)
+target_link_libraries(midview_precompiled PRIVATE midview_options fmt::fmt)
+target_precompile_headers(midview_precompiled PRIVATE ${common_headers})
+
+# A precompiled header serves only targets that are compiled with its own flags.
+function(midview_precompile_headers target)
+    midview_hide_symbols(${target})
+    target_precompile_headers(${target} REUSE_FROM midview_precompiled)
+endfunction()
+
 # Makes the current folder into the static library midview_NAME. The arguments are target_link_libraries' own.
 function(midview_library name)
     midview_collect_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
     add_library(midview_${name} STATIC ${sources})
-    midview_hide_symbols(midview_${name})
+    midview_precompile_headers(midview_${name})
     target_link_libraries(midview_${name} PUBLIC midview_options ${ARGN})
 endfunction()

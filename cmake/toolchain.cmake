@@ -69,9 +69,10 @@ if(MIDVIEW_WARNINGS_AS_ERRORS)
 endif()
 list(JOIN host_flags , host_flags_for_nvcc)
 
+# Some packages add -pthread. Every target gets it, so that one precompiled header fits them all.
 add_library(midview_options INTERFACE)
 target_include_directories(midview_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(midview_options INTERFACE MIDVIEW_WITH_CUDA=${MIDVIEW_WITH_CUDA})
 target_compile_options(midview_options INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
+    "$<$<COMPILE_LANGUAGE:CXX>:${host_flags};-pthread>"
     "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags};-Xcompiler=${host_flags_for_nvcc}>")

@@ -15,10 +15,17 @@ namespace {
 
 constexpr std::align_val_t kHostAlignment{64};
 
-std::atomic<std::size_t> claimed_bytes;
-std::atomic<std::size_t> peak_bytes;
+struct Usage {
+    std::atomic<std::size_t> claimed;
+    std::atomic<std::size_t> peak;
+};
 
-/// Null when the memory is exhausted.
+Usage& usage_of(Memory memory) {
+    static Usage usage[int(Memory::gpu) + 1];
+    return usage[int(memory)];
+}
+
+/// Returns null when the memory is exhausted.
 void* allocate([[maybe_unused]] Memory memory, std::size_t bytes) {
 #if MIDVIEW_WITH_CUDA
     if (memory != Memory::host) {
@@ -33,34 +40,37 @@ void* allocate([[maybe_unused]] Memory memory, std::size_t bytes) {
 
 }  // namespace
 
-GpuMemoryClaim::GpuMemoryClaim(std::size_t bytes) : bytes_(bytes) {
-    const std::size_t now = claimed_bytes += bytes;
-    std::size_t highest = peak_bytes;
-    while (highest < now && !peak_bytes.compare_exchange_weak(highest, now)) {
+MemoryClaim::MemoryClaim(Memory memory, std::size_t bytes) : memory_(memory), bytes_(bytes) {
+    Usage& usage = usage_of(memory);
+    const std::size_t now = usage.claimed += bytes;
+    std::size_t highest = usage.peak;
+    while (highest < now && !usage.peak.compare_exchange_weak(highest, now)) {
     }
 }
 
-GpuMemoryClaim::GpuMemoryClaim(GpuMemoryClaim&& other) noexcept : bytes_(std::exchange(other.bytes_, 0)) {}
+MemoryClaim::MemoryClaim(MemoryClaim&& other) noexcept
+    : memory_(other.memory_), bytes_(std::exchange(other.bytes_, 0)) {}
 
-GpuMemoryClaim& GpuMemoryClaim::operator=(GpuMemoryClaim&& other) noexcept {
+MemoryClaim& MemoryClaim::operator=(MemoryClaim&& other) noexcept {
+    std::swap(memory_, other.memory_);
     std::swap(bytes_, other.bytes_);
     return *this;
 }
 
-GpuMemoryClaim::~GpuMemoryClaim() {
-    claimed_bytes -= bytes_;
+MemoryClaim::~MemoryClaim() {
+    usage_of(memory_).claimed -= bytes_;
 }
 
-std::size_t GpuMemoryClaim::total() {
-    return claimed_bytes;
+std::size_t MemoryClaim::total(Memory memory) {
+    return usage_of(memory).claimed;
 }
 
-std::size_t GpuMemoryClaim::peak() {
-    return peak_bytes;
+std::size_t MemoryClaim::peak(Memory memory) {
+    return usage_of(memory).peak;
 }
 
-void GpuMemoryClaim::reset_peak() {
-    peak_bytes = total();
+void MemoryClaim::reset_peak(Memory memory) {
+    usage_of(memory).peak = total(memory);
 }
 
 void Buffer::Release::operator()(std::byte* data) const {
@@ -73,14 +83,14 @@ void Buffer::Release::operator()(std::byte* data) const {
 
 void Buffer::reserve(Memory memory, std::size_t bytes) {
     if (bytes == 0 || (bytes <= capacity() && memory == data_.get_deleter().memory)) return;
-    *this = Buffer();  // First, so that old and new never have to fit together.
+    *this = Buffer();  // Freed first, so that the old and the new storage need not fit together.
     data_ = {static_cast<std::byte*>(allocate(memory, bytes)), Release{memory}};
     if (!data_) {
         throw OutOfMemory("out of {} memory: {:.0f} MiB more were needed; use a smaller picture or --range",
                           memory == Memory::gpu ? "GPU" : "host", to_mib(bytes));
     }
     capacity_ = bytes;
-    if (memory == Memory::gpu) claim_ = GpuMemoryClaim(bytes);
+    claim_ = MemoryClaim(memory, bytes);
 }
 
 }  // namespace midview

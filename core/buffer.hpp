@@ -1,4 +1,4 @@
-// Owned bytes on the host or the GPU, and the count of GPU memory in use.
+// Owned bytes on the host or the GPU, and the count of memory in use.
 #pragma once
 
 #include <cstddef>
@@ -8,33 +8,35 @@ namespace midview {
 
 enum class Memory {
     host,
-    pinned,  ///< On the host, and copied to or from the GPU without blocking.
+    pinned,  ///< Host memory that the GPU copies to or from without blocking.
     gpu,
 };
 
-/// Counts bytes of GPU memory for as long as it lives. Whatever allocates CUDA or GL storage holds one.
-class GpuMemoryClaim {
+/// Counts bytes as in use for as long as it lives. Every Buffer holds a claim, and so does every OpenGL texture and
+/// buffer, whose storage counts as Memory::gpu.
+class MemoryClaim {
 public:
-    GpuMemoryClaim() = default;
-    explicit GpuMemoryClaim(std::size_t bytes);
-    GpuMemoryClaim(GpuMemoryClaim&& other) noexcept;
-    GpuMemoryClaim& operator=(GpuMemoryClaim&& other) noexcept;
-    ~GpuMemoryClaim();
+    MemoryClaim() = default;
+    MemoryClaim(Memory memory, std::size_t bytes);
+    MemoryClaim(MemoryClaim&& other) noexcept;
+    MemoryClaim& operator=(MemoryClaim&& other) noexcept;
+    ~MemoryClaim();
 
-    static std::size_t total();
-    /// The highest total since reset_peak().
-    static std::size_t peak();
-    static void reset_peak();
+    /// Returns the bytes of all living claims on `memory`, on any thread.
+    static std::size_t total(Memory memory);
+    /// Returns the highest total since reset_peak().
+    static std::size_t peak(Memory memory);
+    static void reset_peak(Memory memory);
 
 private:
+    Memory memory_ = Memory::host;
     std::size_t bytes_ = 0;
 };
 
-/// Storage that only grows, so that steady frames allocate nothing. Aligned to 64 bytes or more.
+/// A buffer only grows, so that steady frames allocate nothing. Its data is aligned to 64 bytes or more.
 class Buffer {
 public:
-    /// Makes room for `bytes`. If that takes a new allocation the contents are lost; if that fails, it throws
-    /// OutOfMemory.
+    /// Makes room for `bytes`. A new allocation loses the contents, and a failed one throws OutOfMemory.
     void reserve(Memory memory, std::size_t bytes);
 
     std::byte* data() const { return data_.get(); }
@@ -48,7 +50,7 @@ private:
 
     std::unique_ptr<std::byte, Release> data_{nullptr, Release{Memory::host}};
     std::size_t capacity_ = 0;
-    GpuMemoryClaim claim_;
+    MemoryClaim claim_;
 };
 
 inline double to_mib(std::size_t bytes) {

@@ -1,4 +1,4 @@
-// The checked way into the CUDA runtime. Only for code that is built with the toolkit.
+// Error checks for calls into the CUDA runtime. Only code that is built with the toolkit may include this header.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -10,12 +10,12 @@ namespace midview {
 
 void check_cuda(cudaError_t status, const char* call);
 
-/// Follows every kernel launch.
+/// Checks the kernel launch that precedes it.
 inline void check_launch(const char* kernel) {
     check_cuda(cudaGetLastError(), kernel);
 }
 
-/// For destructors, which cannot throw: warns instead.
+/// Logs a failure as a warning. It is for destructors, which cannot throw.
 void check_cuda_release(cudaError_t status, const char* what) noexcept;
 
 }  // namespace midview

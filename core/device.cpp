@@ -1,12 +1,14 @@
 #include "core/device.hpp"
 
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include <cstring>
 
-#include "core/cuda_survey.hpp"
+#include "core/cuda_detection.hpp"
 #include "core/error.hpp"
-#include "core/parallel.hpp"
 
 // Without the toolkit no device has a stream and no fence an event, so these calls are never reached.
 #if MIDVIEW_WITH_CUDA
@@ -29,20 +31,20 @@ Device Device::cpu() {
 }
 
 Device Device::cuda(int index) {
-    const CudaSurvey& survey = survey_cuda();
-    if (survey.cards.empty()) throw Error("CUDA is not available: {}", survey.obstacle);
-    if (index < 0 || index >= int(survey.cards.size())) {
+    const CudaDetection& cuda = detect_cuda();
+    if (cuda.cards.empty()) throw Error("CUDA is not available: {}", cuda.obstacle);
+    if (index < 0 || index >= int(cuda.cards.size())) {
         throw UsageError("--device {}: there is no such CUDA device; `midview devices` lists them", index);
     }
     std::shared_ptr<CUstream_st> owner;
 #if MIDVIEW_WITH_CUDA
     MIDVIEW_CUDA_CHECK(cudaSetDevice(index));
-    require_kernels_for(survey.cards[index]);
+    require_kernels_for(cuda.cards[index]);
     cudaStream_t stream = nullptr;
     MIDVIEW_CUDA_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     owner.reset(stream, [](cudaStream_t done) { check_cuda_release(cudaStreamDestroy(done), "a stream"); });
 #endif
-    return {survey.cards[index], std::move(owner)};
+    return {cuda.cards[index], std::move(owner)};
 }
 
 Device Device::sibling() const {
@@ -50,7 +52,7 @@ Device Device::sibling() const {
 }
 
 std::size_t Device::free_memory() const {
-    // The host's page cache yields to us, so there the whole memory is the honest bound.
+    // The kernel gives up its page cache on demand, so on the CPU all of the memory counts as free.
     std::size_t free = info_->memory;
     [[maybe_unused]] std::size_t total = 0;
     if (is_cuda()) MIDVIEW_CUDA_CHECK(cudaMemGetInfo(&free, &total));
@@ -125,6 +127,22 @@ void Fence::wait() const {
 
 void Fence::hold(const Device& device) const {
     if (event_ && device.is_cuda()) MIDVIEW_CUDA_CHECK(cudaStreamWaitEvent(device.stream(), event_.get()));
+}
+
+int thread_count() {
+    return tbb::this_task_arena::max_concurrency();
+}
+
+bool has_avx2() {
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+#else
+    return false;
+#endif
+}
+
+void parallel_for(int count, const std::function<void(int begin, int end)>& body) {
+    tbb::parallel_for(tbb::blocked_range<int>(0, count), [&](const auto& piece) { body(piece.begin(), piece.end()); });
 }
 
 }  // namespace midview

@@ -8,7 +8,7 @@
 
 namespace midview {
 
-/// The program exits with 1.
+/// A failure that makes the program exit with 1.
 class Error : public std::runtime_error {
 public:
     template <class... Args>
@@ -16,7 +16,7 @@ public:
         : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
-/// The call itself is wrong, whatever the files hold. The program exits with 2.
+/// The command line or the call is wrong, whatever the files hold. The program exits with 2.
 class UsageError : public Error {
 public:
     using Error::Error;

@@ -2,12 +2,11 @@
 //
 // A stage is a struct of views and parameters with `MIDVIEW_HD void operator()(int x, int y) const`. It is not a
 // lambda, because nvcc calls those through a pointer on the host, and because a struct names its kernel in a profile.
-// Calls run in any order: none may read what another writes, except through core/atomic.hpp.
+// Calls run in any order: none may read what another writes, except through core/portable.hpp.
 #pragma once
 
 #include "core/device.hpp"
 #include "core/geometry.hpp"
-#include "core/parallel.hpp"
 
 #ifdef __CUDACC__
 #include "core/cuda.hpp"
@@ -29,7 +28,8 @@ __global__ void __launch_bounds__(kStageBlockThreads) pixel_kernel(Size size, co
 }
 #endif
 
-/// The stage comes by value, so that the compiler knows that no store through a view changes it.
+/// Runs a stage over a rectangle on one CPU thread. The stage is passed by value, which tells the compiler that no
+/// store through a view changes it.
 template <class Stage>
 [[gnu::flatten]] void run_rect(const Stage stage, Rect part) {
     for (int y = part.y; y < part.y + part.height; ++y) {
@@ -86,7 +86,7 @@ struct IndexStage {
 
 }  // namespace detail
 
-/// The same for a stage with `operator()(int index)`.
+/// Runs a stage with `operator()(int index)` for each index from 0 to count - 1.
 template <class Stage>
 void for_each_index(const Device& device, int count, const Stage& stage) {
     for_each_pixel(device, {count, 1}, detail::IndexStage<Stage>{stage});

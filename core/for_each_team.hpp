@@ -14,7 +14,7 @@
 
 namespace midview {
 
-/// Every lane must make the same calls of min, max, sum and sync.
+/// The lanes that work on one item. Every lane must make the same calls of min, max, sum and sync.
 struct Team {
 #ifdef __CUDA_ARCH__
     static constexpr int kSize = kWarpSize;
@@ -51,7 +51,7 @@ struct Team {
     MIDVIEW_HD int sum(int value) const {
         return value;
     }
-    /// For a place that several lanes may add to at once.
+    /// Adds to a variable that several lanes may add to at once.
     MIDVIEW_HD void add(int& shared, int value) const {
         shared += value;
     }

@@ -12,7 +12,8 @@
 
 namespace midview {
 
-/// Rows from the top down, owned by someone else. Only the processor whose memory holds the pixels may touch them.
+/// A view of pixels that another object owns, in rows from the top down. Only the processor whose memory holds the
+/// pixels may access them.
 template <class T>
 struct ImageView {
     T* data = nullptr;
@@ -28,7 +29,7 @@ struct ImageView {
 
     MIDVIEW_HD T* row(int y) const { return data + std::ptrdiff_t(y) * stride; }
     MIDVIEW_HD T& operator()(int x, int y) const { return row(y)[x]; }
-    /// The image extended by its edges.
+    /// Returns the nearest pixel inside the image, which replicates the border.
     MIDVIEW_HD T& clamped(int x, int y) const { return (*this)(clamp_index(x, width), clamp_index(y, height)); }
 
     MIDVIEW_HD ImageView crop(Rect part) const { return {row(part.y) + part.x, part.width, part.height, stride}; }
@@ -39,7 +40,7 @@ struct ImageView {
     }
 };
 
-/// Owns its pixels, whose rows lie end to end. New pixels are not initialised.
+/// An image that owns its pixels, with no padding between rows. New pixels are not initialised.
 template <class T>
 class Image {
     static_assert(std::is_trivially_copyable_v<T>);
@@ -49,7 +50,7 @@ public:
     explicit Image(Size size, Memory memory = Memory::host) { resize(memory, size); }
     Image(const Device& device, Size size) { resize(device, size); }
 
-    /// Allocates only to grow, and then loses the pixels. Returns the view of the new size.
+    /// Sets the size and returns the view. It allocates only if the image must grow, and the pixels are then lost.
     ImageView<T> resize(Memory memory, Size size) {
         size_ = {};
         buffer_.reserve(memory, size.area() * sizeof(T));
@@ -70,7 +71,7 @@ public:
     operator ImageView<T>() { return view(); }
     operator ImageView<const T>() const { return view(); }
 
-    /// For images in host memory.
+    /// Accesses a pixel of an image in host memory.
     T& operator()(int x, int y) { return data()[std::ptrdiff_t(y) * size_.width + x]; }
     const T& operator()(int x, int y) const { return data()[std::ptrdiff_t(y) * size_.width + x]; }
 
@@ -92,7 +93,7 @@ void fill_bytes(const Device& device, Image<T>& image, std::uint8_t value) {
     device.fill_bytes(image.data(), value, image.size().area() * sizeof(T));
 }
 
-/// A new copy in `memory`, complete on return. It allocates and waits, so it is not for steady frames.
+/// Returns a complete copy in `memory`. It allocates and waits for the device, so steady frames must not call it.
 template <class T>
 Image<std::remove_const_t<T>> clone(const Device& device, ImageView<T> from, Memory memory) {
     Image<std::remove_const_t<T>> result(from.size(), memory);

@@ -3,11 +3,11 @@
 
 namespace midview {
 
-/// From here on SIGINT and SIGTERM only set the flag, which the caller must poll. If the program has not stopped a
-/// second later, another such signal ends it at once.
+/// Makes SIGINT and SIGTERM only set a flag, which the caller must poll with interrupted(). If the program is still
+/// running a second later, another such signal ends it at once.
 void catch_interrupts();
 
-/// Safe from any thread.
+/// Returns whether a signal has asked the program to stop. Safe from any thread.
 bool interrupted();
 
 }  // namespace midview

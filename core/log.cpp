@@ -3,8 +3,6 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include "core/log_redirect.hpp"
-
 namespace midview {
 namespace {
 

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <string_view>
 #include <utility>
 
@@ -21,5 +22,20 @@ template <class... Args>
 void warn(fmt::format_string<Args...> format, Args&&... args) {
     log(Severity::warning, fmt::format(format, std::forward<Args>(args)...));
 }
+
+/// While it lives, a LogRedirect receives the messages of its own thread in place of stderr. A thread has at most one
+/// at a time.
+class LogRedirect {
+public:
+    using Receiver = std::function<void(Severity, std::string_view)>;
+
+    explicit LogRedirect(Receiver receiver);
+    LogRedirect(const LogRedirect&) = delete;
+    LogRedirect& operator=(const LogRedirect&) = delete;
+    ~LogRedirect();
+
+private:
+    Receiver receiver_;
+};
 
 }  // namespace midview

@@ -11,11 +11,6 @@
 namespace midview {
 namespace {
 
-std::string_view trim(std::string_view text) {
-    const std::size_t first = text.find_first_not_of(" \t\r");
-    return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r") + 1 - first);
-}
-
 template <class T>
 std::optional<T> parse_within(std::string_view text, Limits limits) {
     text = trim(text);
@@ -42,14 +37,13 @@ double parse_real(std::string_view text, Limits limits) {
                      text.find(',') == std::string_view::npos ? "" : ", with a point for decimals");
 }
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-    std::vector<std::string_view> pieces;
-    for (std::size_t start = 0; !text.empty() && start <= text.size();) {
-        const std::size_t end = std::min(text.find(separator, start), text.size());
-        pieces.push_back(text.substr(start, end - start));
-        start = end + 1;
-    }
-    return pieces;
+std::string nearest_name(std::string_view typed, const Parameters& parameters) {
+    constexpr std::size_t kLettersCompared = 60;  // More than any name has; it bounds the work.
+    const auto distance = [&](const Parameter& known) {
+        return edit_distance(typed.substr(0, kLettersCompared), known.name);
+    };
+    const auto nearest = std::ranges::min_element(parameters.all(), {}, distance);
+    return nearest == parameters.all().end() ? "" : nearest->name;
 }
 
 Parameter& Parameters::custom(std::string name, std::string form, std::function<std::string()> text,

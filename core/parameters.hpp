@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/geometry.hpp"
+#include "core/text.hpp"
 
 namespace midview {
 
@@ -22,23 +23,23 @@ struct Limits {
 struct Parameter {
     enum class Kind { flag, integer, real, size, choice, text, list };
 
-    std::string name;  ///< In lower case with hyphens: the flag without its dashes, and the TOML key.
+    std::string name;  ///< The flag without its dashes, and the TOML key: lower case, with hyphens.
     std::string group;
     std::string help;  ///< One line.
-    std::string unit;  ///< Of a number; for a text or list, its form, such as "MIN:MAX".
+    std::string unit;  ///< A number's unit, or the form of a text or list, such as "MIN:MAX".
     Kind kind = Kind::text;
     Limits limits;
     std::vector<std::string> choices;
     char letter = 0;  ///< The short flag, if any.
 
-    /// The value as a user would type it. A flag is "true" or "false"; a list has one item a line.
+    /// Returns the value as a user would type it. A flag is "true" or "false"; a list has one item a line.
     std::function<std::string()> text;
-    /// Takes such a text, or throws a UsageError that names the option and leaves the value as it was.
+    /// Sets the value from a typed text, or throws a UsageError that names the option and leaves the value as it was.
     std::function<void(std::string_view)> assign;
 };
 
-/// The declarations of some settings, which must outlive it. Values are applied in the order of declaration.
-/// Each method returns the new entry, valid until the next one is added.
+/// The declarations of a settings struct, which must outlive them. Values are applied in the order of declaration. Each
+/// declaring method returns the new entry, which is valid until the next entry is added.
 class Parameters {
 public:
     /// Names the section of the help and the panel that the following parameters stand in.
@@ -49,7 +50,7 @@ public:
     Parameter& number(std::string name, float& value, Limits limits, std::string unit, std::string help);
     Parameter& text(std::string name, std::string& value, std::string form, std::string help);
     Parameter& list(std::string name, std::vector<std::string>& values, std::string form, std::string help);
-    /// Typed as WxH, or as one number for a square; the limits hold for each side.
+    /// Declares a size that is typed as WxH, or as one number for a square. The limits hold for each side.
     Parameter& size(std::string name, Size& value, Limits limits, std::string help);
 
     template <class T>
@@ -69,12 +70,13 @@ public:
     Parameter& choice(std::string name, std::vector<std::string> names, std::function<std::size_t()> current,
                       std::function<void(std::size_t)> select, std::string help);
 
-    /// A value with a syntax of its own. `assign` throws a UsageError with the cause; the option's name is added.
+    /// Declares a value with a syntax of its own. `assign` throws a UsageError with the cause, to which the option's
+    /// name is added.
     Parameter& custom(std::string name, std::string form, std::function<std::string()> text,
                       std::function<void(std::string_view)> assign, std::string help);
 
     const std::vector<Parameter>& all() const { return all_; }
-    /// Null if there is none of that name.
+    /// Returns null if no parameter has that name.
     const Parameter* find(std::string_view name) const;
 
 private:
@@ -82,11 +84,12 @@ private:
     std::vector<Parameter> all_;
 };
 
-/// For `custom` parameters. Spaces around a number are ignored; anything else wrong throws a UsageError.
+/// These parse numbers for `custom` parameters. Spaces around a number are ignored; any other fault throws a
+/// UsageError.
 int parse_integer(std::string_view text, Limits limits);
 double parse_real(std::string_view text, Limits limits);
 
-/// The pieces between separators; none for an empty text.
-std::vector<std::string_view> split(std::string_view text, char separator);
+/// Returns the declared name that is closest to a mistyped one, or an empty text if nothing is declared.
+std::string nearest_name(std::string_view typed, const Parameters& parameters);
 
 }  // namespace midview

@@ -1,4 +1,4 @@
-// What the stages hand to each other. All views are in the device's memory and last until their maker's next frame.
+// Disparity, confidence, and pairs of images with one for each eye.
 #pragma once
 
 #include <cstdint>
@@ -8,24 +8,24 @@
 
 namespace midview {
 
-/// x_left - x_right in sixteenths of a pixel, in whichever view's map it stands. Larger is nearer.
+/// A disparity is x_left - x_right in sixteenths of a pixel, in the map of any view. Larger is nearer.
 using Disparity = std::int16_t;
 
 inline constexpr int kSubpixelBits = 4;
 inline constexpr int kSubpixels = 1 << kSubpixelBits;
-/// Lower than every real disparity.
+/// Marks a pixel without a disparity. The value is lower than every real disparity.
 inline constexpr Disparity kUnknownDisparity = INT16_MIN;
 
 /// The largest magnitude of a disparity in pixels, and the most that one range may hold.
 inline constexpr int kMaxDisparity = 2047;
 inline constexpr int kMaxDisparityCount = 1024;
 
-/// To the nearest pixel, halves upwards.
+/// Rounds a disparity to whole pixels, and halves upwards.
 MIDVIEW_HD constexpr int whole_pixels(int disparity) {
     return (disparity + kSubpixels / 2) >> kSubpixelBits;
 }
 
-/// Whole pixels, both ends included.
+/// A range of disparities in whole pixels, with both ends included.
 struct DisparityRange {
     int min = 0;
     int max = 0;
@@ -34,7 +34,7 @@ struct DisparityRange {
     bool operator==(const DisparityRange&) const = default;
 };
 
-/// Two images of one size.
+/// Views of one image for each eye, both of one size.
 template <class T>
 struct EyePair {
     ImageView<const T> left;
@@ -48,11 +48,12 @@ struct EyePair {
 using StereoPair = EyePair<Rgba>;
 using GreyPair = EyePair<Grey>;
 
-/// 0 where a disparity was only filled in from its neighbours, up to 255 where both eyes clearly agree on it.
+/// A confidence runs from 0, where a disparity was only filled in from its neighbours, to 255, where both eyes clearly
+/// agree on it.
 using Confidence = std::uint8_t;
 
-/// A dense map for each eye: the left pixel x shows what the right pixel x - left(x) does, and the right pixel x what
-/// the left pixel x + right(x) does.
+/// Views of a dense map for each eye. The left pixel x corresponds to the right pixel x - left(x), and the right pixel
+/// x to the left pixel x + right(x).
 struct DisparityPair {
     ImageView<const Disparity> left;
     ImageView<const Disparity> right;
@@ -65,6 +66,39 @@ enum class Arrangement {
     flat,       ///< An ordinary 2D picture.
     side_by_side,
     top_bottom,
+};
+
+/// The eye that an image or a disparity map belongs to.
+enum class Side { left, right };
+
+inline constexpr Side kSides[] = {Side::left, Side::right};
+
+MIDVIEW_HD constexpr Side opposite(Side side) {
+    return side == Side::left ? Side::right : Side::left;
+}
+
+/// Returns the column of the other eye that corresponds to this eye's column x at a disparity in sixteenths.
+MIDVIEW_HD constexpr int other_column(Side side, int x, int disparity) {
+    return side == Side::left ? x - whole_pixels(disparity) : x + whole_pixels(disparity);
+}
+
+template <class T>
+ImageView<const T> eye_of(const EyePair<T>& pair, Side side) {
+    return side == Side::left ? pair.left : pair.right;
+}
+
+/// Owns an image for each eye.
+template <class T>
+class EyeImages {
+public:
+    void resize(const Device& device, Size size) {
+        for (Image<T>& image : images_) image.resize(device, size);
+    }
+    ImageView<T> operator[](Side side) { return images_[int(side)]; }
+    EyePair<T> pair() const { return {images_[0], images_[1]}; }
+
+private:
+    Image<T> images_[2];
 };
 
 }  // namespace midview

@@ -105,8 +105,8 @@ Size display_size(Size stored, double pixel_aspect) {
                              : Size{stored.width, stretched(stored.height, 1 / pixel_aspect)};
 }
 
-StereoFrame pair_up(const DecodedPicture& left, const DecodedPicture& right) {
-    StereoFrame frame;
+DecodedFrame pair_up(const DecodedPicture& left, const DecodedPicture& right) {
+    DecodedFrame frame;
     frame.left = {left.raster, left.upright};
     frame.right = {right.raster, right.upright};
     frame.size = display_size(left.upright.size, left.pixel_aspect);
@@ -124,7 +124,7 @@ Layout sized_layout(const DecodedPicture& picture, const Packing& packing, bool 
     return packing.layout;
 }
 
-StereoFrame split(const DecodedPicture& picture, Layout layout) {
+DecodedFrame split(const DecodedPicture& picture, Layout layout) {
     const Size whole = picture.upright.size;
     const bool sideways = layout == Layout::sbs || layout == Layout::half_sbs || layout == Layout::columns;
     const bool interleaved = layout == Layout::rows || layout == Layout::columns;
@@ -136,7 +136,7 @@ StereoFrame split(const DecodedPicture& picture, Layout layout) {
     const int second_start = interleaved ? 1 : ceil_div(sideways ? whole.width : whole.height, 2);
     const Offset step = along(interleaved ? 2 : 1, 1);
 
-    StereoFrame frame = pair_up(picture, picture);
+    DecodedFrame frame = pair_up(picture, picture);
     frame.left.lattice = part_of(picture.upright, stored, {}, step);
     frame.right.lattice = part_of(picture.upright, stored, along(second_start, 0), step);
     if (interleaved) {

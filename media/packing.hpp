@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "media/frame.hpp"
+#include "media/decoded_frame.hpp"
 #include "media/source_settings.hpp"
 
 namespace midview {
@@ -39,12 +39,12 @@ struct DecodedPicture {
 Size display_size(Size stored, double pixel_aspect);
 
 /// A frame from two whole pictures.
-StereoFrame pair_up(const DecodedPicture& left, const DecodedPicture& right);
+DecodedFrame pair_up(const DecodedPicture& left, const DecodedPicture& right);
 
 /// Settles an unstated size: a still is full size, and a video is judged by its shape.
 Layout sized_layout(const DecodedPicture& picture, const Packing& packing, bool video);
 
 /// The first half, row or column becomes the left eye. Not for `frames`.
-StereoFrame split(const DecodedPicture& picture, Layout layout);
+DecodedFrame split(const DecodedPicture& picture, Layout layout);
 
 }  // namespace midview

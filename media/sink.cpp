@@ -7,10 +7,10 @@
 #include <thread>
 
 #include "core/log.hpp"
-#include "core/trace.hpp"
+#include "core/pool.hpp"
+#include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 #include "media/output_file.hpp"
-#include "media/pool.hpp"
 #include "media/uploader.hpp"
 #include "media/write/picture_writer.hpp"
 
@@ -48,7 +48,7 @@ class EyeJoiner {
 public:
     explicit EyeJoiner(const Device& device) : device_(device.sibling()), uploader_(device_) {}
 
-    void join(const StereoFrame& frame, Image<Rgb>& picture) {
+    void join(const DecodedFrame& frame, Image<Rgb>& picture) {
         const StereoPair eyes = uploader_.upload(frame);
         const auto [width, height] = frame.size;
         const ImageView<Rgba> both = both_.resize(device_.staging_memory(), {2 * width, height});
@@ -71,7 +71,7 @@ public:
     struct Job {
         Moment moment;
         std::shared_ptr<Image<Rgb>> picture;
-        std::shared_ptr<const StereoFrame> eyes;  ///< If set, the picture is still to be made from them.
+        std::shared_ptr<const DecodedFrame> eyes;  ///< If set, the picture is still to be made from them.
     };
 
     Worker(std::unique_ptr<PictureWriter> writer, Device device)
@@ -204,8 +204,8 @@ void Sink::write(ImageView<const Rgb> picture, const Moment& moment) {
     write(picture.size(), moment, [&](ImageView<Rgb> to) { copy(Device::cpu(), picture, to); });
 }
 
-void Sink::write_eyes(const StereoFrame& frame, const Moment& moment) {
-    worker_->push({moment, worker_->new_picture({}), std::make_shared<const StereoFrame>(frame)});
+void Sink::write_eyes(const DecodedFrame& frame, const Moment& moment) {
+    worker_->push({moment, worker_->new_picture({}), std::make_shared<const DecodedFrame>(frame)});
 }
 
 void Sink::finish(bool with_remaining_sound) {

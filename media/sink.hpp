@@ -43,7 +43,7 @@ enum class StereoTag {
 struct Moment {
     Moment(std::int64_t frame_index, double seconds, double length)
         : index(frame_index), time(seconds), duration(length) {}
-    Moment(const StereoFrame& frame) : Moment(frame.index, frame.time, frame.duration) {}
+    Moment(const DecodedFrame& frame) : Moment(frame.index, frame.time, frame.duration) {}
 
     std::int64_t index;  ///< Numbers a sequence's file.
     double time;         ///< Seconds. A video starts at its first picture's time, and takes the sound from there.
@@ -68,7 +68,7 @@ public:
     void write(Size size, const Moment& moment, const std::function<void(ImageView<Rgb>)>& fill);
     void write(ImageView<const Rgb> picture, const Moment& moment);
     /// A frame as it came from the source, its eyes side by side.
-    void write_eyes(const StereoFrame& frame, const Moment& moment);
+    void write_eyes(const DecodedFrame& frame, const Moment& moment);
 
     /// Waits for the encoder, and gives the output its name. The sound stops with the last picture, or runs to its end.
     void finish(bool with_remaining_sound = false);

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "core/log.hpp"
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "media/read/frame_producer.hpp"
 
 namespace midview {
@@ -30,13 +30,13 @@ public:
 
     const SourceInfo& info() const override { return info_; }
 
-    std::shared_ptr<const StereoFrame> next() override {
+    std::shared_ptr<const DecodedFrame> next() override {
         std::unique_lock lock(mutex_);
         wait_for_news(lock, {});
         return take();
     }
 
-    std::shared_ptr<const StereoFrame> poll() override {
+    std::shared_ptr<const DecodedFrame> poll() override {
         const std::lock_guard lock(mutex_);
         watched_live_ = info_.live;
         if (watched_live_) keep_newest();
@@ -78,12 +78,12 @@ private:
         } while (!changed_.wait_for(lock, kCancelLatency, [&] { return !queue_.empty() || drained_; }));
     }
 
-    std::shared_ptr<const StereoFrame> take() {
+    std::shared_ptr<const DecodedFrame> take() {
         if (queue_.empty()) {
             if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
             return nullptr;
         }
-        std::shared_ptr<const StereoFrame> frame = std::move(queue_.front());
+        std::shared_ptr<const DecodedFrame> frame = std::move(queue_.front());
         queue_.pop_front();
         trace_counter("decoded frames waiting", double(queue_.size()));
         changed_.notify_all();
@@ -102,7 +102,7 @@ private:
         std::exception_ptr failure;
         try {
             FrameProducer producer(inputs, settings, device, guess, stop);
-            std::shared_ptr<StereoFrame> first = producer.produce();
+            std::shared_ptr<DecodedFrame> first = producer.produce();
             info_ = producer.info();
             if (!first) throw Error("{} ends before frame {}", info_.name, settings.frames.first);
             deliver(std::move(first), nullptr);
@@ -121,7 +121,7 @@ private:
     }
 
     void produce_one(FrameProducer& producer, const std::stop_token& stop) {
-        std::shared_ptr<StereoFrame> frame;
+        std::shared_ptr<DecodedFrame> frame;
         std::exception_ptr failure;
         try {
             if (sought_) producer.seek(*sought_);
@@ -139,13 +139,13 @@ private:
     }
 
     /// Null if the source is closed first.
-    std::shared_ptr<StereoFrame> await_return(FrameProducer& producer, const std::stop_token& stop) {
+    std::shared_ptr<DecodedFrame> await_return(FrameProducer& producer, const std::stop_token& stop) {
         const auto wanted = [&] { return !stop.stop_requested() && !interrupted(); };
         if (wanted()) warn("{} has stopped; waiting for it to return", info_.name);
         while (wanted()) {
             try {
                 producer.reopen();
-                if (std::shared_ptr<StereoFrame> frame = producer.produce()) {
+                if (std::shared_ptr<DecodedFrame> frame = producer.produce()) {
                     notice("{} is back", info_.name);
                     return frame;
                 }
@@ -161,7 +161,7 @@ private:
     }
 
     /// A null frame is the end. This thread keeps no share in the failure, which the consumer then frees.
-    void deliver(std::shared_ptr<StereoFrame> frame, std::exception_ptr failure) {
+    void deliver(std::shared_ptr<DecodedFrame> frame, std::exception_ptr failure) {
         const std::lock_guard lock(mutex_);
         if (seek_target_) return;  // It belongs to the place before the seek.
         drained_ = !frame;
@@ -177,7 +177,7 @@ private:
 
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;
-    std::deque<std::shared_ptr<StereoFrame>> queue_;
+    std::deque<std::shared_ptr<DecodedFrame>> queue_;
     std::optional<std::int64_t> seek_target_;
     std::exception_ptr failure_;
     Clock::time_point last_arrival_;

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "media/frame.hpp"
+#include "media/decoded_frame.hpp"
 #include "media/source_settings.hpp"
 
 namespace midview {
@@ -55,10 +55,10 @@ public:
     virtual const SourceInfo& info() const = 0;
 
     /// Waits for the next frame, and drops none. Null at the end. Throws Interrupted after a caught signal.
-    virtual std::shared_ptr<const StereoFrame> next() = 0;
+    virtual std::shared_ptr<const DecodedFrame> next() = 0;
     /// Never waits: null if no frame is ready. A live source that is polled gives only its newest frame, and is
     /// reopened whenever it vanishes.
-    virtual std::shared_ptr<const StereoFrame> poll() = 0;
+    virtual std::shared_ptr<const DecodedFrame> poll() = 0;
     /// Whether every frame has been taken.
     virtual bool ended() const = 0;
     /// Whether a live source has given nothing for a while.

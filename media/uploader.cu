@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "core/for_each_pixel.hpp"
 #include "core/log.hpp"
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "media/raster_pixels.hpp"
 
 namespace midview {
@@ -89,7 +89,7 @@ Uploader::~Uploader() {
     }
 }
 
-StereoPair Uploader::upload(const StereoFrame& frame) {
+StereoPair Uploader::upload(const DecodedFrame& frame) {
     const TraceScope scope(device_, "upload");
     InFlight& upload = in_flight_[uploads_++ % in_flight_.size()];
     upload.done.wait();
@@ -103,7 +103,7 @@ StereoPair Uploader::upload(const StereoFrame& frame) {
     return {eyes_[0], eyes_[1]};
 }
 
-EyePair<Disparity> Uploader::upload_disparity(const StereoFrame& frame) {
+EyePair<Disparity> Uploader::upload_disparity(const DecodedFrame& frame) {
     for (int eye : {0, 1}) {
         const auto& given = eye == 0 ? frame.left_disparity : frame.right_disparity;
         maps_[eye].resize(device_, given ? given->size() : Size{});
@@ -137,7 +137,7 @@ void drop_alpha(ImageView<const Rgba> from, ImageView<Rgb> to) {
 }
 
 Image<Rgb> to_rgb(const Device& device, const Eye& eye) {
-    StereoFrame frame;
+    DecodedFrame frame;
     frame.left = frame.right = eye;
     frame.size = eye.lattice.size;
     const Device& holder = eye.raster.memory == Memory::gpu ? device : Device::cpu();

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/stereo.hpp"
-#include "media/frame.hpp"
+#include "media/decoded_frame.hpp"
 #include "media/tone_map.hpp"
 
 namespace midview {
@@ -17,9 +17,9 @@ public:
     ~Uploader();
 
     /// The eyes at their display size. Only queues the work, and keeps the frame's pixels alive until it is done.
-    StereoPair upload(const StereoFrame& frame);
+    StereoPair upload(const DecodedFrame& frame);
     /// The maps that came with the frame; a view is empty where none did.
-    EyePair<Disparity> upload_disparity(const StereoFrame& frame);
+    EyePair<Disparity> upload_disparity(const DecodedFrame& frame);
 
 private:
     struct InFlight {

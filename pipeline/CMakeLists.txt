@@ -1,2 +1,1 @@
 midview_library(pipeline midview_media midview_rig midview_stereo midview_render PRIVATE tomlplusplus::tomlplusplus)
-add_subdirectory(library)

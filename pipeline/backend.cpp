@@ -1,6 +1,6 @@
 #include "pipeline/backend.hpp"
 
-#include "core/cuda_survey.hpp"
+#include "core/cuda_detection.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 
@@ -15,7 +15,7 @@ Device open_fastest_device(int index) {
     } catch (const UsageError&) {
         throw;
     } catch (const Error& obstacle) {
-        notice("computing on the CPU{}", survey_cuda().card_present ? fmt::format(". {}", obstacle.what()) : "");
+        notice("computing on the CPU{}", detect_cuda().card_present ? fmt::format(". {}", obstacle.what()) : "");
         return Device::cpu();
     }
 }

@@ -20,7 +20,7 @@ std::unique_ptr<Source> open_input(const std::vector<std::string>& inputs, const
 /// a call repeats only the stages that a changed setting touches. After an Error the pipeline can be used again.
 class Pipeline {
 public:
-    using Frame = std::shared_ptr<const StereoFrame>;
+    using Frame = std::shared_ptr<const DecodedFrame>;
 
     /// Throws a UsageError if the settings contradict each other.
     Pipeline(const Device& device, Settings settings);

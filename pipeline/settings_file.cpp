@@ -10,9 +10,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "core/printable.hpp"
-#include "core/spelling.hpp"
-#include "core/text_file.hpp"
+#include "core/text.hpp"
 #include "media/file_names.hpp"
 
 namespace midview {

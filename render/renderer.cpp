@@ -4,11 +4,11 @@
 #include <cmath>
 #include <utility>
 
-#include "core/trace.hpp"
+#include "core/gl/context.hpp"
+#include "core/trace/trace.hpp"
 #include "render/display/depth_gauge.hpp"
 #include "render/display/layout.hpp"
 #include "render/display/test_card.hpp"
-#include "render/gl/context.hpp"
 #include "render/paint/stages.hpp"
 #include "render/synthesis/front_depth.hpp"
 #include "render/synthesis/planner.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
+#include "core/device.hpp"
 #include "rig/eye_matcher.hpp"
 
 namespace midview {

@@ -1,8 +1,8 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "core/atomic.hpp"
 #include "core/for_each_team.hpp"
+#include "core/portable.hpp"
 #include "rig/focus.hpp"
 
 namespace midview {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/rect.hpp"
+#include "core/geometry.hpp"
 #include "vision/features/linear_system.hpp"
 #include "vision/features/ransac.hpp"
 #include "vision/features/subpixel.hpp"

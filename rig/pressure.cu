@@ -1,12 +1,12 @@
 #include "rig/pressure.hpp"
 
-#include "core/atomic.hpp"
 #include "core/for_each_pixel.hpp"
+#include "core/portable.hpp"
 
 namespace midview {
 namespace {
 
-constexpr int kSpacing = 4;
+constexpr int kSampleSpacing = 4;
 constexpr Confidence kTrusted = 128;
 /// One sample in this many, at an end, is pressure.
 constexpr int kRarest = 500;
@@ -19,8 +19,8 @@ struct CountAtEnds {
     int* counts;
 
     MIDVIEW_HD void operator()(int column, int row) const {
-        const int x = column * kSpacing;
-        const int y = row * kSpacing;
+        const int x = column * kSampleSpacing;
+        const int y = row * kSampleSpacing;
         const Disparity disparity = map(x, y);
         if (disparity == kUnknownDisparity || (!confidence.empty() && confidence(x, y) < kTrusted)) return;
         if (whole_pixels(disparity) <= range.min + 1) atomic_add(counts[0], 1);
@@ -31,7 +31,7 @@ struct CountAtEnds {
 }  // namespace
 
 void PressureGauge::start(const Device& device, const DisparityPair& maps, DisparityRange range) {
-    const Size samples{ceil_div(maps.left.width, kSpacing), ceil_div(maps.left.height, kSpacing)};
+    const Size samples{ceil_div(maps.left.width, kSampleSpacing), ceil_div(maps.left.height, kSampleSpacing)};
     for_each_pixel(device, samples,
                    CountAtEnds{maps.left, maps.confidence.left, range, counts_.prepare_cleared(device, 2)});
     counts_.send(device);

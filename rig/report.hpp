@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/lens.hpp"
+#include "core/camera.hpp"
 #include "core/stereo.hpp"
 #include "rig/flaws.hpp"
 

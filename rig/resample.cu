@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/for_each_pixel.hpp"
-#include "core/interpolate.hpp"
+#include "vision/imgproc/interpolate.hpp"
 
 namespace midview {
 namespace {

@@ -1,7 +1,7 @@
 // The one pass that rectifies, undistorts, aligns and recolours an eye.
 #pragma once
 
-#include "core/lens.hpp"
+#include "core/camera.hpp"
 #include "core/stereo.hpp"
 #include "rig/settings.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "rig/alignment.hpp"
 #include "rig/bars.hpp"
 #include "rig/calibration/calibration.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "core/rect.hpp"
+#include "core/geometry.hpp"
 #include "rig/alignment.hpp"
 #include "rig/range.hpp"
 

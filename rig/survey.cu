@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "core/atomic.hpp"
 #include "core/for_each_team.hpp"
+#include "core/portable.hpp"
 
 namespace midview {
 namespace {

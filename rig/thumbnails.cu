@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/channels.hpp"
+#include "core/colour.hpp"
 #include "core/for_each_pixel.hpp"
 
 namespace midview {

@@ -1,1 +1,1 @@
-midview_library(stereo midview_core midview_vision PRIVATE midview_render hwy::hwy)
+midview_library(stereo midview_core midview_vision PRIVATE hwy::hwy)

@@ -1,7 +1,7 @@
 // The fine half of coarse-to-fine matching: carries finished maps to twice their size.
 #pragma once
 
-#include "stereo/side.hpp"
+#include "core/stereo.hpp"
 
 namespace midview {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "stereo/enlarge.hpp"
 #include "stereo/raw_matcher.hpp"
 #include "stereo/refine/refiner.hpp"

@@ -1,7 +1,7 @@
 // Works on both eyes at once. Many stages are short, or end in a tail of a few slow pixels, and leave a card half idle.
 #pragma once
 
-#include "stereo/side.hpp"
+#include "core/stereo.hpp"
 
 namespace midview {
 

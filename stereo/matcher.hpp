@@ -17,7 +17,7 @@ namespace midview {
 enum class Cost {
     grey,    ///< Absolute difference of luma.
     colour,  ///< Sum of the channels' absolute differences.
-    census,  ///< Hamming distance of census codes (stereo/census.hpp), which exposure does not disturb.
+    census,  ///< Hamming distance of census codes (stereo/cost/census.hpp), which exposure does not disturb.
 };
 
 struct MatchTask {

@@ -1,7 +1,7 @@
 #include "stereo/other_eye.hpp"
 
-#include "core/atomic.hpp"
 #include "core/for_each_pixel.hpp"
+#include "core/portable.hpp"
 
 namespace midview {
 namespace {

@@ -1,7 +1,7 @@
 // One eye's map from the other's.
 #pragma once
 
-#include "stereo/side.hpp"
+#include "core/stereo.hpp"
 
 namespace midview {
 

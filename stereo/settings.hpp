@@ -5,7 +5,7 @@
 #include "stereo/local/local_settings.hpp"
 #include "stereo/refine/refine_settings.hpp"
 #include "stereo/sgm/sgm_matcher.hpp"
-#include "stereo/stabiliser.hpp"
+#include "stereo/temporal/stabiliser.hpp"
 
 namespace midview {
 

@@ -1,1 +1,1 @@
-midview_library(vision midview_core PRIVATE opencv::core ${CMAKE_DL_LIBS})
+midview_library(vision midview_core)

@@ -77,7 +77,7 @@ const Bench::Eyes& Bench::eyes(int frame) {
 }
 
 void Bench::begin_row() {
-    GpuMemoryClaim::reset_peak();
+    MemoryClaim::reset_peak(Memory::gpu);
 }
 
 void Bench::time_on_device(const std::string& name, const Work& work) {
@@ -102,7 +102,7 @@ BenchResult& Bench::report(const std::string& name, std::vector<double> millisec
     std::sort(milliseconds.begin(), milliseconds.end());
     const auto percentile = [&](double share) { return milliseconds.at(std::ceil(share * milliseconds.size()) - 1); };
     return results_.emplace_back(BenchResult{name, device_.info().name, size_, disparities_, percentile(0.5),
-                                             percentile(0.99), to_mib(GpuMemoryClaim::peak())});
+                                             percentile(0.99), to_mib(MemoryClaim::peak(Memory::gpu))});
 }
 
 std::vector<BenchRow>& all_bench_rows() {

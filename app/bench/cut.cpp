@@ -3,7 +3,7 @@
 
 #include "app/bench/bench.hpp"
 #include "media/demo/demo_scene.hpp"
-#include "vision/cut/grab_cut.hpp"
+#include "tools/cut/grab_cut.hpp"
 
 namespace midview {
 namespace {

@@ -1,6 +1,6 @@
 // Latency: from a new RGB pair in pinned host memory to the finished picture in a GL framebuffer.
 #include "app/bench/bench.hpp"
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace midview {
@@ -10,7 +10,7 @@ constexpr int kDistinctFrames = 8;
 
 void time_frames(Bench& bench, const std::string& name, Preset preset, Display display) {
     const Device& device = bench.device();
-    std::vector<StereoFrame> frames;
+    std::vector<DecodedFrame> frames;
     frames.reserve(kDistinctFrames);
     for (int index = 0; index < kDistinctFrames; ++index) {
         const Bench::Eyes& eyes = bench.eyes(index);
@@ -27,7 +27,7 @@ void time_frames(Bench& bench, const std::string& name, Preset preset, Display d
     Pipeline pipeline(device, settings);
     bench.time_on_host(name, [&](int run) {
         const TraceFrame traced(run);
-        const auto frame = std::make_shared<StereoFrame>(frames[there_and_back(run, kDistinctFrames)]);
+        const auto frame = std::make_shared<DecodedFrame>(frames[there_and_back(run, kDistinctFrames)]);
         frame->index = run;
         frame->time = run / 30.0;
         frame->starts_shot = run == 0;

@@ -2,7 +2,7 @@
 #include <opencv2/calib3d.hpp>
 
 #include "app/bench/bench.hpp"
-#include "core/parallel.hpp"
+#include "core/device.hpp"
 #include "stereo/local/local_matcher.hpp"
 
 namespace midview {

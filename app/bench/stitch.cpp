@@ -2,11 +2,11 @@
 #include <cmath>
 
 #include "app/bench/bench.hpp"
+#include "core/device.hpp"
 #include "core/error.hpp"
-#include "core/interpolate.hpp"
-#include "core/parallel.hpp"
 #include "media/demo/demo_scene.hpp"
-#include "vision/stitch/stitcher.hpp"
+#include "tools/stitch/stitcher.hpp"
+#include "vision/imgproc/interpolate.hpp"
 
 namespace midview {
 namespace {

@@ -1,6 +1,6 @@
 // From a grey frame on the device to its full-size motion field, with the trackers handed on.
 #include "app/bench/bench.hpp"
-#include "vision/tracking/tracker.hpp"
+#include "vision/flow/tracker.hpp"
 
 namespace midview {
 namespace {

@@ -114,7 +114,7 @@ private:
         if (filmed) thin_out();
     }
 
-    void look_at_frame(const StereoFrame& frame, bool live) {
+    void look_at_frame(const DecodedFrame& frame, bool live) {
         BoardSighting sighting = look_at(frame);
         const auto is_alike = [&](const BoardSighting& earlier) {
             return movement(sighting, earlier) < kLeastMovement * float(eye_.width);
@@ -138,7 +138,7 @@ private:
     }
 
     /// Through the uploader, so that the eyes have the shape in which the rig stage will get them.
-    BoardSighting look_at(const StereoFrame& frame) {
+    BoardSighting look_at(const DecodedFrame& frame) {
         if (!sightings_.empty() && frame.size != eye_) {
             throw Error("its eyes are {}x{}, but the earlier ones {}x{}", frame.size.width, frame.size.height,
                         eye_.width, eye_.height);

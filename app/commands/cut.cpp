@@ -4,14 +4,14 @@
 
 #include "app/command.hpp"
 #include "core/error.hpp"
+#include "core/geometry.hpp"
 #include "core/log.hpp"
-#include "core/rect.hpp"
 #include "media/file_names.hpp"
 #include "media/output_file.hpp"
 #include "media/still.hpp"
 #include "pipeline/pipeline.hpp"
-#include "vision/cut/grab_cut.hpp"
-#include "vision/cut/matte.hpp"
+#include "tools/cut/grab_cut.hpp"
+#include "tools/cut/matte.hpp"
 
 namespace midview {
 namespace {
@@ -153,7 +153,7 @@ private:
 
     static Pipeline::Frame flat_frame(const std::string& path) {
         const Raster picture(read_still(path));
-        return std::make_shared<StereoFrame>(picture, picture);
+        return std::make_shared<DecodedFrame>(picture, picture);
     }
 
     /// The left eye's map at the size of the whole frame, black bars included.

@@ -1,5 +1,5 @@
 // midview deblur: undoes a known blur.
-#include "vision/deblur/deblur.hpp"
+#include "tools/deblur/deblur.hpp"
 
 #include "app/command.hpp"
 #include "core/error.hpp"

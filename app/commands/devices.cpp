@@ -1,20 +1,20 @@
 #include <algorithm>
 
 #include "app/command.hpp"
-#include "core/cuda_survey.hpp"
+#include "core/cuda_detection.hpp"
 #include "core/error.hpp"
-#include "render/gl/context.hpp"
+#include "core/gl/context.hpp"
 
 namespace midview {
 namespace {
 
 /// Lists the cards, and says whether the first can be used.
 bool print_cuda() {
-    const CudaSurvey& survey = survey_cuda();
+    const CudaDetection& cuda = detect_cuda();
     fmt::print("CUDA\n");
-    if (survey.cards.empty()) fmt::print("  none: {}\n", survey.obstacle);
+    if (cuda.cards.empty()) fmt::print("  none: {}\n", cuda.obstacle);
     bool first_works = false;
-    for (const DeviceInfo& card : survey.cards) {
+    for (const DeviceInfo& card : cuda.cards) {
         fmt::print("  {}: {}, sm_{}, {} multiprocessors, {:.0f} MiB\n", card.index, card.name, card.compute_capability,
                    card.multiprocessors, to_mib(card.memory));
         try {
@@ -45,7 +45,7 @@ public:
         print_gl(adapters);
         const bool interop = cuda && std::ranges::find(adapters, 0, &gl::Adapter::cuda_index) != adapters.end();
         const std::string processor =
-            cuda ? "CUDA on the " + survey_cuda().cards[0].name : "the " + Device::cpu().info().name;
+            cuda ? "CUDA on the " + detect_cuda().cards[0].name : "the " + Device::cpu().info().name;
         if (!cuda && !std::ranges::all_of(adapters, &gl::Adapter::software)) {
             return fmt::print("With no options\n  the window: OpenGL, which also matches\n  `render`: {}\n", processor);
         }

@@ -4,7 +4,7 @@
 
 #include "app/command.hpp"
 #include "app/run_options.hpp"
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "media/output_file.hpp"
 #include "media/still.hpp"
 #include "pipeline/pipeline.hpp"
@@ -193,7 +193,7 @@ private:
         Rig rig(device);
         std::vector<RigReport> reports;
         int most_inliers = -1;
-        sample_frames(*source, settings.source.frames, samples_, [&](const StereoFrame& frame) {
+        sample_frames(*source, settings.source.frames, samples_, [&](const DecodedFrame& frame) {
             const TraceFrame traced(frame.index);
             const StereoPair eyes = uploader.upload(frame);
             const CorrectedPair corrected = rig.correct(eyes, /*starts_shot=*/true, settings.rig);

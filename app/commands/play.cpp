@@ -4,11 +4,11 @@
 #include "app/command.hpp"
 #include "app/run_options.hpp"
 #include "app/window/window.hpp"
-#include "core/cuda_survey.hpp"
+#include "core/cuda_detection.hpp"
+#include "core/gl/context.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
 #include "media/output_file.hpp"
-#include "render/gl/context.hpp"
 
 namespace midview {
 namespace {
@@ -35,7 +35,7 @@ public:
         catch_interrupts();
         run_.start_trace(inputs);
         if (gl_should_match()) {
-            notice("matching in OpenGL with --preset fast, since CUDA is not available: {}", survey_cuda().obstacle);
+            notice("matching in OpenGL with --preset fast, since CUDA is not available: {}", detect_cuda().obstacle);
             settings.backend.backend = Backend::gl;
             settings.apply(Preset::fast);
         }
@@ -55,7 +55,7 @@ private:
         const Settings& settings = run_.settings;
         const bool left_open = !typed.contains("preset") && !typed.contains("config") && !typed.contains("synthesis") &&
                                settings.backend == BackendSettings{} && settings.stereo == StereoSettings{};
-        if (!left_open || !survey_cuda().cards.empty()) return false;
+        if (!left_open || !detect_cuda().cards.empty()) return false;
         return !std::ranges::all_of(gl::list_adapters(), &gl::Adapter::software);
     }
 

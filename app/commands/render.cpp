@@ -8,7 +8,7 @@
 #include "app/export/stereo_tag.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 #include "render/display/panel.hpp"
 
@@ -23,7 +23,7 @@ public:
 
     void process(const Pipeline::Frame& frame) override { picture_ = &pipeline_.process(frame); }
 
-    void write(const StereoFrame& frame) override { write_at(frame); }
+    void write(const DecodedFrame& frame) override { write_at(frame); }
 
     void finish(bool at_end_of_source) override { sink_.finish(at_end_of_source); }
 
@@ -48,7 +48,7 @@ public:
     void process(const Pipeline::Frame& frame) override { photograph_ = frame; }
     bool traces_its_pictures() const override { return true; }
 
-    void write(const StereoFrame& frame) override {
+    void write(const DecodedFrame& frame) override {
         Settings& settings = pipeline().settings();
         const RenderSettings swinging = settings.render;
         const long swing_frames = std::max(std::lround(swinging.sweep_period / frame.duration), 1L);

@@ -10,8 +10,8 @@
 #include "media/still.hpp"
 #include "pipeline/backend.hpp"
 #include "rig/calibration/calibration.hpp"
-#include "vision/stitch/crop.hpp"
-#include "vision/stitch/stitcher.hpp"
+#include "tools/stitch/crop.hpp"
+#include "tools/stitch/stitcher.hpp"
 
 namespace midview {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "app/command.hpp"
 #include "core/error.hpp"
-#include "core/printable.hpp"
+#include "core/text.hpp"
 #include "core/trace/trace_file.hpp"
 
 namespace midview {

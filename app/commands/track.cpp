@@ -12,8 +12,8 @@
 #include "pipeline/backend.hpp"
 #include "rig/arrangement.hpp"
 #include "stereo/resample.hpp"
-#include "vision/tracking/motion_colours.hpp"
-#include "vision/tracking/tracker.hpp"
+#include "vision/flow/motion_colours.hpp"
+#include "vision/flow/tracker.hpp"
 
 namespace midview {
 namespace {
@@ -28,7 +28,7 @@ public:
     FrameTracker(const Device& device, const TrackerSettings& settings)
         : device_(device), settings_(settings), uploader_(device), tracker_(device) {}
 
-    void track(const StereoFrame& frame, Succession succession) {
+    void track(const DecodedFrame& frame, Succession succession) {
         convert_to_grey(device_, uploader_.upload(frame).left, grey_.resize(device_, frame.size));
         tracker_.track(grey_, succession, settings_);
     }

@@ -7,7 +7,7 @@
 #include "app/export/progress.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 
 namespace midview {
@@ -100,7 +100,7 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
         result->process(frame);
         if (interrupted()) throw Interrupted();
         const bool last = frame->index + 1 == frames.end;
-        StereoFrame timed = *frame;
+        DecodedFrame timed = *frame;
         if (const Pipeline::Frame following = last && looks_ahead && !source->info().live ? source->next() : nullptr) {
             timed.duration = following->time - frame->time;
         }

@@ -19,7 +19,7 @@ public:
     /// Takes a frame through as much of the pipeline as this output needs.
     virtual void process(const Pipeline::Frame& frame) = 0;
     /// The result of the last process().
-    virtual void write(const StereoFrame& frame) = 0;
+    virtual void write(const DecodedFrame& frame) = 0;
     virtual void finish(bool at_end_of_source) = 0;
     /// Whether it makes many pictures of one frame, and gives each a frame of the trace.
     virtual bool traces_its_pictures() const { return false; }

@@ -16,7 +16,7 @@ public:
 
     void process(const Pipeline::Frame& frame) override { pipeline_.analyse(frame); }
 
-    void write(const StereoFrame& frame) override {
+    void write(const DecodedFrame& frame) override {
         write_map(fetch(pipeline_.scene().disparity.left, kUnknownDisparity, map_), frame);
     }
 
@@ -39,7 +39,7 @@ protected:
     }
 
 private:
-    virtual void write_map(ImageView<const Disparity> map, const StereoFrame& frame) = 0;
+    virtual void write_map(ImageView<const Disparity> map, const DecodedFrame& frame) = 0;
 
     Pipeline& pipeline_;
     Image<Disparity> map_;
@@ -53,7 +53,7 @@ public:
     void finish(bool at_end_of_source) override { sink_.finish(at_end_of_source); }
 
 private:
-    void write_map(ImageView<const Disparity> map, const StereoFrame& frame) override {
+    void write_map(ImageView<const Disparity> map, const DecodedFrame& frame) override {
         sink_.write(map.size(), frame,
                     [&](ImageView<Rgb> picture) { colour_disparity(map, pipeline().scene().range, picture); });
     }
@@ -70,12 +70,12 @@ public:
     }
 
 protected:
-    std::string file_of(const StereoFrame& frame) const {
+    std::string file_of(const DecodedFrame& frame) const {
         return numbered_or_same(output_, first_number_ + frame.index);
     }
 
 private:
-    void write_map(ImageView<const Disparity> map, const StereoFrame& frame) override {
+    void write_map(ImageView<const Disparity> map, const DecodedFrame& frame) override {
         write_disparity(file_of(frame), map);
     }
 
@@ -88,7 +88,7 @@ public:
     using DisparityExport::DisparityExport;
 
 private:
-    void write_map(ImageView<const Disparity> map, const StereoFrame& frame) override {
+    void write_map(ImageView<const Disparity> map, const DecodedFrame& frame) override {
         if (std::exchange(camera_size_, map.size()) != map.size()) camera_ = metric_camera(pipeline().rig());
         const Image<float> depth = metric_depth(map, camera_);
         const std::string file = file_of(frame);

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "app/export/stereo_tag.hpp"
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "render/display/panel.hpp"
 
 namespace midview {

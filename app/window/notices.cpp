@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/log.hpp"
-#include "core/printable.hpp"
+#include "core/text.hpp"
 
 namespace midview {
 namespace {

@@ -10,7 +10,7 @@ namespace midview {
 /// Never waits for the source. Times are in seconds on any steady clock.
 class Playback {
 public:
-    using Frame = std::shared_ptr<const StereoFrame>;
+    using Frame = std::shared_ptr<const DecodedFrame>;
 
     enum class Pace {
         real_time,    ///< Frames that are too late are dropped.
@@ -55,7 +55,7 @@ private:
     void advance(double now, Pace pace);
     void take_due_frames(double now, Pace pace);
     const Frame& upcoming();
-    double due_time(const StereoFrame& frame) const { return *origin_ + frame.time; }
+    double due_time(const DecodedFrame& frame) const { return *origin_ + frame.time; }
 
     std::unique_ptr<Source> source_;
     FrameRange range_;

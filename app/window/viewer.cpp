@@ -7,7 +7,7 @@
 #include "app/run_options.hpp"
 #include "app/sound/sound_player.hpp"
 #include "app/window/source_opener.hpp"
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 #include "media/output_file.hpp"
 #include "pipeline/settings_file.hpp"

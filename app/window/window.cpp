@@ -6,11 +6,11 @@
 
 #include "app/window/screen/main_window.hpp"
 #include "app/window/ui/controls.hpp"
+#include "core/gl/context.hpp"
+#include "core/gl/timeline.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
-#include "core/trace.hpp"
-#include "render/gl/context.hpp"
-#include "render/gl/timeline.hpp"
+#include "core/trace/trace.hpp"
 
 namespace midview {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/parameters.hpp"
-#include "core/printable.hpp"
+#include "core/text.hpp"
 #include "core/trace/csv_records.hpp"
 #include "core/trace/formats.hpp"
 #include "core/trace/growing_file.hpp"
@@ -63,7 +63,9 @@ private:
         std::string block;
         while (std::getline(rows, row)) {
             block += row + std::string(count, ',') + '\n';
-            if (block.size() > kBlockBytes) wider->append(std::exchange(block, {}));
+            if (block.size() <= kBlockBytes) continue;
+            wider->append(block);
+            block.clear();
         }
         wider->append(block);
         if (file_->published()) wider->publish();

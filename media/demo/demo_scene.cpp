@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/parallel.hpp"
+#include "core/device.hpp"
 #include "media/demo/staging.hpp"
 
 namespace midview {

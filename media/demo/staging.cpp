@@ -1,6 +1,6 @@
 #include "media/demo/staging.hpp"
 
-#include "core/parallel.hpp"
+#include "core/device.hpp"
 #include "media/demo/artwork.hpp"
 
 namespace midview::demo {

@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "core/log.hpp"
-#include "media/pool.hpp"
+#include "core/pool.hpp"
 #include "media/read/picture_reader.hpp"
 #include "media/read/still_decoder.hpp"
 

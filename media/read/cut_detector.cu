@@ -47,7 +47,7 @@ bool unrelated(const Image<Grey>& first, const Image<Grey>& second) {
 
 }  // namespace
 
-bool CutDetector::is_cut(const StereoFrame& frame) {
+bool CutDetector::is_cut(const DecodedFrame& frame) {
     std::swap(thumbnail_, previous_);
     const Device holder = frame.left.raster.memory == Memory::gpu ? device_ : Device::cpu();
     with_pixels(frame.left.raster, nullptr, [&](auto pixels) {

@@ -1,7 +1,7 @@
 // Tells where one shot ends and another starts, on the reading thread, so that no later stage waits to learn of it.
 #pragma once
 
-#include "media/frame.hpp"
+#include "media/decoded_frame.hpp"
 
 namespace midview {
 
@@ -11,7 +11,7 @@ public:
     explicit CutDetector(Device device) : device_(std::move(device)) {}
 
     /// Judges by this frame and the one before alone, so the answer does not depend on where reading began.
-    bool is_cut(const StereoFrame& frame);
+    bool is_cut(const DecodedFrame& frame);
 
 private:
     Device device_;

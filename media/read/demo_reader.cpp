@@ -1,6 +1,6 @@
 // The built-in scene as an endless source.
+#include "core/pool.hpp"
 #include "media/demo/demo_scene.hpp"
-#include "media/pool.hpp"
 #include "media/read/frame_reader.hpp"
 
 namespace midview {
@@ -17,9 +17,9 @@ public:
             std::make_shared<const DemoScene>(size, DisparityRange{0, ceil_div(size.width, kWidthsPerDisparity)});
     }
 
-    std::optional<StereoFrame> read() override {
+    std::optional<DecodedFrame> read() override {
         const double time = double(next_++) / info.rate;
-        StereoFrame frame(draw(time, 0), draw(time, 1));
+        DecodedFrame frame(draw(time, 0), draw(time, 1));
         frame.time = time;
         frame.duration = 1 / info.rate;
         return frame;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 
 namespace midview {
 
@@ -27,10 +27,10 @@ SourceInfo FrameProducer::info() const {
     return info;
 }
 
-std::shared_ptr<StereoFrame> FrameProducer::produce() {
+std::shared_ptr<DecodedFrame> FrameProducer::produce() {
     if (past_range()) return nullptr;
     const TraceScope scope("decode");
-    std::optional<StereoFrame> frame = reader_->read();
+    std::optional<DecodedFrame> frame = reader_->read();
     if (!frame) {
         if (continues_) given_.require_count(next_index_);
         return nullptr;
@@ -45,7 +45,7 @@ std::shared_ptr<StereoFrame> FrameProducer::produce() {
     continues_ = true;
     eye_ = frame->size;
     end_time_ = frame->time + frame->duration;
-    return std::make_shared<StereoFrame>(std::move(*frame));
+    return std::make_shared<DecodedFrame>(std::move(*frame));
 }
 
 void FrameProducer::seek(std::int64_t index) {
@@ -72,7 +72,7 @@ bool FrameProducer::past_range() const {
 }
 
 /// Moves the pixels to pinned memory, from where the pipeline's thread uploads them without waiting.
-void FrameProducer::stage(StereoFrame& frame) {
+void FrameProducer::stage(DecodedFrame& frame) {
     const auto pinned = [&](const Raster& raster) {
         if (raster.memory != Memory::host) return raster;
         const std::shared_ptr<Buffer> storage = staging_.take();

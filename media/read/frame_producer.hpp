@@ -1,7 +1,7 @@
 // Everything that the reading thread does to a frame before it is queued.
 #pragma once
 
-#include "media/pool.hpp"
+#include "core/pool.hpp"
 #include "media/read/cut_detector.hpp"
 #include "media/read/frame_reader.hpp"
 #include "media/read/given_disparity.hpp"
@@ -18,7 +18,7 @@ public:
     SourceInfo info() const;
 
     /// Null at the end of the source or of --frames.
-    std::shared_ptr<StereoFrame> produce();
+    std::shared_ptr<DecodedFrame> produce();
     void seek(std::int64_t index);
 
     /// Whether a live source that has ended or failed may come back. Standard input does not.
@@ -28,7 +28,7 @@ public:
 
 private:
     bool past_range() const;
-    void stage(StereoFrame& frame);
+    void stage(DecodedFrame& frame);
 
     std::vector<std::string> inputs_;
     ArrangementGuesser guess_;

@@ -10,7 +10,7 @@ public:
     virtual ~FrameReader() = default;
 
     /// Empty at the end. The index and the start of a shot are left to the caller.
-    virtual std::optional<StereoFrame> read() = 0;
+    virtual std::optional<DecodedFrame> read() = 0;
     /// Makes that frame the next. Only for a source that is not live.
     virtual void seek(std::int64_t index) = 0;
 

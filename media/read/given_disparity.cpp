@@ -43,7 +43,7 @@ bool GivenDisparity::check_against_video(FrameReader& video, const FrameRange& f
     return moved;
 }
 
-void GivenDisparity::attach(StereoFrame& frame) const {
+void GivenDisparity::attach(DecodedFrame& frame) const {
     for (std::size_t eye = 0; eye < eyes_.size(); ++eye) {
         if (frame.index >= eyes_[eye].count()) throw too_few(eyes_[eye]);
         const std::string file = eyes_[eye].file(frame.index);

@@ -18,7 +18,7 @@ public:
     bool check_against_video(FrameReader& video, const FrameRange& frames) const;
 
     /// By the frame's index.
-    void attach(StereoFrame& frame) const;
+    void attach(DecodedFrame& frame) const;
     /// For a source whose length is certain only at its end.
     void require_count(std::int64_t frames) const;
 

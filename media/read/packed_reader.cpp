@@ -31,7 +31,7 @@ public:
         if (info.frame_count) *info.frame_count /= 2;
     }
 
-    std::optional<StereoFrame> read() override {
+    std::optional<DecodedFrame> read() override {
         std::optional<DecodedPicture> picture = next_picture();
         if (!picture) return std::nullopt;
         if (flat_) return pair_up(*picture, *picture);
@@ -46,7 +46,7 @@ public:
         if ((layout == Layout::frames) != alternating_) {
             throw Error("{} changes to or from alternating frames; name its layout with --layout", info.name);
         }
-        std::optional<StereoFrame> frame = alternating_ ? pair_with_next(*picture) : split(*picture, layout);
+        std::optional<DecodedFrame> frame = alternating_ ? pair_with_next(*picture) : split(*picture, layout);
         if (frame && frame->size.empty()) throw Error("{} is too small to hold two eyes", info.name);
         if (frame && info.right_eye_first) std::swap(frame->left, frame->right);
         return frame;
@@ -140,19 +140,19 @@ private:
         return verdict;
     }
 
-    StereoFrame pair_views(const DecodedPicture& picture) {
+    DecodedFrame pair_views(const DecodedPicture& picture) {
         const Raster& right = picture.second_view;
         require_same_size(info.name, picture.raster.size, "its second picture", right.size);
         info.layout = "pair";
         return pair_up(picture, {right, {right.size}});
     }
 
-    std::optional<StereoFrame> pair_with_next(const DecodedPicture& first) {
+    std::optional<DecodedFrame> pair_with_next(const DecodedPicture& first) {
         const std::optional<DecodedPicture> second = next_picture();
         if (!second) return std::nullopt;
         require_same_size(info.name, first.upright.size, "its next picture", second->upright.size);
         info.right_eye_first = first.is_right_eye.value_or(info.right_eye_first);
-        StereoFrame frame = pair_up(first, *second);
+        DecodedFrame frame = pair_up(first, *second);
         frame.duration = second->time + second->duration - first.time;
         return frame;
     }

@@ -36,7 +36,7 @@ public:
         }
     }
 
-    std::optional<StereoFrame> read() override {
+    std::optional<DecodedFrame> read() override {
         const std::optional<DecodedPicture> left = left_->read();
         if (!left) {
             if (!info.live && nearest_ && right_outlasts_left()) warn_of_end(*left_, *right_);
@@ -47,7 +47,7 @@ public:
             return std::nullopt;
         }
         left_end_ = left->time + left->duration;
-        const StereoFrame frame = pair_up(*left, *nearest_);
+        const DecodedFrame frame = pair_up(*left, *nearest_);
         require_same_size(left_->info.name, frame.size, right_->info.name,
                           display_size(nearest_->upright.size, nearest_->pixel_aspect));
         return frame;

@@ -1,8 +1,8 @@
 // One video stream's packets to rasters: by NVDEC into device memory where that works, else in software.
 #pragma once
 
+#include "core/pool.hpp"
 #include "media/ffmpeg.hpp"
-#include "media/pool.hpp"
 #include "media/read/picture_reader.hpp"
 
 namespace midview {

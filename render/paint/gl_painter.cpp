@@ -3,11 +3,11 @@
 #include <optional>
 #include <utility>
 
-#include "core/trace.hpp"
-#include "render/gl/context.hpp"
-#include "render/gl/handover.hpp"
-#include "render/gl/program.hpp"
-#include "render/gl/timeline.hpp"
+#include "core/gl/context.hpp"
+#include "core/gl/program.hpp"
+#include "core/gl/timeline.hpp"
+#include "core/gl/transfer.hpp"
+#include "core/trace/trace.hpp"
 #include "render/paint/painter.hpp"
 
 namespace midview {
@@ -51,7 +51,7 @@ bool same_windows(const glsl::Views& a, const glsl::Views& b) {
 
 class GlPainter final : public Painter {
 public:
-    explicit GlPainter(const Device& planner) : context_(gl::hold_context(planner)), handover_(planner) {}
+    explicit GlPainter(const Device& planner) : context_(gl::hold_context(planner)), transfer_(planner) {}
 
     void paint(const Drawing& drawing) override {
         hand_over(drawing);
@@ -62,7 +62,7 @@ public:
         if (drawing.composition) picture_ = &compose(*picture_, *drawing.composition);
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
         gl::check("painting the views");
-        if (picture_ != &painted_.texture()) handover_.map_for_next_frame();
+        if (picture_ != &painted_.texture()) transfer_.map_for_next_frame();
     }
 
     void finish() override {
@@ -71,9 +71,10 @@ public:
     }
 
     std::string description() const override {
-        const gl::Handover::Route route = handover_.route();
-        const char* way = route == gl::Handover::Route::interop ? ", through CUDA interop" : ", through pinned memory";
-        return "OpenGL on " + gl::renderer_name() + (route == gl::Handover::Route::host ? "" : way);
+        const gl::GlTransfer::Route route = transfer_.route();
+        const char* way =
+            route == gl::GlTransfer::Route::interop ? ", through CUDA interop" : ", through pinned memory";
+        return "OpenGL on " + gl::renderer_name() + (route == gl::GlTransfer::Route::host ? "" : way);
     }
 
     Size size() const override { return picture_->size(); }
@@ -94,18 +95,18 @@ private:
         const bool paints_views = drawing.painted.empty();
         const bool shows_depth = drawing.composition && drawing.composition->method == glsl::kBesideDepth;
         if (!paints_views) {
-            handover_.add(painted_, drawing.painted, gl::Format::rgba8);
+            transfer_.add(painted_, drawing.painted, gl::Format::rgba8);
         } else if (material.revision != eyes_revision_) {
             eyes_revision_ = 0;
-            handover_.add(left_, material.doubled.left, gl::Format::rgba8);
-            handover_.add(right_, material.doubled.right, gl::Format::rgba8);
+            transfer_.add(left_, material.doubled.left, gl::Format::rgba8);
+            transfer_.add(right_, material.doubled.right, gl::Format::rgba8);
         }
         if (drawing.plan.empty()) {
-            handover_.add(guide_, material.view_disparity, gl::Format::r16i);
+            transfer_.add(guide_, material.view_disparity, gl::Format::r16i);
         } else if (paints_views || shows_depth) {
-            handover_.add(guide_, drawing.plan, gl::Format::rgba16i);
+            transfer_.add(guide_, drawing.plan, gl::Format::rgba16i);
         }
-        handover_.send();
+        transfer_.send();
         if (paints_views) eyes_revision_ = material.revision;
     }
 
@@ -149,7 +150,7 @@ private:
 
     std::shared_ptr<void> context_;
     gl::Timeline timeline_;
-    gl::Handover handover_;
+    gl::GlTransfer transfer_;
     gl::SharedTexture left_;
     gl::SharedTexture right_;
     gl::SharedTexture guide_;

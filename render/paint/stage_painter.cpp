@@ -1,9 +1,9 @@
 #include <optional>
 #include <utility>
 
-#include "core/trace.hpp"
-#include "render/gl/context.hpp"
-#include "render/gl/handover.hpp"
+#include "core/gl/context.hpp"
+#include "core/gl/transfer.hpp"
+#include "core/trace/trace.hpp"
 #include "render/paint/stages.hpp"
 
 namespace midview {
@@ -12,17 +12,17 @@ namespace {
 /// Shows a device's picture in OpenGL.
 class Showcase {
 public:
-    explicit Showcase(const Device& device) : context_(gl::hold_context(device)), handover_(device) {}
+    explicit Showcase(const Device& device) : context_(gl::hold_context(device)), transfer_(device) {}
 
     void show(ImageView<const Rgba> picture) {
-        handover_.add(shared_, picture, gl::Format::rgba8);
-        handover_.send();
+        transfer_.add(shared_, picture, gl::Format::rgba8);
+        transfer_.send();
     }
     const gl::Texture& texture() const { return shared_.texture(); }
 
 private:
     std::shared_ptr<void> context_;
-    gl::Handover handover_;
+    gl::GlTransfer transfer_;
     gl::SharedTexture shared_;
 };
 

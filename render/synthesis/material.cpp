@@ -1,6 +1,6 @@
 #include "render/synthesis/material.hpp"
 
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "render/synthesis/resample.hpp"
 
 namespace midview {

@@ -1,7 +1,7 @@
 #include "render/synthesis/planner.hpp"
 
 #include "core/for_each_pixel.hpp"
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "render/synthesis/evidence.hpp"
 #include "render/synthesis/holes.hpp"
 

@@ -1,7 +1,7 @@
 #include "render/synthesis/projection.hpp"
 
-#include "core/atomic.hpp"
 #include "core/for_each_pixel.hpp"
+#include "core/portable.hpp"
 
 namespace midview {
 namespace {

@@ -29,7 +29,7 @@ struct Observations {
 };
 
 /// One camera, calibrated by itself.
-struct Camera {
+struct CalibratedCamera {
     cv::Mat matrix;
     cv::Mat distortion;
     std::vector<cv::Affine3d> boards;  ///< From the board's coordinates to the camera's, in each sighting.
@@ -60,8 +60,8 @@ Observations observe(const std::vector<BoardSighting>& sightings, const std::vec
     return seen;
 }
 
-Camera calibrate_camera(const Observations& seen, int eye, int flags) {
-    Camera camera;
+CalibratedCamera calibrate_camera(const Observations& seen, int eye, int flags) {
+    CalibratedCamera camera;
     std::vector<cv::Mat> rotations;
     std::vector<cv::Mat> translations;
     cv::calibrateCamera(seen.board, seen.eyes[eye], seen.size, camera.matrix, camera.distortion, rotations,
@@ -73,7 +73,7 @@ Camera calibrate_camera(const Observations& seen, int eye, int flags) {
 }
 
 /// The most that the board's faces differ, in degrees.
-double widest_tilt(const Camera& camera) {
+double widest_tilt(const CalibratedCamera& camera) {
     double least = 1;
     for (const cv::Affine3d& a : camera.boards) {
         for (const cv::Affine3d& b : camera.boards) {
@@ -90,7 +90,8 @@ double median(std::vector<double> values) {
 
 /// Each sighting alone gives a pose between the cameras. Returns the right eye's errors under the pose that suits most
 /// sightings: a pair from two different moments stands out here, whereas it would drag a joint fit along with it.
-std::vector<double> errors_under_best_pose(const Observations& seen, const Camera& left, const Camera& right) {
+std::vector<double> errors_under_best_pose(const Observations& seen, const CalibratedCamera& left,
+                                           const CalibratedCamera& right) {
     std::vector<double> best;
     for (std::size_t source = 0; source < left.boards.size(); ++source) {
         const cv::Affine3d pose = right.boards[source] * left.boards[source].inv();
@@ -107,7 +108,8 @@ std::vector<double> errors_under_best_pose(const Observations& seen, const Camer
     return best;
 }
 
-Solution solve_together(const Observations& seen, const Camera& left, const Camera& right, int flags) {
+Solution solve_together(const Observations& seen, const CalibratedCamera& left, const CalibratedCamera& right,
+                        int flags) {
     Solution solution;
     solution.tilt = widest_tilt(left);
     cv::Mat matrices[] = {left.matrix.clone(), right.matrix.clone()};
@@ -193,8 +195,8 @@ MadeCalibration calibrate(const std::vector<BoardSighting>& sightings, const Boa
     try {
         for (;;) {
             seen = observe(sightings, used, board, eye);
-            const Camera left = calibrate_camera(seen, 0, cv::CALIB_FIX_K3);
-            const Camera right = calibrate_camera(seen, 1, cv::CALIB_FIX_K3);
+            const CalibratedCamera left = calibrate_camera(seen, 0, cv::CALIB_FIX_K3);
+            const CalibratedCamera right = calibrate_camera(seen, 1, cv::CALIB_FIX_K3);
             auto outlier = find_outlier(errors_under_best_pose(seen, left, right), kSuspectRoughError);
             if (!outlier) {
                 solution = solve_together(seen, left, right, cv::CALIB_FIX_K3);

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/lens.hpp"
+#include "core/camera.hpp"
 #include "core/stereo.hpp"
 
 namespace midview {

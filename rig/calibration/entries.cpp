@@ -7,7 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/parameters.hpp"
-#include "core/text_file.hpp"
+#include "core/text.hpp"
 
 namespace midview {
 namespace {

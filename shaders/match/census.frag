@@ -1,5 +1,5 @@
 #version 450 core
-// The census transform of stereo/census.hpp.
+// The census transform of stereo/cost/census.hpp.
 #include "shaders/match/search_block.glsl"
 
 layout(binding = 0) uniform sampler2D grey;

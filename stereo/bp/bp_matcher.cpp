@@ -1,6 +1,6 @@
 #include "stereo/bp/bp_matcher.hpp"
 
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "stereo/bp/problem.hpp"
 
 namespace midview {

@@ -1,7 +1,7 @@
 // The data term of belief propagation on CUDA.
 #include "core/cuda.hpp"
 #include "stereo/bp/scores.cuh"
-#include "stereo/cost_images.cuh"
+#include "stereo/cost/cost_images.cuh"
 
 namespace midview::bp {
 namespace {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "stereo/bp/bp_settings.hpp"
-#include "stereo/cost_rows.hpp"
+#include "stereo/cost/cost_rows.hpp"
 
 namespace midview::bp {
 

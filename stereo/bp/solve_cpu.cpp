@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/parallel.hpp"
+#include "core/device.hpp"
 #include "stereo/bp/problem.hpp"
-#include "stereo/simd_targets.hpp"
+#include "stereo/cost/simd_targets.hpp"
 #include "stereo/subpixel.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -1,7 +1,7 @@
 #include "stereo/gl/gl_matcher.hpp"
 
-#include "core/trace.hpp"
-#include "render/gl/context.hpp"
+#include "core/gl/context.hpp"
+#include "core/trace/trace.hpp"
 
 namespace midview {
 

@@ -2,7 +2,7 @@
 
 #include <glad/gl.h>
 
-#include "render/gl/context.hpp"
+#include "core/gl/context.hpp"
 #include "stereo/local/search.hpp"
 
 namespace midview {

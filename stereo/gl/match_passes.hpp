@@ -1,11 +1,11 @@
 // The local matcher's fragment passes, for the current OpenGL context.
 #pragma once
 
-#include "render/gl/program.hpp"
-#include "render/gl/texture.hpp"
+#include "core/gl/program.hpp"
+#include "core/gl/texture.hpp"
+#include "core/stereo.hpp"
 #include "stereo/local/local_settings.hpp"
 #include "stereo/matcher.hpp"
-#include "stereo/side.hpp"
 
 namespace midview {
 

@@ -1,6 +1,6 @@
 #include "stereo/local/local_matcher.hpp"
 
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "stereo/local/search.hpp"
 
 namespace midview {

@@ -2,7 +2,7 @@
 // disparity. Cost, aggregation and selection are one pass, so no cost volume is ever stored.
 #pragma once
 
-#include "stereo/cost_rows.hpp"
+#include "stereo/cost/cost_rows.hpp"
 #include "stereo/local/local_settings.hpp"
 
 namespace midview {

@@ -1,7 +1,7 @@
 #include "stereo/local/local_settings.hpp"
 
 #include "core/parameters.hpp"
-#include "stereo/cost_images.hpp"
+#include "stereo/cost/cost_images.hpp"
 
 namespace midview {
 

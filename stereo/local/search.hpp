@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "stereo/cost_rows.hpp"
+#include "stereo/cost/cost_rows.hpp"
 #include "stereo/local/local_settings.hpp"
 #include "stereo/subpixel.hpp"
 

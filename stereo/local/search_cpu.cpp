@@ -4,9 +4,9 @@
 #include <limits>
 #include <vector>
 
-#include "core/parallel.hpp"
+#include "core/device.hpp"
+#include "stereo/cost/simd_targets.hpp"
 #include "stereo/local/search.hpp"
-#include "stereo/simd_targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stereo/local/search_cpu.cpp"

@@ -7,7 +7,7 @@
 #include <cuda_fp16.h>
 
 #include "core/warp.cuh"
-#include "stereo/cost_images.cuh"
+#include "stereo/cost/cost_images.cuh"
 #include "stereo/local/search.hpp"
 
 namespace midview::local {

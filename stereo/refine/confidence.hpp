@@ -1,7 +1,7 @@
 // How far each pixel of a finished map can be trusted.
 #pragma once
 
-#include "stereo/side.hpp"
+#include "core/stereo.hpp"
 
 namespace midview {
 

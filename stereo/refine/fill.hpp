@@ -1,7 +1,7 @@
 // Gives a disparity to the pixels that have none: those that one eye alone sees, and mismatches.
 #pragma once
 
-#include "stereo/side.hpp"
+#include "core/stereo.hpp"
 
 namespace midview {
 

@@ -1,7 +1,7 @@
 // Small filters on a disparity map, in which unknown pixels count as the farthest.
 #pragma once
 
-#include "stereo/side.hpp"
+#include "core/stereo.hpp"
 
 namespace midview {
 

@@ -7,8 +7,8 @@
 #include <bit>
 #include <cstdlib>
 
-#include "core/atomic.hpp"
 #include "core/for_each_pixel.hpp"
+#include "core/portable.hpp"
 
 namespace midview {
 namespace {

@@ -4,9 +4,9 @@
 #include <array>
 #include <cstdlib>
 
-#include "core/parallel.hpp"
+#include "core/device.hpp"
+#include "stereo/cost/simd_targets.hpp"
 #include "stereo/sgm/engines.hpp"
-#include "stereo/simd_targets.hpp"
 
 #ifndef MIDVIEW_SGM_CPU_JOB
 #define MIDVIEW_SGM_CPU_JOB

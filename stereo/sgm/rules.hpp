@@ -1,7 +1,7 @@
 // The arithmetic that defines SGM here, shared by every engine. A label is a disparity's place in the range, from 0.
 #pragma once
 
-#include "stereo/census.hpp"
+#include "stereo/cost/census.hpp"
 #include "stereo/sgm/sgm_matcher.hpp"
 #include "stereo/subpixel.hpp"
 

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "core/cuda_survey.hpp"
+#include "core/cuda_detection.hpp"
 #include "tests/support/files.hpp"
 
 namespace midview {
@@ -51,7 +51,7 @@ TEST(CommandLine, FlagsAdjustAPresetInEitherOrder) {
 }
 
 TEST(CommandLine, ANamedBackEndNeverFallsBack) {
-    const bool has_card = !survey_cuda().cards.empty();
+    const bool has_card = !detect_cuda().cards.empty();
     const Outcome outcome = run_midview({"bench", "local", "--backend", "cuda", "--device", "63"});
     EXPECT_EQ(outcome.exit_code, has_card ? 2 : 1);
     EXPECT_THAT(outcome.err, HasSubstr(has_card ? "--device 63" : "CUDA is not available"));
@@ -61,7 +61,7 @@ TEST(Devices, SaysWhatWouldRun) {
     const Outcome outcome = run_midview({"devices"});
     EXPECT_EQ(outcome.exit_code, 0);
     EXPECT_THAT(outcome.out,
-                HasSubstr(survey_cuda().cards.empty() ? survey_cuda().obstacle : survey_cuda().cards[0].name));
+                HasSubstr(detect_cuda().cards.empty() ? detect_cuda().obstacle : detect_cuda().cards[0].name));
 }
 
 TEST(Bench, PrintsItsRowsAsJson) {

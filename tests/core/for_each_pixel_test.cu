@@ -1,6 +1,6 @@
 #include "core/for_each_pixel.hpp"
 
-#include "core/atomic.hpp"
+#include "core/portable.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/images.hpp"
 

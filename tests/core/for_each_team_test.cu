@@ -11,7 +11,7 @@ struct Totals {
 };
 
 /// Of the numbers from `index` to twice that.
-struct Gather {
+struct GatherByTeam {
     Totals* totals;
 
     struct Shared {
@@ -42,7 +42,7 @@ ON_EACH_DEVICE(ForEachTeam);
 TEST_P(ForEachTeam, LanesShareOutEachItem) {
     constexpr int kItems = 103;
     Readback<Totals> totals;
-    for_each_team(device, kItems, Gather{totals.prepare_cleared(device, kItems)});
+    for_each_team(device, kItems, GatherByTeam{totals.prepare_cleared(device, kItems)});
     totals.send(device);
     for (int index = 0; index < kItems; ++index) {
         const Totals all = totals.receive()[index];

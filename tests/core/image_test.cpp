@@ -17,15 +17,15 @@ TEST_P(Images, CopyACrop) {
 }
 
 TEST_P(Images, OnlyGrowAndCountTheirGpuBytes) {
-    const std::size_t before = GpuMemoryClaim::total();
+    const std::size_t before = MemoryClaim::total(device.memory());
     {
         Image<int> image(device, {100, 100});
         const int* first = image.data();
         EXPECT_EQ(image.resize(device, {50, 200}).data, first);
         EXPECT_EQ(image.resize(device, {3, 3}).data, first);
-        EXPECT_EQ(GpuMemoryClaim::total() - before, device.is_cuda() ? 40'000u : 0u);
+        EXPECT_EQ(MemoryClaim::total(device.memory()) - before, 40'000u);
     }
-    EXPECT_EQ(GpuMemoryClaim::total(), before);
+    EXPECT_EQ(MemoryClaim::total(device.memory()), before);
 }
 
 TEST_P(Images, SurviveAFailedAllocation) {

@@ -13,15 +13,15 @@ add_executable(fuzzer)
 target_link_libraries(fuzzer PRIVATE -fsanitize=fuzzer fuzz_targets midview_app)
 
 # Only the parsers report their coverage, so the tests that share this build keep their speed.
-set(core_parsers parameters.cpp text_file.cpp trace/*.cpp)
+set(core_parsers parameters.cpp text.cpp trace/*.cpp)
 set(media_parsers disparity_file.cpp file_names.cpp packing.cpp source_settings.cpp
     read/still_structure.cpp read/video_tags.cpp)
 set(rig_parsers settings.cpp calibration/*.cpp)
 set(render_parsers display/panel.cpp display/visual_json.cpp)
-set(vision_parsers deblur/point_spread.cpp)
+set(tools_parsers deblur/point_spread.cpp)
 set(pipeline_parsers settings_file.cpp)
 set(app_parsers commands/calibrate.cpp commands/cut.cpp commands/deblur.cpp)
-foreach(folder core media rig render vision pipeline app)
+foreach(folder core media rig render tools pipeline app)
     list(TRANSFORM ${folder}_parsers PREPEND ${PROJECT_SOURCE_DIR}/${folder}/)
     file(GLOB parsers ${${folder}_parsers})
     set_source_files_properties(${parsers} TARGET_DIRECTORY midview_${folder}

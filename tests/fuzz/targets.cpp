@@ -6,7 +6,7 @@
 
 #include "app/command.hpp"
 #include "core/error.hpp"
-#include "core/printable.hpp"
+#include "core/text.hpp"
 #include "core/trace/formats.hpp"
 #include "media/disparity_file.hpp"
 #include "media/file_names.hpp"

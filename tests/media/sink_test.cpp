@@ -93,7 +93,7 @@ TEST_F(Sinks, AVideoThatWasSqueezedSinceIsNotTakenForFullSize) {
 
 TEST_F(Sinks, AnAbandonedVideoIsKeptAsPartial) {
     write_file(folder / "a.mp4", "old");
-    const auto frame = StereoFrame(smooth_picture({48, 32}, 0), smooth_picture({48, 32}, 1));
+    const auto frame = DecodedFrame(smooth_picture({48, 32}, 0), smooth_picture({48, 32}, 1));
     Sink(folder / "a.mp4", {}, {}, Device::cpu(), StereoTag::side_by_side).write_eyes(frame, {0, 5, 1});
     EXPECT_EQ(read_file(folder / "a.mp4"), "old");
     EXPECT_GT(psnr(read_frames({folder / "a.partial.mp4"}).at(0).right, smooth_picture({48, 32}, 1)), 30);

@@ -1,7 +1,7 @@
 // The reading, encoding and tracing threads at work together, as a window drives them. Best run under ThreadSanitizer.
 #include <random>
 
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "core/trace/trace_file.hpp"
 #include "media/file_names.hpp"
 #include "media/sink.hpp"
@@ -27,7 +27,7 @@ TEST(MediaThreads, FramesStayInOrderThroughSeeksWhileRecordingsAndTracesComeAndG
         for (int due = 0; std::ssize(shown) < kSteps; ++due) {
             if (due == kFrames || random() % 4 == 0) source->seek(due = int(random() % kFrames));
             const TraceFrame traced(due);
-            std::shared_ptr<const StereoFrame> frame = source->poll();
+            std::shared_ptr<const DecodedFrame> frame = source->poll();
             if (!frame) frame = source->next();
             ASSERT_EQ(frame->index, due);
             sink.write_eyes(*frame, {std::ssize(shown), 0, 1});

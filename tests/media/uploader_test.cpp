@@ -13,7 +13,7 @@ class Upload : public OnEachDevice {
 protected:
     ShownFrame split_and_show(Image<Rgb> packed, Layout layout, double pixel_aspect = 1) const {
         const Raster raster(std::move(packed));
-        return show(std::make_shared<StereoFrame>(split({raster, {raster.size}, pixel_aspect}, layout)), device);
+        return show(std::make_shared<DecodedFrame>(split({raster, {raster.size}, pixel_aspect}, layout)), device);
     }
 };
 
@@ -91,7 +91,7 @@ TEST(UploadCuda, ConvertsColourAsTheCpuDoes) {
     for (const Size size : {Size{2, 1}, Size{97, 61}}) {
         for (const YuvCoding& coding : codings) {
             const auto frame =
-                std::make_shared<StereoFrame>(split({yuv_raster(size, coding), {size}}, Layout::half_sbs));
+                std::make_shared<DecodedFrame>(split({yuv_raster(size, coding), {size}}, Layout::half_sbs));
             const ShownFrame actual = show(frame, cuda), expected = show(frame);
             EXPECT_TRUE(same_pixels(actual.left, expected.left));
             EXPECT_TRUE(same_pixels(actual.right, expected.right));

@@ -11,7 +11,7 @@ constexpr Size kSize{384, 216};
 constexpr Rect kContent{0, 20, 384, 176};
 
 Pipeline::Frame frame_of(const Eyes& eyes, int index = 0) {
-    auto frame = std::make_shared<StereoFrame>(without_alpha(eyes.left), without_alpha(eyes.right));
+    auto frame = std::make_shared<DecodedFrame>(without_alpha(eyes.left), without_alpha(eyes.right));
     frame->index = index;
     frame->starts_shot = index == 0;
     return frame;

@@ -19,7 +19,7 @@ protected:
     }
 
     Pipeline::Frame frame_at(double time) const {
-        auto frame = std::make_shared<StereoFrame>(true_view(0, time), true_view(1, time));
+        auto frame = std::make_shared<DecodedFrame>(true_view(0, time), true_view(1, time));
         frame->starts_shot = time == 0;
         return frame;
     }
@@ -102,9 +102,9 @@ TEST_P(Pipelines, HoldNoMoreMemoryAsSteadyFramesPass) {
     settings.rig.range = scene.range();
     Pipeline pipeline(device, settings);
     for (int index = 0; index < 3; ++index) view_of(pipeline, frame_at(index / 30.0));
-    const std::size_t held = GpuMemoryClaim::total();
+    const std::size_t held = MemoryClaim::total(device.memory());
     for (int index = 3; index < 12; ++index) view_of(pipeline, frame_at(index / 30.0));
-    EXPECT_EQ(GpuMemoryClaim::total(), held);
+    EXPECT_EQ(MemoryClaim::total(device.memory()), held);
 }
 
 }  // namespace

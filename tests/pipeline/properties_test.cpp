@@ -37,7 +37,7 @@ void take_eyes_as_they_are(Settings& settings, DisparityRange range) {
 }
 
 Pipeline::Frame frame_of(const Image<Rgba>& left, const Image<Rgba>& right) {
-    return std::make_shared<StereoFrame>(without_alpha(left), without_alpha(right));
+    return std::make_shared<DecodedFrame>(without_alpha(left), without_alpha(right));
 }
 
 template <class T>

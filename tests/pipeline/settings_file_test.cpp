@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/error.hpp"
-#include "core/printable.hpp"
+#include "core/text.hpp"
 #include "pipeline/settings.hpp"
 #include "tests/support/comma_locale.hpp"
 #include "tests/support/files.hpp"

@@ -6,11 +6,11 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "core/gl/context.hpp"
 #include "core/log.hpp"
 #include "media/demo/demo_scene.hpp"
 #include "media/sink.hpp"
 #include "pipeline/pipeline.hpp"
-#include "render/gl/handle.hpp"
 #include "tests/pipeline/random_settings.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/devices.hpp"
@@ -95,7 +95,7 @@ struct Holdings {
 Holdings measure_holdings(const Device& device) {
     device.synchronize();
     const auto heap = mallinfo2();
-    return {to_mib(heap.uordblks + heap.hblkhd), to_mib(GpuMemoryClaim::total()),
+    return {to_mib(heap.uordblks + heap.hblkhd), to_mib(MemoryClaim::total(Memory::gpu)),
             to_mib(device.info().memory - device.free_memory()), gl::live_objects()};
 }
 
@@ -121,7 +121,7 @@ protected:
             if (random() % 16 == 0) source->seek(0);
             // Past its end a source holds its last picture. A copy is a new frame, and so is worked on in full.
             const Pipeline::Frame next = source->next();
-            frame = next ? next : std::make_shared<StereoFrame>(*frame);
+            frame = next ? next : std::make_shared<DecodedFrame>(*frame);
             const Picture& picture = pipeline.process(frame);
             EXPECT_FALSE(picture.size().empty());
             if (random() % 8 == 0) picture.read(Image<Rgb>(picture.size()));
@@ -167,7 +167,7 @@ TEST_P(Soak, HoldsNoMoreAfterTheFirstRound) {
     EXPECT_LE(last.claimed_mib, 1.1 * first.claimed_mib);
     EXPECT_GT(first.gl_objects, 0);
     EXPECT_LE(last.gl_objects, first.gl_objects);
-    EXPECT_EQ(GpuMemoryClaim::total(), 0);
+    EXPECT_EQ(MemoryClaim::total(Memory::gpu), 0);
     EXPECT_EQ(gl::live_objects(), 0);
 }
 

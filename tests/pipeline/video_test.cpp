@@ -27,7 +27,7 @@ Pipeline::Frame film(int index, double seconds, int noise = 0) {
         return Raster(std::move(eye));
     };
     const Raster left = shoot(0);
-    auto frame = std::make_shared<StereoFrame>(left, shoot(1));
+    auto frame = std::make_shared<DecodedFrame>(left, shoot(1));
     frame->index = index;
     frame->time = seconds;
     frame->starts_shot = index == 0;

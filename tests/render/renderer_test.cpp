@@ -80,14 +80,14 @@ TEST_P(Rendering, AMovedViewpointReusesTheEyesAndANewRevisionDoesNot) {
     Scene scene = card.scene();
     scene.revision = 1;
     renderer.draw(scene, settings);
-    const std::size_t memory = GpuMemoryClaim::total();
+    const std::size_t memory = MemoryClaim::total(Memory::gpu);
 
     std::swap(scene.pair.left, scene.pair.right);
     settings.position = 0;
     EXPECT_TRUE(same_pixels(pixels_of(renderer.draw(scene, settings)), card.truth(0)));
     ++scene.revision;
     EXPECT_TRUE(same_pixels(pixels_of(renderer.draw(scene, settings)), card.truth(1)));
-    EXPECT_EQ(GpuMemoryClaim::total(), memory);
+    EXPECT_EQ(MemoryClaim::total(Memory::gpu), memory);
 }
 
 TEST_P(Rendering, OneRendererTakesEveryDisplayAtTinyAndLopsidedSizes) {

@@ -130,7 +130,7 @@ TEST_P(Estimate, HoldsNoMoreMemoryAfterManyChangesOfMatcherAndRange) {
         for (const StereoSettings& settings : every_way()) {
             for (int last : {9, 80}) estimator.estimate(shot.pair(), {-last, last}, Succession::follows, settings);
         }
-        return GpuMemoryClaim::total();
+        return MemoryClaim::total(device.memory());
     };
     const std::size_t first = go_round();
     EXPECT_EQ(go_round(), first);

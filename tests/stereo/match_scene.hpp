@@ -2,14 +2,14 @@
 #pragma once
 
 // clang-format off
-#include "stereo/simd_targets.hpp"
+#include "stereo/cost/simd_targets.hpp"
 #include <hwy/targets.h>
 // clang-format on
 
 #include <algorithm>
 #include <cstdlib>
 
-#include "stereo/cost_images.hpp"
+#include "stereo/cost/cost_images.hpp"
 #include "tests/support/images.hpp"
 
 namespace midview {

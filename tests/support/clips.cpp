@@ -42,7 +42,7 @@ Image<Rgb> side_by_side(const Image<Rgb>& first, const Image<Rgb>& second) {
                       [&](int x, int y) { return x < first.width() ? first(x, y) : second(x - first.width(), y); });
 }
 
-ShownFrame show(std::shared_ptr<const StereoFrame> frame, const Device& device) {
+ShownFrame show(std::shared_ptr<const DecodedFrame> frame, const Device& device) {
     Uploader uploader(device);
     const StereoPair eyes = uploader.upload(*frame);
     ShownFrame shown{Image<Rgb>(frame->size), Image<Rgb>(frame->size), std::move(frame)};

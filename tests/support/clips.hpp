@@ -29,10 +29,10 @@ Image<Rgb> side_by_side(const Image<Rgb>& first, const Image<Rgb>& second);
 struct ShownFrame {
     Image<Rgb> left;
     Image<Rgb> right;
-    std::shared_ptr<const StereoFrame> frame;
+    std::shared_ptr<const DecodedFrame> frame;
 };
 
-ShownFrame show(std::shared_ptr<const StereoFrame> frame, const Device& device = Device::cpu());
+ShownFrame show(std::shared_ptr<const DecodedFrame> frame, const Device& device = Device::cpu());
 std::vector<ShownFrame> read_frames(const std::vector<std::string>& inputs, const SourceSettings& settings = {},
                                     const Device& device = Device::cpu());
 SourceSettings with_layout(Layout layout);

@@ -3,11 +3,11 @@
 
 #include <gtest/gtest.h>
 
-#include "core/cuda_survey.hpp"
+#include "core/cuda_detection.hpp"
 #include "core/device.hpp"
 
 #define SKIP_WITHOUT_CUDA() \
-    if (::midview::survey_cuda().cards.empty()) GTEST_SKIP() << ::midview::survey_cuda().obstacle
+    if (::midview::detect_cuda().cards.empty()) GTEST_SKIP() << ::midview::detect_cuda().obstacle
 
 /// Runs the TEST_Ps of a fixture derived from OnEachDevice as `Cpu` and as `Cuda`.
 #define ON_EACH_DEVICE(Fixture)                            \

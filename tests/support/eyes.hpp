@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/lens.hpp"
+#include "core/camera.hpp"
 #include "core/stereo.hpp"
 #include "media/demo/demo_scene.hpp"
 #include "tests/support/images.hpp"

@@ -1,7 +1,7 @@
 // Shi-Tomasi corners, judged against their own neighbourhood so that they spread over the whole picture.
 #pragma once
 
-#include "core/lens.hpp"
+#include "core/camera.hpp"
 #include "vision/features/gradients.hpp"
 #include "vision/features/list.hpp"
 

@@ -1,7 +1,7 @@
 // SIFT-style descriptors at one scale: 4x4 histograms of 8 gradient directions, turned to the corner's own direction.
 #pragma once
 
-#include "core/lens.hpp"
+#include "core/camera.hpp"
 #include "vision/features/byte_vector.hpp"
 #include "vision/features/gradients.hpp"
 #include "vision/features/list.hpp"

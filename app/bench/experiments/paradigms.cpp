@@ -3,8 +3,8 @@
 #include <glad/gl.h>
 
 #include "app/bench/experiments/shader_kernels.hpp"
+#include "core/gl/context.hpp"
 #include "pipeline/settings.hpp"
-#include "render/gl/context.hpp"
 #include "render/paint/stages.hpp"
 
 namespace midview::experiments {

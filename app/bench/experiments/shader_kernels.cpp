@@ -2,7 +2,7 @@
 
 #include <glad/gl.h>
 
-#include "render/gl/context.hpp"
+#include "core/gl/context.hpp"
 
 namespace midview::experiments {
 
@@ -14,8 +14,8 @@ ShaderKernels::ShaderKernels(Workload& work)
       mask_(picture.size(), Format::r8),
       depth_(picture.size(), Format::depth16),
       framebuffer_(picture, &depth_),
-      map_handover_(work.device),
-      sums_handover_(work.device) {
+      map_transfer_(work.device),
+      sums_transfer_(work.device) {
     const Image<Rgba> left = to_host(work.device, work.task.colour.left);
     const Image<Rgba> right = to_host(work.device, work.task.colour.right);
     passes.load({{}, {left, right}, work.task.range, work.task.cost}, work.settings, kPosition);
@@ -70,10 +70,10 @@ void ShaderKernels::draw_alone() {
 
 void ShaderKernels::draw_with_one_handover() {
     work_.match();
-    map_handover_.add(shared_map_, work_.map.view(), Format::r16i);
-    map_handover_.send();
+    map_transfer_.add(shared_map_, work_.map.view(), Format::r16i);
+    map_transfer_.send();
     paint(shared_map_.texture());
-    map_handover_.map_for_next_frame();
+    map_transfer_.map_for_next_frame();
 }
 
 void ShaderKernels::draw_with_handover_each_pass(StageKernels& stages) {
@@ -83,8 +83,8 @@ void ShaderKernels::draw_with_handover_each_pass(StageKernels& stages) {
          first += MatchPasses::kDisparitiesPerPass, newest ^= 1) {
         if (first <= range.max) {
             stages.compute_costs(first);
-            sums_handover_.add(shared_sums_[newest], stages.aggregate(), Format::rgba32i);
-            sums_handover_.send();
+            sums_transfer_.add(shared_sums_[newest], stages.aggregate(), Format::rgba32i);
+            sums_transfer_.send();
         }
         passes.select(first, shared_sums_[newest ^ 1].texture(), shared_sums_[newest].texture());
     }

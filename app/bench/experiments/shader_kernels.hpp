@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/bench/experiments/stage_kernels.hpp"
-#include "render/gl/handover.hpp"
+#include "core/gl/transfer.hpp"
 #include "stereo/gl/match_passes.hpp"
 
 namespace midview::experiments {
@@ -49,8 +49,8 @@ private:
     gl::Framebuffer framebuffer_;
     gl::SharedTexture shared_map_;
     gl::SharedTexture shared_sums_[2];
-    gl::Handover map_handover_;
-    gl::Handover sums_handover_;
+    gl::GlTransfer map_transfer_;
+    gl::GlTransfer sums_transfer_;
 };
 
 }  // namespace midview::experiments

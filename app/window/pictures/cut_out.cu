@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/for_each_pixel.hpp"
-#include "vision/cut/matte.hpp"
+#include "tools/cut/matte.hpp"
 
 namespace midview {
 namespace {

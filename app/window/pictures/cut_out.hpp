@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "render/renderer.hpp"
-#include "vision/cut/grab_cut.hpp"
+#include "tools/cut/grab_cut.hpp"
 
 namespace midview {
 

@@ -2,17 +2,13 @@
 
 #include <cmath>
 
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 
 namespace midview {
 namespace {
 
 constexpr const char* kNoConfidence = "These settings match in the new view alone, which gives no confidence.";
 constexpr const char* kNoTruthOfCutOut = "A cut-out cannot be held against the truth.";
-
-Rect whole(Size size) {
-    return {0, 0, size.width, size.height};
-}
 
 template <class T>
 std::optional<T> read_pixel(const Device& device, ImageView<const T> image, int x, int y) {
@@ -68,7 +64,7 @@ void Pictures::make(const PictureRequest& request, const SourceInfo& source, Tru
     request_ = request;
     set_ = {};
     PictureSet made;
-    const StereoFrame& frame = *request.frame;
+    const DecodedFrame& frame = *request.frame;
     if (request.measure) {
         const TraceScope scope("truth");
         made.no_truth = request.cut_box ? kNoTruthOfCutOut : truth.find(frame, source, request.settings.render);

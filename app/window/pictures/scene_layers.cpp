@@ -1,9 +1,9 @@
 #include "app/window/pictures/scene_layers.hpp"
 
 #include "app/window/pictures/palette.hpp"
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "stereo/resample.hpp"
-#include "vision/tracking/motion_colours.hpp"
+#include "vision/flow/motion_colours.hpp"
 
 namespace midview {
 namespace {
@@ -18,7 +18,7 @@ ImageView<const Rgba> as_row(const Palette& palette) {
 }  // namespace
 
 SceneLayers::SceneLayers(const Device& device)
-    : device_(device), handover_(device), palette_(to_device(device, as_row(disparity_palette()))), tracker_(device) {}
+    : device_(device), transfer_(device), palette_(to_device(device, as_row(disparity_palette()))), tracker_(device) {}
 
 TextureView SceneLayers::texture(Layer layer, const Scene& scene, MotionField motion, std::int64_t frame_index) {
     Slot& slot = slots_.at(std::size_t(layer));
@@ -26,8 +26,8 @@ TextureView SceneLayers::texture(Layer layer, const Scene& scene, MotionField mo
         const TraceScope scope(device_, "layers");
         const ImageView<const Rgba> pixels = paint(layer, scene, motion, frame_index);
         if (pixels.empty()) return {};
-        handover_.add(slot.shared, pixels, gl::Format::rgba8);
-        handover_.send();
+        transfer_.add(slot.shared, pixels, gl::Format::rgba8);
+        transfer_.send();
         slot.revision = scene.revision;
     }
     return {slot.shared.texture().name(), slot.shared.texture().size()};

@@ -5,9 +5,9 @@
 
 #include "app/window/pictures/layer.hpp"
 #include "app/window/screen/texture_view.hpp"
+#include "core/gl/transfer.hpp"
 #include "core/scene.hpp"
-#include "render/gl/handover.hpp"
-#include "vision/tracking/tracker.hpp"
+#include "vision/flow/tracker.hpp"
 
 namespace midview {
 
@@ -34,7 +34,7 @@ private:
     MotionField track(const Scene& scene, std::int64_t frame_index);
 
     Device device_;
-    gl::Handover handover_;
+    gl::GlTransfer transfer_;
     Image<Rgba> palette_;
     Image<Rgba> painted_;
     std::array<Slot, kLayers.size()> slots_;

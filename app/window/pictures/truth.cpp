@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "app/window/pictures/palette.hpp"
-#include "core/parallel.hpp"
+#include "core/device.hpp"
 #include "media/demo/demo_scene.hpp"
 #include "media/uploader.hpp"
 
@@ -29,7 +29,7 @@ Truth::Truth(const std::string& path) {
     if (!path.empty()) file_ = open_source({path}, settings, Device::cpu());
 }
 
-std::string Truth::find(const StereoFrame& frame, const SourceInfo& source, const RenderSettings& settings) {
+std::string Truth::find(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings) {
     if (!file_ && !source.demo) return "No true view is known. Play the demo, or name one with --truth.";
     if (!shows_plain_view(settings.display, frame.size)) {
         return "Only the display \"view\", at the eye's size and with no convergence, can be held against the truth.";
@@ -49,7 +49,7 @@ std::string Truth::read(std::int64_t index) {
     if (read_index_ == index) return "";
     if (!read_index_ || index < *read_index_ || index > *read_index_ + kLongestRunUp) file_->seek(index);
     read_index_.reset();
-    std::shared_ptr<const StereoFrame> frame = file_->next();
+    std::shared_ptr<const DecodedFrame> frame = file_->next();
     while (frame && frame->index < index) frame = file_->next();
     if (!frame) return fmt::format("{} ends before frame {}.", file_->info().name, index);
     view_ = to_rgb(Device::cpu(), frame->left);

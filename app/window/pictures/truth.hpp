@@ -4,8 +4,8 @@
 #include <string>
 
 #include "app/window/screen/texture_view.hpp"
+#include "core/gl/texture.hpp"
 #include "media/source.hpp"
-#include "render/gl/texture.hpp"
 #include "render/picture.hpp"
 #include "render/settings.hpp"
 
@@ -21,7 +21,7 @@ public:
     explicit Truth(const std::string& path = "");
 
     /// Points `view()` at the true view of that frame. Returns why there is none, or else an empty text.
-    std::string find(const StereoFrame& frame, const SourceInfo& source, const RenderSettings& settings);
+    std::string find(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings);
     ImageView<const Rgb> view() const { return view_; }
     bool has_file() const { return file_ != nullptr; }
 

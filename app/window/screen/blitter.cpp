@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "render/gl/context.hpp"
+#include "core/gl/context.hpp"
 
 namespace midview {
 namespace {

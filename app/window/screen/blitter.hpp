@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/window/screen/texture_view.hpp"
-#include "render/gl/program.hpp"
+#include "core/gl/program.hpp"
 
 namespace midview {
 

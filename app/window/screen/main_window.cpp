@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "app/window/ui/theme.hpp"
-#include "render/gl/context.hpp"
+#include "core/gl/context.hpp"
 
 namespace midview {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "app/window/screen/texture_view.hpp"
 #include "core/colour.hpp"
+#include "core/gl/texture.hpp"
 #include "core/image.hpp"
-#include "render/gl/texture.hpp"
 
 namespace midview {
 

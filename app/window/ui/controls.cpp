@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "app/window/ui/transport_bar.hpp"
-#include "core/printable.hpp"
+#include "core/text.hpp"
 
 namespace midview::ui {
 namespace {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "app/window/ui/widgets.hpp"
-#include "core/printable.hpp"
+#include "core/text.hpp"
 #include "media/file_names.hpp"
 
 namespace midview::ui {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "app/window/pictures/palette.hpp"
-#include "core/printable.hpp"
+#include "core/text.hpp"
 
 namespace midview::ui {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/printable.hpp"
+#include "core/text.hpp"
 
 namespace midview::ui {
 namespace {

@@ -146,7 +146,7 @@ void TimingPage::totals() const {
                "From a live frame's capture, or from when a file's frame is taken up, until the window presents it");
     figure_row("Dropped frames", std::to_string(dropped), "Frames that were passed over to keep up with the source",
                dropped > 0 ? kWarningColour : kTextColour);
-    figure_row("GPU memory", fmt::format("{:.0f} MiB", to_mib(GpuMemoryClaim::total())),
+    figure_row("GPU memory", fmt::format("{:.0f} MiB", to_mib(MemoryClaim::total(Memory::gpu))),
                "CUDA buffers and OpenGL textures");
 }
 

@@ -13,7 +13,7 @@ constexpr int kWarpsAMultiprocessor = V == 4 ? 16 : 12;
 /// Sweeps part of half a row. One that starts past the middle waits for the warp that had the first part.
 template <bool Forward, int V, int StoredAxes, bool WithRight>
 __device__ __forceinline__ void decide_part(const Workspace& work, const Winners& winners, const Line<V, kRows>& row,
-                                            int begin, int end, Handover<V>& handover) {
+                                            int begin, int end, GlTransfer<V>& transfer) {
     end = min(end, row.half(Forward));
     if (begin >= end) return;
     volatile int& handed_on = work.handed_on[2 * row.index + Forward];
@@ -21,7 +21,7 @@ __device__ __forceinline__ void decide_part(const Workspace& work, const Winners
         while (!__all_sync(kAllLanes, handed_on)) __nanosleep(200);
         __threadfence();
     }
-    PickWinners<Forward, V, StoredAxes, WithRight> sink(work, winners, row.index, handover);
+    PickWinners<Forward, V, StoredAxes, WithRight> sink(work, winners, row.index, transfer);
     const PackedCosts<V> reached = sweep_chunks<Forward>(work, row, begin, end, sink);
     sink.finish(Forward ? row.column(row.chunks / 2 + end) - 1 : row.column(row.chunks / 2 - end));
     if (end < row.half(Forward)) {
@@ -39,8 +39,8 @@ template <int V, int StoredAxes, bool WithRight>
 __global__ void __launch_bounds__(kWarpSize* kBlockWarps, kWarpsAMultiprocessor<V> / kBlockWarps)
     decide_kernel(const __grid_constant__ Workspace work, const __grid_constant__ Winners winners, int half_chunks,
                   int share) {
-    __shared__ Handover<V> handovers[kBlockWarps];
-    Handover<V>& handover = handovers[threadIdx.y];
+    __shared__ GlTransfer<V> handovers[kBlockWarps];
+    GlTransfer<V>& transfer = handovers[threadIdx.y];
     const int first = (blockIdx.x * kBlockWarps + warp_in_block()) * share;
     const int last_half = min((first + share - 1) / half_chunks, 2 * work.size.height - 1);
 #pragma unroll 1
@@ -50,9 +50,9 @@ __global__ void __launch_bounds__(kWarpSize* kBlockWarps, kWarpsAMultiprocessor<
         const Line<V, kRows> row(work, forward ? half - work.size.height : half);
         const int begin = first - half * half_chunks;
         if (forward) {
-            decide_part<true, V, StoredAxes, WithRight>(work, winners, row, max(begin, 0), begin + share, handover);
+            decide_part<true, V, StoredAxes, WithRight>(work, winners, row, max(begin, 0), begin + share, transfer);
         } else {
-            decide_part<false, V, StoredAxes, WithRight>(work, winners, row, max(begin, 0), begin + share, handover);
+            decide_part<false, V, StoredAxes, WithRight>(work, winners, row, max(begin, 0), begin + share, transfer);
         }
     }
 }

@@ -7,7 +7,7 @@ namespace midview::sgm::fused {
 
 /// One chunk's total sums and winning keys, through which a warp hands each pixel to one lane.
 template <int V>
-struct Handover {
+struct GlTransfer {
     LaneCosts<V> sums[kChunk][kWarpSize];
     Key left[kChunk];
     Key right[kChunk];  ///< Of the right pixel that leaves the range there.
@@ -18,8 +18,9 @@ struct Handover {
 template <bool Forward, int V, int StoredAxes, bool WithRight>
 class PickWinners {
 public:
-    __device__ __forceinline__ PickWinners(const Workspace& work, const Winners& winners, int y, Handover<V>& handover)
-        : work_(work), winners_(winners), y_(y), handover_(handover) {
+    __device__ __forceinline__ PickWinners(const Workspace& work, const Winners& winners, int y,
+                                           GlTransfer<V>& transfer)
+        : work_(work), winners_(winners), y_(y), transfer_(transfer) {
         MIDVIEW_UNROLL
         for (int n = 0; n < V; ++n) {
             const int label = V * lane_ + n;
@@ -42,13 +43,13 @@ public:
     __device__ __forceinline__ void take(int i, LaneCosts<V> sum) {
         MIDVIEW_UNROLL
         for (int axis = 0; axis < StoredAxes; ++axis) sum.add(stored_[axis][i]);
-        handover_.sums[i][lane_] = sum;
+        transfer_.sums[i][lane_] = sum;
         Key keys[V];
         make_keys(sum, keys);
         Key least = keys[0];
         MIDVIEW_UNROLL
         for (int n = 1; n < V; ++n) least = min(least, keys[n]);
-        handover_.left[i] = warp_min(least);
+        transfer_.left[i] = warp_min(least);
         if (WithRight) slide_right_keys(i, keys);
     }
 
@@ -56,13 +57,13 @@ public:
         __syncwarp();
         const int rival = work_.rules.uniqueness > 0 ? find_rivals() : sum_of(kNoKey);
         if (lane_ < kChunk) {
-            const auto* sums = reinterpret_cast<const std::uint16_t*>(handover_.sums[lane_]);
-            const Key winner = handover_.left[lane_];
+            const auto* sums = reinterpret_cast<const std::uint16_t*>(transfer_.sums[lane_]);
+            const Key winner = transfer_.left[lane_];
             const Disparity disparity =
                 work_.rules.disparity_of(winner, [&](int label) { return sums[LaneCosts<V>::half_index(label)]; });
             const int x = column + lane_ - work_.lead;
             if (x >= 0) winners_.left(x, y_) = work_.rules.is_unique(winner, rival) ? disparity : kUnknownDisparity;
-            if (WithRight) offer_right(column + lane_, Forward ? kWarpSize * V - 1 : 0, handover_.right[lane_]);
+            if (WithRight) offer_right(column + lane_, Forward ? kWarpSize * V - 1 : 0, transfer_.right[lane_]);
         }
         __syncwarp();
     }
@@ -95,7 +96,7 @@ private:
             sliding_[n] = min(keys[Forward ? n : V - 1 - n], entering);
             entering = next;
         }
-        if (lane_ == kWarpSize - 1 - first_lane) handover_.right[i] = sliding_[V - 1];
+        if (lane_ == kWarpSize - 1 - first_lane) transfer_.right[i] = sliding_[V - 1];
     }
 
     /// Several warps may reach the same right pixel, hence the atomic.
@@ -110,11 +111,11 @@ private:
 #pragma unroll 1
         for (int i = 0; i < kChunk; ++i) {
             Key keys[V];
-            make_keys(handover_.sums[i][lane_], keys);
+            make_keys(transfer_.sums[i][lane_], keys);
             Key rival = kNoKey;
             MIDVIEW_UNROLL
             for (int n = 0; n < V; ++n) {
-                if (abs(V * lane_ + n - label_of(handover_.left[i])) > 1) rival = min(rival, keys[n]);
+                if (abs(V * lane_ + n - label_of(transfer_.left[i])) > 1) rival = min(rival, keys[n]);
             }
             rival = warp_min(rival);
             if (lane_ == i) own = sum_of(rival);
@@ -126,7 +127,7 @@ private:
     const Winners& winners_;
     const int y_;
     const int lane_ = threadIdx.x;
-    Handover<V>& handover_;
+    GlTransfer<V>& transfer_;
     Key labels_[V];   ///< A label past the range makes a key that cannot win.
     Key sliding_[V];  ///< In the order of sliding.
     PackedCosts<V> stored_[StoredAxes][kChunk];

@@ -4,7 +4,7 @@
 
 #include "media/still.hpp"
 #include "tests/support/files.hpp"
-#include "tests/vision/stitch/sweep.hpp"
+#include "tests/tools/stitch/sweep.hpp"
 
 namespace midview {
 namespace {

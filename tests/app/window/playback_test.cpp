@@ -16,11 +16,11 @@ public:
     FakeSource(int count, int cut, int damaged) : cut_(cut), damaged_(damaged) { info_.frame_count = count; }
 
     const SourceInfo& info() const override { return info_; }
-    std::shared_ptr<const StereoFrame> next() override { return poll(); }
-    std::shared_ptr<const StereoFrame> poll() override {
+    std::shared_ptr<const DecodedFrame> next() override { return poll(); }
+    std::shared_ptr<const DecodedFrame> poll() override {
         if (ended()) return nullptr;
         if (next_ == damaged_) throw Error("damaged");
-        auto frame = std::make_shared<StereoFrame>();
+        auto frame = std::make_shared<DecodedFrame>();
         frame->index = next_++;
         frame->time = double(frame->index) / 10;
         frame->duration = 0.1;

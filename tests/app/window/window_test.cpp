@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "core/printable.hpp"
+#include "core/text.hpp"
 #include "core/trace/trace_file.hpp"
 #include "media/still.hpp"
 #include "pipeline/settings.hpp"

@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "core/error.hpp"
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/traces.hpp"
 

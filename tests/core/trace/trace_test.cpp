@@ -1,4 +1,4 @@
-#include "core/trace.hpp"
+#include "core/trace/trace.hpp"
 
 #include <gmock/gmock.h>
 

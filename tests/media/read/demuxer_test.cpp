@@ -72,8 +72,8 @@ void wait_until(const std::function<bool()>& condition) {
     FAIL() << "it never happened";
 }
 
-std::shared_ptr<const StereoFrame> poll_until_frame(Source& source) {
-    std::shared_ptr<const StereoFrame> frame;
+std::shared_ptr<const DecodedFrame> poll_until_frame(Source& source) {
+    std::shared_ptr<const DecodedFrame> frame;
     wait_until([&] { return (frame = source.poll()) != nullptr; });
     return frame;
 }

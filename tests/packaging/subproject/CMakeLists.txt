@@ -14,5 +14,5 @@ if(TARGET midview OR TARGET core_tests)
     message(FATAL_ERROR "A subproject should bring neither the program nor the tests")
 endif()
 
-add_executable(host ${midview_SOURCE_DIR}/examples/in_between.cpp)
+add_executable(host ${midview_SOURCE_DIR}/api/examples/in_between.cpp)
 target_link_libraries(host PRIVATE midview::midview)

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "render/gl/context.hpp"
-#include "render/gl/program.hpp"
+#include "core/gl/context.hpp"
+#include "core/gl/program.hpp"
 #include "tests/render/scenes.hpp"
 #include "tests/support/devices.hpp"
 
@@ -33,7 +33,7 @@ TEST_P(Painting, AllRenderersAgreeOnEveryDisplay) {
     settings.display.convergence = 2.7f;
     settings.display.overrides.quilt_size = {323, 247};
     std::vector<RendererKind> kinds = {RendererKind::gl};
-    if (!survey_cuda().cards.empty()) kinds.push_back(RendererKind::cuda);
+    if (!detect_cuda().cards.empty()) kinds.push_back(RendererKind::cuda);
 
     Renderer reference(device);
     for (RendererKind kind : kinds) {

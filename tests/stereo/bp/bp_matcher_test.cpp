@@ -218,11 +218,11 @@ TEST(BpMatcherOnCuda, TakesTheMemoryThatItNames) {
     const MatchScene scene({333, 187}, {0, 99});
     for (const BpSettings settings : {BpSettings{}, {.levels = 1}, {.iterations = 50}}) {
         scene.run(device, Cost::census, [&](const MatchTask& task, ImageView<Disparity> map) {
-            const std::size_t before = GpuMemoryClaim::total();
+            const std::size_t before = MemoryClaim::total(Memory::gpu);
             BpMatcher matcher(device);
             matcher.match(task, settings, map);
             device.synchronize();
-            EXPECT_EQ(GpuMemoryClaim::total() - before,
+            EXPECT_EQ(MemoryClaim::total(Memory::gpu) - before,
                       BpMatcher::bytes_needed(device, scene.size(), 100, Cost::census, settings));
         });
     }

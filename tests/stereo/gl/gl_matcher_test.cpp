@@ -54,9 +54,9 @@ TEST(GlMatcherMemory, IsWhatItNames) {
     const MatchScene scene({40, 30}, {0, 7});
     for (const Cost cost : kEveryCost) {
         GlMatcher matcher(cpu);
-        const std::size_t before = GpuMemoryClaim::total();
+        const std::size_t before = MemoryClaim::total(Memory::gpu);
         scene.run(cpu, cost, [&](const MatchTask& task, ImageView<Disparity> map) { matcher.match(task, {}, map); });
-        EXPECT_EQ(GpuMemoryClaim::total() - before, GlMatcher::bytes_needed(cpu, scene.size(), 8, cost, {}));
+        EXPECT_EQ(MemoryClaim::total(Memory::gpu) - before, GlMatcher::bytes_needed(cpu, scene.size(), 8, cost, {}));
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "app/bench/experiments/shader_kernels.hpp"
 #include "app/bench/inputs.hpp"
-#include "render/gl/context.hpp"
+#include "core/gl/context.hpp"
 #include "render/paint/stages.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"

@@ -1,0 +1,43 @@
+// Moves pixels between the caller's memory and the pipeline's, converting them on the way.
+#pragma once
+
+#include <cstdint>
+
+#include "api/caller_cuda.hpp"
+#include "api/include/midview/midview.hpp"
+#include "core/pool.hpp"
+#include "core/scene.hpp"
+#include "media/raster.hpp"
+#include "render/picture.hpp"
+
+namespace midview {
+
+/// Each method throws a UsageError for an image that is described wrongly, before touching its pixels.
+class Exchange {
+public:
+    explicit Exchange(Device device) : device_(std::move(device)) {}
+
+    /// A copy that the pipeline uploads without waiting, or need not upload at all.
+    Raster take(const InputImage& from);
+
+    void give(const Picture& picture, const OutputImage& to);
+    /// `map` is one of the scene's. Black bars come out as unknown.
+    void give(ImageView<const Disparity> map, const Scene& scene, const DisparityImage& to);
+
+private:
+    template <class CallerImage, class Work>
+    void in_callers_order(const CallerImage& image, Work work);
+    template <class CallerImage, class MakeStage>
+    void write(const CallerImage& to, Size size, int pixel_bytes, MakeStage make_stage);
+
+    Device device_;
+    StreamLink link_;
+    Pool<Image<Rgb>> host_frames_;
+    Pool<Image<Rgb>> gpu_frames_;
+    Image<std::uint8_t> before_download_;
+    // For a picture that was not drawn on the device.
+    Image<Rgb> drawn_elsewhere_;
+    Image<Rgb> brought_back_;
+};
+
+}  // namespace midview

@@ -1,0 +1,140 @@
+#include "api/session.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "api/exchange.hpp"
+#include "core/error.hpp"
+#include "media/packing.hpp"
+#include "media/read/cut_detector.hpp"
+#include "pipeline/pipeline.hpp"
+
+namespace midview {
+namespace {
+
+void require_eye_size(Size size) {
+    if (!size.empty() && size.width <= kMaxEyeSide && size.height <= kMaxEyeSide) return;
+    throw UsageError("an eye is {0}x{1}, and must be from 1x1 to {2}x{2}", size.width, size.height, kMaxEyeSide);
+}
+
+DecodedFrame split_raster(const Raster& raster, Layout layout) {
+    return split({.raster = raster, .upright = {raster.size}}, layout);
+}
+
+}  // namespace
+
+/// All that a change of back end discards.
+struct Session::OnDevice {
+    OnDevice(const Device& device, const Settings& settings)
+        : exchange(device), cuts(device), pipeline(device, settings) {}
+
+    Exchange exchange;
+    CutDetector cuts;
+    Pipeline pipeline;
+
+    Pipeline::Frame frame;
+    bool frame_processed = false;
+    bool frame_seen_by_cuts = false;
+    const Picture* picture = nullptr;  ///< Of this frame with these settings, once it is drawn.
+};
+
+Session::Session() = default;
+Session::~Session() = default;
+
+void Session::adopt(const Settings& settings) {
+    if (settings == settings_) return;
+    if (settings.backend != settings_.backend) on_device_.reset();
+    settings_ = settings;
+    if (!on_device_) return;
+    on_device_->pipeline.settings() = settings;
+    on_device_->picture = nullptr;
+}
+
+Session::OnDevice& Session::open() {
+    if (!on_device_) on_device_ = std::make_unique<OnDevice>(open_device(settings_.backend), settings_);
+    return *on_device_;
+}
+
+const Device& Session::device() {
+    return open().pipeline.device();
+}
+
+void Session::submit(const InputImage& left, const InputImage& right, Engine::Shot shot, double seconds) {
+    if (left.width != right.width || left.height != right.height) {
+        throw UsageError("the eyes differ in size: {}x{} and {}x{}", left.width, left.height, right.width,
+                         right.height);
+    }
+    require_eye_size({left.width, left.height});
+    Exchange& exchange = open().exchange;
+    accept({exchange.take(left), exchange.take(right)}, shot, seconds);
+}
+
+void Session::submit_packed(const InputImage& both, Engine::Shot shot, double seconds) {
+    const Layout layout = settings_.source.layout;
+    if (layout == Layout::automatic || layout == Layout::frames) {
+        throw UsageError("a packed image needs \"layout\" set to sbs, half-sbs, tb, half-tb, rows or columns");
+    }
+    if (std::min(both.width, both.height) < 2 || std::max(both.width, both.height) > 2 * kMaxEyeSide) {
+        throw UsageError("a packed image is {}x{}, and a side must be from 2 to {}", both.width, both.height,
+                         2 * kMaxEyeSide);
+    }
+    // The shape alone is split first, so that too large an eye is refused before any memory is taken.
+    Raster shape;
+    shape.size = {both.width, both.height};
+    require_eye_size(split_raster(shape, layout).size);
+    accept(split_raster(open().exchange.take(both), layout), shot, seconds);
+}
+
+void Session::accept(DecodedFrame frame, Engine::Shot shot, double seconds) {
+    if (!std::isfinite(seconds)) throw UsageError("a frame's time must be a finite number of seconds");
+    if (settings_.source.swap_eyes) std::swap(frame.left, frame.right);
+    frame.time = seconds;
+    frame.starts_shot = starts_shot(frame, shot);
+    on_device_->frame = std::make_shared<const DecodedFrame>(std::move(frame));
+    on_device_->frame_processed = false;
+    on_device_->frame_seen_by_cuts = shot == Engine::Shot::detect;
+    on_device_->picture = nullptr;
+}
+
+bool Session::starts_shot(const DecodedFrame& frame, Engine::Shot shot) {
+    OnDevice& state = *on_device_;
+    const Pipeline::Frame& previous = state.frame;
+    bool cut = shot == Engine::Shot::starts;
+    if (shot == Engine::Shot::detect) {
+        if (previous && !state.frame_seen_by_cuts) state.cuts.is_cut(*previous);
+        cut = state.cuts.is_cut(frame);
+    }
+    if (!previous || previous->size != frame.size) return true;
+    // A frame that nothing was read from never reached the pipeline, which must still learn of its cut.
+    return cut || (previous->starts_shot && !state.frame_processed);
+}
+
+Session::OnDevice& Session::with_frame() const {
+    if (!on_device_ || !on_device_->frame) throw UsageError("there is no frame; submit one first");
+    return *on_device_;
+}
+
+Size Session::eye_size() const {
+    return with_frame().frame->size;
+}
+
+void Session::read_disparity(const DisparityImage& to, Engine::Eye eye) {
+    OnDevice& state = with_frame();
+    const Scene& scene = state.pipeline.analyse(state.frame);
+    state.frame_processed = true;
+    state.exchange.give(eye == Engine::Eye::left ? scene.disparity.left : scene.disparity.right, scene, to);
+}
+
+const Picture& Session::picture() {
+    OnDevice& state = with_frame();
+    if (!state.picture) state.picture = &state.pipeline.process(state.frame);
+    state.frame_processed = true;
+    return *state.picture;
+}
+
+void Session::read_view(const OutputImage& to) {
+    with_frame().exchange.give(picture(), to);
+}
+
+}  // namespace midview

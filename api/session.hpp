@@ -1,0 +1,45 @@
+// What an Engine is behind its face: a pipeline that is fed from the caller's memory. Stays on one thread.
+#pragma once
+
+#include <memory>
+
+#include "api/include/midview/midview.hpp"
+#include "pipeline/settings.hpp"
+#include "render/picture.hpp"
+
+namespace midview {
+
+struct DecodedFrame;
+
+class Session {
+public:
+    Session();
+    ~Session();
+
+    const Settings& settings() const { return settings_; }
+    void adopt(const Settings& settings);
+
+    const Device& device();
+
+    void submit(const InputImage& left, const InputImage& right, Engine::Shot shot, double seconds);
+    void submit_packed(const InputImage& both, Engine::Shot shot, double seconds);
+
+    Size eye_size() const;
+    void read_disparity(const DisparityImage& to, Engine::Eye eye);
+    const Picture& picture();
+    void read_view(const OutputImage& to);
+
+private:
+    struct OnDevice;
+
+    OnDevice& open();
+    /// Throws if there is no frame.
+    OnDevice& with_frame() const;
+    void accept(DecodedFrame frame, Engine::Shot shot, double seconds);
+    bool starts_shot(const DecodedFrame& frame, Engine::Shot shot);
+
+    Settings settings_;
+    std::unique_ptr<OnDevice> on_device_;
+};
+
+}  // namespace midview

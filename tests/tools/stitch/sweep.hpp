@@ -1,0 +1,50 @@
+// Photographs and cameras of a made-up world that lies all round.
+#pragma once
+
+#include <cmath>
+
+#include "tests/support/images.hpp"
+#include "tools/stitch/optics.hpp"
+#include "vision/imgproc/interpolate.hpp"
+
+namespace midview::stitching {
+
+inline constexpr float kDegree = 0.017453293f;
+
+struct Take {
+    float pan = 0;  ///< In degrees, as are the next two.
+    float tilt = 0;
+    float roll = 0;
+    float focal = 260;
+    Size size{240, 180};
+    float k1 = 0;
+
+    Optics optics() const { return Optics::centred(size, {.k1 = k1}); }
+    float relative_focal() const { return focal / optics().lens().focal.x; }
+
+    Homography ray_of_direction() const {
+        const auto turn = [](int from, int to, float degrees) {
+            Homography rotation;
+            rotation.m[from][from] = rotation.m[to][to] = std::cos(degrees * kDegree);
+            rotation.m[from][to] = -(rotation.m[to][from] = std::sin(degrees * kDegree));
+            return rotation;
+        };
+        const Homography zoom{{{relative_focal(), 0, 0}, {0, relative_focal(), 0}, {0, 0, 1}}};
+        return zoom * turn(0, 1, roll) * turn(1, 2, tilt) * turn(0, 2, pan);
+    }
+
+    Image<Rgb> photograph() const {
+        static const auto world = make_image({1100, 550}, [](int x, int y) { return colour_texture(x, y); });
+        constexpr float kPixelsPerRadian = 175;
+        const Optics lens = optics();
+        const Homography back = ray_of_direction().inverse();
+        return make_image(size, [&](int x, int y) {
+            const Direction d = back * lens.ray_of({float(x), float(y)});
+            const Point at{550 + kPixelsPerRadian * std::atan2(d.x, d.z),
+                           275 + kPixelsPerRadian * std::atan2(d.y, std::hypot(d.x, d.z))};
+            return without_alpha(reexposed(interpolate<Bicubic>(world, at), {1, 1, 1}));
+        });
+    }
+};
+
+}  // namespace midview::stitching

@@ -1,0 +1,164 @@
+#include "vision/flow/tracker.hpp"
+
+#include <cmath>
+#include <optional>
+
+#include "tests/support/devices.hpp"
+#include "tests/support/images.hpp"
+
+namespace midview {
+namespace {
+
+constexpr Size kSize{240, 160};
+
+Image<Grey> texture_from(Size size, int left, int top, int seed = 0) {
+    return make_image(size, [=](int x, int y) { return grey_texture(left + x, top + y, seed); });
+}
+
+/// A square of its own texture over a still background.
+Image<Grey> square_at(int left) {
+    return make_image(kSize, [=](int x, int y) {
+        const bool inside = x >= left && x < left + 60 && y >= 50 && y < 110;
+        return inside ? grey_texture(x - left, y, 1) : grey_texture(x, y);
+    });
+}
+
+struct Field {
+    Field(const Device& device, const MotionField& field)
+        : motion(to_host(device, field.motion)), age(to_host(device, field.age)) {}
+
+    /// Of the pixels in the part, the share that pass the test.
+    template <class Test>
+    double share(Rect part, Test test) const {
+        int count = 0;
+        for (int y = part.y; y < part.y + part.height; ++y) {
+            for (int x = part.x; x < part.x + part.width; ++x) count += test(motion(x, y), age(x, y));
+        }
+        return count / double(part.size().area());
+    }
+    double share_near(Rect part, double x, double y, double tolerance) const {
+        return share(part, [=](Motion back, Age) {
+            return std::hypot(double(back.x) / kMotionSteps - x, double(back.y) / kMotionSteps - y) <= tolerance;
+        });
+    }
+    double share_aged(Rect part, int frames) const {
+        return share(part, [=](Motion, Age found) { return found == frames; });
+    }
+
+    Image<Motion> motion;
+    Image<Age> age;
+};
+
+Field track_on(const Device& device, Tracker& tracker, const Image<Grey>& frame, Succession succession,
+               const TrackerSettings& settings = {}) {
+    return {device, tracker.track(to_device(device, frame.view()), succession, settings)};
+}
+
+class Tracking : public OnEachDevice {
+protected:
+    Field start(const Image<Grey>& frame) {
+        tracker_.emplace(device);
+        return track_on(device, *tracker_, frame, Succession::starts_shot);
+    }
+    Field next(const Image<Grey>& frame, Succession succession = Succession::follows) {
+        return track_on(device, *tracker_, frame, succession);
+    }
+
+private:
+    std::optional<Tracker> tracker_;
+};
+ON_EACH_DEVICE(Tracking);
+
+TEST_P(Tracking, FollowsSixtyPixelsAFrame) {
+    constexpr Size kWide{400, 240};
+    start(texture_from(kWide, 0, 0));
+    const Field field = next(texture_from(kWide, 53, -29));
+    EXPECT_GT(field.share_near({0, 40, 330, 200}, 53, -29, 0.25), 0.97);
+    EXPECT_GT(field.share_aged({350, 0, 50, 240}, 0), 0.9) << "content from outside has no tracker";
+}
+
+TEST_P(Tracking, MeasuresFractionsOfAPixel) {
+    const auto quarter_size = [](int left, int top) {
+        return make_image({96, 64}, [=](int x, int y) {
+            int sum = 32;  // Each pixel gathers twice its width, as through a lens.
+            for (int i = 0; i < 64; ++i) sum += grey_texture(left + 4 * x + i % 8, top + 4 * y + i / 8);
+            return Grey(sum / 64);
+        });
+    };
+    start(quarter_size(0, 0));
+    EXPECT_GT(next(quarter_size(5, -2)).share_near({4, 4, 88, 56}, 1.25, -0.5, 0.15), 0.95);
+}
+
+TEST_P(Tracking, TrackersAgeAndUncoveredPixelsStartAnew) {
+    EXPECT_EQ(start(square_at(40)).share_aged({0, 0, kSize.width, kSize.height}, 0), 1);
+    next(square_at(52));
+    next(square_at(64));
+    const Field field = next(square_at(76));
+    const Rect square{84, 58, 44, 44}, background{160, 0, 80, 160}, uncovered{66, 56, 8, 48};
+    EXPECT_GT(field.share_near(square, -12, 0, 0.25), 0.97);
+    EXPECT_GT(field.share_aged(square, 3), 0.97);
+    EXPECT_GT(field.share_near(background, 0, 0, 0.1), 0.99);
+    EXPECT_GT(field.share_aged(background, 3), 0.99);
+    EXPECT_GT(field.share_aged(uncovered, 0), 0.9);
+}
+
+TEST_P(Tracking, DropsTrackersWhenThePictureChanges) {
+    start(texture_from(kSize, 0, 0));
+    EXPECT_GT(next(texture_from(kSize, 0, 0, 5)).share_aged({0, 0, kSize.width, kSize.height}, 0), 0.9);
+}
+
+TEST_P(Tracking, AReplacedFrameLeavesNoMark) {
+    start(square_at(40));
+    next(square_at(45));
+    const Field expected = next(square_at(50));
+
+    start(square_at(0));
+    next(square_at(40), Succession::replaces);
+    next(square_at(100));
+    next(square_at(45), Succession::replaces);
+    const Field field = next(square_at(50));
+    EXPECT_TRUE(same_pixels(field.motion, expected.motion));
+    EXPECT_TRUE(same_pixels(field.age, expected.age));
+}
+
+TEST_P(Tracking, ANewSizeStartsAShot) {
+    start(square_at(40));
+    const Field field = next(texture_from({97, 61}, 0, 0));
+    EXPECT_EQ(field.share_aged({0, 0, 97, 61}, 0), 1);
+    EXPECT_EQ(field.share_near({0, 0, 97, 61}, 0, 0, 0), 1);
+}
+
+TEST_P(Tracking, FollowsTwoClipsApartAtReducedSize) {
+    Tracker tracker(device);
+    for (const int step : {0, 1}) {
+        const Image<Grey> first = to_device(device, texture_from(kSize, 9 * step, 0).view());
+        const Image<Grey> second = to_device(device, texture_from(kSize, 0, -6 * step, 1).view());
+        const ImageView<const Grey> frames[] = {first, second};
+        tracker.track(frames, 3, Succession::follows, {});
+        device.synchronize();
+    }
+    EXPECT_EQ(tracker.field(1).motion.size(), (Size{80, 54}));
+    EXPECT_GT(Field(device, tracker.field(0)).share_near({4, 4, 68, 46}, 3, 0, 0.15), 0.97);
+    EXPECT_GT(Field(device, tracker.field(1)).share_near({4, 6, 72, 44}, 0, -2, 0.15), 0.97);
+}
+
+TEST(Tracker, CudaEqualsTheCpu) {
+    SKIP_WITHOUT_CUDA();
+    const Device cpu = Device::cpu(), cuda = Device::cuda();
+    Tracker on_cpu(cpu), on_cuda(cuda);
+    for (const Size size : {Size{1, 1}, Size{97, 61}, Size{333, 187}, Size{700, 3}}) {
+        for (int step = 0; step < 4; ++step) {
+            const auto frame = make_image(size, [=](int x, int y) {
+                return x < size.width / 2 ? grey_texture(x + step * y / 16, y + 3 * step)
+                                          : grey_texture(x, y, step / 2);
+            });
+            const Field expected = track_on(cpu, on_cpu, frame, Succession::follows);
+            const Field field = track_on(cuda, on_cuda, frame, Succession::follows);
+            EXPECT_TRUE(same_pixels(field.motion, expected.motion));
+            EXPECT_TRUE(same_pixels(field.age, expected.age));
+        }
+    }
+}
+
+}  // namespace
+}  // namespace midview
