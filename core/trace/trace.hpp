@@ -1,5 +1,5 @@
-// Marks the stages of a frame for the timing panel, trace files and profilers. All of it is nearly free until
-// something listens (core/trace/collector.hpp), and safe from any thread. Names must be literals.
+// Annotates the stages of a frame for the timing page, trace files and NVTX profilers. Every call is safe from any
+// thread, and nearly free until a sink subscribes (core/trace/collector.hpp). Names must be string literals.
 #pragma once
 
 #include <cstdint>
@@ -11,14 +11,14 @@ namespace midview {
 
 class QueueTimeline;
 
-/// Spans a stage. Scopes nest and never wait for the GPU.
+/// Times a stage, from construction to destruction. Scopes nest, and never wait for the GPU.
 class TraceScope {
 public:
-    /// Work on the calling thread.
+    /// Times the work of the calling thread.
     explicit TraceScope(const char* name);
-    /// Also the work that is queued on the device while the scope lasts.
+    /// Times the calling thread, and the work that is queued on `device` during the scope.
     TraceScope(const Device& device, const char* name);
-    /// The same for a queue that only the calling thread can read, such as a GL context.
+    /// Times the calling thread, and a GPU queue that only this thread can read, such as a GL context.
     TraceScope(QueueTimeline& queue, const char* name);
     TraceScope(const TraceScope&) = delete;
     TraceScope& operator=(const TraceScope&) = delete;
@@ -27,15 +27,15 @@ public:
 private:
     const char* name_;
     std::int64_t frame_ = 0;
-    std::int64_t start_ = 0;  ///< 0 while nothing listens.
+    std::int64_t start_ = 0;  ///< The start time, or 0 if tracing was off then.
     QueueTimeline* queue_ = nullptr;
 };
 
-/// Spans one turn of the loop that makes pictures. Frames are numbered from 1 as they begin, and whatever starts on any
-/// thread before the next one belongs to this one.
+/// Times one iteration of the loop that makes pictures. Frames are numbered from 1 as they begin. A stage on any thread
+/// belongs to the frame that began last before it.
 class TraceFrame {
 public:
-    /// Which of the source's frames it shows; a window may show one many times.
+    /// `source_index` is the input frame that is shown. A window may show the same one many times.
     explicit TraceFrame(std::int64_t source_index);
     TraceFrame(const TraceFrame&) = delete;
     TraceFrame& operator=(const TraceFrame&) = delete;
@@ -46,9 +46,9 @@ private:
     std::int64_t start_;
 };
 
-/// The name should end in the unit, if there is one.
+/// Records a value for the current frame. The name should end in the value's unit, if it has one.
 void trace_counter(const char* name, double value);
-/// Something that happened, such as a change of a setting.
+/// Records an instant event, such as a change of a setting.
 void trace_mark(std::string_view text);
 /// Names the calling thread's track, which is "CPU" otherwise.
 void name_trace_track(const char* name);
