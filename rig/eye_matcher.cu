@@ -4,8 +4,8 @@
 
 #include "core/geometry.hpp"
 #include "vision/features/linear_system.hpp"
+#include "vision/features/matching.hpp"
 #include "vision/features/ransac.hpp"
-#include "vision/features/subpixel.hpp"
 
 namespace midview {
 namespace {
@@ -122,7 +122,7 @@ void EyeMatcher::match(const Device& device, const Thumbnails& small, Rect conte
     const CornerSettings corners{.radius = corner_radius_for(size, kWantedCorners)};
     const Features left = left_.find(device, small.grey.left, corners);
     const Features right = right_.find(device, small.grey.right, corners);
-    const ListView<Match> matches = matcher_.match(device, left, right, stereo_reach(size));
+    const SharedList<Match> matches = matcher_.match(device, left, right, stereo_reach(size));
     refine_matches(device, left, right.grey, matches);
 
     const auto factor = float(small.factor);

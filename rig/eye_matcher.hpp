@@ -6,7 +6,7 @@
 #include "core/readback.hpp"
 #include "rig/row_model.hpp"
 #include "rig/thumbnails.hpp"
-#include "vision/features/consensus.hpp"
+#include "vision/features/matching.hpp"
 
 namespace midview {
 

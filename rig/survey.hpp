@@ -7,7 +7,7 @@
 #include "core/readback.hpp"
 #include "rig/thumbnails.hpp"
 #include "vision/features/byte_vector.hpp"
-#include "vision/features/gradients.hpp"
+#include "vision/features/features.hpp"
 
 namespace midview {
 

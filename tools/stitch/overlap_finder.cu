@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "vision/features/homography.hpp"
+#include "vision/features/matching.hpp"
 #include "vision/features/ransac.hpp"
-#include "vision/features/subpixel.hpp"
 #include "vision/imgproc/interpolate.hpp"
 
 namespace midview::stitching {
@@ -130,13 +130,13 @@ Match merged(const std::vector<Match>& cell) {
 }  // namespace
 
 std::optional<Homography> OverlapFinder::guess(const Level& first, const Level& second) {
-    const ListView<Match> matches = matcher_.match(device_, first.features, second.features, {});
+    const SharedList<Match> matches = matcher_.match(device_, first.features, second.features, {});
     for_each_index(device_, matches.capacity, PixelsToRays{first.optics, second.optics, matches});
     const HomographyProblem problem{kTolerancePixels / second.optics.lens().focal.x};
     ransac(device_, problem, matches, {.hypotheses = kHypotheses}, hypotheses_, best_.resize(device_, {1, 1}).data);
     const Consensus<Homography> best = to_host(device_, best_.view())(0, 0);
     if (best.inliers < kFewestInliers) return {};
-    return problem.polish(best.model, to_host(device_, matches));
+    return problem.refit(best.model, to_host(device_, matches));
 }
 
 std::optional<Overlap> OverlapFinder::measure(const Level& first, const Level& second, const Homography& rays) {
@@ -146,7 +146,7 @@ std::optional<Overlap> OverlapFinder::measure(const Level& first, const Level& s
     const ImageView<Grey> aligned = aligned_.resize(device_, own.grey.size());
     for_each_pixel(device_, aligned.size(), Align{transfer, second.features.grey, aligned});
     for_each_index(device_, slots, SeekCorners{transfer, own.corners, sought_.slots(device_, slots)});
-    const ListView<Match> sought = sought_.compact(device_);
+    const SharedList<Match> sought = sought_.compact(device_);
     refine_matches(device_, own, aligned, sought);
     for_each_team(device_, slots, KeepAlike{own.grey, aligned, sought, found_.slots(device_, slots)});
 

@@ -3,7 +3,6 @@
 
 #include "tools/stitch/link.hpp"
 #include "tools/stitch/shot.hpp"
-#include "vision/features/consensus.hpp"
 #include "vision/features/matching.hpp"
 
 namespace midview::stitching {

@@ -1,18 +1,19 @@
-// Descriptors as bytes, compared with the processors' sum-of-absolute-differences instructions.
+// Byte vectors, such as descriptors, which are compared with the processors' sum-of-absolute-differences instructions.
 #pragma once
 
 #include <cstdint>
 
 #include "core/portable.hpp"
 
-// Marks a short loop over lanes. The GPU needs it unrolled; GCC vectorises it only if it has not unrolled it first.
+// Marks a short loop over a vector's elements. The GPU needs the loop unrolled, but GCC vectorises it only if it has
+// not unrolled it first.
 #if defined(__CUDA_ARCH__)
 #define MIDVIEW_LANES _Pragma("unroll")
 #else
 #define MIDVIEW_LANES _Pragma("GCC unroll 1")
 #endif
 #ifdef __CUDACC__
-#pragma nv_diag_suppress 1675  // nvcc does not know that pragma, but hands it on.
+#pragma nv_diag_suppress 1675  // nvcc does not know GCC's pragma, but passes it on to the host compiler.
 #endif
 
 namespace midview {
@@ -25,7 +26,7 @@ struct alignas(16) ByteVector {
     bool operator==(const ByteVector&) const = default;
 };
 
-/// The L1 distance.
+/// Returns the L1 distance between two vectors.
 template <int kLength>
 MIDVIEW_HD int distance(const ByteVector<kLength>& a, const ByteVector<kLength>& b) {
     int sum = 0;

@@ -1,4 +1,5 @@
-// Fits a homography to matches. Coordinates should be of the order of 1, which keeps the equations well conditioned.
+// Homography estimation from matches. Coordinates should be of the order of 1, which keeps the equations well
+// conditioned.
 #pragma once
 
 #include <array>
@@ -9,22 +10,22 @@
 
 namespace midview {
 
-/// For ransac().
+/// The homography problem for ransac(). The matrix's last entry is fixed at 1, which leaves eight unknowns.
 struct HomographyProblem {
     using Model = Homography;
     static constexpr int kSampleSize = 4;
     static constexpr int kUnknowns = 8;
 
-    float tolerance;  ///< In the second picture.
+    float tolerance;  ///< An inlier's largest reprojection error, in the second picture's coordinates.
 
-    /// The coefficients and the right-hand side of what a match says along one axis, with the last entry fixed at 1.
+    /// Returns the linear equation that a match gives along one axis: its coefficients, then its right-hand side.
     MIDVIEW_HD static std::array<float, kUnknowns + 1> equation(const Match& match, bool vertical) {
         const Point p = match.first, q = match.second;
         if (vertical) return {0, 0, 0, p.x, p.y, 1, -q.y * p.x, -q.y * p.y, q.y};
         return {p.x, p.y, 1, 0, 0, 0, -q.x * p.x, -q.x * p.y, q.x};
     }
 
-    /// False also for a mirror image, which no camera gives.
+    /// Returns false if the system is singular or its solution is a reflection, which no camera produces.
     template <class T>
     MIDVIEW_HD static bool solve(LinearSystem<T, kUnknowns>& system, Model& model) {
         T terms[kUnknowns];
@@ -53,8 +54,27 @@ struct HomographyProblem {
         return error.x * error.x + error.y * error.y < tolerance * tolerance;
     }
 
-    /// Least squares over the matches that agree, since a model from four of them strays far from those four.
-    Model polish(Model model, std::span<const Match> matches) const;
+    /// Refits `model` to its inliers by least squares, because a model from four matches is accurate only near those
+    /// four.
+    Model refit(Model model, std::span<const Match> matches) const {
+        constexpr int kRounds = 3;  // A better model gains inliers, which improve the next round's fit.
+        for (int round = 0; round < kRounds; ++round) {
+            LinearSystem<double, kUnknowns> normal;
+            for (const Match& match : matches) {
+                if (!agrees(model, match)) continue;
+                for (const bool vertical : {false, true}) {
+                    const auto terms = equation(match, vertical);
+                    for (int i = 0; i < kUnknowns; ++i) {
+                        for (int k = 0; k <= kUnknowns; ++k) normal.rows[i][k] += double(terms[i]) * terms[k];
+                    }
+                }
+            }
+            Model better;
+            if (!solve(normal, better)) break;
+            model = better;
+        }
+        return model;
+    }
 };
 
 }  // namespace midview

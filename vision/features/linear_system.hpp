@@ -1,4 +1,4 @@
-// Small dense systems of equations, for fitting models on either processor.
+// Small dense systems of linear equations, for fitting models on the CPU or the GPU.
 #pragma once
 
 #include "core/portable.hpp"
@@ -7,14 +7,15 @@ namespace midview {
 
 template <class T, int kUnknowns>
 struct LinearSystem {
-    /// Each equation's coefficients, then its right-hand side.
+    /// A row holds one equation's coefficients, followed by its right-hand side.
     T rows[kUnknowns][kUnknowns + 1] = {};
 
-    /// Gauss-Jordan elimination with row pivoting, which uses up the rows. False if the system is singular.
+    /// Solves by Gauss-Jordan elimination with partial pivoting, which overwrites the rows. Returns false if the system
+    /// is singular.
     MIDVIEW_HD bool solve(T (&unknowns)[kUnknowns]) {
         MIDVIEW_UNROLL
         for (int k = 0; k < kUnknowns; ++k) {
-            raise_pivot(k);
+            swap_in_pivot(k);
             if (rows[k][k] == 0) return false;
             MIDVIEW_UNROLL
             for (int i = 0; i < kUnknowns; ++i) {
@@ -30,8 +31,9 @@ struct LinearSystem {
     }
 
 private:
-    /// Swaps as it searches, so that every index is a constant and the rows can stay in registers.
-    MIDVIEW_HD void raise_pivot(int k) {
+    /// Moves the row with the largest entry in column `k` to row `k`. It swaps while it searches, so that every index
+    /// is a compile-time constant and the rows can stay in registers.
+    MIDVIEW_HD void swap_in_pivot(int k) {
         MIDVIEW_UNROLL
         for (int i = k + 1; i < kUnknowns; ++i) {
             if (rows[i][k] * rows[i][k] <= rows[k][k] * rows[k][k]) continue;

@@ -1,14 +1,16 @@
-// Lists whose length only the device knows, so that one stage can feed the next without the host waiting.
+// Variable-length lists in the device's memory. Only the device knows their length, so one stage can feed the next
+// without the host waiting.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "core/image.hpp"
+#include "core/pool.hpp"
 
 namespace midview {
 
-/// In the device's memory. Stages are launched for `capacity` items, and those past `size()` return at once.
+/// A view of a list in the device's memory. Stages are launched for `capacity` items, and the threads past `size()`
+/// return at once.
 template <class T>
 struct ListView {
     T* items = nullptr;
@@ -24,12 +26,19 @@ struct ListView {
     }
 };
 
-/// These two wait for the device, so they are not for steady frames.
+/// A list that keeps its items alive. Copies share the items.
+template <class T>
+struct SharedList : ListView<T> {
+    std::shared_ptr<const void> owner;
+};
+
+/// Returns the list's length. It waits for the device, so steady frames must not call it.
 template <class T>
 int size_of(const Device& device, ListView<T> list) {
     return to_host(device, ImageView<const int>{list.count, 1, 1, 1})(0, 0);
 }
 
+/// Returns a copy of the items. It waits for the device too.
 template <class T>
 std::vector<std::remove_const_t<T>> to_host(const Device& device, ListView<T> list) {
     const int count = size_of(device, list);
@@ -37,7 +46,7 @@ std::vector<std::remove_const_t<T>> to_host(const Device& device, ListView<T> li
     return {items.data(), items.data() + count};
 }
 
-/// A stage's verdict on one candidate for a list.
+/// The input of a compaction: one slot for each candidate, which a stage either keeps or drops.
 template <class T>
 struct Slots {
     T* items;
@@ -66,32 +75,38 @@ void compact_cuda(const Device& device, const Compaction& job);
 
 }  // namespace detail
 
-/// Gathers the kept candidates in their order, so that a list is the same on every run and back end.
+/// Builds lists by stream compaction. The kept candidates stay in order, so a list is the same on every run and back
+/// end.
 template <class T>
 class ListBuilder {
     static_assert(alignof(T) % sizeof(std::uint32_t) == 0);
 
 public:
-    /// A stage must keep or drop each of them.
+    /// Returns `count` slots. A stage must keep or drop every one of them before compact() is called.
     Slots<T> slots(const Device& device, int count) {
         return {candidates_.resize(device, {count, 1}).data, kept_.resize(device, {count, 1}).data};
     }
 
-    /// The list lasts until the next call.
-    ListView<T> compact(const Device& device) {
+    /// Queues the compaction of the slots and returns the list of kept items.
+    SharedList<T> compact(const Device& device) {
+        const std::shared_ptr<Storage> storage = storage_.take();
         const int slots = candidates_.width();
-        T* items = items_.resize(device, {slots, 1}).data;
-        int* count = count_.resize(device, {1, 1}).data;
+        T* items = storage->items.resize(device, {slots, 1}).data;
+        int* count = storage->count.resize(device, {1, 1}).data;
         detail::compact(device, {reinterpret_cast<const std::uint32_t*>(candidates_.data()), kept_.data(), slots,
                                  sizeof(T) / sizeof(std::uint32_t), reinterpret_cast<std::uint32_t*>(items), count});
-        return {items, count, slots};
+        return {{items, count, slots}, storage};
     }
 
 private:
+    struct Storage {
+        Image<T> items;
+        Image<int> count;
+    };
+
     Image<T> candidates_;
     Image<std::uint8_t> kept_;
-    Image<T> items_;
-    Image<int> count_;
+    Pool<Storage> storage_;
 };
 
 }  // namespace midview

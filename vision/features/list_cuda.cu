@@ -8,8 +8,8 @@ namespace {
 
 constexpr int kThreads = 1024;
 
-/// One block, a run of slots a thread, and one scan of the runs' counts. Lists have thousands of slots, not millions,
-/// so a single launch beats spreading the work over the card.
+/// Runs as one block. Each thread counts the kept slots in a contiguous run, and one prefix sum gives each run its
+/// place in the output. Lists have thousands of slots, not millions, so one launch is faster than a device-wide scan.
 __global__ void __launch_bounds__(kThreads) compact_kernel(Compaction job) {
     using Scan = cub::BlockScan<int, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ Scan::TempStorage storage;

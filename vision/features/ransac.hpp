@@ -1,27 +1,28 @@
 // Seeded RANSAC for any model, with all hypotheses tried at once. Include it from `.cu` files only.
 //
-// A problem is a struct with
-//     using Model = ...;                    plain data
-//     static constexpr int kSampleSize;     the matches that fix a model
-//     MIDVIEW_HD bool fit(const Match (&sample)[kSampleSize], Model& model) const;      false if degenerate
+// A problem is a struct with these members:
+//     using Model = ...;                    must be trivially copyable
+//     static constexpr int kSampleSize;     the number of matches that determine a model
+//     MIDVIEW_HD bool fit(const Match (&sample)[kSampleSize], Model& model) const;    returns false if degenerate
 //     MIDVIEW_HD bool agrees(const Model& model, const Match& match) const;
 #pragma once
 
 #include <algorithm>
 
 #include "core/for_each_team.hpp"
-#include "vision/features/consensus.hpp"
 #include "vision/features/matching.hpp"
 
 namespace midview {
 namespace detail {
 
+/// An integer hash, which serves as the random number generator.
 MIDVIEW_HD std::uint32_t scramble(std::uint32_t value) {
     for (int round = 0; round < 3; ++round) value = (value ^ value >> 15) * 0x2c1b3c6du + 0x9e3779b9u;
     return value ^ value >> 16;
 }
 
-/// A team a hypothesis: every lane fits the same sample, then they share out the matches to count its inliers.
+/// Scores hypotheses, with one team for each. Every lane fits the same sample, and the lanes then divide the matches
+/// among them to count the inliers.
 template <class Problem>
 struct TryHypothesis {
     using Result = Consensus<typename Problem::Model>;
@@ -31,7 +32,7 @@ struct TryHypothesis {
     std::uint32_t seed;
     Result* results;
 
-    /// Draws without replacement: each draw skips over the earlier ones, which are kept sorted.
+    /// Draws a sample without replacement. Each draw skips the indices of the earlier ones, which are kept sorted.
     MIDVIEW_HD void draw(int hypothesis, Match (&sample)[Problem::kSampleSize]) const {
         int drawn[Problem::kSampleSize];
         std::uint32_t state = scramble(seed) + hypothesis;
@@ -63,7 +64,7 @@ struct TryHypothesis {
     }
 };
 
-/// One team. Of equally good hypotheses the first wins.
+/// Selects the hypothesis with the most inliers, and runs as a single team. Among equals the first wins.
 template <class Model>
 struct PickBest {
     const Consensus<Model>* results;
@@ -83,7 +84,8 @@ struct PickBest {
 
 }  // namespace detail
 
-/// Writes the model with the most inliers to `best`, in the device's memory. `hypotheses` is working room.
+/// Queues RANSAC, which writes the model with the most inliers to `best` in the device's memory. `hypotheses` is
+/// scratch storage.
 template <class Problem, class Result = Consensus<typename Problem::Model>>
 void ransac(const Device& device, const Problem& problem, ListView<const Match> matches, const RansacSettings& settings,
             Image<Result>& hypotheses, Result* best) {

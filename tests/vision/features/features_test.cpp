@@ -2,7 +2,7 @@
 
 #include "tests/support/devices.hpp"
 #include "tests/support/eyes.hpp"
-#include "vision/features/subpixel.hpp"
+#include "vision/features/matching.hpp"
 
 namespace midview {
 namespace {
@@ -22,11 +22,11 @@ std::vector<Point> corners_of(const Device& device, const Image<Grey>& picture, 
 std::vector<Match> matches_of(const Device& device, const Image<Rgba>& a, const Image<Rgba>& b, bool refined,
                               const MatchSettings& settings = {}) {
     const Image<Grey> greys[] = {to_device(device, grey_of(a).view()), to_device(device, grey_of(b).view())};
-    FeatureFinder finders[2];
-    const Features first = finders[0].find(device, greys[0], {.radius = 4});
-    const Features second = finders[1].find(device, greys[1], {.radius = 4});
+    FeatureFinder finder;
+    const Features first = finder.find(device, greys[0], {.radius = 4});
+    const Features second = finder.find(device, greys[1], {.radius = 4});
     FeatureMatcher matcher;
-    const ListView<Match> matches = matcher.match(device, first, second, settings);
+    const SharedList<Match> matches = matcher.match(device, first, second, settings);
     if (refined) refine_matches(device, first, second.grey, matches);
     return to_host(device, matches);
 }
@@ -100,6 +100,22 @@ TEST_P(FindFeatures, RefinedMatchesAreGoodToATenthOfAPixel) {
     ASSERT_GT(errors.size(), 80u);
     std::sort(errors.begin(), errors.end());
     EXPECT_LT(errors[errors.size() / 2], 0.1);
+}
+
+TEST_P(FindFeatures, ResultsSurviveLaterCalls) {
+    const Image<Grey> a = to_device(device, grey_of(bands(kSize, {0}, 1).left).view());
+    const Image<Grey> b = to_device(device, grey_of(bands(kSize, {0}, 2).left).view());
+    FeatureFinder finder;
+    FeatureMatcher matcher;
+    const Features first = finder.find(device, a, {});
+    const SharedList<Match> matches = matcher.match(device, first, first, {});
+    const std::vector<Match> expected = to_host(device, matches);
+    ASSERT_GT(expected.size(), 50u);
+
+    const Features second = finder.find(device, b, {});
+    EXPECT_NE(to_host(device, matcher.match(device, second, second, {})), expected);
+    EXPECT_EQ(to_host(device, matches), expected);
+    EXPECT_EQ(to_host(device, matcher.match(device, first, first, {})), expected);
 }
 
 TEST(FindFeaturesOnCuda, GivesTheBitsOfTheCpu) {

@@ -1,15 +1,15 @@
-#include "vision/features/ransac.hpp"
+#include <random>
 
-#include "core/readback.hpp"
 #include "tests/support/devices.hpp"
 #include "vision/features/homography.hpp"
+#include "vision/features/ransac.hpp"
 
 namespace midview {
 namespace {
 
 constexpr Homography kTruth{{{0.9f, 0.1f, 20}, {-0.1f, 1.1f, -5}, {2e-4f, 1e-4f, 1}}};
 
-/// Keeps two slots in three, and makes every other match wrong.
+/// Keeps two slots in three, and makes half of the kept matches outliers.
 struct MakeMatches {
     Slots<Match> slots;
 
@@ -24,16 +24,15 @@ struct MakeMatches {
 
 class Ransac : public OnEachDevice {
 protected:
-    ListView<Match> make_matches(int slots) {
+    SharedList<Match> make_matches(int slots) {
         for_each_index(device, slots, MakeMatches{builder_.slots(device, slots)});
         return builder_.compact(device);
     }
 
     Consensus<Homography> best_of(int slots, RansacSettings settings = {}) {
-        Readback<Consensus<Homography>> best;
-        ransac(device, HomographyProblem{0.1f}, make_matches(slots), settings, hypotheses_, best.prepare(device));
-        best.send(device);
-        return best.receive().front();
+        Image<Consensus<Homography>> best(device, {1, 1});
+        ransac(device, HomographyProblem{0.1f}, make_matches(slots), settings, hypotheses_, best.data());
+        return to_host(device, best.view())(0, 0);
     }
 
 private:
@@ -70,6 +69,27 @@ TEST_P(Ransac, TheSeedAloneDecidesTheSamples) {
 TEST_P(Ransac, TooFewMatchesGiveNoModel) {
     EXPECT_EQ(best_of(4).inliers, 0);
     EXPECT_EQ(best_of(0).inliers, 0);
+}
+
+constexpr HomographyProblem kProblem{0.01f};
+
+TEST(HomographyProblem, RefittingAveragesNoiseAwayAndIgnoresOutliers) {
+    constexpr Homography kModel{{{0.9f, 0.1f, 0.5f}, {-0.1f, 1.1f, -0.05f}, {0.2f, 0.1f, 1}}};
+    std::mt19937 random(1);
+    std::uniform_real_distribution<float> place(-1, 1), noise(-0.002f, 0.002f);
+    std::vector<Match> matches;
+    for (int i = 0; i < 600; ++i) {
+        const Point first{place(random), place(random)}, second = kModel(first);
+        matches.push_back({first, {second.x + noise(random) + (i % 3 == 0 ? 0.05f : 0), second.y + noise(random)}});
+    }
+    const Homography refitted = kProblem.refit(Homography::shift(0.006f, 0) * kModel, matches);
+    EXPECT_NEAR(refitted({0.5f, 0.5f}).x, kModel({0.5f, 0.5f}).x, 4e-4);
+}
+
+TEST(HomographyProblem, RefusesAMirrorImage) {
+    Homography model;
+    EXPECT_TRUE(kProblem.fit({{{0, 0}, {0, 0}}, {{1, 0}, {-1, 0}}, {{0, 1}, {0, -1}}, {{1, 1}, {-1, -1}}}, model));
+    EXPECT_FALSE(kProblem.fit({{{0, 0}, {0, 0}}, {{1, 0}, {-1, 0}}, {{0, 1}, {0, 1}}, {{1, 1}, {-1, 1}}}, model));
 }
 
 }  // namespace
