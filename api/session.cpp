@@ -6,7 +6,7 @@
 
 #include "api/exchange.hpp"
 #include "core/error.hpp"
-#include "media/packing.hpp"
+#include "media/formats/packing.hpp"
 #include "media/read/cut_detector.hpp"
 #include "pipeline/pipeline.hpp"
 

@@ -1,7 +1,7 @@
 #include "app/run_options.hpp"
 
 #include "core/trace/trace_file.hpp"
-#include "media/output_file.hpp"
+#include "media/write/output_file.hpp"
 #include "pipeline/settings_file.hpp"
 
 namespace midview {

@@ -6,7 +6,7 @@
 #include "core/for_each_pixel.hpp"
 #include "core/log.hpp"
 #include "core/trace/trace.hpp"
-#include "media/raster_pixels.hpp"
+#include "media/formats/colour_conversion.hpp"
 
 namespace midview {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "core/stereo.hpp"
 #include "media/decoded_frame.hpp"
-#include "media/tone_map.hpp"
+#include "media/formats/colour_conversion.hpp"
 
 namespace midview {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "media/source.hpp"
+#include "media/read/source.hpp"
 #include "media/uploader.hpp"
 #include "pipeline/settings.hpp"
 #include "render/renderer.hpp"

@@ -1,7 +1,7 @@
 // Every setting of the way from an input to a picture.
 #pragma once
 
-#include "media/source_settings.hpp"
+#include "media/read/source_settings.hpp"
 #include "pipeline/backend.hpp"
 #include "render/settings.hpp"
 #include "rig/rig.hpp"

@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "media/demo/demo_scene.hpp"
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
 
 namespace midview {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "app/bench/bench.hpp"
-#include "media/sink.hpp"
+#include "media/write/sink.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace midview {

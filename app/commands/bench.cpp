@@ -10,7 +10,7 @@
 #include "app/command.hpp"
 #include "core/error.hpp"
 #include "core/trace/trace_file.hpp"
-#include "media/output_file.hpp"
+#include "media/write/output_file.hpp"
 #include "pipeline/backend.hpp"
 
 namespace midview {

@@ -6,9 +6,9 @@
 #include "app/command.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
-#include "media/output_file.hpp"
-#include "media/source.hpp"
+#include "media/read/source.hpp"
 #include "media/uploader.hpp"
+#include "media/write/output_file.hpp"
 #include "rig/arrangement.hpp"
 #include "rig/calibration/file_pairs.hpp"
 

@@ -4,8 +4,8 @@
 #include "app/command.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "media/output_file.hpp"
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
+#include "media/write/output_file.hpp"
 #include "pipeline/backend.hpp"
 
 namespace midview {
@@ -51,7 +51,7 @@ private:
             spread_ = gaussian_spread(parse_real(text.substr(kGaussian.size()), {kLeastWidth, kMaxGaussianSigma}));
         } else if (text.starts_with(kDisc)) {
             spread_ = disc_spread(parse_real(text.substr(kDisc.size()), {kLeastWidth, kMaxDiscRadius}));
-        } else if (names_still(std::string(text))) {
+        } else if (is_still_name(std::string(text))) {
             spread_ = {};
         } else {
             throw UsageError("'{}' is not gaussian:SIGMA, disc:RADIUS or the name of a picture", text);

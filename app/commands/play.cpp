@@ -8,7 +8,7 @@
 #include "core/gl/context.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
-#include "media/output_file.hpp"
+#include "media/write/output_file.hpp"
 
 namespace midview {
 namespace {

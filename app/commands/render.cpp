@@ -30,7 +30,7 @@ public:
 protected:
     Pipeline& pipeline() const { return pipeline_; }
 
-    void write_at(const Moment& moment) {
+    void write_at(const FrameTiming& moment) {
         sink_.write(picture_->size(), moment, [&](ImageView<Rgb> pixels) { picture_->read(pixels); });
     }
 
@@ -58,7 +58,7 @@ public:
         for (int index = 0; index < count; ++index) {
             if (interrupted()) throw Interrupted();
             const TraceFrame traced(frame.index);
-            const Moment moment(index, index * frame.duration, frame.duration);
+            const FrameTiming moment(index, index * frame.duration, frame.duration);
             settings.render.position = drawn_position(swinging, moment.time);
             PictureExport::process(photograph_);
             write_at(moment);

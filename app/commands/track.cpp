@@ -5,10 +5,10 @@
 #include "app/export/progress.hpp"
 #include "core/error.hpp"
 #include "media/file_names.hpp"
-#include "media/flow_file.hpp"
-#include "media/output_file.hpp"
-#include "media/sink.hpp"
+#include "media/formats/map_files.hpp"
 #include "media/uploader.hpp"
+#include "media/write/output_file.hpp"
+#include "media/write/sink.hpp"
 #include "pipeline/backend.hpp"
 #include "rig/arrangement.hpp"
 #include "stereo/resample.hpp"
@@ -19,7 +19,7 @@ namespace midview {
 namespace {
 
 bool is_one_picture(const std::string& input) {
-    return names_still(input) && !FileSequence(input).numbered;
+    return is_still_name(input) && !FileSequence(input).numbered;
 }
 
 /// Takes frames as the sources give them, and follows the left eye.
@@ -77,7 +77,7 @@ public:
 
     void run(const Arguments& inputs) override {
         if (inputs.size() == 2 && is_one_picture(inputs[0]) && is_one_picture(inputs[1])) return track_pair(inputs);
-        if (names_flow(output_.path()) || (names_still(output_.path()) && !NumberedName::parse(output_.path()))) {
+        if (is_flow_name(output_.path()) || (is_still_name(output_.path()) && !NumberedName::parse(output_.path()))) {
             throw UsageError("{} holds one step of motion: give two pictures, or write a video or a %03d sequence",
                              output_.path());
         }
@@ -88,8 +88,8 @@ public:
 private:
     void track_pair(const Arguments& inputs) const {
         const std::string& output = output_.path();
-        const bool as_flow = names_flow(output);
-        if (!as_flow && !names_still(output)) {
+        const bool as_flow = is_flow_name(output);
+        if (!as_flow && !is_still_name(output)) {
             throw UsageError("{}: the motion between two pictures goes to a .flo file or a picture", output);
         }
         check_output(output, inputs);

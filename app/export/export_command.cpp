@@ -43,7 +43,7 @@ void warm_up(Source& source, int from, int first, Export& result) {
 }  // namespace
 
 bool holds_many_frames(const std::string& output) {
-    return names_video(output) || NumberedName::parse(output);
+    return is_video_name(output) || NumberedName::parse(output);
 }
 
 void ExportCommand::declare(Parameters& options) {
@@ -84,7 +84,7 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
     Settings reading = settings();
     FrameRange& read = reading.source.frames;
     // A chunk's last frame lasts until the next chunk's first, which at a variable rate only that frame's time tells.
-    const bool looks_ahead = read.end && reading.source.disparity_files.empty() && names_video(output);
+    const bool looks_ahead = read.end && reading.source.disparity_files.empty() && is_video_name(output);
     if (looks_ahead) ++*read.end;
     if (!holds_many_frames(output)) read.end = read.first + 1;
     const std::unique_ptr<Source> source = open_input(inputs, reading, device);

@@ -3,7 +3,7 @@
 
 #include "app/command.hpp"
 #include "app/run_options.hpp"
-#include "media/sink.hpp"
+#include "media/write/sink.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace midview {

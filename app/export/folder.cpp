@@ -9,7 +9,7 @@
 #include "app/export/progress.hpp"
 #include "core/log.hpp"
 #include "media/file_names.hpp"
-#include "media/sink.hpp"
+#include "media/write/sink.hpp"
 
 namespace midview {
 namespace {
@@ -22,7 +22,7 @@ std::vector<fs::path> photographs_in(const std::string& folder) {
     std::error_code failure;
     for (const fs::path& path : fs::directory_iterator(folder, failure)) {
         if (path.filename().string().starts_with('.')) continue;  // Such as the "._" files of macOS.
-        if (names_still(path)) {
+        if (is_still_name(path)) {
             photographs.push_back(path);
         } else {
             ++others;
@@ -40,7 +40,7 @@ std::vector<fs::path> photographs_in(const std::string& folder) {
 std::vector<Conversion> plan_folder(const std::string& folder, const std::string& output_folder,
                                     const std::string& ending) {
     std::error_code failure;
-    if (!fs::is_directory(output_folder, failure) && (names_still(output_folder) || names_video(output_folder))) {
+    if (!fs::is_directory(output_folder, failure) && (is_still_name(output_folder) || is_video_name(output_folder))) {
         throw UsageError("{} is a folder, so -o must name a folder too, and not {}", folder, output_folder);
     }
     if (fs::equivalent(folder, output_folder, failure)) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "media/disparity_file.hpp"
 #include "media/file_names.hpp"
-#include "media/output_file.hpp"
+#include "media/formats/map_files.hpp"
+#include "media/write/output_file.hpp"
 #include "rig/depth.hpp"
 
 namespace midview {

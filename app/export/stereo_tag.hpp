@@ -1,7 +1,7 @@
 // What a video of a display's pictures is tagged as.
 #pragma once
 
-#include "media/sink.hpp"
+#include "media/write/sink.hpp"
 #include "render/display/settings.hpp"
 
 namespace midview {

@@ -4,7 +4,7 @@
 
 #include "app/sound/speaker.hpp"
 #include "core/log.hpp"
-#include "media/sound_cursor.hpp"
+#include "media/read/sound.hpp"
 
 namespace midview {
 

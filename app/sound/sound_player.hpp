@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "media/source.hpp"
+#include "media/read/source.hpp"
 
 namespace midview {
 

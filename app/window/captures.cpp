@@ -89,7 +89,7 @@ void Captures::start_recording(Subject subject, Pictures& pictures, const Source
     });
 }
 
-Moment Captures::next_moment(const Pipeline::Frame& frame, double now) {
+FrameTiming Captures::next_moment(const Pipeline::Frame& frame, double now) {
     if (!recorded_frame_) return {0, 0, std::max(frame->duration, kShortestPicture)};
     // Played frames keep the source's pace, however fast this machine is. A paused one keeps the pace of its changes.
     double gap = frame == recorded_frame_ ? now - recorded_at_ : frame->time - recorded_frame_->time;

@@ -4,7 +4,7 @@
 #include "app/window/notices.hpp"
 #include "app/window/pictures/pictures.hpp"
 #include "core/trace/trace_file.hpp"
-#include "media/sink.hpp"
+#include "media/write/sink.hpp"
 
 namespace midview {
 
@@ -42,7 +42,7 @@ private:
     std::string unused_name(const std::string& ending) const;
     template <class Pixel>
     void save(const Image<Pixel>& pixels, const std::string& suffix);
-    Moment next_moment(const Pipeline::Frame& frame, double now);
+    FrameTiming next_moment(const Pipeline::Frame& frame, double now);
 
     std::string folder_;
     Notices& notices_;
@@ -53,7 +53,7 @@ private:
     Subject subject_ = Subject::shown;
     Pipeline::Frame recorded_frame_;
     double recorded_at_ = 0;
-    Moment moment_{0, 0, 0};
+    FrameTiming moment_{0, 0, 0};
     bool all_complete_ = true;
 };
 

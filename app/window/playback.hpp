@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "media/source.hpp"
+#include "media/read/source.hpp"
 
 namespace midview {
 

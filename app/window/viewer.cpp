@@ -9,7 +9,7 @@
 #include "app/window/source_opener.hpp"
 #include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
-#include "media/output_file.hpp"
+#include "media/write/output_file.hpp"
 #include "pipeline/settings_file.hpp"
 #include "render/display/panel.hpp"
 

@@ -1,9 +1,104 @@
-// The demo's pictures.
+// What the demo's artwork is painted with: noise, signed distances and anti-aliased fills. Y points down.
 #pragma once
 
-#include "media/demo/paint.hpp"
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
 
 namespace midview::demo {
+
+using Point = glm::vec2;
+using Tint = glm::vec3;  ///< sRGB-encoded, from 0 to 1.
+
+inline Tint hex(std::uint32_t rgb) {
+    return Tint(rgb >> 16, (rgb >> 8) & 255, rgb & 255) / 255.0f;
+}
+
+inline float ease(float t) {
+    return t * t * (3 - 2 * t);
+}
+
+/// Smoothly from 0 at `from` to 1 at `to`, in either order.
+inline float ramp(float from, float to, float value) {
+    return ease(std::clamp((value - from) / (to - from), 0.0f, 1.0f));
+}
+
+/// Without the library call that std::floor is on plain x86-64.
+inline int floor_to_int(float value) {
+    return int(value) - int(value < float(int(value)));
+}
+
+/// From 0 to 1, and unrelated from one cell to the next.
+inline float random_at(int x, int y) {
+    std::uint32_t bits = std::uint32_t(x) * 0x9e3779b1u + std::uint32_t(y) * 0x85ebca77u;
+    bits = (bits ^ (bits >> 15)) * 0x2c1b3c6du;
+    return float(int((bits ^ (bits >> 13)) * 0x297a2d39u >> 8)) / float(1 << 24);
+}
+
+/// From -0.5 to 0.5, with features about one unit wide.
+inline float noise(Point p) {
+    const int x = floor_to_int(p.x);
+    const int y = floor_to_int(p.y);
+    const float u = ease(p.x - float(x));
+    const float upper = glm::mix(random_at(x, y), random_at(x + 1, y), u);
+    const float lower = glm::mix(random_at(x, y + 1), random_at(x + 1, y + 1), u);
+    return glm::mix(upper, lower, ease(p.y - float(y))) - 0.5f;
+}
+
+/// The next finer octave's point: twice as far out, and turned so that the lattices do not line up.
+inline Point next_octave(Point p) {
+    return {1.6f * p.x - 1.2f * p.y + 7.3f, 1.2f * p.x + 1.6f * p.y + 2.9f};
+}
+
+inline float fractal_noise(Point p, int octaves) {
+    float sum = 0;
+    float weight = 1;
+    for (int octave = 0; octave < octaves; ++octave, weight *= 0.55f, p = next_octave(p)) sum += weight * noise(p);
+    return sum;
+}
+
+inline float distance_to_segment(Point p, Point a, Point b) {
+    const float along = std::clamp(glm::dot(p - a, b - a) / glm::dot(b - a, b - a), 0.0f, 1.0f);
+    return glm::distance(p, glm::mix(a, b, along));
+}
+
+/// Negative inside, as all distances here are.
+inline float distance_to_box(Point p, Point centre, Point half_size) {
+    const Point outside = glm::abs(p - centre) - half_size;
+    return std::max(outside.x, outside.y);
+}
+
+/// One pixel of a sprite while it is painted, from the back to the front.
+struct Dab {
+    Point at;
+    float pixel = 0;  ///< Its width in the artwork's units.
+    glm::vec4 premultiplied{0};
+
+    /// How much of the pixel a shape at that signed distance covers.
+    float coverage(float distance) const { return ramp(0.8f * pixel, -0.8f * pixel, distance); }
+    bool touches(float distance) const { return distance < pixel; }
+
+    void glaze(Tint tint, float opacity) { premultiplied = glm::mix(premultiplied, glm::vec4(tint, 1), opacity); }
+    void fill(float distance, Tint tint) { glaze(tint, coverage(distance)); }
+    /// A line thinner than the pixel grows fainter, not thinner.
+    void stroke(float distance, float width, Tint tint) {
+        glaze(tint, coverage(distance - width / 2) - coverage(distance + width / 2));
+    }
+};
+
+/// A painter and the box that it stays within.
+struct Artwork {
+    Point min;
+    Point max;
+    std::function<void(Dab&)> paint;
+};
 
 // Scenery runs on to either side, so its boxes have no width. Its unit is the frame's height, and its origin the
 // middle of the top edge.

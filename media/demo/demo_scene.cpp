@@ -2,9 +2,61 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <numbers>
 
 #include "core/device.hpp"
-#include "media/demo/staging.hpp"
+
+namespace midview::demo {
+namespace {
+
+int to_subpixels(double pixels) {
+    return int(std::lround(pixels * kSubpixels));
+}
+
+/// Bilinear, with one set of weights for the whole run. It goes byte by byte, which the compiler vectorises.
+void blend_rows(const Rgba* upper_pixels, const Rgba* lower_pixels, int right, int down, std::span<Rgba> result) {
+    const auto* __restrict upper = reinterpret_cast<const std::uint8_t*>(upper_pixels);
+    const auto* __restrict lower = reinterpret_cast<const std::uint8_t*>(lower_pixels);
+    auto* __restrict bytes = reinterpret_cast<std::uint8_t*>(result.data());
+    const int left = kSubpixels - right;
+    const int up = kSubpixels - down;
+    for (std::size_t i = 0; i < result.size_bytes(); ++i) {
+        const auto sum = std::uint16_t(up * (left * upper[i] + right * upper[i + sizeof(Rgba)]) +
+                                       down * (left * lower[i] + right * lower[i + sizeof(Rgba)]) + 128);
+        bytes[i] = std::uint8_t(sum >> (2 * kSubpixelBits));
+    }
+}
+
+}  // namespace
+
+double Swing::at(double seconds) const {
+    return amplitude * std::sin(2 * std::numbers::pi * (seconds / period + phase));
+}
+
+LayerRow sample_row(const Layer& layer, const Viewpoint& viewpoint, int y, std::span<Rgba> scratch) {
+    const ImageView<const Rgba> sprite = layer.sprite;
+    const int sprite_y = to_subpixels(y - layer.top - layer.down.at(viewpoint.seconds));
+    const int row = sprite_y >> kSubpixelBits;
+    if (row < 0 || row + 1 >= sprite.height) return {};
+
+    const double nearness = std::clamp(layer.nearness.at(y), 0.0, 1.0);
+    const int disparity = to_subpixels(viewpoint.range.min + nearness * (viewpoint.range.count() - 1));
+    const int in_left_eye =
+        to_subpixels(layer.left + layer.across.at(viewpoint.seconds) + nearness * viewpoint.dolly) + disparity / 2;
+    const int sprite_x = int(std::lround(double(viewpoint.position) * disparity)) - in_left_eye;
+    const int column = sprite_x >> kSubpixelBits;
+
+    const int first = std::max(0, -column);
+    const int end = std::min(int(scratch.size()), sprite.width - 1 - column);
+    if (first >= end) return {};
+    const std::span<Rgba> pixels = scratch.first(end - first);
+    blend_rows(&sprite(column + first, row), &sprite(column + first, row + 1), sprite_x & (kSubpixels - 1),
+               sprite_y & (kSubpixels - 1), pixels);
+    return {first, pixels, Disparity(disparity)};
+}
+
+}  // namespace midview::demo
 
 namespace midview {
 namespace {

@@ -11,8 +11,8 @@
 
 #include "core/log.hpp"
 #include "core/pool.hpp"
-#include "media/read/picture_reader.hpp"
-#include "media/read/still_decoder.hpp"
+#include "media/formats/still_decoder.hpp"
+#include "media/read/reader.hpp"
 
 namespace midview {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/for_each_pixel.hpp"
-#include "media/raster_pixels.hpp"
+#include "media/formats/colour_conversion.hpp"
 
 namespace midview {
 namespace {

@@ -3,10 +3,12 @@
 
 #include <chrono>
 #include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "media/ffmpeg.hpp"
-#include "media/input_file.hpp"
+#include "media/formats/ffmpeg.hpp"
+#include "media/read/input_file.hpp"
 
 namespace midview {
 
@@ -64,5 +66,25 @@ private:
 
 /// The most pixels that FFmpeg may allocate for such a picture, with its padding.
 std::int64_t most_decoded_pixels(PictureBounds bounds);
+
+/// Reads packets, without decoding them, and only as far as it is asked.
+class FrameIndex {
+public:
+    /// `first` is the timestamp of frame 0.
+    FrameIndex(const std::string& input, std::function<bool()> cancelled, int stream, std::int64_t first);
+
+    /// Of that frame, or one tick past the last. Empty if the packets lack timestamps.
+    std::optional<std::int64_t> timestamp_of(std::int64_t frame);
+    /// The last frame that starts at or before the timestamp.
+    std::optional<std::int64_t> frame_at(std::int64_t timestamp);
+
+private:
+    bool scan_packet();
+
+    Demuxer demuxer_;
+    int stream_;
+    std::vector<std::int64_t> timestamps_;  ///< Sorted.
+    bool usable_ = true;
+};
 
 }  // namespace midview

@@ -1,18 +1,327 @@
-#include "media/read/frame_reader.hpp"
-
+// One input that holds both eyes. Its layout comes from the option, else a tag, else the name, else the content.
+#include <algorithm>
+#include <cmath>
+#include <deque>
 #include <filesystem>
 
+#include "core/log.hpp"
+#include "core/pool.hpp"
+#include "media/demo/demo_scene.hpp"
 #include "media/file_names.hpp"
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
+#include "media/read/reader.hpp"
+#include "media/uploader.hpp"
 
 namespace midview {
+namespace {
+
+/// The pictures that are asked for the layout, until one tells: films open with black and with flat titles.
+constexpr std::int64_t kSampledPictures[] = {0, 12, 48, 240, 1200, 4800};
+/// A live source cannot go back, so what is looked at must be kept.
+constexpr std::int64_t kMaxKeptPictures = 13;
+
+class PackedReader : public FrameReader {
+public:
+    PackedReader(std::unique_ptr<PictureReader> pictures, const ReadContext& context, const ArrangementGuesser& guess)
+        : pictures_(std::move(pictures)), option_(context.settings.layout) {
+        info = pictures_->info;
+        if (!info.live) from_name_ = packing_from_name(info.name);
+        if (!keep_next()) return;
+        tag_ = kept_.front().tag;
+        if (from_name_ && from_name_->unusable && context.settings.allow_flat) from_name_.reset();
+        if (is_pair(kept_.front())) return;
+        if (option_ == Layout::automatic && !tag_ && !from_name_) judge_content(context, guess);
+        alternating_ = !flat_ && packing().layout == Layout::frames;
+        if (!alternating_) return;
+        info.rate /= 2;
+        if (info.frame_count) *info.frame_count /= 2;
+    }
+
+    std::optional<DecodedFrame> read() override {
+        std::optional<DecodedPicture> picture = next_picture();
+        if (!picture) return std::nullopt;
+        if (flat_) return pair_up(*picture, *picture);
+        if (is_pair(*picture)) return pair_views(*picture);
+        // A tag may come on key frames only, and may change.
+        if (picture->tag) tag_ = picture->tag;
+        picture->tag = tag_;
+        const Packing found = packing();
+        const Layout layout = sized_layout(*picture, found, info.video);
+        info.layout = layout_name(layout);
+        info.right_eye_first = found.right_first;
+        if ((layout == Layout::frames) != alternating_) {
+            throw Error("{} changes to or from alternating frames; name its layout with --layout", info.name);
+        }
+        std::optional<DecodedFrame> frame = alternating_ ? pair_with_next(*picture) : split(*picture, layout);
+        if (frame && frame->size.empty()) throw Error("{} is too small to hold two eyes", info.name);
+        if (frame && info.right_eye_first) std::swap(frame->left, frame->right);
+        return frame;
+    }
+
+    void seek(std::int64_t index) override {
+        kept_.clear();
+        pictures_->seek(alternating_ ? 2 * index : index);
+    }
+
+private:
+    bool is_pair(const DecodedPicture& picture) const {
+        return option_ == Layout::automatic && !picture.second_view.size.empty();
+    }
+
+    bool keep_next() {
+        std::optional<DecodedPicture> picture = pictures_->read();
+        if (picture) kept_.push_back(std::move(*picture));
+        return picture.has_value();
+    }
+
+    std::optional<DecodedPicture> next_picture() {
+        if (kept_.empty() && !keep_next()) return std::nullopt;
+        DecodedPicture picture = std::move(kept_.front());
+        kept_.pop_front();
+        return picture;
+    }
+
+    /// What a stronger hint leaves open, a weaker one may tell: a tag has no size, and the option no eye order.
+    Packing packing() {
+        const std::optional<Packing>& hint = tag_ ? tag_ : from_name_;
+        if (option_ != Layout::automatic) {
+            info.layout_origin = "option";
+            return {option_, true, hint && hint->right_first};
+        }
+        if (!hint && from_content_) return *from_content_;
+        if (!hint) throw Error("{} changes its layout; name one with --layout", info.name);
+        info.layout_origin = tag_ ? "tag" : "name";
+        if (hint->unusable) {
+            throw Error("{} is {} by its {}, so its eyes cannot be separated; if that is wrong, use --layout",
+                        info.name, hint->unusable, info.layout_origin);
+        }
+        const bool sized_by_name = !hint->size_stated && from_name_ && same_axis(hint->layout, from_name_->layout);
+        return sized_by_name ? Packing{from_name_->layout, from_name_->size_stated, hint->right_first} : *hint;
+    }
+
+    void judge_content(const ReadContext& context, const ArrangementGuesser& guess) {
+        const DecodedPicture first = kept_.front();
+        Arrangement verdict = guess ? ask_pictures(context.device, guess) : Arrangement::undecided;
+        flat_ = context.settings.allow_flat && (verdict == Arrangement::flat || verdict == Arrangement::undecided);
+        if (flat_) {
+            info.layout = "flat";
+            return;
+        }
+        if (verdict == Arrangement::flat) {
+            throw Error(
+                "{} looks like an ordinary 2D picture; add the right eye as a second input, or say how it holds "
+                "both with --layout",
+                info.name);
+        }
+        info.layout_origin = verdict == Arrangement::undecided ? "shape" : "content";
+        if (verdict == Arrangement::undecided) {
+            const bool wide = first.upright.size.width * first.pixel_aspect >= first.upright.size.height;
+            verdict = wide ? Arrangement::side_by_side : Arrangement::top_bottom;
+            notice("nothing tells the layout of {}, so it is taken as {}; --layout overrides that", info.name,
+                   wide ? "side by side" : "top and bottom");
+        }
+        from_content_ = Packing{verdict == Arrangement::side_by_side ? Layout::sbs : Layout::tb};
+    }
+
+    Arrangement ask_pictures(const Device& device, const ArrangementGuesser& guess) {
+        Arrangement verdict = Arrangement::undecided;
+        bool sought = false;
+        for (const std::int64_t wanted : kSampledPictures) {
+            const std::int64_t last = std::max<std::int64_t>(info.frame_count.value_or(INT64_MAX) - 1, 0);
+            const std::int64_t index = std::min(wanted, last);
+            if (index < kMaxKeptPictures) {
+                while (std::ssize(kept_) <= index && keep_next()) {
+                }
+            } else {
+                if (info.live) break;
+                sought = true;
+                seek(index);
+                if (!keep_next()) break;
+            }
+            const Arrangement answer = guess(to_rgb(device, {kept_.back().raster, kept_.back().upright}));
+            if (answer != Arrangement::undecided) verdict = answer;
+            if (index == last || verdict == Arrangement::side_by_side || verdict == Arrangement::top_bottom) break;
+        }
+        if (sought) seek(0);
+        return verdict;
+    }
+
+    DecodedFrame pair_views(const DecodedPicture& picture) {
+        const Raster& right = picture.second_view;
+        require_same_size(info.name, picture.raster.size, "its second picture", right.size);
+        info.layout = "pair";
+        return pair_up(picture, {right, {right.size}});
+    }
+
+    std::optional<DecodedFrame> pair_with_next(const DecodedPicture& first) {
+        const std::optional<DecodedPicture> second = next_picture();
+        if (!second) return std::nullopt;
+        require_same_size(info.name, first.upright.size, "its next picture", second->upright.size);
+        info.right_eye_first = first.is_right_eye.value_or(info.right_eye_first);
+        DecodedFrame frame = pair_up(first, *second);
+        frame.duration = second->time + second->duration - first.time;
+        return frame;
+    }
+
+    std::unique_ptr<PictureReader> pictures_;
+    std::deque<DecodedPicture> kept_;
+    Layout option_;
+    std::optional<Packing> tag_;
+    std::optional<Packing> from_name_;
+    std::optional<Packing> from_content_;
+    bool alternating_ = false;
+    bool flat_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameReader> open_packed(std::unique_ptr<PictureReader> pictures, const ReadContext& context,
+                                         const ArrangementGuesser& guess) {
+    return std::make_unique<PackedReader>(std::move(pictures), context, guess);
+}
+
+namespace {
+
+/// Containers round times, Matroska to milliseconds.
+constexpr double kSameTime = 0.002;
+
+class PairedReader : public FrameReader {
+public:
+    PairedReader(std::unique_ptr<PictureReader> left, std::unique_ptr<PictureReader> right)
+        : left_(std::move(left)), right_(std::move(right)) {
+        const SourceInfo& other = right_->info;
+        info = left_->info;
+        info.name += " + " + other.name;
+        info.layout = "pair";
+        info.live |= other.live;
+        info.video |= other.video;
+        info.files.insert(info.files.end(), other.files.begin(), other.files.end());
+        if (!info.open_sound) info.open_sound = other.open_sound;
+        if (info.frame_count && other.frame_count) {
+            const std::int64_t covered = std::llround(double(*other.frame_count) / other.rate * info.rate);
+            info.frame_count = std::min(*info.frame_count, std::max<std::int64_t>(covered, 1));
+        }
+        if (std::abs(other.rate / info.rate - 1) > 0.0005 && !info.live && !info.still) {
+            warn("{} has {:.5g} frames a second and {} has {:.5g}; they are paired by time", left_->info.name,
+                 info.rate, other.name, other.rate);
+        }
+        if (other.first_number != info.first_number && !info.video && !info.still) {
+            warn("{} starts at {} and {} at {}; their first files are paired", left_->info.name, info.first_number,
+                 other.name, other.first_number);
+        }
+    }
+
+    std::optional<DecodedFrame> read() override {
+        const std::optional<DecodedPicture> left = left_->read();
+        if (!left) {
+            if (!info.live && nearest_ && right_outlasts_left()) warn_of_end(*left_, *right_);
+            return std::nullopt;
+        }
+        if (!advance_right_to(left->time)) {
+            warn_of_end(*right_, *left_);
+            return std::nullopt;
+        }
+        left_end_ = left->time + left->duration;
+        const DecodedFrame frame = pair_up(*left, *nearest_);
+        require_same_size(left_->info.name, frame.size, right_->info.name,
+                          display_size(nearest_->upright.size, nearest_->pixel_aspect));
+        return frame;
+    }
+
+    void seek(std::int64_t index) override {
+        left_->seek(index);
+        nearest_ = ahead_ = std::nullopt;
+        sought_ = true;
+    }
+
+private:
+    /// False if the right input ends before that time.
+    bool advance_right_to(double time) {
+        if (std::exchange(sought_, false)) right_->seek(right_->index_at(time));
+        if (!nearest_) nearest_ = right_->read();
+        while (nearest_ && nearest_->time < time - kSameTime) {
+            if (!ahead_) ahead_ = right_->read();
+            if (!ahead_) return time < nearest_->time + nearest_->duration - kSameTime;
+            if (ahead_->time - time > time - nearest_->time - kSameTime) break;
+            nearest_ = std::exchange(ahead_, std::nullopt);
+        }
+        return nearest_.has_value();
+    }
+
+    bool right_outlasts_left() {
+        if (!ahead_) ahead_ = right_->read();
+        while (ahead_ && ahead_->time < left_end_ - kSameTime) ahead_ = right_->read();
+        return ahead_.has_value();
+    }
+
+    void warn_of_end(const PictureReader& shorter, const PictureReader& longer) {
+        if (std::exchange(warned_, true)) return;
+        warn("{} is shorter than {}, whose rest is left out", shorter.info.name, longer.info.name);
+    }
+
+    std::unique_ptr<PictureReader> left_;
+    std::unique_ptr<PictureReader> right_;
+    std::optional<DecodedPicture> nearest_;
+    std::optional<DecodedPicture> ahead_;
+    double left_end_ = 0;
+    bool sought_ = false;
+    bool warned_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameReader> open_paired(std::unique_ptr<PictureReader> left, std::unique_ptr<PictureReader> right) {
+    return std::make_unique<PairedReader>(std::move(left), std::move(right));
+}
+
+namespace {
+
+constexpr int kWidthsPerDisparity = 20;
+
+class DemoReader : public FrameReader {
+public:
+    DemoReader(Size size, Memory memory) : memory_(memory) {
+        info.name = "demo";
+        info.layout = "pair";
+        info.demo =
+            std::make_shared<const DemoScene>(size, DisparityRange{0, ceil_div(size.width, kWidthsPerDisparity)});
+    }
+
+    std::optional<DecodedFrame> read() override {
+        const double time = double(next_++) / info.rate;
+        DecodedFrame frame(draw(time, 0), draw(time, 1));
+        frame.time = time;
+        frame.duration = 1 / info.rate;
+        return frame;
+    }
+
+    void seek(std::int64_t index) override { next_ = index; }
+
+private:
+    Raster draw(double time, float position) {
+        const std::shared_ptr<Image<Rgb>> image = images_.take();
+        info.demo->draw(time, position, image->resize(memory_, info.demo->size()));
+        return Raster(image, memory_);
+    }
+
+    Memory memory_;
+    Pool<Image<Rgb>> images_;
+    std::int64_t next_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameReader> open_demo(const ReadContext& context) {
+    return std::make_unique<DemoReader>(context.settings.demo_size, context.device.staging_memory());
+}
+
 namespace {
 
 std::unique_ptr<PictureReader> open_pictures(const std::string& input, PictureBounds bounds, ReadContext& context) {
     if (input.starts_with("camera:")) return open_camera(input, context);
     std::error_code missing;
     const bool streamed = is_url(input) || std::filesystem::is_fifo(input, missing);
-    return names_still(input) && !streamed ? open_stills(input, bounds, context) : open_video(input, bounds, context);
+    return is_still_name(input) && !streamed ? open_stills(input, bounds, context) : open_video(input, bounds, context);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "media/read/nvdec.hpp"
+#include "media/read/video_decoder.hpp"
 
 #include <cuda.h>
 extern "C" {

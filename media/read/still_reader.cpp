@@ -2,8 +2,8 @@
 #include <climits>
 
 #include "media/file_names.hpp"
-#include "media/read/picture_reader.hpp"
-#include "media/read/still_decoder.hpp"
+#include "media/formats/still_decoder.hpp"
+#include "media/read/reader.hpp"
 
 namespace midview {
 namespace {

@@ -9,9 +9,8 @@ extern "C" {
 #include <algorithm>
 
 #include "core/log.hpp"
+#include "media/formats/video_tags.hpp"
 #include "media/read/demuxer.hpp"
-#include "media/read/nvdec.hpp"
-#include "media/read/video_tags.hpp"
 
 namespace midview {
 namespace {

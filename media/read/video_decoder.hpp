@@ -1,9 +1,10 @@
 // One video stream's packets to rasters: by NVDEC into device memory where that works, else in software.
 #pragma once
 
+#include "core/device.hpp"
 #include "core/pool.hpp"
-#include "media/ffmpeg.hpp"
-#include "media/read/picture_reader.hpp"
+#include "media/formats/ffmpeg.hpp"
+#include "media/read/reader.hpp"
 
 namespace midview {
 
@@ -40,5 +41,9 @@ private:
     Pool<Buffer> buffers_;
     bool told_of_hdr_ = false;
 };
+
+/// An FFmpeg device that decodes in our CUDA context and on our stream, so that frames need no copy between contexts.
+/// Null if this FFmpeg or the driver has no NVDEC. The device must be current on this thread, and outlive the result.
+ffmpeg::Owned<AVBufferRef> open_nvdec(const Device& device);
 
 }  // namespace midview

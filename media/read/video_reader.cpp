@@ -3,10 +3,10 @@
 
 #include "core/log.hpp"
 #include "media/file_names.hpp"
-#include "media/read/frame_index.hpp"
+#include "media/formats/video_tags.hpp"
+#include "media/read/demuxer.hpp"
+#include "media/read/sound.hpp"
 #include "media/read/video_decoder.hpp"
-#include "media/read/video_tags.hpp"
-#include "media/sound_reader.hpp"
 
 namespace midview {
 namespace {

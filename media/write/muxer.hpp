@@ -4,8 +4,8 @@
 #include <exception>
 #include <string>
 
-#include "media/ffmpeg.hpp"
-#include "media/output_file.hpp"
+#include "media/formats/ffmpeg.hpp"
+#include "media/write/output_file.hpp"
 
 namespace midview {
 

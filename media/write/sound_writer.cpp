@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "media/sound_decoder.hpp"
+#include "media/read/sound.hpp"
 
 namespace midview {
 namespace {

@@ -1,7 +1,7 @@
 // Carries every audio track of a source into a container: untouched where it fits there, else encoded again.
 #pragma once
 
-#include "media/sound_reader.hpp"
+#include "media/read/sound.hpp"
 #include "media/write/muxer.hpp"
 
 namespace midview {

@@ -2,7 +2,6 @@
 
 extern "C" {
 #include <libavutil/opt.h>
-#include <libavutil/pixdesc.h>
 }
 
 #include <opencv2/imgproc.hpp>
@@ -12,7 +11,6 @@ extern "C" {
 #include <cstdlib>
 
 #include "core/log.hpp"
-#include "media/write/stereo_marks.hpp"
 
 namespace midview {
 namespace {

@@ -4,10 +4,9 @@
 
 #include "core/log.hpp"
 #include "media/file_names.hpp"
-#include "media/layout_note.hpp"
-#include "media/write/picture_writer.hpp"
+#include "media/formats/video_tags.hpp"
+#include "media/write/sink.hpp"
 #include "media/write/sound_writer.hpp"
-#include "media/write/stereo_marks.hpp"
 #include "media/write/video_encoder.hpp"
 
 namespace midview {
@@ -62,12 +61,12 @@ public:
         if (settings.audio) open_sound_ = source.open_sound;
     }
 
-    void write(ImageView<const Rgb> picture, const Moment& moment) override {
+    void write(ImageView<const Rgb> picture, const FrameTiming& timing) override {
         encoder_closed_ = true;
-        if (!encoder_) start(picture.size(), moment.time);
-        if (sound_) sound_->write_until(moment.time);
-        encoder_->encode(picture, moment.time - start_, moment.duration, [&](AVPacket& packet) { take(packet); });
-        end_ = moment.time + moment.duration;
+        if (!encoder_) start(picture.size(), timing.time);
+        if (sound_) sound_->write_until(timing.time);
+        encoder_->encode(picture, timing.time - start_, timing.duration, [&](AVPacket& packet) { take(packet); });
+        end_ = timing.time + timing.duration;
         encoder_closed_ = false;
     }
 
@@ -136,7 +135,7 @@ private:
 
 }  // namespace
 
-bool names_video(const std::string& path) {
+bool is_video_name(const std::string& path) {
     return container_of(path) != nullptr;
 }
 

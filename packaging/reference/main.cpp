@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "media/output_file.hpp"
+#include "media/write/output_file.hpp"
 #include "packaging/reference/reference.hpp"
 
 int main(int argc, char** argv) try {

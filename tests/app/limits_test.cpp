@@ -1,7 +1,7 @@
 // docs/limits.md: each limit is met by a refusal, in a process that has no room to do the work first.
 #include <gmock/gmock.h>
 
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
 #include "tests/support/clips.hpp"
 
 namespace midview {

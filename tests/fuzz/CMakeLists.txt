@@ -1,5 +1,5 @@
 # Every test build compiles the targets and replays their corpus. Only the address build links the fuzzer itself.
-add_library(fuzz_targets OBJECT targets.cpp fuzzer.cpp)
+add_library(fuzz_targets OBJECT targets.cpp)
 target_link_libraries(fuzz_targets PUBLIC midview_app test_support PRIVATE PkgConfig::ffmpeg)
 
 add_executable(fuzz_tests corpus_test.cpp)
@@ -14,8 +14,8 @@ target_link_libraries(fuzzer PRIVATE -fsanitize=fuzzer fuzz_targets midview_app)
 
 # Only the parsers report their coverage, so the tests that share this build keep their speed.
 set(core_parsers parameters.cpp text.cpp trace/*.cpp)
-set(media_parsers disparity_file.cpp file_names.cpp packing.cpp source_settings.cpp
-    read/still_structure.cpp read/video_tags.cpp)
+set(media_parsers file_names.cpp read/source_settings.cpp
+    formats/map_files.cpp formats/packing.cpp formats/still_structure.cpp formats/video_tags.cpp)
 set(rig_parsers settings.cpp calibration/*.cpp)
 set(render_parsers display/panel.cpp display/visual_json.cpp)
 set(tools_parsers deblur/point_spread.cpp)

@@ -2,16 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <cstdlib>
 #include <sstream>
+#include <stdexcept>
 
 #include "app/command.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/trace/formats.hpp"
-#include "media/disparity_file.hpp"
 #include "media/file_names.hpp"
-#include "media/read/still_structure.hpp"
-#include "media/read/video_tags.hpp"
+#include "media/formats/map_files.hpp"
+#include "media/formats/still_decoder.hpp"
+#include "media/formats/video_tags.hpp"
 #include "pipeline/settings.hpp"
 #include "pipeline/settings_file.hpp"
 #include "render/display/panel.hpp"
@@ -192,4 +195,20 @@ std::span<const FuzzTarget> fuzz_targets() {
     return kTargets;
 }
 
+namespace {
+
+const FuzzTarget& chosen_target() {
+    const char* name = std::getenv("MIDVIEW_FUZZ_TARGET");
+    const auto found = std::ranges::find(fuzz_targets(), name ? name : "", &FuzzTarget::name);
+    if (found == fuzz_targets().end()) throw std::invalid_argument("MIDVIEW_FUZZ_TARGET must name a folder of corpus/");
+    return *found;
+}
+
+}  // namespace
 }  // namespace midview
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t count) {
+    static const midview::FuzzTarget& target = midview::chosen_target();
+    target.accepts({reinterpret_cast<const char*>(bytes), count});
+    return 0;
+}

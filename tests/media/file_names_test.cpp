@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "media/packing.hpp"
+#include "media/formats/packing.hpp"
 
 namespace midview {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "media/packing.hpp"
+#include "media/formats/packing.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/devices.hpp"
 

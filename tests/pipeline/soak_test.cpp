@@ -9,7 +9,7 @@
 #include "core/gl/context.hpp"
 #include "core/log.hpp"
 #include "media/demo/demo_scene.hpp"
-#include "media/sink.hpp"
+#include "media/write/sink.hpp"
 #include "pipeline/pipeline.hpp"
 #include "tests/pipeline/random_settings.hpp"
 #include "tests/support/clips.hpp"

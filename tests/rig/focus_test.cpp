@@ -1,6 +1,6 @@
 #include "rig/focus.hpp"
 
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
 #include "tests/rig/lens_flaws.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/eyes.hpp"

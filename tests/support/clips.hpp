@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "media/source.hpp"
+#include "media/read/source.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/for_each_pixel.hpp"
-#include "media/disparity_file.hpp"
+#include "media/formats/map_files.hpp"
 
 namespace midview {
 namespace {

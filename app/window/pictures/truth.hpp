@@ -5,7 +5,7 @@
 
 #include "app/window/screen/texture_view.hpp"
 #include "core/gl/texture.hpp"
-#include "media/source.hpp"
+#include "media/read/source.hpp"
 #include "render/picture.hpp"
 #include "render/settings.hpp"
 

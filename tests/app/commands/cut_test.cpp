@@ -3,7 +3,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "media/demo/demo_scene.hpp"
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
 #include "tests/support/files.hpp"
 
 namespace midview {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "media/disparity_file.hpp"
-#include "media/still.hpp"
+#include "media/formats/map_files.hpp"
+#include "media/formats/still.hpp"
 #include "tests/support/clips.hpp"
 
 namespace midview {

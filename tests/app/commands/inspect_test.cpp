@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
 #include "tests/rig/lens_flaws.hpp"
 #include "tests/support/eyes.hpp"
 #include "tests/support/files.hpp"

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "core/trace/trace_file.hpp"
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
 #include "tests/support/clips.hpp"
 
 namespace midview {

@@ -2,7 +2,7 @@
 
 #include <opencv2/imgcodecs.hpp>
 
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
 #include "tests/support/files.hpp"
 #include "tests/tools/stitch/sweep.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 

@@ -9,7 +9,7 @@
 #include <csignal>
 #include <thread>
 
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
 
 namespace midview {
 namespace {

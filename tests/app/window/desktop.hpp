@@ -8,7 +8,7 @@
 
 #include "core/colour.hpp"
 #include "core/image.hpp"
-#include "media/source.hpp"
+#include "media/read/source.hpp"
 #include "tests/support/files.hpp"
 
 namespace midview {

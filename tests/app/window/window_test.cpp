@@ -4,7 +4,7 @@
 
 #include "core/text.hpp"
 #include "core/trace/trace_file.hpp"
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
 #include "pipeline/settings.hpp"
 #include "tests/app/window/desktop.hpp"
 #include "tests/support/devices.hpp"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "media/sink.hpp"
+#include "media/write/sink.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/devices.hpp"
 

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <opencv2/imgcodecs.hpp>
 
-#include "media/still.hpp"
+#include "media/formats/still.hpp"
 #include "tests/app/window/desktop.hpp"
 #include "tests/support/images.hpp"
 

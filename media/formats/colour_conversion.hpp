@@ -1,0 +1,167 @@
+// Brings BT.2020 colour, high dynamic range included, to the gamut and range of an ordinary screen.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "media/raster.hpp"
+
+namespace midview {
+
+/// The curves are tables, so that a pixel costs no power function and both processors agree.
+struct ToneMap {
+    static constexpr int kInputFractionBits = 2;
+    static constexpr int kInputLevels = (255 << kInputFractionBits) + 1;
+    static constexpr int kOutputLevels = 1024;
+
+    struct Tables {
+        float light[kInputLevels];          ///< Of a coded value; diffuse white is 1.
+        std::uint8_t coded[kOutputLevels];  ///< Of the square root of light, which spaces the entries as the eye does.
+    };
+
+    const Tables* tables = nullptr;
+    float knee = 1;  ///< Light above this is rolled off, to approach white.
+
+    MIDVIEW_HD Rgba operator()(int red, int green, int blue) const {
+        const float r = tables->light[red], g = tables->light[green], b = tables->light[blue];
+        // From the primaries of BT.2020 to those of BT.709.
+        const float r709 = 1.6605f * r - 0.5876f * g - 0.0728f * b;
+        const float g709 = -0.1246f * r + 1.1329f * g - 0.0083f * b;
+        const float b709 = -0.0182f * r - 0.1006f * g + 1.1187f * b;
+        // One gain for all three, from the brightest, keeps the hue.
+        const float peak = fmaxf(r709, fmaxf(g709, b709));
+        const float excess = peak - knee, room = 1 - knee;
+        const float gain = excess > 0 ? (knee + room * excess / (excess + room)) / peak : 1;
+        return {encode(r709 * gain), encode(g709 * gain), encode(b709 * gain), 255};
+    }
+
+    MIDVIEW_HD std::uint8_t encode(float light) const {
+        return tables->coded[clamp_index(int(rintf(sqrtf(fmaxf(light, 0)) * (kOutputLevels - 1))), kOutputLevels)];
+    }
+};
+
+/// Keeps one tone map's tables in a device's memory.
+class ToneMapCache {
+public:
+    /// Null for a raster that needs none.
+    const ToneMap* for_raster(const Device& device, const Raster& raster);
+
+private:
+    Transfer transfer_ = Transfer::standard;
+    Buffer storage_;
+    ToneMap tone_map_;
+};
+
+struct RgbPixels {
+    ImageView<const std::uint8_t> plane;
+
+    MIDVIEW_HD Rgba operator()(Offset at) const {
+        const std::uint8_t* pixel = plane.row(at.y) + 3 * at.x;
+        return {pixel[0], pixel[1], pixel[2], 255};
+    }
+};
+
+/// Y'CbCr to R'G'B' in fixed point, so that both processors agree exactly. Chroma comes in sixteenths of a level.
+struct YuvMatrix {
+    static constexpr int kOutputBits = 20;  ///< Fractional bits of an 8-bit level.
+
+    explicit YuvMatrix(const YuvCoding& coding) {
+        const int extra_bits = coding.bits - 8;
+        const double full = (1 << coding.bits) - 1;
+        const double white = 255.0 * (1 << kOutputBits);
+        const double chroma_gain = white / (coding.full_range ? full : 224 << extra_bits) / 16;
+        const double red = coding.red_weight, blue = coding.blue_weight, green = 1 - red - blue;
+        black = coding.full_range ? 0 : 16 << extra_bits;
+        neutral = 16 * (128 << extra_bits);
+        luma_gain = int(std::lround(white / (coding.full_range ? full : 219 << extra_bits)));
+        red_from_cr = int(std::lround(chroma_gain * 2 * (1 - red)));
+        blue_from_cb = int(std::lround(chroma_gain * 2 * (1 - blue)));
+        green_from_cr = int(std::lround(chroma_gain * 2 * (1 - red) * red / green));
+        green_from_cb = int(std::lround(chroma_gain * 2 * (1 - blue) * blue / green));
+    }
+
+    int black, neutral;
+    int luma_gain, red_from_cr, blue_from_cb, green_from_cr, green_from_cb;
+};
+
+/// `Sample` is the type of one stored value. Chroma is interpolated linearly from where the coding sites it.
+template <class Sample, bool kToneMapped>
+class YuvPixels {
+public:
+    YuvPixels(const Raster& raster, ToneMap tone_map)
+        : coding_(*raster.yuv),
+          matrix_(coding_),
+          tone_map_(tone_map),
+          luma_(raster.planes[0]),
+          cb_(raster.planes[1]),
+          cr_(raster.planes[coding_.interleaved_chroma ? 1 : 2]),
+          chroma_step_(coding_.interleaved_chroma ? 2 : 1),
+          chroma_width_(cb_.width / int(sizeof(Sample)) / chroma_step_) {
+        if (coding_.interleaved_chroma) cr_.data += sizeof(Sample);
+    }
+
+    MIDVIEW_HD Rgba operator()(Offset at) const {
+        // The place in the chroma planes, in quarters of a sample.
+        const int x = coding_.chroma_shift_x ? 2 * at.x - coding_.centred_chroma : 4 * at.x;
+        const int y = coding_.chroma_shift_y ? 2 * at.y - 1 : 4 * at.y;
+        const int cb = chroma(cb_, x, y) - matrix_.neutral;
+        const int cr = chroma(cr_, x, y) - matrix_.neutral;
+        const int grey = (sample(luma_, at.x, at.y) - matrix_.black) * matrix_.luma_gain;
+        const int red = grey + matrix_.red_from_cr * cr;
+        const int green = grey - matrix_.green_from_cr * cr - matrix_.green_from_cb * cb;
+        const int blue = grey + matrix_.blue_from_cb * cb;
+        if constexpr (kToneMapped) {
+            constexpr int kBits = ToneMap::kInputFractionBits;
+            return tone_map_(level<kBits>(red), level<kBits>(green), level<kBits>(blue));
+        } else {
+            return {std::uint8_t(level<0>(red)), std::uint8_t(level<0>(green)), std::uint8_t(level<0>(blue)), 255};
+        }
+    }
+
+private:
+    using Plane = ImageView<const std::uint8_t>;
+
+    /// A raw file may hold anything in the unused bits of its words, which would overflow the matrix.
+    MIDVIEW_HD int sample(const Plane& plane, int x, int y) const {
+        const int stored = reinterpret_cast<const Sample*>(plane.row(y))[x];
+        return sizeof(Sample) == 1 ? stored : stored & ((1 << coding_.bits) - 1);
+    }
+
+    MIDVIEW_HD int chroma(const Plane& plane, int x, int y) const {
+        const int left = clamp_index(x >> 2, chroma_width_) * chroma_step_;
+        const int right = clamp_index((x >> 2) + 1, chroma_width_) * chroma_step_;
+        const int top = clamp_index(y >> 2, plane.height);
+        const int bottom = clamp_index((y >> 2) + 1, plane.height);
+        const int upper = (4 - (x & 3)) * sample(plane, left, top) + (x & 3) * sample(plane, right, top);
+        const int lower = (4 - (x & 3)) * sample(plane, left, bottom) + (x & 3) * sample(plane, right, bottom);
+        return (4 - (y & 3)) * upper + (y & 3) * lower;
+    }
+
+    template <int kFractionBits>
+    MIDVIEW_HD static int level(int value) {
+        constexpr int kShift = YuvMatrix::kOutputBits - kFractionBits;
+        return clamp_index((value + (1 << (kShift - 1))) >> kShift, (255 << kFractionBits) + 1);
+    }
+
+    YuvCoding coding_;
+    YuvMatrix matrix_;
+    ToneMap tone_map_;
+    Plane luma_, cb_, cr_;
+    int chroma_step_;
+    int chroma_width_;
+};
+
+/// Calls `use` with the reader that fits the raster. Without a tone map, HDR values are taken as they are coded.
+template <class Use>
+void with_pixels(const Raster& raster, const ToneMap* tone_map, Use use) {
+    if (!raster.yuv) return use(RgbPixels{raster.planes[0]});
+    const auto with_samples = [&](auto sample) {
+        using Sample = decltype(sample);
+        if (tone_map) return use(YuvPixels<Sample, true>(raster, *tone_map));
+        use(YuvPixels<Sample, false>(raster, {}));
+    };
+    if (raster.yuv->bits > 8) return with_samples(std::uint16_t());
+    with_samples(std::uint8_t());
+}
+
+}  // namespace midview

@@ -1,0 +1,153 @@
+#include "media/formats/packing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <filesystem>
+#include <initializer_list>
+
+#include "media/file_names.hpp"
+
+namespace midview {
+namespace {
+
+constexpr double kNarrowestFullSideBySide = 2.5;
+constexpr double kWidestFullTopBottom = 1.25;
+
+using Words = std::initializer_list<std::string_view>;
+
+bool is_one_of(std::string_view word, Words words) {
+    return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+/// "Film.Half-SBS" gives " film half sbs ".
+std::string spaced_words(const std::string& stem) {
+    std::string words = fmt::format(" {} ", lower_case(stem));
+    std::replace_if(
+        words.begin(), words.end(), [](unsigned char letter) { return letter < 128 && !std::isalnum(letter); }, ' ');
+    return words;
+}
+
+/// Words that mean the same wherever they stand in a name.
+std::optional<Packing> packing_from_words(const std::string& spaced) {
+    const auto has = [&](Words words) {
+        return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
+            return spaced.find(fmt::format(" {} ", word)) != std::string::npos;
+        });
+    };
+    if (has({"hsbs", "h sbs", "half sbs", "halfsbs"})) return Packing{Layout::half_sbs, true};
+    if (has({"hou", "h ou", "half ou", "halfou", "htab", "half tab", "htb", "half tb"})) {
+        return Packing{Layout::half_tb, true};
+    }
+    if (has({"fsbs", "full sbs", "fullsbs", "lrf", "2x1"})) return Packing{Layout::sbs, true};
+    if (has({"full ou", "ftab", "full tab", "full tb", "fulltb", "tbf"})) return Packing{Layout::tb, true};
+    if (has({"sbs"})) return Packing{Layout::sbs};
+    return std::nullopt;
+}
+
+/// Short codes, which count only at the end of a name.
+std::optional<Packing> packing_from_ending(const std::string& stem) {
+    if (stem.ends_with("_LR")) return Packing{Layout::half_sbs, true};  // As iw3 writes them.
+    if (stem.ends_with("_TB")) return Packing{Layout::half_tb, true};
+    const std::size_t separator = stem.find_last_of("-_. ");
+    if (separator == std::string::npos) return std::nullopt;
+    const std::string ending = lower_case(stem.substr(separator + 1));
+    if (ending == "2d") return Packing{.unusable = "a 2D picture"};
+
+    const bool half = ending.size() == 3 && (ending[2] == 'h' || ending[2] == 'q');
+    const std::string order = half ? ending.substr(0, 2) : ending;
+    if (is_one_of(order, {"lr", "rl"})) return Packing{half ? Layout::half_sbs : Layout::sbs, half, order == "rl"};
+    if (is_one_of(order, {"tb", "ab", "ou", "bt", "ba"})) {
+        return Packing{half ? Layout::half_tb : Layout::tb, half, order[0] == 'b'};
+    }
+    return std::nullopt;
+}
+
+/// Muxers write a sample aspect of 2:1 or 1:2 to say "stereo" or "half size", and it must not count a second time.
+double true_pixel_aspect(const DecodedPicture& picture, Layout layout) {
+    const bool half = layout == Layout::half_sbs || layout == Layout::half_tb;
+    const double squeeze = layout == Layout::sbs || layout == Layout::half_sbs ? 2 : 0.5;
+    return (half || picture.tag) && picture.pixel_aspect == squeeze ? 1 : picture.pixel_aspect;
+}
+
+/// Every `step`th pixel from `start` on.
+Lattice part_of(const Lattice& whole, Size size, Offset start, Offset step) {
+    return {size,
+            whole.at(start.x, start.y),
+            {whole.across.x * step.x, whole.across.y * step.x},
+            {whole.down.x * step.y, whole.down.y * step.y}};
+}
+
+}  // namespace
+
+bool same_axis(Layout a, Layout b) {
+    const auto full = [](Layout layout) {
+        return layout == Layout::half_sbs ? Layout::sbs : layout == Layout::half_tb ? Layout::tb : layout;
+    };
+    return full(a) == full(b);
+}
+
+std::optional<Packing> packing_from_name(const std::string& path) {
+    if (is_one_of(extension_of(path), {".jps", ".pns"})) return Packing{Layout::sbs, true, true};
+    const std::string stem = std::filesystem::path(path).stem();
+    const std::optional<Packing> ending = packing_from_ending(stem);
+    std::optional<Packing> words = packing_from_words(spaced_words(stem));
+    if (!words || (ending && !words->size_stated && !ending->unusable)) return ending;
+    words->right_first = ending && ending->right_first;
+    return words;
+}
+
+Size display_size(Size stored, double pixel_aspect) {
+    const auto stretched = [](int side, double factor) { return int(std::lround(std::min(side * factor, 1e9))); };
+    return pixel_aspect >= 1 ? Size{stretched(stored.width, pixel_aspect), stored.height}
+                             : Size{stored.width, stretched(stored.height, 1 / pixel_aspect)};
+}
+
+DecodedFrame pair_up(const DecodedPicture& left, const DecodedPicture& right) {
+    DecodedFrame frame;
+    frame.left = {left.raster, left.upright};
+    frame.right = {right.raster, right.upright};
+    frame.size = display_size(left.upright.size, left.pixel_aspect);
+    frame.time = left.time;
+    frame.duration = left.duration;
+    return frame;
+}
+
+Layout sized_layout(const DecodedPicture& picture, const Packing& packing, bool video) {
+    if (packing.size_stated || !video) return packing.layout;
+    const Size size = picture.upright.size;
+    const double shape = size.width * true_pixel_aspect(picture, packing.layout) / size.height;
+    if (packing.layout == Layout::sbs && shape < kNarrowestFullSideBySide) return Layout::half_sbs;
+    if (packing.layout == Layout::tb && shape > kWidestFullTopBottom) return Layout::half_tb;
+    return packing.layout;
+}
+
+DecodedFrame split(const DecodedPicture& picture, Layout layout) {
+    const Size whole = picture.upright.size;
+    const bool sideways = layout == Layout::sbs || layout == Layout::half_sbs || layout == Layout::columns;
+    const bool interleaved = layout == Layout::rows || layout == Layout::columns;
+    const Size stored = sideways ? Size{whole.width / 2, whole.height} : Size{whole.width, whole.height / 2};
+
+    const auto along = [&](int distance, int other) {
+        return sideways ? Offset{distance, other} : Offset{other, distance};
+    };
+    const int second_start = interleaved ? 1 : ceil_div(sideways ? whole.width : whole.height, 2);
+    const Offset step = along(interleaved ? 2 : 1, 1);
+
+    DecodedFrame frame = pair_up(picture, picture);
+    frame.left.lattice = part_of(picture.upright, stored, {}, step);
+    frame.right.lattice = part_of(picture.upright, stored, along(second_start, 0), step);
+    if (interleaved) {
+        (sideways ? frame.left.phase_x : frame.left.phase_y) = 0.25f;
+        (sideways ? frame.right.phase_x : frame.right.phase_y) = -0.25f;
+    }
+    const bool squeezed = layout != Layout::sbs && layout != Layout::tb;
+    const Offset stretch = along(squeezed ? 2 : 1, 1);
+    frame.size =
+        display_size({stored.width * stretch.x, stored.height * stretch.y}, true_pixel_aspect(picture, layout));
+    return frame;
+}
+
+}  // namespace midview

@@ -1,0 +1,206 @@
+#include "media/formats/video_tags.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+
+namespace midview {
+namespace {
+
+// A transport stream has no comment, but its programme has a name.
+constexpr const char* kCommentKey = "comment";
+constexpr const char* kProgrammeKey = "service_name";
+
+std::string note(Layout layout, Size size) {
+    return fmt::format("Midview layout {} {}x{}", layout_name(layout), size.width, size.height);
+}
+
+}  // namespace
+
+void write_layout_note(AVFormatContext& format, Layout layout, Size size) {
+    const char* key = std::string_view(format.oformat->name) == "mpegts" ? kProgrammeKey : kCommentKey;
+    ffmpeg::check(av_dict_set(&format.metadata, key, note(layout, size).c_str(), 0), "tag a video");
+}
+
+std::optional<Layout> read_layout_note(const AVFormatContext& format, Size size) {
+    const AVDictionaryEntry* entry = format.nb_programs > 0
+                                         ? av_dict_get(format.programs[0]->metadata, kProgrammeKey, nullptr, 0)
+                                         : av_dict_get(format.metadata, kCommentKey, nullptr, 0);
+    if (!entry) return std::nullopt;
+    for (const Layout layout : {Layout::sbs, Layout::half_sbs, Layout::tb, Layout::half_tb}) {
+        if (entry->value == note(layout, size)) return layout;
+    }
+    return std::nullopt;
+}
+
+namespace {
+
+using namespace std::string_view_literals;
+
+template <class T>
+const T* side_data(const AVStream& stream, AVPacketSideDataType type) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
+    const AVCodecParameters& parameters = *stream.codecpar;
+    const auto* entry = av_packet_side_data_get(parameters.coded_side_data, parameters.nb_coded_side_data, type);
+    return entry ? reinterpret_cast<const T*>(entry->data) : nullptr;
+#else
+    return reinterpret_cast<const T*>(av_stream_get_side_data(&stream, type, nullptr));
+#endif
+}
+
+const AVStereo3D* stereo_message(const AVFrame& frame) {
+    const AVFrameSideData* entry = av_frame_get_side_data(&frame, AV_FRAME_DATA_STEREO3D);
+    return entry ? reinterpret_cast<const AVStereo3D*>(entry->data) : nullptr;
+}
+
+std::string_view matroska_mode(const AVStream& stream) {
+    const AVDictionaryEntry* entry = av_dict_get(stream.metadata, "stereo_mode", nullptr, 0);
+    return entry ? entry->value : "";
+}
+
+/// The weights of red and blue. An untagged video is taken as players take it: BT.709 from 720p up.
+std::pair<float, float> luma_weights(const AVFrame& frame, bool jpeg) {
+    constexpr std::pair kBt601{0.299f, 0.114f}, kBt709{0.2126f, 0.0722f};
+    switch (frame.colorspace) {
+        case AVCOL_SPC_BT709:
+            return kBt709;
+        case AVCOL_SPC_BT470BG:
+        case AVCOL_SPC_SMPTE170M:
+        case AVCOL_SPC_FCC:
+            return kBt601;
+        case AVCOL_SPC_SMPTE240M:
+            return {0.212f, 0.087f};
+        case AVCOL_SPC_BT2020_NCL:
+        case AVCOL_SPC_BT2020_CL:
+            return {0.2627f, 0.0593f};
+        default:
+            return frame.width >= 1280 && frame.height >= 720 && !jpeg ? kBt709 : kBt601;
+    }
+}
+
+Transfer transfer_of(const AVFrame& frame) {
+    if (frame.color_trc == AVCOL_TRC_SMPTE2084) return Transfer::pq;
+    if (frame.color_trc == AVCOL_TRC_ARIB_STD_B67) return Transfer::hlg;
+    return frame.color_primaries == AVCOL_PRI_BT2020 ? Transfer::wide_gamut : Transfer::standard;
+}
+
+/// Each from its header to the end of the packet. MP4 and Matroska put a length before a unit, others a start code.
+std::vector<std::string_view> nal_units(const AVCodecParameters& parameters, const AVPacket& packet) {
+    std::string_view rest(reinterpret_cast<const char*>(packet.data), packet.size);
+    const int length_field = parameters.codec_id == AV_CODEC_ID_HEVC ? 21 : 4;
+    std::vector<std::string_view> units;
+    if (parameters.extradata_size > length_field && parameters.extradata[0] == 1) {
+        const std::size_t length_bytes = (parameters.extradata[length_field] & 3) + 1;
+        while (rest.size() > length_bytes) {
+            std::size_t length = 0;
+            for (const char byte : rest.substr(0, length_bytes)) length = length << 8 | std::uint8_t(byte);
+            units.push_back(rest.substr(length_bytes));
+            rest.remove_prefix(std::min(length_bytes + length, rest.size()));
+        }
+    } else {
+        for (std::size_t at = 0; (at = rest.find("\0\0\1"sv, at)) != std::string_view::npos;) {
+            units.push_back(rest.substr(at += 3));
+        }
+    }
+    return units;
+}
+
+bool belongs_to_second_view(AVCodecID codec, std::string_view unit) {
+    constexpr int kSliceExtension = 20, kFirstNonPictureType = 32;
+    if (unit.size() < 2) return false;
+    const int first = std::uint8_t(unit[0]), second = std::uint8_t(unit[1]);
+    if (codec == AV_CODEC_ID_H264) return (first & 31) == kSliceExtension && !(second & 128);  // Set for SVC.
+    const int layer = (first & 1) << 5 | second >> 3;
+    return first >> 1 < kFirstNonPictureType && layer > 0;
+}
+
+std::optional<Packing> standard_packing_tag(const AVStream& stream, const AVFrame& frame) {
+    if (matroska_mode(stream).starts_with("anaglyph")) return Packing{.unusable = "an anaglyph"};
+    const AVStereo3D* stereo = stereo_message(frame);
+    if (!stereo) stereo = side_data<AVStereo3D>(stream, AV_PKT_DATA_STEREO3D);
+    if (!stereo) return std::nullopt;
+    const bool right_first = stereo->flags & AV_STEREO3D_FLAG_INVERT;
+    switch (stereo->type) {
+        case AV_STEREO3D_SIDEBYSIDE:
+        case AV_STEREO3D_SIDEBYSIDE_QUINCUNX:
+            return Packing{Layout::sbs, false, right_first};
+        case AV_STEREO3D_TOPBOTTOM:
+            return Packing{Layout::tb, false, right_first};
+        case AV_STEREO3D_LINES:
+            return Packing{Layout::rows, true, right_first};
+        case AV_STEREO3D_COLUMNS:
+            return Packing{Layout::columns, true, right_first};
+        case AV_STEREO3D_FRAMESEQUENCE:
+            return Packing{Layout::frames, true, right_first};
+        case AV_STEREO3D_CHECKERBOARD:
+            return Packing{.unusable = "a checkerboard"};
+        default:
+            return std::nullopt;
+    }
+}
+
+}  // namespace
+
+std::optional<YuvCoding> yuv_coding(const AVFrame& frame, AVPixelFormat format) {
+    const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(format);
+    const AVComponentDescriptor &luma = layout.comp[0], &cb = layout.comp[1], &cr = layout.comp[2];
+    const bool plain_planes = (layout.flags & ~AV_PIX_FMT_FLAG_ALPHA) == AV_PIX_FMT_FLAG_PLANAR;
+    if (!plain_planes || layout.log2_chroma_w > 1 || layout.log2_chroma_h > 1 || cb.offset != 0) return std::nullopt;
+
+    const bool jpeg = std::string_view(layout.name).starts_with("yuvj");
+    const auto [red_weight, blue_weight] = luma_weights(frame, jpeg);
+    return YuvCoding{.bits = luma.depth + luma.shift,
+                     .chroma_shift_x = layout.log2_chroma_w,
+                     .chroma_shift_y = layout.log2_chroma_h,
+                     .interleaved_chroma = cb.plane == cr.plane,
+                     .centred_chroma = frame.chroma_location == AVCHROMA_LOC_CENTER,
+                     .full_range = jpeg || frame.color_range == AVCOL_RANGE_JPEG,
+                     .red_weight = red_weight,
+                     .blue_weight = blue_weight,
+                     .transfer = transfer_of(frame)};
+}
+
+std::optional<Packing> packing_tag(const AVFormatContext& format, const AVStream& stream, const AVFrame& frame) {
+    const std::optional<Packing> tag = standard_packing_tag(stream, frame);
+    const std::optional<Layout> noted = read_layout_note(format, {frame.width, frame.height});
+    if (!noted || (tag && (tag->unusable || !same_axis(tag->layout, *noted)))) return tag;
+    return Packing{*noted, true, tag && tag->right_first};
+}
+
+std::optional<bool> is_right_eye(const AVFrame& frame) {
+    const AVStereo3D* stereo = stereo_message(frame);
+    if (!stereo || (stereo->view != AV_STEREO3D_VIEW_LEFT && stereo->view != AV_STEREO3D_VIEW_RIGHT)) {
+        return std::nullopt;
+    }
+    return (stereo->view == AV_STEREO3D_VIEW_RIGHT) != bool(stereo->flags & AV_STEREO3D_FLAG_INVERT);
+}
+
+Lattice upright_lattice(const AVStream& stream, Size stored) {
+    const auto* matrix = side_data<std::int32_t>(stream, AV_PKT_DATA_DISPLAYMATRIX);
+    if (!matrix) return {stored};
+    // It takes stored (x, y) to displayed (a x + c y, b x + d y), so its transpose leads back.
+    const auto sign = [](std::int32_t value) { return value < 0 ? -1 : 1; };
+    const std::int32_t a = matrix[0], b = matrix[1], c = matrix[3], d = matrix[4];
+    const bool turned = std::abs(std::int64_t(b)) > std::abs(std::int64_t(a));
+    const Offset across = turned ? Offset{0, sign(c)} : Offset{sign(a), 0};
+    const Offset down = turned ? Offset{sign(b), 0} : Offset{0, sign(d)};
+    const Offset origin{across.x + down.x < 0 ? stored.width - 1 : 0, across.y + down.y < 0 ? stored.height - 1 : 0};
+    return {turned ? Size{stored.height, stored.width} : stored, origin, across, down};
+}
+
+bool is_multiview(const AVFormatContext& format, const AVStream& stream, const AVPacket& packet) {
+    constexpr unsigned kMvcTransportStreamType = 0x20;
+    const AVCodecID codec = stream.codecpar->codec_id;
+    if (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC) return false;
+    const auto is_mvc_stream = [](const AVStream* other) {
+        return other->codecpar->codec_tag == kMvcTransportStreamType;
+    };
+    return matroska_mode(stream).starts_with("block_") ||
+           std::ranges::any_of(std::span(format.streams, format.nb_streams), is_mvc_stream) ||
+           std::ranges::any_of(nal_units(*stream.codecpar, packet),
+                               [&](std::string_view unit) { return belongs_to_second_view(codec, unit); });
+}
+
+}  // namespace midview

@@ -1,0 +1,204 @@
+#include "media/read/sound.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "core/error.hpp"
+#include "media/read/demuxer.hpp"
+
+namespace midview {
+namespace {
+
+constexpr std::size_t kKeptLivePackets = 2048;
+
+/// Gives the packet its track's number and the frames' clock. False if it is of no track.
+bool adopt(AVPacket& packet, const std::vector<SoundTrack>& tracks, double origin) {
+    const auto track = std::ranges::find(tracks, packet.stream_index, &SoundTrack::stream);
+    if (track == tracks.end() || packet.pts == AV_NOPTS_VALUE) return false;
+    packet.stream_index = int(track - tracks.begin());
+    packet.pts -= std::llround(origin / av_q2d(track->time_base));
+    packet.dts = packet.pts;
+    return true;
+}
+
+class FileSound : public SoundReader {
+public:
+    FileSound(std::unique_ptr<Demuxer> demuxer, double origin)
+        : SoundReader(sound_tracks(demuxer->format())), demuxer_(std::move(demuxer)), origin_(origin) {}
+
+    ffmpeg::Packet read() override {
+        ffmpeg::Packet packet = demuxer_->read();
+        while (packet && !adopt(*packet, tracks(), origin_)) packet = demuxer_->read();
+        return packet;
+    }
+
+    void seek(double seconds) override {
+        // Where that fails, reading on still comes to any later time.
+        demuxer_->seek(-1, std::llround((origin_ + std::max(seconds, 0.0)) * AV_TIME_BASE));
+    }
+
+private:
+    std::unique_ptr<Demuxer> demuxer_;
+    double origin_;
+};
+
+}  // namespace
+
+std::vector<SoundTrack> sound_tracks(const AVFormatContext& format) {
+    std::vector<SoundTrack> tracks;
+    for (const AVStream* stream : std::span(format.streams, format.nb_streams)) {
+        if (stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO || stream->codecpar->sample_rate <= 0) continue;
+        auto parameters = ffmpeg::own(avcodec_parameters_alloc());
+        ffmpeg::check(avcodec_parameters_copy(parameters.get(), stream->codecpar), "describe an audio track");
+        tracks.push_back({std::move(parameters), stream->time_base, stream->disposition, {}, stream->index});
+        for (const char* key : {"language", "title"}) {
+            const AVDictionaryEntry* label = av_dict_get(stream->metadata, key, nullptr, 0);
+            if (label) tracks.back().labels[key] = label->value;
+        }
+    }
+    return tracks;
+}
+
+std::unique_ptr<SoundReader> open_file_sound(const std::string& input, double origin, const std::stop_token& cancel) {
+    // Not by a signal: an interrupted export still finishes its sound.
+    return std::make_unique<FileSound>(std::make_unique<Demuxer>(input, [cancel] { return cancel.stop_requested(); }),
+                                       origin);
+}
+
+class LiveSound::Reader : public SoundReader {
+public:
+    explicit Reader(std::shared_ptr<LiveSound> sound) : SoundReader(sound->tracks_), sound_(std::move(sound)) {}
+
+    ffmpeg::Packet read() override {
+        const std::lock_guard lock(sound_->mutex_);
+        next_ = std::max(next_, sound_->dropped_);
+        if (next_ - sound_->dropped_ == std::ssize(sound_->packets_)) return nullptr;
+        return ffmpeg::own(av_packet_clone(sound_->packets_[next_++ - sound_->dropped_].get()));
+    }
+
+    void seek(double /*seconds*/) override {}
+
+private:
+    std::shared_ptr<LiveSound> sound_;
+    std::int64_t next_ = 0;
+};
+
+void LiveSound::add(ffmpeg::Packet packet, double origin) {
+    if (!adopt(*packet, tracks_, origin)) return;
+    const std::lock_guard lock(mutex_);
+    packets_.push_back(std::move(packet));
+    for (; packets_.size() > kKeptLivePackets; ++dropped_) packets_.pop_front();
+}
+
+std::unique_ptr<SoundReader> LiveSound::open_reader() {
+    return std::make_unique<Reader>(shared_from_this());
+}
+
+SoundDecoder::SoundDecoder(const SoundTrack& track, Format format)
+    : format_(format), resampler_(ffmpeg::own(swr_alloc())) {
+    const AVCodec* decoder = avcodec_find_decoder(track.parameters->codec_id);
+    if (!decoder) throw Error("this FFmpeg cannot decode {} audio", avcodec_get_name(track.parameters->codec_id));
+    codec_ = ffmpeg::own(avcodec_alloc_context3(decoder));
+    ffmpeg::check(avcodec_parameters_to_context(codec_.get(), track.parameters.get()), "set up an audio decoder");
+    codec_->pkt_timebase = track.time_base;
+    ffmpeg::check(avcodec_open2(codec_.get(), decoder, nullptr), "open an audio decoder");
+}
+
+void SoundDecoder::decode(const AVPacket& packet, const std::function<void(const AVFrame&, double)>& take) {
+    if (avcodec_send_packet(codec_.get(), &packet) < 0) return;
+    const ffmpeg::Frame decoded = ffmpeg::own(av_frame_alloc());
+    while (avcodec_receive_frame(codec_.get(), decoded.get()) == 0) {
+        if (decoded->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC) {
+            av_channel_layout_default(&decoded->ch_layout, decoded->ch_layout.nb_channels);
+        }
+        const ffmpeg::Frame samples = new_frame();
+        int status = swr_convert_frame(resampler_.get(), samples.get(), decoded.get());
+        if (status == AVERROR_INPUT_CHANGED) {
+            swr_close(resampler_.get());
+            status = swr_convert_frame(resampler_.get(), samples.get(), decoded.get());
+        }
+        ffmpeg::check(status, "convert audio");
+        const std::int64_t timestamp = decoded->pts == AV_NOPTS_VALUE ? packet.pts : decoded->pts;
+        take(*samples, double(timestamp) * av_q2d(codec_->pkt_timebase));
+    }
+}
+
+void SoundDecoder::flush() {
+    avcodec_flush_buffers(codec_.get());
+    swr_close(resampler_.get());
+}
+
+ffmpeg::Frame SoundDecoder::new_frame() const {
+    ffmpeg::Frame frame = ffmpeg::own(av_frame_alloc());
+    frame->sample_rate = format_.rate;
+    frame->format = format_.samples;
+    av_channel_layout_default(&frame->ch_layout, format_.channels);
+    return frame;
+}
+
+namespace {
+
+// In seconds.
+constexpr double kTolerance = 0.045;  ///< Sound that leads the picture by more begins to be noticed.
+constexpr double kFarthestSkip = 2;   ///< Beyond this a seek is quicker than decoding on.
+constexpr double kPreRoll = 0.2;      ///< A decoder needs some packets to settle.
+
+int main_track(const std::vector<SoundTrack>& tracks) {
+    const auto found = std::ranges::find_if(
+        tracks, [](const SoundTrack& track) { return track.disposition & AV_DISPOSITION_DEFAULT; });
+    return found == tracks.end() ? 0 : int(found - tracks.begin());
+}
+
+}  // namespace
+
+SoundCursor::SoundCursor(std::unique_ptr<SoundReader> reader, int rate)
+    : reader_(std::move(reader)),
+      track_(main_track(reader_->tracks())),
+      rate_(rate),
+      decoder_(reader_->tracks()[track_], {rate, kChannels, AV_SAMPLE_FMT_FLT}) {}
+
+void SoundCursor::read(double time, std::span<float> block) {
+    if (std::abs(time - double(position_) / rate_) > kTolerance) jump_to(std::llround(time * rate_));
+    const std::int64_t end = position_ + std::ssize(block) / kChannels;
+    do {
+        const std::int64_t past = std::clamp(position_, decoded_start_, decoded_end()) - decoded_start_;
+        decoded_.erase(decoded_.begin(), decoded_.begin() + past * kChannels);
+        decoded_start_ += past;
+    } while (decoded_end() < end && decode_packet());
+
+    std::ranges::fill(block, 0.0f);
+    if (const std::int64_t count = std::min(end, decoded_end()) - decoded_start_; count > 0) {
+        std::copy_n(decoded_.begin(), count * kChannels, block.begin() + (decoded_start_ - position_) * kChannels);
+    }
+    position_ = end;
+}
+
+void SoundCursor::jump_to(std::int64_t position) {
+    if (position < position_ || position > position_ + kFarthestSkip * rate_) {
+        reader_->seek(double(position) / rate_ - kPreRoll);
+        decoder_.flush();
+        decoded_.clear();
+        decoded_start_ = position;
+    }
+    position_ = position;
+}
+
+bool SoundCursor::decode_packet() {
+    const ffmpeg::Packet packet = reader_->read();
+    if (!packet) return false;
+    if (packet->stream_index != track_) return true;
+    decoder_.decode(*packet, [&](const AVFrame& samples, double time) {
+        // Timestamps are rounded, so samples are counted unless the two disagree by much.
+        const std::int64_t stated = std::llround(time * rate_);
+        if (double(std::abs(stated - decoded_end())) > kTolerance * rate_) {
+            decoded_.clear();
+            decoded_start_ = stated;
+        }
+        const auto* values = reinterpret_cast<const float*>(samples.data[0]);
+        decoded_.insert(decoded_.end(), values, values + std::ptrdiff_t(samples.nb_samples) * kChannels);
+    });
+    return true;
+}
+
+}  // namespace midview

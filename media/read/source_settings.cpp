@@ -1,0 +1,59 @@
+#include "media/read/source_settings.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace midview {
+namespace {
+
+std::vector<std::pair<std::string, Layout>> layouts() {
+    return {{"auto", Layout::automatic},  {"sbs", Layout::sbs},         {"half-sbs", Layout::half_sbs},
+            {"tb", Layout::tb},           {"half-tb", Layout::half_tb}, {"rows", Layout::rows},
+            {"columns", Layout::columns}, {"frames", Layout::frames}};
+}
+
+FrameRange parse_frames(std::string_view text) {
+    constexpr int kMaxFrameNumber = 1'000'000'000;  // Leaves room to count on from there.
+    const std::vector<std::string_view> ends = split(text, ':');
+    if (ends.size() != 2) throw UsageError("expected FIRST:END, such as 0:100 for the first hundred frames");
+    FrameRange range;
+    if (!ends[0].empty()) range.first = parse_integer(ends[0], {0, kMaxFrameNumber});
+    if (!ends[1].empty()) range.end = parse_integer(ends[1], {0, kMaxFrameNumber});
+    if (range.end && *range.end <= range.first) throw UsageError("END is left out, so it must be above FIRST");
+    return range;
+}
+
+}  // namespace
+
+std::string layout_name(Layout layout) {
+    const auto all = layouts();
+    return std::find_if(all.begin(), all.end(), [&](const auto& entry) { return entry.second == layout; })->first;
+}
+
+void SourceSettings::declare(Parameters& parameters) {
+    parameters.group("Input");
+    parameters.choice("layout", layout, layouts(), "How one input holds both eyes");
+    parameters.flag("swap-eyes", swap_eyes, "Exchange the left and the right eye");
+    parameters.custom(
+        "frames", "FIRST:END",
+        [this] { return fmt::format("{}:{}", frames.first, frames.end ? std::to_string(*frames.end) : ""); },
+        [this](std::string_view text) { frames = parse_frames(text); },
+        "The frames to use, counted from 0, without END");
+    parameters.list("disparity", disparity_files, "LEFT [RIGHT]",
+                    "Disparity maps from elsewhere (PFM or KITTI PNG), used instead of matching");
+    parameters.number("sequence-rate", sequence_rate, {0.01, 1000}, "fps", "The rate of a sequence of stills");
+    parameters.choice("decoder", decoder,
+                      {{"auto", Decoder::automatic}, {"nvdec", Decoder::nvdec}, {"software", Decoder::software}},
+                      "What decodes video");
+    parameters.flag("skip-damage", skip_damage, "Go on past damaged parts of a video file");
+    parameters.size("camera-size", camera.size, {0, 2 * kMaxEyeSide}, "The size to ask of a camera; 0 for its own");
+    parameters.number("camera-rate", camera.rate, {0, 1000}, "fps", "The rate to ask of a camera; 0 for its own");
+    using Format = CameraSettings::Format;
+    parameters.choice("camera-format", camera.format,
+                      {{"auto", Format::automatic}, {"mjpeg", Format::mjpeg}, {"yuyv", Format::yuyv}},
+                      "The pixel format to ask of a camera");
+    parameters.size("demo-size", demo_size, {16, kMaxEyeSide}, "The size of the demo scene");
+}
+
+}  // namespace midview

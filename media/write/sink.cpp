@@ -1,0 +1,214 @@
+#include "media/write/sink.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "core/log.hpp"
+#include "core/pool.hpp"
+#include "core/trace/trace.hpp"
+#include "media/file_names.hpp"
+#include "media/uploader.hpp"
+#include "media/write/output_file.hpp"
+
+namespace midview {
+namespace {
+
+constexpr std::size_t kQueueLength = 3;
+
+/// A still, or a sequence that is numbered as its source is.
+class StillWriter : public PictureWriter {
+public:
+    StillWriter(std::string path, int quality, std::int64_t first_number)
+        : path_(std::move(path)), quality_(quality), first_number_(first_number) {}
+
+    void write(ImageView<const Rgb> picture, const FrameTiming& timing) override {
+        write_still(numbered_or_same(path_, first_number_ + timing.index), picture, quality_);
+    }
+
+private:
+    std::string path_;
+    int quality_;
+    std::int64_t first_number_;
+};
+
+std::unique_ptr<PictureWriter> open_writer(const std::string& path, const SinkSettings& settings,
+                                           const SourceInfo& source, const Device& device, StereoTag tag) {
+    require_sink_name(path);
+    check_output(path, source.files);
+    if (is_video_name(path)) return open_video_writer(path, settings, source, device, tag);
+    return std::make_unique<StillWriter>(path, settings.quality, source.first_number);
+}
+
+/// Lays a frame's eyes side by side in host memory.
+class EyeJoiner {
+public:
+    explicit EyeJoiner(const Device& device) : device_(device.sibling()), uploader_(device_) {}
+
+    void join(const DecodedFrame& frame, Image<Rgb>& picture) {
+        const StereoPair eyes = uploader_.upload(frame);
+        const auto [width, height] = frame.size;
+        const ImageView<Rgba> both = both_.resize(device_.staging_memory(), {2 * width, height});
+        copy(device_, eyes.left, both.crop({0, 0, width, height}));
+        copy(device_, eyes.right, both.crop({width, 0, width, height}));
+        device_.synchronize();
+        drop_alpha(both, picture.resize(device_.staging_memory(), both.size()));
+    }
+
+private:
+    Device device_;
+    Uploader uploader_;
+    Image<Rgba> both_;
+};
+
+}  // namespace
+
+class Sink::Worker {
+public:
+    struct Job {
+        FrameTiming timing;
+        std::shared_ptr<Image<Rgb>> picture;
+        std::shared_ptr<const DecodedFrame> eyes;  ///< If set, the picture is still to be made from them.
+    };
+
+    Worker(std::unique_ptr<PictureWriter> writer, Device device)
+        : writer_(std::move(writer)), device_(std::move(device)), thread_([this] { run(); }) {}
+
+    ~Worker() {
+        close();
+        try {
+            if (!finished_) writer_->abandon();
+        } catch (const std::exception& failure) {
+            warn("{}", failure.what());
+        }
+    }
+
+    std::shared_ptr<Image<Rgb>> new_picture(Size size) {
+        std::shared_ptr<Image<Rgb>> picture = pictures_.take();
+        picture->resize(device_.staging_memory(), size);
+        return picture;
+    }
+
+    void push(Job job) {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [&] { return queue_.size() < kQueueLength || failure_; });
+        if (failure_) std::rethrow_exception(failure_);
+        queue_.push_back(std::move(job));
+        trace_counter("pictures waiting for the encoder", double(queue_.size()));
+        changed_.notify_all();
+    }
+
+    void finish(bool with_remaining_sound) {
+        close();
+        if (failure_) std::rethrow_exception(failure_);
+        writer_->finish(with_remaining_sound);
+        finished_ = true;
+    }
+
+private:
+    /// Lets the queue run dry.
+    void close() {
+        {
+            const std::lock_guard lock(mutex_);
+            closed_ = true;
+        }
+        changed_.notify_all();
+        if (thread_.joinable()) thread_.join();
+    }
+
+    std::optional<Job> pop() {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [&] { return !queue_.empty() || closed_; });
+        if (queue_.empty()) return std::nullopt;
+        Job job = std::move(queue_.front());
+        queue_.pop_front();
+        changed_.notify_all();
+        return job;
+    }
+
+    void run() {
+        name_trace_track("encode");
+        try {
+            std::optional<EyeJoiner> joiner;
+            while (const std::optional<Job> job = pop()) {
+                const TraceScope scope("encode");
+                if (job->eyes && !joiner) joiner.emplace(device_);
+                if (job->eyes) joiner->join(*job->eyes, *job->picture);
+                writer_->write(*job->picture, job->timing);
+            }
+        } catch (...) {
+            const std::lock_guard lock(mutex_);
+            failure_ = std::current_exception();
+            changed_.notify_all();
+        }
+    }
+
+    std::unique_ptr<PictureWriter> writer_;
+    Device device_;
+    Pool<Image<Rgb>> pictures_;
+    bool finished_ = false;
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::deque<Job> queue_;
+    std::exception_ptr failure_;
+    bool closed_ = false;
+
+    std::thread thread_;  ///< Last, so that it starts after the rest exists.
+};
+
+void SinkSettings::declare(Parameters& parameters) {
+    parameters.group("Output");
+    parameters.choice("codec", codec,
+                      {{"auto", Codec::automatic},
+                       {"h264", Codec::h264},
+                       {"hevc", Codec::hevc},
+                       {"av1", Codec::av1},
+                       {"vp9", Codec::vp9},
+                       {"prores", Codec::prores},
+                       {"ffv1", Codec::ffv1}},
+                      "The video codec; auto is H.264, or VP9 in WebM");
+    parameters.number("quality", quality, {0, 100}, "", "Of video, JPEG and WebP; higher makes larger files");
+    parameters.choice("chroma", chroma, {{"auto", Chroma::automatic}, {"420", Chroma::half}, {"444", Chroma::full}},
+                      "A video's colour resolution; auto is 444 for interleaved displays, else 420");
+    parameters.flag("audio", audio, "Carry the input's audio tracks into a video");
+}
+
+void require_sink_name(const std::string& path) {
+    if (is_still_name(path)) return require_still_name(path);
+    if (!is_video_name(path)) {
+        throw UsageError(
+            "cannot write {}: its extension must name a picture (.png, .jpg, .tif, .webp) or a video "
+            "(.mp4, .mkv, .mov, .webm, .ts)",
+            path);
+    }
+    if (NumberedName::parse(path)) throw UsageError("cannot write {}: only stills make a numbered sequence", path);
+}
+
+Sink::Sink(const std::string& path, const SinkSettings& settings, const SourceInfo& source, const Device& device,
+           StereoTag tag)
+    : worker_(std::make_unique<Worker>(open_writer(path, settings, source, device, tag), device)) {}
+
+Sink::~Sink() = default;
+
+void Sink::write(Size size, const FrameTiming& timing, const std::function<void(ImageView<Rgb>)>& fill) {
+    std::shared_ptr<Image<Rgb>> picture = worker_->new_picture(size);
+    fill(*picture);
+    worker_->push({timing, std::move(picture), nullptr});
+}
+
+void Sink::write(ImageView<const Rgb> picture, const FrameTiming& timing) {
+    write(picture.size(), timing, [&](ImageView<Rgb> to) { copy(Device::cpu(), picture, to); });
+}
+
+void Sink::write_eyes(const DecodedFrame& frame, const FrameTiming& timing) {
+    worker_->push({timing, worker_->new_picture({}), std::make_shared<const DecodedFrame>(frame)});
+}
+
+void Sink::finish(bool with_remaining_sound) {
+    worker_->finish(with_remaining_sound);
+}
+
+}  // namespace midview

@@ -1,0 +1,191 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "core/trace/trace.hpp"
+#include "core/trace/trace_file.hpp"
+#include "media/file_names.hpp"
+#include "media/write/output_file.hpp"
+#include "media/write/sink.hpp"
+#include "tests/support/clips.hpp"
+
+namespace midview {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(OutputFile, LeavesTheOldFileAloneUntilCommitted) {
+    const ScratchFolder folder;
+    write_file(folder / "a.txt", "old");
+    OutputFile(folder / "a.txt").write("new");
+    EXPECT_EQ(read_file(folder / "a.txt"), "old");
+    EXPECT_THAT(folder.names(), ElementsAre("a.txt"));
+    write_whole_file(folder / "a.txt", "new");
+    EXPECT_EQ(read_file(folder / "a.txt"), "new");
+}
+
+TEST(OutputFile, APartialReplacesNothingAndDropsItsReserve) {
+    const ScratchFolder folder;
+    write_file(folder / "a.partial.mp4", "earlier");
+    OutputFile file(folder / "a.mp4");
+    file.reserve(5000);
+    file.write("later");
+    EXPECT_EQ(read_file(file.keep_as_partial()), "later");
+    EXPECT_THAT(folder.names(), ElementsAre("a-2.partial.mp4", "a.partial.mp4"));
+}
+
+TEST(OutputFile, RefusesAnInputUnderAnyName) {
+    const ScratchFolder folder;
+    write_file(folder / "in003.png", "x");
+    std::filesystem::create_symlink("in003.png", folder / "link.png");
+    for (const char* output : {"in003.png", "./in003.png", "link.png", "in%03d.png"}) {
+        EXPECT_THROW(check_output(folder / output, {folder / "in003.png"}), UsageError) << output;
+    }
+    EXPECT_THAT(failure_of([&] { check_output(folder / "no/a.png", {}); }), HasSubstr("folder does not exist"));
+    check_output(folder / "out%03d.png", {folder / "in003.png"});
+    EXPECT_THAT(folder.names(), ElementsAre("in003.png", "link.png"));
+}
+
+using testing::ElementsAre;
+
+class Sinks : public testing::Test {
+protected:
+    void write(const std::string& name, Size size, const SinkSettings& settings = {},
+               StereoTag tag = StereoTag::none) const {
+        Sink sink(folder / name, settings, {}, Device::cpu(), tag);
+        for (int index = 0; index < 3; ++index)
+            sink.write(smooth_picture(size, index), {index, index / 30.0, 1 / 30.0});
+        sink.finish();
+    }
+
+    std::vector<ShownFrame> read_whole(const std::string& name) const {
+        return read_frames({folder / name, folder / name});
+    }
+
+    const ScratchFolder folder;
+};
+
+TEST_F(Sinks, EveryCodecKeepsThePicture) {
+    const std::pair<const char*, Codec> cases[] = {
+        {"a.mp4", Codec::automatic}, {"a.webm", Codec::automatic}, {"b.mp4", Codec::hevc}, {"a.ts", Codec::h264},
+        {"a.mov", Codec::prores},    {"a.MKV", Codec::av1},        {"b.mkv", Codec::ffv1}};
+    for (const auto& [name, codec] : cases) {
+        write(name, {96, 64}, {.codec = codec, .quality = 100});
+        const std::vector<ShownFrame> frames = read_whole(name);
+        ASSERT_EQ(frames.size(), 3u) << name;
+        EXPECT_GT(psnr(frames[2].left, smooth_picture({96, 64}, 2)), codec == Codec::ffv1 ? 99 : 38) << name;
+    }
+}
+
+TEST_F(Sinks, QualitySetsTheSize) {
+    for (const std::string extension : {".mp4", ".jpg"}) {
+        write("low" + extension, {96, 64}, {.quality = 30});
+        write("high" + extension, {96, 64}, {.quality = 95});
+        EXPECT_LT(read_file(folder / ("low" + extension)).size(), read_file(folder / ("high" + extension)).size());
+    }
+}
+
+TEST_F(Sinks, OddSidesArePaddedAndALaterSizeIsFitted) {
+    Sink sink(folder / "a.mp4", {}, {}, Device::cpu());
+    sink.write(plain_picture({63, 31}, {200, 200, 200}), {0, 0, 1});
+    sink.write(plain_picture({10, 10}, {200, 200, 200}), {1, 1, 1});
+    sink.finish();
+    const std::vector<ShownFrame> frames = read_whole("a.mp4");
+    ASSERT_EQ(frames.at(1).left.size(), (Size{64, 32}));
+    EXPECT_NEAR(frames[0].left(63, 31).g, 200, 3);
+    EXPECT_NEAR(frames[1].left(32, 16).g, 200, 3);
+    EXPECT_NEAR(frames[1].left(4, 16).g, 0, 3);
+}
+
+TEST_F(Sinks, OnlyStereoIsTaggedAsStereo) {
+    const auto found = [&](const char* name, StereoTag tag) {
+        write(name, {64, 96}, {}, tag);
+        const SourceInfo info = open_source({folder / name}, {}, Device::cpu())->info();
+        return info.layout_origin == "tag" ? info.layout : "none";
+    };
+    for (const char* name : {"a.mp4", "a.mkv", "a.webm"}) {
+        EXPECT_EQ(found(name, StereoTag::top_bottom), "tb") << name;
+        EXPECT_EQ(found(name, StereoTag::none), "none") << name;
+    }
+    EXPECT_EQ(found("a.mkv", StereoTag::rows), "rows");
+}
+
+TEST_F(Sinks, FullAndHalfSizeComeBackWhateverTheShape) {
+    const std::tuple<StereoTag, Size, Size> cases[] = {{StereoTag::side_by_side, {96, 64}, {48, 64}},
+                                                       {StereoTag::half_side_by_side, {192, 64}, {192, 64}},
+                                                       {StereoTag::top_bottom, {192, 64}, {192, 32}},
+                                                       {StereoTag::half_top_bottom, {64, 96}, {64, 96}}};
+    for (const char* name : {"a.mp4", "a.mov", "a.mkv", "a.webm", "a.ts"}) {
+        for (const auto& [tag, size, eye] : cases) {
+            write(name, size, {}, tag);
+            EXPECT_EQ(open_source({folder / name}, {}, Device::cpu())->info().eye, eye) << name << int(tag);
+        }
+    }
+}
+
+TEST_F(Sinks, AVideoThatWasSqueezedSinceIsNotTakenForFullSize) {
+    SKIP_WITHOUT_FFMPEG();
+    write("a.mp4", {192, 64}, {}, StereoTag::side_by_side);
+    shell(folder, "ffmpeg -i a.mp4 -vf scale=96:64,setsar=1 b-lr.mp4");
+    EXPECT_EQ(open_source({folder / "b-lr.mp4"}, {}, Device::cpu())->info().layout, "half-sbs");
+}
+
+TEST_F(Sinks, AnAbandonedVideoIsKeptAsPartial) {
+    write_file(folder / "a.mp4", "old");
+    const auto frame = DecodedFrame(smooth_picture({48, 32}, 0), smooth_picture({48, 32}, 1));
+    Sink(folder / "a.mp4", {}, {}, Device::cpu(), StereoTag::side_by_side).write_eyes(frame, {0, 5, 1});
+    EXPECT_EQ(read_file(folder / "a.mp4"), "old");
+    EXPECT_GT(psnr(read_frames({folder / "a.partial.mp4"}).at(0).right, smooth_picture({48, 32}, 1)), 30);
+}
+
+TEST_F(Sinks, ASequenceIsNumberedAsItsSource) {
+    SourceInfo source;
+    source.first_number = 1;
+    Sink sink(folder / "a%03d.png", {}, source, Device::cpu());
+    sink.write(smooth_picture({5, 3}), {7, 0, 1});
+    sink.finish();
+    EXPECT_THAT(folder.names(), ElementsAre("a008.png"));
+}
+
+TEST_F(Sinks, WrongNamesAreRefusedBeforeAnyWork) {
+    for (const char* name : {"a.txt", "a", "a.mpo", "a%03d.mp4", "a.webm"}) {
+        EXPECT_THROW(Sink(folder / name, {.codec = Codec::h264}, {}, Device::cpu()), UsageError) << name;
+    }
+    EXPECT_TRUE(folder.names().empty());
+}
+
+TEST(MediaThreads, FramesStayInOrderThroughSeeksWhileRecordingsAndTracesComeAndGo) {
+    constexpr int kFrames = 20, kSteps = 40;
+    const ScratchFolder folder;
+    const std::string input = folder / "in%d.png", output = folder / "out%d.png";
+    for (int index = 0; index < kFrames; ++index) {
+        write_still(numbered_or_same(input, index), plain_picture({8, 4}, {Grey(index), 0, 0}));
+    }
+
+    std::mt19937 random(1);
+    for (int round = 0; round < 5; ++round) {
+        const auto source = open_source({input, input}, {}, Device::cpu());
+        TraceRecorder trace(folder / "trace.json");
+        Sink sink(output, {}, source->info(), Device::cpu());
+        std::vector<int> shown;
+        for (int due = 0; std::ssize(shown) < kSteps; ++due) {
+            if (due == kFrames || random() % 4 == 0) source->seek(due = int(random() % kFrames));
+            const TraceFrame traced(due);
+            std::shared_ptr<const DecodedFrame> frame = source->poll();
+            if (!frame) frame = source->next();
+            ASSERT_EQ(frame->index, due);
+            sink.write_eyes(*frame, {std::ssize(shown), 0, 1});
+            shown.push_back(due);
+        }
+        sink.finish();
+        trace.finish();
+
+        for (int step = 0; step < kSteps; ++step)
+            EXPECT_EQ(read_still(numbered_or_same(output, step))(0, 0).r, shown[step]);
+        EXPECT_EQ(read_trace(trace.path()).find(kFrameTimeLabel)->samples.size(), shown.size());
+    }
+}
+
+}  // namespace
+}  // namespace midview
