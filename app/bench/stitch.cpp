@@ -50,7 +50,7 @@ void time_stitch(Bench& bench) {
     std::transform(drawn.data(), drawn.data() + kSceneSize.area(), scene.data(), opaque);
 
     std::vector<Image<Rgb>> pictures;
-    std::vector<Photograph> photographs;
+    std::vector<StitchInput> photographs;
     for (const Take& take : kTakes) {
         photograph(scene, take, pictures.emplace_back(kSize, device.staging_memory()));
         photographs.push_back({pictures.back()});

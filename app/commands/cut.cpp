@@ -11,7 +11,6 @@
 #include "media/write/output_file.hpp"
 #include "pipeline/pipeline.hpp"
 #include "tools/cut/grab_cut.hpp"
-#include "tools/cut/matte.hpp"
 
 namespace midview {
 namespace {

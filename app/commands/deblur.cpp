@@ -35,7 +35,7 @@ public:
         require_still_name(output_.path());
         const bool pictured = spread_.empty();
         check_output(output_.path(), pictured ? Arguments{arguments[0], psf_} : arguments);
-        if (pictured) spread_ = pictured_spread(read_still(psf_, kMaxSpreadSide));
+        if (pictured) spread_ = psf_from_picture(read_still(psf_, kMaxPsfSide));
 
         const Image<Rgb> picture = read_still(arguments[0]);
         if (noise_ == 0) {
@@ -48,9 +48,9 @@ public:
 private:
     void assign_psf(std::string_view text) {
         if (text.starts_with(kGaussian)) {
-            spread_ = gaussian_spread(parse_real(text.substr(kGaussian.size()), {kLeastWidth, kMaxGaussianSigma}));
+            spread_ = gaussian_psf(parse_real(text.substr(kGaussian.size()), {kLeastWidth, kMaxGaussianSigma}));
         } else if (text.starts_with(kDisc)) {
-            spread_ = disc_spread(parse_real(text.substr(kDisc.size()), {kLeastWidth, kMaxDiscRadius}));
+            spread_ = disc_psf(parse_real(text.substr(kDisc.size()), {kLeastWidth, kMaxDiscRadius}));
         } else if (is_still_name(std::string(text))) {
             spread_ = {};
         } else {

@@ -10,7 +10,6 @@
 #include "media/write/output_file.hpp"
 #include "pipeline/backend.hpp"
 #include "rig/calibration/calibration.hpp"
-#include "tools/stitch/crop.hpp"
 #include "tools/stitch/stitcher.hpp"
 
 namespace midview {
@@ -69,7 +68,7 @@ private:
     /// The photographs' memory is free again before the panorama is encoded.
     Image<Rgba> stitch(const Arguments& paths) const {
         const std::vector<Image<Rgb>> pictures = read_pictures(paths);
-        const std::vector<Photograph> photographs = with_lenses(pictures);
+        const std::vector<StitchInput> photographs = with_lenses(pictures);
         const Device device = open_device(backend_);
         Stitcher stitcher(device);
         const Panorama panorama = stitcher.stitch(photographs, settings_);
@@ -77,8 +76,8 @@ private:
         return to_host(device, panorama.pixels);
     }
 
-    std::vector<Photograph> with_lenses(const std::vector<Image<Rgb>>& pictures) const {
-        std::vector<Photograph> photographs;
+    std::vector<StitchInput> with_lenses(const std::vector<Image<Rgb>>& pictures) const {
+        std::vector<StitchInput> photographs;
         for (const Image<Rgb>& picture : pictures) {
             std::optional<Lens> lens;
             if (!photographs.empty() && photographs.back().pixels.size() == picture.size()) {

@@ -1,14 +1,15 @@
-// GrabCut (Rother, Kolmogorov and Blake): the subject inside a box, by its colour and, if there is one, its depth.
+// GrabCut (Rother, Kolmogorov and Blake): segments the subject inside a box by its colour and, optionally, its depth.
 #pragma once
 
 #include <memory>
 #include <vector>
 
+#include "core/pool.hpp"
 #include "core/stereo.hpp"
 
 namespace midview {
 
-/// A brush line whose pixels are known to be the subject's or the background's.
+/// A brush stroke that marks its pixels as certainly subject or certainly background.
 struct Stroke {
     struct Point {
         int x = 0;
@@ -21,8 +22,8 @@ struct Stroke {
 };
 
 struct Selection {
-    Rect box;  ///< All that lies outside is background, whatever the strokes say. It may reach past the picture.
-    std::vector<Stroke> strokes = {};  ///< Later ones paint over earlier ones.
+    Rect box;  ///< Everything outside the box is background, whatever the strokes say. It may exceed the picture.
+    std::vector<Stroke> strokes = {};  ///< Later strokes paint over earlier ones.
 };
 
 class GrabCut {
@@ -30,14 +31,18 @@ public:
     explicit GrabCut(const Device& device);
     ~GrabCut();
 
-    /// Queues the work on views in the device's memory. The mask is 255 on the subject and 0 elsewhere, and lasts
-    /// until the next call. `disparity` is the picture's own dense map, within `range`, or else empty.
-    ImageView<const Grey> cut(ImageView<const Rgba> picture, const Selection& selection,
-                              ImageView<const Disparity> disparity = {}, DisparityRange range = {});
+    /// Queues the segmentation and returns a mask that is 255 on the subject and 0 elsewhere. All images lie in the
+    /// device's memory. `disparity` is either empty or the picture's dense map, with values within `range`.
+    SharedImage<Grey> cut(ImageView<const Rgba> picture, const Selection& selection,
+                          ImageView<const Disparity> disparity = {}, DisparityRange range = {});
 
 private:
     class Work;
     std::unique_ptr<Work> work_;
 };
+
+/// Makes the background of `picture` transparent black. Alpha falls off over the subject's outermost pixels, which hold
+/// some of the background's colour. Both views must have the same size and lie in host memory.
+void apply_mask(ImageView<const Grey> mask, ImageView<Rgba> picture);
 
 }  // namespace midview

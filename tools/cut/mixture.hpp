@@ -9,23 +9,24 @@
 
 namespace midview::cutting {
 
-/// Red, green, blue and depth. Without a second eye, depth is 0 everywhere and so says nothing.
+/// A pixel's red, green, blue and depth. Without a second eye, depth is 0 everywhere and so has no effect.
 struct alignas(4) Feature {
     static constexpr int kLength = 4;
     std::uint8_t at[kLength];
 };
 
-inline constexpr int kComponents = 6;  ///< Of each mixture.
+inline constexpr int kComponents = 6;  ///< The number of Gaussians in each mixture.
 inline constexpr int kAllComponents = 2 * kComponents;
 
-/// A pixel's component: the background's come first, and then the subject's.
+/// The index of a pixel's component. The background's components come first, followed by the subject's.
 using Label = std::uint8_t;
 
-MIDVIEW_HD int first_of_side(int component) {
+MIDVIEW_HD int first_of_mixture(int component) {
     return component < kComponents ? 0 : kComponents;
 }
 
-/// Sums of products of a feature that has a 1 appended, in the lower triangle. Integers add up alike in any order.
+/// The sums of the outer products of features with a 1 appended, of which only the lower triangle is used. They are
+/// integers, so the order of the additions does not matter.
 struct Moments {
     static constexpr int kSide = Feature::kLength + 1;
     static constexpr int kCount = Feature::kLength;
@@ -41,11 +42,11 @@ struct Moments {
 struct Gaussian {
     float mean[Feature::kLength];
     float whitening[Feature::kLength][Feature::kLength];  ///< The inverse of the covariance's Cholesky factor.
-    float least_cost;                                     ///< At the mean.
-    float axis[Feature::kLength];                         ///< Of the widest spread.
-    float spread;                                         ///< The variance along it.
+    float min_cost;                                       ///< The cost at the mean.
+    float axis[Feature::kLength];                         ///< The covariance's principal axis.
+    float variance;                                       ///< The variance along that axis.
 
-    /// The negative logarithm of its weight times its density, less a constant.
+    /// Returns the negative logarithm of the component's weight times its density, up to a constant.
     MIDVIEW_HD float cost(Feature feature) const {
         float squares = 0;
         MIDVIEW_UNROLL
@@ -55,7 +56,7 @@ struct Gaussian {
             for (int j = 0; j <= i; ++j) whitened += whitening[i][j] * (float(feature.at[j]) - mean[j]);
             squares += whitened * whitened;
         }
-        return least_cost + squares / 2;
+        return min_cost + squares / 2;
     }
 };
 
@@ -64,6 +65,7 @@ struct Likeliest {
     float cost;
 };
 
+/// Returns the cheapest component for `feature` in the mixture that starts at component `first`.
 MIDVIEW_HD Likeliest likeliest(const Gaussian* gaussians, int first, Feature feature) {
     Likeliest best{first, gaussians[first].cost(feature)};
     for (int component = first + 1; component < first + kComponents; ++component) {
@@ -73,7 +75,8 @@ MIDVIEW_HD Likeliest likeliest(const Gaussian* gaussians, int first, Feature fea
     return best;
 }
 
-/// One call sums one component over a piece of a column, which leaves few atomics.
+/// Accumulates the components' moments. Each thread sums one component over kRows pixels of one column, so that few
+/// atomic additions are needed.
 struct SumMoments {
     static constexpr int kRows = 64;
 
@@ -106,23 +109,24 @@ struct SumMoments {
     }
 };
 
+/// Fits the Gaussians to their moments, with one thread for each component.
 struct FitGaussians {
     static constexpr int kLength = Feature::kLength;
 
     const Moments* moments;
     Gaussian* gaussians;
 
-    /// Returns the logarithm of the factor's determinant.
+    /// Sets the whitening matrix, and returns the logarithm of the Cholesky factor's determinant.
     MIDVIEW_HD static double whiten(const Moments& of, Gaussian& gaussian) {
         // A floor under the variances keeps a flat colour, or a depth that is slightly off, from being decisive.
-        constexpr double kLeastVariance[kLength] = {2, 2, 2, 25};
+        constexpr double kMinVariance[kLength] = {2, 2, 2, 25};
         double factor[kLength][kLength];
         double determinant = 1;
         for (int i = 0; i < kLength; ++i) {
             for (int j = 0; j <= i; ++j) {
                 double rest = of.covariance(i, j);
                 for (int k = 0; k < j; ++k) rest -= factor[i][k] * factor[j][k];
-                factor[i][j] = i == j ? sqrt(rest + kLeastVariance[i]) : rest / factor[j][j];
+                factor[i][j] = i == j ? sqrt(rest + kMinVariance[i]) : rest / factor[j][j];
             }
             determinant *= factor[i][i];
             for (int j = 0; j <= i; ++j) {
@@ -134,7 +138,7 @@ struct FitGaussians {
         return log(determinant);
     }
 
-    /// By power iteration.
+    /// Sets the principal axis and its variance, by power iteration.
     MIDVIEW_HD static void find_axis(const Moments& of, Gaussian& gaussian) {
         float covariance[kLength][kLength];
         for (int i = 0; i < kLength; ++i) {
@@ -148,8 +152,8 @@ struct FitGaussians {
                 for (int j = 0; j < kLength; ++j) next[i] += covariance[i][j] * gaussian.axis[j];
                 squares += next[i] * next[i];
             }
-            gaussian.spread = sqrtf(squares);
-            for (int i = 0; i < kLength; ++i) gaussian.axis[i] = next[i] / gaussian.spread;
+            gaussian.variance = sqrtf(squares);
+            for (int i = 0; i < kLength; ++i) gaussian.axis[i] = next[i] / gaussian.variance;
         }
     }
 
@@ -157,31 +161,32 @@ struct FitGaussians {
         constexpr float kCostIfEmpty = 1e6f;
         const Moments own = moments[component];
         Gaussian gaussian{};
-        gaussian.least_cost = kCostIfEmpty;
+        gaussian.min_cost = kCostIfEmpty;
         if (own.count() > 0) {
             double pixels = 0;
             for (int other = 0; other < kComponents; ++other)
-                pixels += moments[first_of_side(component) + other].count();
+                pixels += moments[first_of_mixture(component) + other].count();
             for (int i = 0; i < kLength; ++i) gaussian.mean[i] = float(own.mean(i));
-            gaussian.least_cost = float(whiten(own, gaussian) - log(own.count() / pixels));
+            gaussian.min_cost = float(whiten(own, gaussian) - log(own.count() / pixels));
             find_axis(own, gaussian);
         }
         gaussians[component] = gaussian;
     }
 };
 
-/// Halves each side's widest component across its axis (Orchard and Bouman), which needs no random start.
+/// Splits each mixture's widest component across its principal axis (Orchard and Bouman). Unlike k-means, this
+/// initialisation needs no random numbers.
 struct SplitWidest {
     ImageView<const Feature> features;
     const Gaussian* gaussians;
-    int count;  ///< Of each side's components so far.
+    int count;  ///< The number of components that each mixture has so far.
     ImageView<Label> labels;
 
     MIDVIEW_HD void operator()(int x, int y) const {
-        const int first = first_of_side(labels(x, y));
+        const int first = first_of_mixture(labels(x, y));
         int widest = first;
         for (int other = first + 1; other < first + count; ++other) {
-            if (gaussians[other].spread > gaussians[widest].spread) widest = other;
+            if (gaussians[other].variance > gaussians[widest].variance) widest = other;
         }
         if (labels(x, y) != widest) return;
         float along = 0;
@@ -192,14 +197,14 @@ struct SplitWidest {
     }
 };
 
-/// Within the side that the pixel is on.
+/// Assigns each pixel to the likeliest component of the mixture that it already belongs to.
 struct AssignComponents {
     ImageView<const Feature> features;
     const Gaussian* gaussians;
     ImageView<Label> labels;
 
     MIDVIEW_HD void operator()(int x, int y) const {
-        labels(x, y) = Label(likeliest(gaussians, first_of_side(labels(x, y)), features(x, y)).component);
+        labels(x, y) = Label(likeliest(gaussians, first_of_mixture(labels(x, y)), features(x, y)).component);
     }
 };
 

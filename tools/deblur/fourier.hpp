@@ -11,7 +11,7 @@ struct alignas(8) Complex {
     float re, im;
 };
 
-/// For images of one size in the device's memory. Both ways work in place, and neither scales.
+/// Transforms images of one size in the device's memory. Both directions work in place, and neither normalises.
 class Fourier {
 public:
     virtual ~Fourier() = default;
@@ -23,7 +23,7 @@ public:
 std::unique_ptr<Fourier> make_fourier(const Device& device, Size size);
 std::unique_ptr<Fourier> make_cuda_fourier(const Device& device, Size size);
 
-/// The next length that both transform quickly.
+/// Returns the smallest length, at least `length`, that both libraries transform quickly.
 int fast_fourier_length(int length);
 
 }  // namespace midview

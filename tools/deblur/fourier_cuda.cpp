@@ -1,4 +1,4 @@
-// cuFFT is some 250 MB, so it is loaded on first use and the program starts without it.
+// cuFFT is about 250 MB, so it is loaded on first use, and the program can start without it.
 #include <cufft.h>
 #include <dlfcn.h>
 
@@ -10,7 +10,7 @@ namespace midview {
 namespace {
 
 class CufftLibrary {
-    /// Never closed, like a library that was linked.
+    /// The handle is never closed, like that of a linked library.
     void* handle_ = open();
 
     static void* open() {

@@ -1,31 +1,37 @@
-// Refines the homographies of all photographs together, so that errors do not add up along a chain or round a circle.
+// Bundle adjustment: refines the homographies of all photos together, so that errors do not accumulate along a chain or
+// around a full circle.
 #pragma once
 
-#include "tools/stitch/link.hpp"
-#include "tools/stitch/optics.hpp"
+#include "tools/stitch/intrinsics.hpp"
+#include "tools/stitch/overlap_graph.hpp"
 
 namespace midview::stitching {
 
-struct Camera {
-    Optics optics;
-    /// The scene's frame is that of the tree's root: x to the right, y down and z ahead.
-    Homography ray_of_direction;
+/// The estimated camera of one photo.
+struct CameraParams {
+    Intrinsics intrinsics;
+    /// Maps a scene direction to a ray of the photo. The scene's frame is that of the spanning tree's root: x points
+    /// right, y down and z ahead.
+    Homography direction_to_ray;
     float focal = 1;  ///< The true focal length, as a multiple of the lens's.
 };
 
 struct Bundle {
-    std::vector<Camera> cameras;  ///< One for each photograph; only those of the tree mean anything.
-    std::vector<Link> links;      ///< Those that agree with the rest.
-    /// Whether one camera turning on the spot explains them. If not, only the homographies between them are known.
-    bool turned = false;
+    std::vector<CameraParams> cameras;  ///< One camera for each photo. Only those in the spanning tree are valid.
+    std::vector<Link> links;            ///< The links that are consistent with the others.
+    /// Whether a camera that only rotated and zoomed explains the photos. If it does not, only the homographies between
+    /// them are meaningful.
+    bool pure_rotation = false;
 
+    /// Returns the homography from the rays of the link's first photo to those of its second.
     Homography rays_between(const Link& link) const {
-        return cameras[link.second].ray_of_direction * cameras[link.first].ray_of_direction.inverse();
+        return cameras[link.second].direction_to_ray * cameras[link.first].direction_to_ray.inverse();
     }
 };
 
-/// With `find_distortion` all lenses get one k1 in place of their own, which is 0 unless the ties clearly call for it.
-Bundle adjust_bundle(std::span<const Optics> optics, std::span<const Link> links, const Tree& tree,
+/// Fits the cameras of the photos in `tree`. With `find_distortion`, one shared k1 replaces every lens's own. That k1
+/// is 0 unless it clearly reduces the residual.
+Bundle adjust_bundle(std::span<const Intrinsics> intrinsics, std::span<const Link> links, const SpanningTree& tree,
                      bool find_distortion);
 
 }  // namespace midview::stitching

@@ -11,23 +11,25 @@ namespace midview::stitching {
 namespace {
 
 constexpr float kTurn = 2 * std::numbers::pi_v<float>;
-/// A cylinder has no room for its poles, so it ends 70 degrees above and below its middle.
-constexpr float kHighest = 2.75f;
-/// A plane draws what lies at depth z larger by 1 / z² along the sweep: at the first of these, nearly three times.
-constexpr float kLeastPleasantDepth = 0.6f;
-constexpr float kLeastDepth = 0.05f;
+/// A cylinder cannot show its poles, so it ends 70 degrees above and below the horizon. This is the tangent of that
+/// angle.
+constexpr float kMaxCylinderHeight = 2.75f;
+/// A plane magnifies a direction of depth z by 1 / z² along the sweep, which is nearly three times at
+/// kMinPreferredDepth. Below kMinDepth a plane is refused.
+constexpr float kMinPreferredDepth = 0.6f;
+constexpr float kMinDepth = 0.05f;
 
-/// A photograph in the scene's frame, or later in the surface's.
+/// A photo's field of view, first in the scene's frame and, after straighten(), in the surface's.
 struct Frustum {
-    int photograph;
-    glm::mat3 direction_of_ray;
-    std::vector<glm::vec3> outline;  ///< As rays.
+    int photo;
+    glm::mat3 ray_to_direction;
+    std::vector<glm::vec3> outline;  ///< The rays along the photo's border.
     float focal;                     ///< In pixels.
 
-    glm::vec3 axis(int index) const { return glm::normalize(direction_of_ray[index]); }
+    glm::vec3 axis(int index) const { return glm::normalize(ray_to_direction[index]); }
 };
 
-/// On the surface, in its units.
+/// A bounding box on the surface, in the surface's units.
 struct Extent {
     glm::vec2 low{INFINITY};
     glm::vec2 high{-INFINITY};
@@ -38,51 +40,52 @@ struct Extent {
     }
 };
 
-Frustum frustum_of(int photograph, const Camera& camera) {
+Frustum frustum_of(int photo, const CameraParams& camera) {
     constexpr int kPointsPerSide = 64;
-    glm::mat3 ray_of_direction;
-    for (int i = 0; i < 9; ++i) ray_of_direction[i % 3][i / 3] = camera.ray_of_direction.m[i / 3][i % 3];
-    Frustum frustum{photograph, glm::inverse(ray_of_direction), {}, camera.focal * camera.optics.lens().focal.x};
-    const glm::vec2 size(camera.optics.size().width, camera.optics.size().height);
+    glm::mat3 direction_to_ray;
+    for (int i = 0; i < 9; ++i) direction_to_ray[i % 3][i / 3] = camera.direction_to_ray.m[i / 3][i % 3];
+    Frustum frustum{photo, glm::inverse(direction_to_ray), {}, camera.focal * camera.intrinsics.lens().focal.x};
+    const glm::vec2 size(camera.intrinsics.size().width, camera.intrinsics.size().height);
     for (int i = 0; i <= kPointsPerSide; ++i) {
         const float t = float(i) / kPointsPerSide;
         for (const glm::vec2 share : {glm::vec2(t, 0), glm::vec2(t, 1), glm::vec2(0, t), glm::vec2(1, t)}) {
-            const Direction ray = camera.optics.ray_of({share.x * size.x - 0.5f, share.y * size.y - 0.5f});
+            const Direction ray = camera.intrinsics.unproject({share.x * size.x - 0.5f, share.y * size.y - 0.5f});
             frustum.outline.emplace_back(ray.x, ray.y, ray.z);
         }
     }
     return frustum;
 }
 
-/// How near any photograph's edge comes to the plane's horizon: 1 for one that lies in the plane, 0 or less past it.
-float least_depth(std::span<const Frustum> frusta) {
+/// Returns the least depth of any photo's border. It is 1 for a photo that lies in the plane, and 0 or less for one
+/// that reaches past the plane's horizon.
+float min_depth(std::span<const Frustum> frusta) {
     float least = 1;
     for (const Frustum& frustum : frusta) {
         for (const glm::vec3& ray : frustum.outline) {
-            least = std::min(least, (frustum.direction_of_ray * ray).z / glm::length(frustum.direction_of_ray[2]));
+            least = std::min(least, (frustum.ray_to_direction * ray).z / glm::length(frustum.ray_to_direction[2]));
         }
     }
     return least;
 }
 
 bool sweeps_vertically(std::span<const Frustum> frusta) {
-    float lead = 0;
-    for (const Frustum& frustum : frusta) lead += std::abs(frustum.axis(2).y) - std::abs(frustum.axis(2).x) * 2;
-    return lead > 0;
+    float votes = 0;
+    for (const Frustum& frustum : frusta) votes += std::abs(frustum.axis(2).y) - std::abs(frustum.axis(2).x) * 2;
+    return votes > 0;
 }
 
-/// People keep a camera level while they turn, so the axis is what stands square to the photographs' level sides
-/// (Brown and Lowe). Those that are plainly rolled have no say.
+/// Returns the axis that the camera rotated about. People keep a camera level while they pan, so the axis is
+/// perpendicular to the photos' level edges (Brown and Lowe). Clearly rolled photos get little weight.
 glm::vec3 axis_of_sweep(std::span<const Frustum> frusta, glm::vec3 axis) {
     constexpr int kRounds = 20;
-    constexpr float kUsualRoll = 0.15f;
-    constexpr float kWeightOfLookingLevel = 0.04f;  // Decides where the sweep is too short to tell.
+    constexpr float kTypicalRoll = 0.15f;
+    constexpr float kLevelPriorWeight = 0.04f;  // This prior settles sweeps that are too short to show an axis.
     for (int round = 0; round < kRounds; ++round) {
         glm::mat3 scatter =
-            glm::mat3(1e-4f) + kWeightOfLookingLevel * glm::outerProduct(frusta[0].axis(2), frusta[0].axis(2));
+            glm::mat3(1e-4f) + kLevelPriorWeight * glm::outerProduct(frusta[0].axis(2), frusta[0].axis(2));
         for (const Frustum& frustum : frusta) {
             for (const glm::vec3 side : {frustum.axis(0), frustum.axis(1)}) {
-                const float roll = glm::dot(side, axis) / kUsualRoll;
+                const float roll = glm::dot(side, axis) / kTypicalRoll;
                 scatter += glm::outerProduct(side, side) / std::pow(1 + roll * roll, 3.0f);
             }
         }
@@ -91,29 +94,30 @@ glm::vec3 axis_of_sweep(std::span<const Frustum> frusta, glm::vec3 axis) {
     return axis;
 }
 
-/// Into the cylinder's frame, which is a mirror image if it is transposed.
-void level(std::span<Frustum> frusta, bool transposed) {
+/// Rotates the frusta into the cylinder's frame (wave correction). A transposed frame is a mirror image.
+void straighten(std::span<Frustum> frusta, bool transposed) {
     const glm::vec3 axis = axis_of_sweep(frusta, transposed ? glm::vec3(1, 0, 0) : glm::vec3(0, 1, 0));
-    const glm::vec3 onward = glm::normalize(glm::cross(axis, {0, 0, 1}));
-    const glm::mat3 frame = glm::transpose(glm::mat3(transposed ? -onward : onward, axis, glm::cross(onward, axis)));
-    for (Frustum& frustum : frusta) frustum.direction_of_ray = frame * frustum.direction_of_ray;
+    const glm::vec3 sideways = glm::normalize(glm::cross(axis, {0, 0, 1}));
+    const glm::mat3 frame =
+        glm::transpose(glm::mat3(transposed ? -sideways : sideways, axis, glm::cross(sideways, axis)));
+    for (Frustum& frustum : frusta) frustum.ray_to_direction = frame * frustum.ray_to_direction;
 }
 
 Extent extent_of(const Frustum& frustum, bool cylinder) {
     const float middle = std::atan2(frustum.axis(2).x, frustum.axis(2).z);
     Extent extent;
     for (const glm::vec3& ray : frustum.outline) {
-        const glm::vec3 d = frustum.direction_of_ray * ray;
+        const glm::vec3 d = frustum.ray_to_direction * ray;
         extent.add(cylinder ? glm::vec2(middle + std::remainder(std::atan2(d.x, d.z) - middle, kTurn),
-                                        std::clamp(d.y / std::hypot(d.x, d.z), -kHighest, kHighest))
+                                        std::clamp(d.y / std::hypot(d.x, d.z), -kMaxCylinderHeight, kMaxCylinderHeight))
                             : glm::vec2(d) / d.z);
     }
     return extent;
 }
 
-/// The angle at which to open the cylinder: in a gap, or else through the middle of the photograph that lies farthest
-/// round, so that the two ends fit together.
-float opening(std::span<const Extent> extents) {
+/// Returns the angle at which to cut the cylinder open. That is in a gap if there is one, and otherwise through the
+/// middle of the photo farthest from the front, so that the two ends fit together.
+float cut_angle(std::span<const Extent> extents) {
     const auto middle = [](const Extent& extent) { return (extent.low.x + extent.high.x) / 2; };
     for (const Extent& extent : extents) {
         const float before = extent.low.x - 1e-4f;
@@ -125,9 +129,9 @@ float opening(std::span<const Extent> extents) {
     return middle(std::ranges::max(extents, {}, [&](const Extent& extent) { return std::abs(middle(extent)); }));
 }
 
-/// The pixels whose centres lie in the extent.
+/// Returns the pixels whose centres lie in the extent.
 Rect pixels_of(const Extent& extent, const Surface& surface) {
-    constexpr float kFar = 1e8f;  // Past every limit, and well within an int.
+    constexpr float kFar = 1e8f;  // This is above every size limit and well within an int.
     const auto pixel = [&](glm::vec2 at) {
         if (surface.transposed) std::swap(at.x, at.y);
         const glm::vec2 exact = at * surface.pixels_per_unit + glm::vec2(surface.origin.x, surface.origin.y);
@@ -137,16 +141,16 @@ Rect pixels_of(const Extent& extent, const Surface& surface) {
     return {low.x, low.y, high.x - low.x, high.y - low.y};
 }
 
-std::vector<Tile> lay_tiles(std::span<const Frustum> frusta, const Surface& surface) {
+std::vector<Tile> place_tiles(std::span<const Frustum> frusta, const Surface& surface) {
     std::vector<Extent> extents;
     for (const Frustum& frustum : frusta) extents.push_back(extent_of(frustum, surface.cylinder));
-    const float start = surface.cylinder ? opening(extents) : 0;
+    const float start = surface.cylinder ? cut_angle(extents) : 0;
 
     std::vector<Tile> tiles;
     for (std::size_t index = 0; index < frusta.size(); ++index) {
-        Tile tile{frusta[index].photograph, {}, {}, frusta[index].focal / surface.pixels_per_unit};
-        const glm::mat3 ray_of_direction = glm::inverse(frusta[index].direction_of_ray);
-        for (int i = 0; i < 9; ++i) tile.ray_of_direction.m[i / 3][i % 3] = ray_of_direction[i % 3][i / 3];
+        Tile tile{frusta[index].photo, {}, {}, frusta[index].focal / surface.pixels_per_unit};
+        const glm::mat3 direction_to_ray = glm::inverse(frusta[index].ray_to_direction);
+        for (int i = 0; i < 9; ++i) tile.direction_to_ray.m[i / 3][i % 3] = direction_to_ray[i % 3][i / 3];
         const int turns = surface.cylinder ? 2 : 0;
         for (int turn = -turns; turn <= turns; ++turn) {
             Extent part = extents[index];
@@ -173,28 +177,28 @@ void require_within_limits(Size size, float scale) {
 
 }  // namespace
 
-Canvas plan_canvas(const Bundle& bundle, std::span<const int> photographs, const StitchSettings& settings) {
+Canvas plan_canvas(const Bundle& bundle, std::span<const int> photos, const StitchSettings& settings) {
     std::vector<Frustum> frusta;
-    for (const int photograph : photographs) frusta.push_back(frustum_of(photograph, bundle.cameras[photograph]));
-    const float depth = least_depth(frusta);
-    if (settings.projection == Projection::planar && depth < kLeastDepth) {
+    for (const int photo : photos) frusta.push_back(frustum_of(photo, bundle.cameras[photo]));
+    const float depth = min_depth(frusta);
+    if (settings.projection == Projection::planar && depth < kMinDepth) {
         throw Error("the photographs sweep too far round to lie on a plane; use --projection cylindrical");
     }
     Surface surface{.pixels_per_unit = frusta.front().focal * settings.scale};
     surface.cylinder = settings.projection == Projection::automatic
-                           ? depth < (bundle.turned ? kLeastPleasantDepth : kLeastDepth)
+                           ? depth < (bundle.pure_rotation ? kMinPreferredDepth : kMinDepth)
                            : settings.projection == Projection::cylindrical;
     if (surface.cylinder) {
-        // A whole number of pixels goes round, so that the ends of a full circle fit together.
+        // The circumference is a whole number of pixels, so that the ends of a full circle fit together.
         surface.pixels_per_unit = std::ceil(surface.pixels_per_unit * kTurn) / kTurn;
         surface.transposed = sweeps_vertically(frusta);
-        level(frusta, surface.transposed);
+        straighten(frusta, surface.transposed);
     } else {
-        // The first photograph's pixels then fall on the panorama's, and lose nothing.
-        surface.origin = enlarged(bundle.cameras[photographs.front()].optics.lens().centre, settings.scale);
+        // This origin aligns the first photo's pixels with the panorama's, so that resampling does not blur them.
+        surface.origin = enlarged(bundle.cameras[photos.front()].intrinsics.lens().centre, settings.scale);
     }
 
-    std::vector<Tile> tiles = lay_tiles(frusta, surface);
+    std::vector<Tile> tiles = place_tiles(frusta, surface);
     Rect all;
     for (const Tile& tile : tiles) all = hull(all, tile.bounds);
     require_within_limits(all.size(), settings.scale);

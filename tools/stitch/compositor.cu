@@ -8,18 +8,19 @@
 namespace midview::stitching {
 namespace {
 
-/// Along a side of a tile, were it square. So seams and blends look the same at any resolution.
+/// The numbers of seam cells and of pixels in the coarsest band along one side of a square tile. Fixed counts make
+/// seams and blends look the same at any resolution.
 constexpr int kSeamCells = 128;
 constexpr int kCoarsestBandPixels = 8;
 
-/// Projects, undistorts and re-exposes in one pass, so that a photograph is interpolated only once.
+/// Projects and undistorts a photo and applies its gain in one pass, so that it is interpolated only once.
 struct Warp {
-    ImageView<const Rgba> photograph;
-    Optics optics;
-    Homography ray_of_direction;
+    ImageView<const Rgba> photo;
+    Intrinsics intrinsics;
+    Homography direction_to_ray;
     Surface surface;
     ToneCurve red, green, blue;
-    int samples;  ///< Along each side of a pixel: several where the photograph is finer than the panorama.
+    int samples;  ///< Samples along each side of a pixel; more than 1 where the photo is finer than the panorama.
     Rect area;    ///< The part of the panorama that the layer covers.
     ImageView<Rgba> layer;
 
@@ -32,8 +33,8 @@ struct Warp {
                 const Point offset = enlarged({float(i), float(j)}, spacing);
                 const Point pixel{float(area.x + x) + offset.x, float(area.y + y) + offset.y};
                 Point at;
-                if (!optics.sees(ray_of_direction * surface.direction_of(pixel), at)) continue;
-                const std::array<float, 3> colour = interpolate<Bicubic>(photograph, at);
+                if (!intrinsics.project(direction_to_ray * surface.direction_of(pixel), at)) continue;
+                const std::array<float, 3> colour = interpolate<Bicubic>(photo, at);
                 for (int c = 0; c < 3; ++c) sum[c] += colour[c];
                 ++seen;
             }
@@ -45,6 +46,7 @@ struct Warp {
     }
 };
 
+/// Copies the layer to the pixels of the panorama that are still transparent.
 struct FillGaps {
     ImageView<const Rgba> layer;
     ImageView<Rgba> panorama;
@@ -56,10 +58,11 @@ struct FillGaps {
 
 }  // namespace
 
-ImageView<const Rgba> Compositor::draw(const Canvas& canvas, std::span<const Shot> shots, std::span<const Gain> gains) {
+SharedImage<Rgba> Compositor::draw(const Canvas& canvas, std::span<const Photo> photos, std::span<const Gain> gains) {
     const TraceScope scope(device_, "composite");
-    const ImageView<Rgba> panorama = panorama_.resize(device_, canvas.size);
-    fill_bytes(device_, panorama_, 0);
+    SharedImage<Rgba> result;
+    const ImageView<Rgba> panorama = result.allocate(panoramas_, device_, canvas.size);
+    device_.fill_bytes(panorama.data, 0, canvas.size.area() * sizeof(Rgba));
     for (auto tile = canvas.tiles.begin(); tile != canvas.tiles.end(); ++tile) {
         const int side = int(std::sqrt(tile->bounds.size().area()));
         const int levels = std::max(1, std::ilogb(side / kCoarsestBandPixels + 1));
@@ -67,25 +70,27 @@ ImageView<const Rgba> Compositor::draw(const Canvas& canvas, std::span<const Sho
         for (auto earlier = canvas.tiles.begin(); earlier != tile; ++earlier) {
             shared = hull(shared, within(tile->bounds, earlier->bounds));
         }
-        const bool meets = !shared.size().empty();
-        const Rect joint = meets ? within(whole(canvas.size), grown(shared, Blender::reach(levels))) : Rect{};
-        const Rect area = hull(tile->bounds, joint);
+        const bool overlaps = !shared.size().empty();
+        const Rect blend_area = overlaps ? within(whole(canvas.size), grown(shared, Blender::reach(levels))) : Rect{};
+        const Rect area = hull(tile->bounds, blend_area);
 
-        const Shot& shot = shots[tile->photograph];
-        const Gain& gain = gains[tile->photograph];
-        const int samples = int(tile->density + 0.7f);  // A cubic bears a little shrinking without aliasing.
+        const Photo& photo = photos[tile->photo];
+        const Gain& gain = gains[tile->photo];
+        const int samples =
+            int(tile->density + 0.7f);  // Bicubic sampling tolerates slight downscaling without aliasing.
         const ImageView<Rgba> layer = layer_.resize(device_, area.size());
-        for_each_pixel(device_, area.size(),
-                       Warp{shot.pixels(), shot.optics, tile->ray_of_direction, canvas.surface, ToneCurve(gain[0]),
-                            ToneCurve(gain[1]), ToneCurve(gain[2]), std::max(samples, 1), area, layer});
-        if (meets) {
-            const ImageView<const Rgba> fresh = layer.crop(moved(joint, -area.x, -area.y));
-            const Seam seam = seams_.find(panorama.crop(joint), fresh, side / kSeamCells);
-            blender_.blend(fresh, seam, levels, panorama.crop(joint));
+        for_each_pixel(
+            device_, area.size(),
+            Warp{photo.pixels(), photo.intrinsics, tile->direction_to_ray, canvas.surface, ToneCurve(gain[0]),
+                 ToneCurve(gain[1]), ToneCurve(gain[2]), std::max(samples, 1), area, layer});
+        if (overlaps) {
+            const ImageView<const Rgba> added = layer.crop(moved(blend_area, -area.x, -area.y));
+            const Seam seam = seams_.find(panorama.crop(blend_area), added, side / kSeamCells, seam_weights_);
+            blender_.blend(added, seam, levels, panorama.crop(blend_area));
         }
         for_each_pixel(device_, area.size(), FillGaps{layer, panorama.crop(area)});
     }
-    return panorama;
+    return result;
 }
 
 }  // namespace midview::stitching

@@ -1,4 +1,4 @@
-// Draws the photographs on the canvas one after another, each joined to what is there already.
+// Compositing: warps the photos onto the canvas one at a time, and blends each into the panorama so far.
 #pragma once
 
 #include "tools/stitch/blender.hpp"
@@ -11,15 +11,16 @@ class Compositor {
 public:
     explicit Compositor(const Device& device) : device_(device), seams_(device), blender_(device) {}
 
-    /// Queues the work. The panorama is transparent black where no photograph reaches, and lasts until the next call.
-    ImageView<const Rgba> draw(const Canvas& canvas, std::span<const Shot> shots, std::span<const Gain> gains);
+    /// Queues the drawing and returns the panorama, which is transparent black where no photo reaches.
+    SharedImage<Rgba> draw(const Canvas& canvas, std::span<const Photo> photos, std::span<const Gain> gains);
 
 private:
     Device device_;
     SeamFinder seams_;
     Blender blender_;
     Image<Rgba> layer_;
-    Image<Rgba> panorama_;
+    Image<float> seam_weights_;
+    ImagePool<Rgba> panoramas_;
 };
 
 }  // namespace midview::stitching

@@ -10,7 +10,8 @@ namespace {
 constexpr int kBlocksPerSide = 24;
 constexpr int kBlocks = kBlocksPerSide * kBlocksPerSide;
 
-/// A team a block of the first photograph, which shares out a lattice of samples.
+/// Sums an overlap's colours, with one team for each block of the first photo. The lanes divide a grid of samples among
+/// them and skip the clipped ones.
 struct SumBlocks {
     static constexpr int kSamplesPerSide = 8;
     static constexpr float kClipped = 250;
@@ -32,7 +33,7 @@ struct SumBlocks {
             const int row = block / kBlocksPerSide * kSamplesPerSide + i / kSamplesPerSide;
             const Point at{float(column * first.width) * kShare, float(row * first.height) * kShare};
             Point found;
-            if (!transfer.finds(at, found)) continue;
+            if (!transfer.map(at, found)) continue;
             const auto a = interpolate<Bilinear>(first, at), b = interpolate<Bilinear>(second, found);
             if (clipped(a) || clipped(b)) continue;
             for (int c = 0; c < 3; ++c) {
@@ -48,17 +49,17 @@ struct SumBlocks {
     }
 };
 
-/// The logarithm of how much brighter the second photograph is. It is the blocks' median, which something that moved
-/// does not sway, weighted by their light.
+/// Returns the logarithm of the second photo's brightness relative to the first's. It is the median of the blocks'
+/// ratios, weighted by their brightness, so moving objects do not bias it.
 float log_ratio(std::span<const BlockSums> blocks, int channel) {
     // A channel that is nearly black follows the other two instead of its own noise.
-    const auto light = [channel](const int(&sums)[3]) {
+    const auto brightness = [channel](const int(&sums)[3]) {
         return float(sums[channel]) + 0.02f * float(sums[0] + sums[1] + sums[2]);
     };
     std::vector<std::pair<float, float>> ratios;
     float total = 0;
     for (const BlockSums& block : blocks) {
-        const float first = light(block.first), second = light(block.second);
+        const float first = brightness(block.first), second = brightness(block.second);
         if (first == 0 || second == 0) continue;
         total += ratios.emplace_back(second / first, first + second).second;
     }
@@ -70,7 +71,8 @@ float log_ratio(std::span<const BlockSums> blocks, int channel) {
     return 0;
 }
 
-/// Each link in turn draws its two ends a little together, which keeps the sum at 0 and shares a circle's error out.
+/// Solves for the logarithms of the gains by relaxation. Each link in turn moves its two photos a little towards
+/// agreement, which keeps the sum at 0 and spreads the error around a loop.
 std::vector<float> log_gains(std::size_t count, std::span<const Link> links, std::span<const float> log_ratios) {
     std::vector<float> gains(count);
     for (std::size_t sweep = 0; sweep < 8 * count * count; ++sweep) {
@@ -85,26 +87,26 @@ std::vector<float> log_gains(std::size_t count, std::span<const Link> links, std
 
 }  // namespace
 
-std::vector<Gain> match_exposures(const Device& device, std::span<const Shot> shots, const Bundle& bundle,
-                                  Readback<BlockSums>& room) {
+std::vector<Gain> match_exposures(const Device& device, std::span<const Photo> photos, const Bundle& bundle,
+                                  Readback<BlockSums>& block_sums) {
     const TraceScope scope(device, "exposure");
     const std::vector<Link>& links = bundle.links;
-    BlockSums* blocks = room.prepare(device, int(links.size()) * kBlocks);
+    BlockSums* blocks = block_sums.prepare(device, int(links.size()) * kBlocks);
     for (std::size_t i = 0; i < links.size(); ++i) {
-        const Shot &first = shots[links[i].first], &second = shots[links[i].second];
-        const Transfer transfer{first.optics, bundle.rays_between(links[i]), second.optics};
+        const Photo &first = photos[links[i].first], &second = photos[links[i].second];
+        const Transfer transfer{first.intrinsics, bundle.rays_between(links[i]), second.intrinsics};
         for_each_team(device, kBlocks, SumBlocks{first.pixels(), second.pixels(), transfer, blocks + i * kBlocks});
     }
-    room.send(device);
-    const std::span<const BlockSums> sums = room.receive();
+    block_sums.send(device);
+    const std::span<const BlockSums> sums = block_sums.receive();
 
-    std::vector<Gain> gains(shots.size());
+    std::vector<Gain> gains(photos.size());
     std::vector<float> ratios(links.size());
     for (int channel = 0; channel < 3; ++channel) {
         for (std::size_t i = 0; i < links.size(); ++i)
             ratios[i] = log_ratio(sums.subspan(i * kBlocks, kBlocks), channel);
-        const std::vector<float> logs = log_gains(shots.size(), links, ratios);
-        for (std::size_t shot = 0; shot < shots.size(); ++shot) gains[shot][channel] = std::exp(logs[shot]);
+        const std::vector<float> logs = log_gains(photos.size(), links, ratios);
+        for (std::size_t photo = 0; photo < photos.size(); ++photo) gains[photo][channel] = std::exp(logs[photo]);
     }
     return gains;
 }

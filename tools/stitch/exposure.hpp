@@ -1,19 +1,19 @@
-// Evens out exposure and white balance between photographs.
+// Gain compensation, which equalises exposure and white balance between photos.
 #pragma once
 
 #include <algorithm>
 
 #include "core/readback.hpp"
 #include "tools/stitch/bundle.hpp"
-#include "tools/stitch/shot.hpp"
+#include "tools/stitch/photo.hpp"
 
 namespace midview::stitching {
 
-/// For red, green and blue.
+/// The factors for red, green and blue.
 using Gain = std::array<float, 3>;
 
-/// A gain with a shoulder, like a camera's own: white stays white, so that a brightened photograph keeps its
-/// highlights and the blown-out sky of a darkened one does not turn grey.
+/// A gain with a shoulder, like a camera's own tone curve. White stays white, so a brightened photo keeps its
+/// highlights and the clipped sky of a darkened one does not turn grey.
 class ToneCurve {
 public:
     explicit ToneCurve(float gain)
@@ -34,14 +34,15 @@ private:
     float bend_;
 };
 
-/// The sums of one part of an overlap in both photographs.
+/// The channel sums of one block of an overlap, in each of its two photos.
 struct BlockSums {
     int first[3];
     int second[3];
 };
 
-/// One for each shot, under which the overlaps agree; their product is 1. Waits for the device.
-std::vector<Gain> match_exposures(const Device& device, std::span<const Shot> shots, const Bundle& bundle,
-                                  Readback<BlockSums>& room);
+/// Returns one gain for each photo, such that the overlaps agree and the gains' product is 1. It waits for the device.
+/// `block_sums` is scratch storage.
+std::vector<Gain> match_exposures(const Device& device, std::span<const Photo> photos, const Bundle& bundle,
+                                  Readback<BlockSums>& block_sums);
 
 }  // namespace midview::stitching

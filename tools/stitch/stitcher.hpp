@@ -1,45 +1,72 @@
-// Joins overlapping photographs, given in any order and of any sizes, into a panorama.
+// Stitches overlapping photos, given in any order and at any sizes, into a panorama.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "core/camera.hpp"
 #include "core/colour.hpp"
-#include "core/image.hpp"
-#include "tools/stitch/settings.hpp"
+#include "core/parameters.hpp"
+#include "core/pool.hpp"
 
 namespace midview {
 
-struct Photograph {
-    ImageView<const Rgb> pixels;    ///< In host memory; pinned memory uploads faster.
-    std::optional<Lens> lens = {};  ///< From a calibration.
+inline constexpr std::size_t kMaxPhotographs = 64;
+inline constexpr std::size_t kMaxPhotographPixels = 1'000'000'000;  ///< The limit for all photos together.
+inline constexpr int kMaxPanoramaSide = 32768;
+inline constexpr std::size_t kMaxPanoramaPixels = 250'000'000;
+
+enum class Projection {
+    automatic,  ///< Planar, unless that would stretch a photo badly.
+    planar,
+    cylindrical,
+};
+
+struct StitchSettings {
+    Projection projection = Projection::automatic;
+    float scale = 1;
+    /// The distortion of photos that have no lens, with radii in half diagonals. If it is absent, k1 is measured.
+    std::optional<Distortion> distortion = {};
+    bool match_exposure = true;
+
+    void declare(Parameters& parameters);
+    bool operator==(const StitchSettings&) const = default;
+};
+
+struct StitchInput {
+    ImageView<const Rgb> pixels;    ///< The pixels lie in host memory. Pinned memory uploads faster.
+    std::optional<Lens> lens = {};  ///< The lens from a calibration, if there is one.
 };
 
 struct Panorama {
-    /// In the device's memory, and transparent black where no photograph reaches.
-    ImageView<const Rgba> pixels;
-    Projection projection;      ///< Never `automatic`.
-    float measured_k1;          ///< The distortion that was found and removed, if it was left to be measured.
-    std::vector<int> left_out;  ///< The photographs that overlap none of those in it.
+    /// The pixels lie in the device's memory, and are transparent black where no photo reaches.
+    SharedImage<Rgba> pixels;
+    Projection projection;      ///< The projection that was used, which is never `automatic`.
+    float measured_k1;          ///< The distortion that was measured and removed, or else 0.
+    std::vector<int> left_out;  ///< The indices of the photos that overlap none of those in the panorama.
 };
 
-/// Throws an Error if that many photographs, with that many pixels in all, pass the limits.
-void require_stitchable(std::size_t photographs, std::size_t pixels);
+/// Throws an Error if `photos` photos with `pixels` pixels in all exceed the limits.
+void require_stitchable(std::size_t photos, std::size_t pixels);
 
-/// Keeps its device memory from one panorama to the next.
+/// A Stitcher reuses its device memory from one panorama to the next.
 class Stitcher {
 public:
     explicit Stitcher(const Device& device);
     ~Stitcher();
 
-    /// Waits for the registration and queues the drawing; the pixels last until the next call. Throws an Error if no
-    /// two photographs overlap, or past a limit of settings.hpp before allocating for it.
-    Panorama stitch(std::span<const Photograph> photographs, const StitchSettings& settings = {});
+    /// Waits for the registration and queues the drawing. Throws an Error if no two photos overlap, or if a limit is
+    /// exceeded; limits are checked before the memory is allocated.
+    Panorama stitch(std::span<const StitchInput> inputs, const StitchSettings& settings = {});
 
 private:
     class Work;
     std::unique_ptr<Work> work_;
 };
+
+/// Returns the largest rectangle that holds no transparent pixel. The picture must be in host memory.
+Rect largest_opaque_rect(ImageView<const Rgba> picture);
 
 }  // namespace midview

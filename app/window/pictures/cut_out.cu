@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/for_each_pixel.hpp"
-#include "tools/cut/matte.hpp"
 
 namespace midview {
 namespace {
@@ -79,8 +78,7 @@ const Scene& CutOut::set_off(const Scene& scene, const ViewBox& box) {
 
     const DisparityPair& maps = scene.disparity;
     const Image<Disparity> map = to_host(device_, maps.left);
-    const ImageView<const Grey> mask =
-        cutter_.cut(scene.pair.left, {box_in_left_eye(box, map)}, maps.left, scene.range);
+    const SharedImage<Grey> mask = cutter_.cut(scene.pair.left, {box_in_left_eye(box, map)}, maps.left, scene.range);
     const Size size = mask.size();
     for_each_pixel(
         device_, size,

@@ -15,9 +15,9 @@ using ::testing::Not;
 class StitchCommand : public ::testing::Test {
 protected:
     StitchCommand() {
-        write_still(left, stitching::Take{}.photograph());
-        write_still(right, stitching::Take{.pan = 20}.photograph());
-        write_still(stray, stitching::Take{.pan = 140}.photograph());
+        write_still(left, stitching::TestCamera{}.photograph());
+        write_still(right, stitching::TestCamera{.pan = 20}.photograph());
+        write_still(stray, stitching::TestCamera{.pan = 140}.photograph());
     }
 
     Outcome stitch(std::vector<std::string> words) const {
@@ -52,8 +52,8 @@ TEST_F(StitchCommand, CropsAndScalesIntoAnyFormat) {
 }
 
 TEST_F(StitchCommand, ACalibrationSaysWhatADistortionDoes) {
-    write_still(left, stitching::Take{.k1 = -0.1f}.photograph());
-    write_still(right, stitching::Take{.pan = 20, .k1 = -0.1f}.photograph());
+    write_still(left, stitching::TestCamera{.k1 = -0.1f}.photograph());
+    write_still(right, stitching::TestCamera{.pan = 20, .k1 = -0.1f}.photograph());
     ASSERT_EQ(stitch({left, right, "--distortion", "-0.1"}).exit_code, 0);
     const Image<Rgb> by_distortion = read_still(output);
     write_file(folder / "camera.yaml",

@@ -12,7 +12,7 @@
 namespace midview {
 namespace {
 
-/// Cut from a larger scene, so that light from outside has spread into it as in a photograph.
+/// The photograph is cropped from a larger scene, so that light from outside has spread into it, as in a real one.
 constexpr Rect kPhotograph{30, 24, 257, 171};
 
 const Image<Rgb>& scene() {
@@ -24,12 +24,12 @@ const Image<Rgb>& scene() {
     return picture;
 }
 
-Image<Rgb> photograph(const PointSpread& spread, double noise) {
+Image<Rgb> photograph(const PointSpread& psf, double noise) {
     const auto as_mat = [](const auto& image, int type) {
         return cv::Mat(image.height(), image.width(), type, const_cast<void*>(static_cast<const void*>(image.data())));
     };
     cv::Mat kernel, light, grain(scene().height(), scene().width(), CV_32FC3);
-    cv::flip(as_mat(spread, CV_32F), kernel, -1);  // filter2D correlates.
+    cv::flip(as_mat(psf, CV_32F), kernel, -1);  // filter2D correlates.
     cv::filter2D(as_mat(scene(), CV_8UC3), light, CV_32F, kernel);
     cv::RNG(1).fill(grain, cv::RNG::NORMAL, 0, noise);
     Image<Rgb> whole(scene().size());
@@ -37,19 +37,19 @@ Image<Rgb> photograph(const PointSpread& spread, double noise) {
     return to_host(Device::cpu(), whole.view().crop(kPhotograph));
 }
 
-/// A hooked streak, which is not the same when mirrored.
+/// Returns a hooked streak, which differs from its mirror image.
 PointSpread shake() {
-    return pictured_spread(make_image({9, 9}, [](int x, int y) {
+    return psf_from_picture(make_image({9, 9}, [](int x, int y) {
         return (y == 4 && x > 0) || (x == 8 && y > 4) ? Rgb{255, 255, 255} : Rgb{};
     }));
 }
 
 class Deblur : public OnEachDevice {
 protected:
-    /// In dB, over a part of the photograph.
-    double gain(const PointSpread& spread, Rect part = {0, 0, kPhotograph.width, kPhotograph.height}) const {
-        const Image<Rgb> blurred = photograph(spread, 1);
-        const Image<Rgb> sharpened = deblur(device, blurred, spread, estimate_noise(blurred));
+    /// Returns the gain in PSNR, in dB, over a part of the photograph.
+    double gain(const PointSpread& psf, Rect part = {0, 0, kPhotograph.width, kPhotograph.height}) const {
+        const Image<Rgb> blurred = photograph(psf, 1);
+        const Image<Rgb> sharpened = deblur(device, blurred, psf, estimate_noise(blurred));
         const auto truth = scene().view().crop(kPhotograph).crop(part);
         return psnr(sharpened.view().crop(part), truth) - psnr(blurred.view().crop(part), truth);
     }
@@ -57,33 +57,33 @@ protected:
 ON_EACH_DEVICE(Deblur);
 
 TEST_P(Deblur, RegainsDetailFromEachKindOfBlur) {
-    const double from_gaussian = gain(gaussian_spread(2));
+    const double from_gaussian = gain(gaussian_psf(2));
     RecordProperty("dB", std::to_string(from_gaussian));
     EXPECT_GT(from_gaussian, 2);
-    EXPECT_GT(gain(disc_spread(4)), 3);
+    EXPECT_GT(gain(disc_psf(4)), 3);
     EXPECT_GT(gain(shake()), 5);
 }
 
 TEST_P(Deblur, BordersGainToo) {
-    EXPECT_GT(gain(disc_spread(4), {0, kPhotograph.height - 8, kPhotograph.width, 8}), 1);
-    EXPECT_GT(gain(disc_spread(4), {0, 0, 8, kPhotograph.height}), 1);
+    EXPECT_GT(gain(disc_psf(4), {0, kPhotograph.height - 8, kPhotograph.width, 8}), 1);
+    EXPECT_GT(gain(disc_psf(4), {0, 0, 8, kPhotograph.height}), 1);
 }
 
-TEST_P(Deblur, UnlikeSidesDoNotRing) {
+TEST_P(Deblur, DifferentOppositeSidesDoNotRing) {
     for (const Size size : {Size{1, 1}, Size{3, 90}, Size{97, 61}}) {
         const auto ramp = make_image(size, [](int x, int y) { return Rgb{Grey(20 + 2 * x), Grey(20 + 2 * y), 200}; });
-        EXPECT_GT(psnr(deblur(device, ramp, gaussian_spread(2), 1), ramp), 48);
+        EXPECT_GT(psnr(deblur(device, ramp, gaussian_psf(2), 1), ramp), 48);
     }
 }
 
 TEST(DeblurNoise, IsMeasuredFromTheBlurredPicture) {
     for (const double noise : {1.0, 4.0}) {
-        EXPECT_NEAR(estimate_noise(photograph(gaussian_spread(2), noise)), noise, 0.15 * noise);
+        EXPECT_NEAR(estimate_noise(photograph(gaussian_psf(2), noise)), noise, 0.15 * noise);
     }
 }
 
-TEST(PicturedSpread, RefusesABlackPicture) {
-    EXPECT_THROW(pictured_spread(make_image({5, 5}, [](int, int) { return Rgb{}; })), Error);
+TEST(PsfFromPicture, RefusesABlackPicture) {
+    EXPECT_THROW(psf_from_picture(make_image({5, 5}, [](int, int) { return Rgb{}; })), Error);
 }
 
 }  // namespace

@@ -1,14 +1,12 @@
-#include "tools/stitch/stitcher.hpp"
-
 #include <gmock/gmock.h>
-
 #include <opencv2/imgproc.hpp>
 
 #include "core/error.hpp"
 #include "media/demo/demo_scene.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/images.hpp"
 #include "tests/tools/stitch/sweep.hpp"
-#include "tools/stitch/crop.hpp"
+#include "tools/stitch/stitcher.hpp"
 
 namespace midview::stitching {
 namespace {
@@ -22,20 +20,20 @@ struct Stitched : Panorama {
 
 Stitched stitch_on(const Device& device, const std::vector<Image<Rgb>>& pictures, const StitchSettings& settings = {},
                    std::optional<Lens> lens = {}) {
-    std::vector<Photograph> photographs;
+    std::vector<StitchInput> photographs;
     for (const Image<Rgb>& picture : pictures) photographs.push_back({picture, lens});
     Stitcher stitcher(device);
     const Panorama panorama = stitcher.stitch(photographs, settings);
     return {panorama, to_host(device, panorama.pixels)};
 }
 
-std::vector<Image<Rgb>> shoot(const std::vector<Take>& takes) {
+std::vector<Image<Rgb>> shoot(const std::vector<TestCamera>& sweep) {
     std::vector<Image<Rgb>> pictures;
-    for (const Take& take : takes) pictures.push_back(take.photograph());
+    for (const TestCamera& camera : sweep) pictures.push_back(camera.photograph());
     return pictures;
 }
 
-/// The panorama's pixels against the truth's, with the best of the whole-pixel offsets near `expected`.
+/// Returns the panorama's PSNR against `truth`, at the best whole-pixel offset near `expected`.
 double psnr_against(const Image<Rgb>& truth, const Image<Rgba>& panorama, Point expected) {
     double best = 0;
     for (int i = 0; i < 9; ++i) {
@@ -55,7 +53,7 @@ double psnr_against(const Image<Rgb>& truth, const Image<Rgba>& panorama, Point 
     return best;
 }
 
-/// The quadrilateral, clockwise from its top left, as a picture of that size.
+/// Warps a quadrilateral, whose corners run clockwise from its top left, to a picture of the given size.
 Image<Rgb> warped_crop(Image<Rgb>& picture, const std::vector<cv::Point2f>& corners, Size size, double gain) {
     const auto right = float(size.width - 1), bottom = float(size.height - 1);
     const std::vector<cv::Point2f> frame{{0, 0}, {right, 0}, {right, bottom}, {0, bottom}};
@@ -67,10 +65,11 @@ Image<Rgb> warped_crop(Image<Rgb>& picture, const std::vector<cv::Point2f>& corn
     return crop;
 }
 
-/// Of a planar panorama that reaches equally far to either side, against one wide photograph without distortion.
+/// Returns the PSNR of a planar panorama that reaches equally far to either side, against one wide photo without
+/// distortion.
 double psnr_of_pan(const Image<Rgba>& panorama) {
-    return psnr_against(Take{.size = {round_up(panorama.width(), 2), round_up(panorama.height(), 2)}}.photograph(),
-                        panorama, {});
+    return psnr_against(
+        TestCamera{.size = {round_up(panorama.width(), 2), round_up(panorama.height(), 2)}}.photograph(), panorama, {});
 }
 
 using Stitching = OnEachDevice;
@@ -101,20 +100,20 @@ TEST_P(Stitching, TheOrderDoesNotMatter) {
 }
 
 TEST_P(Stitching, TakesRollZoomAndOtherSizes) {
-    const Take middle{.focal = 240, .size = {260, 200}};
-    const Image<Rgb> wide = Take{.focal = middle.focal, .size = {760, 600}}.photograph();
-    const std::vector<Take> takes{{.roll = 50},
-                                  {.roll = 180, .size = {180, 240}},
-                                  {.roll = -10, .focal = 390},
-                                  {.focal = 170, .size = {200, 150}},
-                                  {.focal = 560}};
-    for (Take take : takes) {
-        take.pan = 22;
-        const Image<Rgba> result = stitch_on(device, shoot({middle, take}), {Projection::planar}).picture;
+    const TestCamera middle{.focal = 240, .size = {260, 200}};
+    const Image<Rgb> wide = TestCamera{.focal = middle.focal, .size = {760, 600}}.photograph();
+    const std::vector<TestCamera> sweep{{.roll = 50},
+                                        {.roll = 180, .size = {180, 240}},
+                                        {.roll = -10, .focal = 390},
+                                        {.focal = 170, .size = {200, 150}},
+                                        {.focal = 560}};
+    for (TestCamera camera : sweep) {
+        camera.pan = 22;
+        const Image<Rgba> result = stitch_on(device, shoot({middle, camera}), {Projection::planar}).picture;
         int top = 0;
         while (result(0, top).a == 0) ++top;
         EXPECT_GT(result.width(), middle.size.width + 20);
-        EXPECT_GT(psnr_against(wide, result, {250, float(200 - top)}), 28) << take.roll << " " << take.focal;
+        EXPECT_GT(psnr_against(wide, result, {250, float(200 - top)}), 28) << camera.roll << " " << camera.focal;
     }
 }
 
@@ -123,15 +122,15 @@ TEST_P(Stitching, MeasuresADistortionOrTakesItAsGiven) {
     const auto pictures = shoot({{.pan = -20, .k1 = kBarrel}, {.k1 = kBarrel}, {.pan = 20, .k1 = kBarrel}});
     EXPECT_NEAR(stitch_on(device, pictures).measured_k1, kBarrel, 0.005);
     EXPECT_GT(psnr_of_pan(stitch_on(device, pictures, {.distortion = Distortion{kBarrel}}).picture), 34);
-    EXPECT_GT(psnr_of_pan(stitch_on(device, pictures, {}, Take{.k1 = kBarrel}.optics().lens()).picture), 34);
+    EXPECT_GT(psnr_of_pan(stitch_on(device, pictures, {}, TestCamera{.k1 = kBarrel}.intrinsics().lens()).picture), 34);
     EXPECT_LT(psnr_of_pan(stitch_on(device, pictures, {.distortion = Distortion{}}).picture), 28);
 }
 
 TEST_P(Stitching, AFullCircleClosesOnACylinder) {
-    std::vector<Take> takes;  // None looks straight back, where the made-up world has a join of its own.
+    std::vector<TestCamera> sweep;  // None looks straight back, where the synthetic world has a seam of its own.
     for (int i = 0; i < 8; ++i)
-        takes.push_back({.pan = float(i * 3 % 8) * 45 + 20, .tilt = 8, .focal = 170, .k1 = -0.08f});
-    const Stitched result = stitch_on(device, shoot(takes));
+        sweep.push_back({.pan = float(i * 3 % 8) * 45 + 20, .tilt = 8, .focal = 170, .k1 = -0.08f});
+    const Stitched result = stitch_on(device, shoot(sweep));
     EXPECT_THAT(result.left_out, IsEmpty());
     EXPECT_EQ(result.projection, Projection::cylindrical);
     EXPECT_NEAR(result.picture.width(), 360 * kDegree * 170, 3);
@@ -145,7 +144,7 @@ TEST_P(Stitching, AFullCircleClosesOnACylinder) {
     EXPECT_GT(across_the_ends, least_alike - 2);
 }
 
-TEST_P(Stitching, WhatMovedIsThereWhollyOrNotAtAll) {
+TEST_P(Stitching, AMovingObjectAppearsWholeOrNotAtAll) {
     auto pictures = shoot({{}, {.pan = 20}});
     for (const Rect thing : {Rect{105, 20, 60, 30}, Rect{150, 70, 60, 30}, Rect{175, 125, 60, 30}}) {
         for (int i = 0; i < int(thing.size().area()); ++i) {
@@ -174,15 +173,15 @@ TEST_P(Stitching, LeavesOutWhatOverlapsNothing) {
 }
 
 TEST_P(Stitching, APhotographGivenTwiceComesBackUnchanged) {
-    const Image<Rgb> original = Take{}.photograph();
+    const Image<Rgb> original = TestCamera{}.photograph();
     EXPECT_TRUE(same_pixels(stitch_on(device, shoot({{}, {}})).picture,
                             make_image(original.size(), [&](int x, int y) { return opaque(original(x, y)); })));
 }
 
 TEST(Stitcher, RefusesTooMuchBeforeReadingAPixel) {
     Stitcher stitcher(Device::cpu());
-    EXPECT_THROW(stitcher.stitch(std::vector(kMaxPhotographs + 1, Photograph{{nullptr, 9, 9, 9}})), Error);
-    EXPECT_THROW(stitcher.stitch(std::vector(15, Photograph{{nullptr, 8192, 8192, 8192}})), Error);
+    EXPECT_THROW(stitcher.stitch(std::vector(kMaxPhotographs + 1, StitchInput{{nullptr, 9, 9, 9}})), Error);
+    EXPECT_THROW(stitcher.stitch(std::vector(15, StitchInput{{nullptr, 8192, 8192, 8192}})), Error);
 }
 
 TEST(Stitcher, CudaAgreesWithTheCpu) {
@@ -193,6 +192,17 @@ TEST(Stitcher, CudaAgreesWithTheCpu) {
                        stitch_on(Device::cpu(), pictures, {projection}).picture),
                   45);
     }
+}
+
+Rect largest_in(const std::vector<std::string>& rows) {
+    return largest_opaque_rect(make_image({int(rows[0].size()), int(rows.size())},
+                                          [&](int x, int y) { return rows[y][x] == '#' ? opaque({}) : Rgba{}; }));
+}
+
+TEST(LargestOpaqueRect, AvoidsRaggedEdgesAndHoles) {
+    EXPECT_EQ(largest_in({"..##...", ".######", "#######", "##.###."}), (Rect{1, 1, 6, 2}));
+    EXPECT_EQ(largest_in({"##", "##"}), (Rect{0, 0, 2, 2}));
+    EXPECT_EQ(largest_in({".."}), Rect{});
 }
 
 }  // namespace

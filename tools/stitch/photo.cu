@@ -1,4 +1,4 @@
-#include "tools/stitch/shot.hpp"
+#include "tools/stitch/photo.hpp"
 
 #include <algorithm>
 
@@ -7,8 +7,9 @@
 namespace midview::stitching {
 namespace {
 
-/// Of level 0. Hundreds of ties, each good to a tenth of a pixel there, place a photograph of any size well enough.
-constexpr float kMostPixels = 700'000;
+/// The largest area of level 0. Hundreds of matches, each accurate to a tenth of a pixel there, place a photo of any
+/// size well enough.
+constexpr float kMaxLevelPixels = 700'000;
 constexpr int kWantedCorners = 2000;
 
 struct AddAlpha {
@@ -41,25 +42,25 @@ struct ShrinkToGrey {
 
 }  // namespace
 
-void Shot::load(const Device& device, ImageView<const Rgb> on_host, Image<Rgb>& staging) {
+void Photo::load(const Device& device, ImageView<const Rgb> on_host, Image<Rgb>& staging) {
     const Size size = on_host.size();
     copy(device, on_host, staging.resize(device, size));
     for_each_pixel(device, size, AddAlpha{staging, pixels_.resize(device, size)});
-    for (Search& search : searches_) search.features.reset();
+    for (LevelStorage& level : levels_) level.features.reset();
 }
 
-Level Shot::level(const Device& device, int index) {
-    const float first_step = std::max(1.0f, std::sqrt(float(pixels_.size().area()) / kMostPixels));
+Level Photo::level(const Device& device, int index) {
+    const float first_step = std::max(1.0f, std::sqrt(float(pixels_.size().area()) / kMaxLevelPixels));
     const float step = first_step * std::exp2(float(index) / 2);
-    Search& search = searches_.at(index);
-    if (!search.features) {
-        const ImageView<Grey> grey = search.grey.resize(device, shrunk(pixels_.size(), step));
+    LevelStorage& level = levels_.at(index);
+    if (!level.features) {
+        const ImageView<Grey> grey = level.grey.resize(device, shrunk(pixels_.size(), step));
         for_each_pixel(device, grey.size(), ShrinkToGrey{pixels_, step, grey});
-        // One radius for all levels, so that two that show the scene at one scale keep the same corners.
+        // All levels use one radius, so that two levels that show the scene at the same scale keep the same corners.
         const int radius = corner_radius_for(shrunk(pixels_.size(), first_step), kWantedCorners);
-        search.features = search.finder.find(device, grey, {.radius = radius});
+        level.features = level.finder.find(device, grey, {.radius = radius});
     }
-    return {*search.features, optics.shrunk(step), step};
+    return {*level.features, intrinsics.shrunk(step), step};
 }
 
 }  // namespace midview::stitching

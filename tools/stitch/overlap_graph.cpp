@@ -1,12 +1,12 @@
-#include "tools/stitch/link.hpp"
+#include "tools/stitch/overlap_graph.hpp"
 
 #include <map>
 #include <tuple>
 
 namespace midview::stitching {
 
-Tree grow_tree(int root, std::span<const Link> links) {
-    Tree tree{{root}, {}};
+SpanningTree spanning_tree(int root, std::span<const Link> links) {
+    SpanningTree tree{{root}, {}};
     std::map<int, int> depths{{root, 0}};
     for (;;) {
         const Link* best = nullptr;
@@ -18,18 +18,18 @@ Tree grow_tree(int root, std::span<const Link> links) {
         const int parent = depths.contains(best->first) ? best->first : best->second;
         const int child = best->other(parent);
         tree.total_depth += depths[child] = depths[parent] + 1;
-        tree.photographs.push_back(child);
+        tree.photos.push_back(child);
         tree.links.push_back(int(best - links.data()));
     }
 }
 
-Tree central_tree(std::span<const Link> links, std::span<const std::size_t> areas) {
-    const auto merit = [&](const Tree& tree) {
-        return std::tuple(tree.photographs.size(), -tree.total_depth, areas[tree.photographs.front()]);
+SpanningTree central_tree(std::span<const Link> links, std::span<const std::size_t> areas) {
+    const auto merit = [&](const SpanningTree& tree) {
+        return std::tuple(tree.photos.size(), -tree.total_depth, areas[tree.photos.front()]);
     };
-    Tree best = grow_tree(0, links);
+    SpanningTree best = spanning_tree(0, links);
     for (int root = 1; root < int(areas.size()); ++root) {
-        Tree tree = grow_tree(root, links);
+        SpanningTree tree = spanning_tree(root, links);
         if (merit(tree) > merit(best)) best = std::move(tree);
     }
     return best;

@@ -1,4 +1,4 @@
-// The minimum cut of an 8-connected grid, by push-relabel.
+// Graph cut: the minimum cut of an 8-connected grid, by push-relabel maximum flow.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,8 @@ namespace midview {
 
 inline constexpr int kDirections = 8;
 
-/// The neighbours in reading order.
+/// Directions number a node's eight neighbours in reading order. These functions return a direction's offsets and its
+/// reverse.
 MIDVIEW_HD constexpr int step_x(int direction) {
     return (direction + direction / 4) % 3 - 1;
 }
@@ -23,11 +24,11 @@ MIDVIEW_HD constexpr int opposite(int direction) {
 /// The height of a node from which no flow can reach the sink.
 inline constexpr int kCutOff = 1 << 30;
 
-/// A residual network in the device's memory. Its planes have one size, and their rows lie end to end.
+/// A view of a residual network in the device's memory. Its planes have no padding between rows.
 struct FlowGrid {
-    /// What a node has from the source; if negative, what it can still give to the sink.
+    /// A node's excess flow from the source or, if negative, its residual capacity to the sink.
     ImageView<int> excess;
-    /// What it can still send to each neighbour: 0 where that is off the grid. One plane a direction, stacked.
+    /// The residual capacity to each neighbour, as one plane for each direction. Edges that leave the grid must be 0.
     ImageView<int> capacities;
     ImageView<int> heights;
 
@@ -38,15 +39,18 @@ struct FlowGrid {
     MIDVIEW_HD int& capacity(int node, int direction) const { return capacities.data[direction * nodes() + node]; }
 };
 
-/// Afterwards the heights are kCutOff on the source's side: the largest such side, so both back ends give the same.
-/// The flow stays in the grid. To cut again with other terminal weights, add their changes to the excess.
-class GridCutter {
+/// Owns a flow network and cuts it.
+class GridGraph {
 public:
-    explicit GridCutter(Device device) : device_(std::move(device)) {}
+    explicit GridGraph(Device device) : device_(std::move(device)) {}
 
-    /// Room for a network, whose excess and capacities the caller then sets. It lasts until the next call.
-    FlowGrid make_grid(Size size);
-    void cut(const FlowGrid& grid);
+    /// Sets the size and returns a view of the network, whose excess and capacities the caller must then set.
+    FlowGrid resize(Size size);
+
+    /// Queues the cut. Afterwards the heights are kCutOff on the source's side. Of all minimum cuts it is the one with
+    /// the largest source side, so both back ends agree. The flow stays in the network: to cut again with other
+    /// terminal weights, add their changes to the excess.
+    void cut();
 
 private:
     Device device_;
@@ -56,6 +60,7 @@ private:
     Buffer scratch_;
 };
 
+/// The CUDA body of GridGraph::cut().
 void cut_on_cuda(const Device& device, const FlowGrid& grid, Buffer& scratch);
 
 }  // namespace midview

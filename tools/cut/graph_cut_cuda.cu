@@ -1,11 +1,12 @@
-// The whole cut is one cooperative kernel, so that the host is not asked after each of its hundreds of steps whether
-// to go on. A block takes square tiles in turn, one thread a node. Exact heights alternate with bursts of pushing.
+// The whole cut is one cooperative kernel, so the host does not have to test for convergence after each of its hundreds
+// of steps. Each block takes square tiles in turn, with one thread for each node. Global relabelling alternates with
+// bursts of pushes.
 #include <cooperative_groups.h>
 
 #include <algorithm>
 
 #include "core/cuda.hpp"
-#include "tools/cut/flow_grid.hpp"
+#include "tools/cut/graph_cut.hpp"
 
 namespace midview {
 namespace {
@@ -14,12 +15,13 @@ constexpr int kTileSide = 16;
 constexpr int kTileThreads = kTileSide * kTileSide;
 constexpr int kPushesPerBurst = 40;
 
-/// Reads past the multiprocessor's own cache, which does not see what other blocks write.
-__device__ int fresh(const int& value) {
+/// Loads through the L2 cache, because a multiprocessor's L1 cache does not see what other blocks write.
+__device__ int load_l2(const int& value) {
     return __ldcg(&value);
 }
 
-/// Asks whether any thread of the grid says yes. Three flags take turns, so that one barrier a question is enough.
+/// A logical OR over all threads of the grid. Three flags are used in rotation, so that each vote needs only one
+/// barrier.
 class GridVote {
 public:
     static constexpr int kFlags = 3;
@@ -32,7 +34,7 @@ public:
         if (__syncthreads_or(yes) && leader) flags_[turn_] = 1;
         if (leader && blockIdx.x == 0) flags_[next] = 0;
         cooperative_groups::this_grid().sync();
-        const bool answer = fresh(flags_[turn_]);
+        const bool answer = load_l2(flags_[turn_]);
         turn_ = next;
         return answer;
     }
@@ -42,12 +44,12 @@ private:
     int turn_ = 0;
 };
 
-struct Place {
+struct Node {
     int x, y;
-    int node;  ///< Negative off the grid.
+    int index;  ///< The index is negative outside the grid.
 };
 
-/// Returns whether `work` returned true for any of this thread's places.
+/// Calls `work` for this thread's node in each of the block's tiles, and returns whether any call returned true.
 template <class Work>
 __device__ bool for_each_tile(const FlowGrid& grid, Work work) {
     const int columns = ceil_div(grid.excess.width, kTileSide);
@@ -55,27 +57,28 @@ __device__ bool for_each_tile(const FlowGrid& grid, Work work) {
     for (int tile = blockIdx.x; tile < columns * ceil_div(grid.excess.height, kTileSide); tile += gridDim.x) {
         const int x = tile % columns * kTileSide + threadIdx.x;
         const int y = tile / columns * kTileSide + threadIdx.y;
-        any |= work(Place{x, y, grid.excess.contains(x, y) ? y * grid.excess.width + x : -1});
+        any |= work(Node{x, y, grid.excess.contains(x, y) ? y * grid.excess.width + x : -1});
     }
     return any;
 }
 
-/// Lowers the tile's heights in shared memory until they settle, given those around it. Returns whether this one fell.
-__device__ bool relax_tile(const FlowGrid& grid, Place place) {
+/// Lowers the tile's heights in shared memory until they converge, with the heights around the tile held fixed. Returns
+/// whether this thread's node was lowered.
+__device__ bool relax_tile(const FlowGrid& grid, Node node) {
     constexpr int kSide = kTileSide + 2;
     __shared__ int heights[kSide][kSide];
-    const int before = place.node < 0 ? 0 : fresh(grid.heights.data[place.node]);
+    const int before = node.index < 0 ? 0 : load_l2(grid.heights.data[node.index]);
     if (!__syncthreads_or(before > 1)) return false;
 
-    const int left = place.x - threadIdx.x - 1, top = place.y - threadIdx.y - 1;
+    const int left = node.x - threadIdx.x - 1, top = node.y - threadIdx.y - 1;
     for (int i = threadIdx.y * kTileSide + threadIdx.x; i < kSide * kSide; i += kTileThreads) {
-        heights[i / kSide][i % kSide] = fresh(grid.heights.clamped(left + i % kSide, top + i / kSide));
+        heights[i / kSide][i % kSide] = load_l2(grid.heights.clamped(left + i % kSide, top + i / kSide));
     }
     unsigned open = 0;
     if (before > 1) {
 #pragma unroll
         for (int direction = 0; direction < kDirections; ++direction) {
-            open |= unsigned(fresh(grid.capacity(place.node, direction)) > 0) << direction;
+            open |= unsigned(load_l2(grid.capacity(node.index, direction)) > 0) << direction;
         }
     }
 
@@ -86,46 +89,49 @@ __device__ bool relax_tile(const FlowGrid& grid, Place place) {
         if (open != 0) {
 #pragma unroll
             for (int direction = 0; direction < kDirections; ++direction) {
-                const int beside = heights[threadIdx.y + 1 + step_y(direction)][threadIdx.x + 1 + step_x(direction)];
-                if (open >> direction & 1) lowest = min(lowest, beside + 1);
+                const int neighbour_height =
+                    heights[threadIdx.y + 1 + step_y(direction)][threadIdx.x + 1 + step_x(direction)];
+                if (open >> direction & 1) lowest = min(lowest, neighbour_height + 1);
             }
         }
         if (!__syncthreads_or(lowest < height)) break;
         if (lowest < height) heights[threadIdx.y + 1][threadIdx.x + 1] = height = lowest;
     }
-    if (height < before) grid.heights.data[place.node] = height;
+    if (height < before) grid.heights.data[node.index] = height;
     return height < before;
 }
 
 __device__ bool is_active(const FlowGrid& grid, int node) {
     if (node < 0) return false;
-    const int excess = fresh(grid.excess.data[node]), height = fresh(grid.heights.data[node]);
+    const int excess = load_l2(grid.excess.data[node]), height = load_l2(grid.heights.data[node]);
     return excess > 0 && height < kCutOff;
 }
 
-/// Lock-free: only a node's own thread takes from its excess and its capacities, so what it has read is still there.
-/// A stale height can send flow the wrong way, but never breaks the preflow, and the next exact heights correct it.
+/// Relabels a node and pushes its excess, without locks. Only a node's own thread subtracts from its excess and
+/// capacities, so the amounts that it read are still available. A stale height can send flow the wrong way but never
+/// breaks the preflow, and the next global relabelling corrects it.
 __device__ void discharge(const FlowGrid& grid, int node) {
-    int capacities[kDirections], beside[kDirections];
+    int capacities[kDirections], neighbour_height[kDirections];
 #pragma unroll
     for (int direction = 0; direction < kDirections; ++direction) {
-        capacities[direction] = fresh(grid.capacity(node, direction));
-        beside[direction] = fresh(grid.heights.data[clamp_index(grid.neighbour(node, direction), grid.nodes())]);
+        capacities[direction] = load_l2(grid.capacity(node, direction));
+        neighbour_height[direction] =
+            load_l2(grid.heights.data[clamp_index(grid.neighbour(node, direction), grid.nodes())]);
     }
-    const int excess = fresh(grid.excess.data[node]);
+    const int excess = load_l2(grid.excess.data[node]);
     int lowest = kCutOff;
 #pragma unroll
     for (int direction = 0; direction < kDirections; ++direction) {
-        if (capacities[direction] > 0) lowest = min(lowest, beside[direction]);
+        if (capacities[direction] > 0) lowest = min(lowest, neighbour_height[direction]);
     }
-    const int height = max(fresh(grid.heights.data[node]), min(lowest + 1, kCutOff));
+    const int height = max(load_l2(grid.heights.data[node]), min(lowest + 1, kCutOff));
     grid.heights.data[node] = height;
 
     int left = excess;
 #pragma unroll
     for (int direction = 0; direction < kDirections; ++direction) {
         const int flow = min(left, capacities[direction]);
-        if (flow == 0 || beside[direction] >= height) continue;
+        if (flow == 0 || neighbour_height[direction] >= height) continue;
         const int to = grid.neighbour(node, direction);
         atomicSub(&grid.capacity(node, direction), flow);
         atomicAdd(&grid.capacity(to, opposite(direction)), flow);
@@ -138,18 +144,19 @@ __device__ void discharge(const FlowGrid& grid, int node) {
 __global__ void __launch_bounds__(kTileThreads) cut_kernel(const FlowGrid grid, int* flags) {
     GridVote vote(flags);
     for (;;) {
-        vote.any(for_each_tile(grid, [&](Place place) {
-            if (place.node >= 0) grid.heights.data[place.node] = fresh(grid.excess.data[place.node]) < 0 ? 0 : kCutOff;
+        vote.any(for_each_tile(grid, [&](Node node) {
+            if (node.index >= 0)
+                grid.heights.data[node.index] = load_l2(grid.excess.data[node.index]) < 0 ? 0 : kCutOff;
             return false;
         }));
-        while (vote.any(for_each_tile(grid, [&](Place place) { return relax_tile(grid, place); }))) {
+        while (vote.any(for_each_tile(grid, [&](Node node) { return relax_tile(grid, node); }))) {
         }
-        const bool pushed = for_each_tile(grid, [&](Place place) {
+        const bool pushed = for_each_tile(grid, [&](Node node) {
             int step = 0;
             for (; step < kPushesPerBurst; ++step) {
-                const bool active = is_active(grid, place.node);
+                const bool active = is_active(grid, node.index);
                 if (!__syncthreads_or(active)) break;
-                if (active) discharge(grid, place.node);
+                if (active) discharge(grid, node.index);
             }
             return step > 0;
         });

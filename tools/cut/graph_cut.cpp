@@ -1,4 +1,4 @@
-#include "tools/cut/flow_grid.hpp"
+#include "tools/cut/graph_cut.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -6,14 +6,15 @@
 namespace midview {
 namespace {
 
-/// Discharges the active nodes wave by wave, and renews all heights whenever relabelling has cost about as much.
+/// Sequential push-relabel. It discharges the active nodes in waves, and relabels globally whenever the discharges have
+/// cost about as much as that does.
 class PushRelabel {
 public:
     explicit PushRelabel(const FlowGrid& grid) : grid_(grid), excess_(grid.excess.data), heights_(grid.heights.data) {}
 
     void run() {
         std::vector<int> wave;
-        while (measure_heights(), !active_.empty()) {
+        while (global_relabel(), !active_.empty()) {
             for (int work = 0; !active_.empty() && work <= grid_.nodes() / 2; work += int(wave.size())) {
                 wave.swap(active_);
                 active_.clear();
@@ -23,8 +24,9 @@ public:
     }
 
 private:
-    /// Breadth first from the nodes that can still feed the sink. It also lists the active nodes.
-    void measure_heights() {
+    /// Sets exact heights by a breadth-first search from the nodes with capacity to the sink, and lists the active
+    /// nodes.
+    void global_relabel() {
         reached_.clear();
         active_.clear();
         for (int node = 0; node < grid_.nodes(); ++node) {
@@ -34,7 +36,7 @@ private:
         for (std::size_t next = 0; next < reached_.size(); ++next) {
             const int node = reached_[next];
             for (int direction = 0; direction < kDirections; ++direction) {
-                // A step off the side lands in another row, on a node that has no capacity back this way.
+                // A step off the side wraps into another row, to a node whose capacity in the reverse direction is 0.
                 const int from = grid_.neighbour(node, direction);
                 if (unsigned(from) >= unsigned(grid_.nodes()) || heights_[from] != kCutOff) continue;
                 if (grid_.capacity(from, opposite(direction)) == 0) continue;
@@ -43,7 +45,7 @@ private:
                 if (excess_[from] > 0) active_.push_back(from);
             }
         }
-        std::reverse(active_.begin(), active_.end());  // From the highest, so that one wave carries flow a long way.
+        std::reverse(active_.begin(), active_.end());  // Highest first, so one wave carries flow a long way.
     }
 
     void discharge(int node) {
@@ -77,12 +79,13 @@ private:
 
 }  // namespace
 
-FlowGrid GridCutter::make_grid(Size size) {
+FlowGrid GridGraph::resize(Size size) {
     return {excess_.resize(device_, size), capacities_.resize(device_, {size.width, kDirections * size.height}),
             heights_.resize(device_, size)};
 }
 
-void GridCutter::cut(const FlowGrid& grid) {
+void GridGraph::cut() {
+    const FlowGrid grid{excess_, capacities_, heights_};
     if (grid.excess.empty()) return;
     if constexpr (kWithCuda) {
         if (device_.is_cuda()) return cut_on_cuda(device_, grid, scratch_);
