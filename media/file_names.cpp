@@ -6,7 +6,7 @@
 #include <locale>
 
 #include "core/error.hpp"
-#include "core/parameters.hpp"
+#include "core/text.hpp"
 
 namespace midview {
 namespace {
@@ -30,7 +30,7 @@ std::string extension_of(const std::string& path) {
 
 bool is_url(const std::string& input) {
     const std::size_t end = input.find("://");
-    // FFmpeg chains its protocols with these marks, as in async:https://.
+    // FFmpeg chains protocols with these characters, as in async:https://.
     const auto in_scheme = [](char letter) {
         return std::isalnum(letter, std::locale::classic()) ||
                std::string_view("+-.:_").find(letter) != std::string_view::npos;
@@ -41,7 +41,7 @@ bool is_url(const std::string& input) {
 std::string without_password(const std::string& input) {
     if (!is_url(input)) return input;
     std::string shown = input;
-    // Up to the last @, because passwords are typed with @, / and ? unescaped.
+    // The password runs to the last @, because users type passwords with @, / and ? unescaped.
     const std::size_t colon = shown.find(':', shown.find("://") + 3), at = shown.rfind('@');
     if (at != std::string::npos && colon < at) shown.replace(colon + 1, at - colon - 1, kHidden);
 
@@ -63,7 +63,7 @@ std::optional<NumberedName> NumberedName::parse(const std::string& path) {
          percent = path.find('%', percent + 1)) {
         const std::string_view rest = std::string_view(path).substr(percent + 1);
         const bool padded = rest.size() > 2 && rest[0] == '0' && rest[1] >= '1' && rest[1] <= '9' && rest[2] == 'd';
-        // "50%done.png" is no sequence.
+        // A letter after %d, as in "50%done.png", means that it is no number pattern.
         const bool plain = rest.size() > 1 && rest[0] == 'd' && !std::isalpha(rest[1], std::locale::classic());
         if (!padded && !plain) continue;
         NumberedName name;

@@ -1,4 +1,4 @@
-// What the name of an input or output says about it.
+// Parses the names of inputs and outputs: extensions, URLs and numbered sequences.
 #pragma once
 
 #include <cstdint>
@@ -10,22 +10,23 @@ namespace midview {
 
 std::string lower_case(std::string text);
 
-/// In lower case, with its dot.
+/// Returns the path's extension in lower case, with its dot.
 std::string extension_of(const std::string& path);
 
-/// Whether it has the form scheme://...
+/// Returns whether `input` has the form scheme://...
 bool is_url(const std::string& input);
 
-/// An input as it may be shown or saved: a URL loses its password and the values of its query.
+/// Returns `input` in a form that is safe to show or save. A URL's password and query values become `***`.
 std::string without_password(const std::string& input);
 
-/// A file name with a number in it, written as %d or %03d. Any other percent sign is an ordinary character.
+/// A file name with a frame number in it, written as %d or %03d. Any other percent sign is an ordinary character.
 class NumberedName {
 public:
+    /// Returns nothing if the path's last component has no number pattern.
     static std::optional<NumberedName> parse(const std::string& path);
 
     std::string with(std::int64_t number) const;
-    /// The numbers for which a file exists, rising.
+    /// Returns the numbers for which a file exists, in ascending order.
     std::vector<std::int64_t> existing() const;
 
 private:
@@ -34,19 +35,20 @@ private:
     int digits_ = 0;
 };
 
-/// The file of that number, or the path itself if it holds no number.
+/// Returns the name of file `number` of a sequence, or `path` itself if it has no number pattern.
 std::string numbered_or_same(const std::string& path, std::int64_t number);
 
-/// The files that an input names.
+/// The files that one input names: a single file or a numbered sequence. Indices count from its first file.
 struct FileSequence {
-    /// One file, unless the name is numbered and no file has that very name. Throws if a sequence has no file at all.
+    /// `input` is a sequence only if it has a number pattern and no file has that literal name. Throws an Error if a
+    /// sequence has no files.
     explicit FileSequence(const std::string& input);
 
-    /// From the lowest number to the highest, missing ones included.
+    /// Returns the length from the lowest number to the highest, missing files included.
     std::int64_t count() const { return numbers.back() - numbers.front() + 1; }
     std::string file(std::int64_t index) const { return numbered ? numbered->with(numbers.front() + index) : name; }
     std::vector<std::string> existing_files() const;
-    /// Throws if a file is missing from `first` up to `end`.
+    /// Throws an Error if a file with an index in [first, end) is missing.
     void require_no_gap(std::int64_t first, std::int64_t end) const;
 
     std::string name;

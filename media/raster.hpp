@@ -1,4 +1,4 @@
-// A decoded picture in the decoder's own planes, and where an eye lies in it.
+// A decoded picture in the decoder's own planes, and the position of an eye within it.
 #pragma once
 
 #include <array>
@@ -11,33 +11,34 @@
 
 namespace midview {
 
-/// How coded values stand for light. All but the first have the primaries of BT.2020.
+/// The transfer function from coded values to light. All but `standard` also imply BT.2020 primaries.
 enum class Transfer { standard, wide_gamut, pq, hlg };
 
 struct YuvCoding {
-    int bits = 8;                     ///< Above 8, a sample is the low bits of a 16-bit word.
-    int chroma_shift_x = 1;           ///< 1 where chroma has half the width.
-    int chroma_shift_y = 1;           ///< 1 where chroma has half the height.
+    int bits = 8;                     ///< Above 8, a sample occupies the low bits of a 16-bit word.
+    int chroma_shift_x = 1;           ///< It is 1 if chroma has half the width of luma.
+    int chroma_shift_y = 1;           ///< It is 1 if chroma has half the height of luma.
     bool interleaved_chroma = false;  ///< Cb and Cr alternate in the second plane, as in NV12.
-    bool centred_chroma = false;      ///< Between two luma columns, as in JPEG, rather than on the first.
+    bool centred_chroma = false;      ///< Chroma is sited between two luma columns, as in JPEG, not on the first.
     bool full_range = false;
-    float red_weight = 0.2126f;  ///< In luma.
+    float red_weight = 0.2126f;  ///< The weights of red and blue in luma (Kr and Kb).
     float blue_weight = 0.0722f;
     Transfer transfer = Transfer::standard;
 };
 
-/// A cheap handle: copies share the pixels, which never change.
+/// A read-only picture in RGB or Y'CbCr planes. Copies share the pixels, which `owner` keeps alive.
 struct Raster {
     Raster() = default;
     explicit Raster(Image<Rgb> image, Memory image_memory = Memory::host);
     explicit Raster(const std::shared_ptr<const Image<Rgb>>& image, Memory image_memory = Memory::host);
 
-    /// The same picture, its planes queued for copying into `storage`. The caller sets the result's owner.
+    /// Queues a copy of the planes into `storage` on the device's stream, and returns a raster of that copy. The caller
+    /// must set the result's `owner`.
     Raster copied_to(const Device& device, Buffer& storage, Memory storage_memory) const;
 
     Size size;
-    std::optional<YuvCoding> yuv;                         ///< If empty, the first plane holds packed Rgb.
-    std::array<ImageView<const std::uint8_t>, 3> planes;  ///< Measured in bytes; unused ones are empty.
+    std::optional<YuvCoding> yuv;                         ///< If this is empty, the first plane holds packed Rgb.
+    std::array<ImageView<const std::uint8_t>, 3> planes;  ///< Widths are in bytes. Unused planes are empty.
     Memory memory = Memory::host;
     std::shared_ptr<const void> owner;
 };
@@ -47,7 +48,8 @@ struct Offset {
     int y = 0;
 };
 
-/// A grid of a raster's pixels: a part of it, every other row or column, or all of it turned.
+/// A sampling lattice that maps output pixels to a raster's pixels. It expresses a crop, every other row or column, a
+/// rotation by a multiple of 90 degrees, or a mirror image.
 struct Lattice {
     Size size;
     Offset origin = {};
@@ -59,10 +61,11 @@ struct Lattice {
     }
 };
 
+/// One eye of a stereo frame: a raster, which the other eye may share, and the pixels of it that belong to this eye.
 struct Eye {
     Raster raster;
     Lattice lattice;
-    /// An interleaved eye's samples lie off the centres of the pixels they stand for, by this fraction of a sample.
+    /// The offset, in samples, between an interleaved eye's samples and the centres of the pixels that they stand for.
     float phase_x = 0;
     float phase_y = 0;
 };

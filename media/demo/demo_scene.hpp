@@ -1,87 +1,72 @@
-// One flat, moving picture of the demo scene, and how it lands in a row of a view.
+// The built-in scene: balloons over a lake, seen from a terrace. Its disparity and every view of it are known exactly.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "core/stereo.hpp"
 
 namespace midview::demo {
 
-/// A sine wave of time.
-struct Swing {
+/// A sinusoidal motion.
+struct Oscillation {
     double amplitude = 0;
-    double period = 1;  ///< Seconds.
-    double phase = 0;   ///< Turns.
+    double period = 1;  ///< In seconds.
+    double phase = 0;   ///< In cycles.
 
     double at(double seconds) const;
 };
 
-/// Depth as a share of the scene's range, from 0 at the sky to 1 at the nearest point. A floor has a slope.
-struct Nearness {
+/// A layer's disparity as a linear function of the row. Values are fractions of the scene's range, from 0 at the sky to
+/// 1 at the nearest point. Only floors have a slope.
+struct DisparityPlane {
     double at_top = 0;
     double per_row = 0;
 
     double at(double row) const { return at_top + per_row * row; }
 };
 
+/// One flat, moving picture of the scene.
 struct Layer {
-    /// Premultiplied, inside a clear border of one pixel.
+    /// The pixels have premultiplied alpha and a transparent border of one pixel.
     Image<Rgba> sprite;
-    /// Pixels from the top left of the middle view to that of the sprite at rest.
+    /// The position of the sprite's top left corner in the middle view, in pixels, when the layer is at rest.
     int left = 0;
     int top = 0;
-    Swing across;
-    Swing down;
-    Nearness nearness;  ///< By the view's row.
+    Oscillation across;
+    Oscillation down;
+    DisparityPlane plane;  ///< Its rows are those of the view.
 };
 
-struct Viewpoint {
-    double seconds = 0;
-    float position = 0;
-    DisparityRange range;
-    double dolly = 0;  ///< Pixels by which the camera's travel has moved the nearest point.
-};
+/// The camera's slow travel from side to side, measured in frame heights at the nearest point.
+inline constexpr Oscillation kDolly{0.05, 19};
 
-/// The part of a layer that one row of a view shows.
-struct LayerRow {
-    int first = 0;  ///< The view's column of pixels[0].
-    std::span<const Rgba> pixels;
-    Disparity disparity = 0;
-};
-
-/// Resamples into `scratch`, which is as long as the view's row. Shifts are whole sixteenths of a pixel, so the eyes
-/// differ by exactly the disparity.
-LayerRow sample_row(const Layer& layer, const Viewpoint& viewpoint, int y, std::span<Rgba> scratch);
-
-/// The camera's slow travel from side to side, in frame heights at the nearest point.
-inline constexpr Swing kDolly{0.05, 19};
-
-/// Paints the layers for a frame of that size, from the back to the front.
-std::vector<Layer> stage_layers(Size frame, DisparityRange range);
+/// Paints the scene's layers for a frame of the given size, and returns them from back to front.
+std::vector<Layer> paint_layers(Size frame, DisparityRange range);
 
 }  // namespace midview::demo
 
 namespace midview {
 
-/// Painted once, as flat layers; a frame only shifts and overlays them. Any thread may draw at any time.
+/// The scene is painted once as flat layers, and drawing a view only shifts and composites them. It is immutable, so
+/// any thread may draw at any time.
 class DemoScene {
 public:
-    /// The sky lies at the range's minimum, and the floor reaches its maximum at the bottom row.
+    /// The sky has the range's minimum disparity, and the floor reaches its maximum at the bottom row.
     DemoScene(Size size, DisparityRange range);
 
     Size size() const { return size_; }
     DisparityRange range() const { return range_; }
 
-    /// Position 0 is the left eye and 1 the right; the scene fills the frame from -1 to 2. Views are in host memory.
+    /// Draws a view into host memory. Position 0 is the left eye and 1 the right. The scene fills the frame at any
+    /// position from -1 to 2.
     void draw(double seconds, float position, ImageView<Rgb> view) const;
-    /// Of the nearest surface that covers at least half of each pixel of that view.
+    /// Draws the view's ground-truth disparity: that of the nearest surface that covers at least half of each pixel.
     void draw_disparity(double seconds, float position, ImageView<Disparity> map) const;
 
 private:
     Size size_;
     DisparityRange range_;
-    std::vector<demo::Layer> layers_;  ///< From the back to the front.
+    std::vector<demo::Layer> layers_;  ///< The layers are ordered from back to front.
 };
 
 }  // namespace midview

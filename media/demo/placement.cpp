@@ -1,48 +1,48 @@
-#include "media/demo/demo_scene.hpp"
-
+// Places the demo's artwork in the scene, gives it its motion, and paints it into layers.
 #include "core/device.hpp"
 #include "media/demo/artwork.hpp"
+#include "media/demo/demo_scene.hpp"
 
 namespace midview::demo {
 namespace {
 
-/// Lengths are in frame heights.
+/// Where an artwork stands and how it moves. Lengths are in frame heights.
 struct Placement {
-    Point origin{0};  ///< But its x is in frame widths, from the middle, so that props spread over any frame.
+    Point origin{0};  ///< Its x is in frame widths from the middle, so that props spread over any frame.
     float scale = 1;
-    Nearness nearness = {};
-    Swing across = {};
-    Swing down = {};
+    DisparityPlane plane = {};
+    Oscillation across = {};
+    Oscillation down = {};
 };
 
-/// The terrace is a level plane, so its nearness grows evenly from the horizon to the bottom of the frame.
-constexpr Nearness kFloor{-kHorizon / (1 - kHorizon), 1 / (1 - kHorizon)};
-constexpr Nearness kWater{0.12 - kShore, 1};
+/// The terrace is a level plane, so its disparity grows linearly from the horizon to the bottom of the frame.
+constexpr DisparityPlane kFloor{-kHorizon / (1 - kHorizon), 1 / (1 - kHorizon)};
+constexpr DisparityPlane kWater{0.12 - kShore, 1};
 
-Nearness standing_on(Nearness ground, double y) {
+DisparityPlane standing_on(DisparityPlane ground, double y) {
     return {ground.at(y)};
 }
 
-/// A fine tooth like that of paper, which gives matchers something to hold where the artwork is smooth.
-Rgba with_grain(const Dab& dab, int x, int y) {
+/// Quantises a fragment and adds fine grain, which gives matchers texture where the artwork is smooth.
+Rgba with_grain(const Fragment& fragment, int x, int y) {
     const Point turned = next_octave(Point(x, y));
     const float grain = 0.045f * noise(turned / 3.6f) + 0.022f * noise(turned / 9.0f);
-    const float alpha = dab.premultiplied.a;
-    const Tint tint = glm::clamp(Tint(dab.premultiplied) + grain * alpha, 0.0f, alpha);
+    const float alpha = fragment.premultiplied.a;
+    const Colour tint = glm::clamp(Colour(fragment.premultiplied) + grain * alpha, 0.0f, alpha);
     const glm::vec4 levels = glm::vec4(tint, alpha) * 255.0f + 0.5f;
     return {std::uint8_t(levels.r), std::uint8_t(levels.g), std::uint8_t(levels.b), std::uint8_t(levels.a)};
 }
 
-class Stage {
+class LayerBuilder {
 public:
-    Stage(Size frame, DisparityRange range) : frame_(frame), range_(range) {}
+    LayerBuilder(Size frame, DisparityRange range) : frame_(frame), range_(range) {}
 
-    /// Wide enough to fill the frame from any position that a view may take.
+    /// Adds scenery, painted wide enough to fill the frame at any position from -1 to 2.
     void add_scenery(Artwork artwork, const Placement& placement) {
         const auto reach = [&](double y) {
-            const double nearness = placement.nearness.at(y);
-            const double disparity = range_.min + nearness * (range_.count() - 1);
-            return (0.5 * frame_.width + 1.5 * std::abs(disparity)) / frame_.height + nearness * kDolly.amplitude;
+            const double fraction = placement.plane.at(y);
+            const double disparity = range_.min + fraction * (range_.count() - 1);
+            return (0.5 * frame_.width + 1.5 * std::abs(disparity)) / frame_.height + fraction * kDolly.amplitude;
         };
         artwork.max.x = float(std::max(reach(artwork.min.y), reach(artwork.max.y)) + placement.across.amplitude);
         artwork.min.x = -artwork.max.x;
@@ -50,7 +50,7 @@ public:
     }
 
     void add(const Artwork& artwork, const Placement& placement) {
-        constexpr int kMargin = 3;  // For the soft edge and the clear border.
+        constexpr int kMargin = 3;  // These pixels hold the anti-aliased edge and the transparent border.
         const auto height = float(frame_.height);
         const float pixels_per_unit = placement.scale * height;
         const Point origin{(0.5f + placement.origin.x) * float(frame_.width), placement.origin.y * height};
@@ -62,17 +62,21 @@ public:
         parallel_for(pixels.height, [&](int begin_row, int end_row) {
             for (int y = begin_row; y < end_row; ++y) {
                 for (int x = 0; x < pixels.width; ++x) {
-                    Dab dab{(Point(first.x + x, first.y + y) + 0.5f - origin) / pixels_per_unit, 1 / pixels_per_unit};
-                    if (pixels.contains(x - 1, y - 1) && pixels.contains(x + 1, y + 1)) artwork.paint(dab);
-                    pixels(x, y) = dab.premultiplied.a > 0 ? with_grain(dab, x + 977 * int(layers_.size()), y) : Rgba{};
+                    Fragment fragment{(Point(first.x + x, first.y + y) + 0.5f - origin) / pixels_per_unit,
+                                      1 / pixels_per_unit};
+                    if (pixels.contains(x - 1, y - 1) && pixels.contains(x + 1, y + 1)) artwork.paint(fragment);
+                    pixels(x, y) =
+                        fragment.premultiplied.a > 0 ? with_grain(fragment, x + 977 * int(layers_.size()), y) : Rgba{};
                 }
             }
         });
 
-        const auto in_pixels = [&](Swing swing) { return Swing{swing.amplitude * height, swing.period, swing.phase}; };
-        const double per_row = placement.nearness.per_row / height;
+        const auto in_pixels = [&](Oscillation motion) {
+            return Oscillation{motion.amplitude * height, motion.period, motion.phase};
+        };
+        const double per_row = placement.plane.per_row / height;
         layers_.push_back({std::move(sprite), first.x, first.y, in_pixels(placement.across), in_pixels(placement.down),
-                           Nearness{placement.nearness.at_top + per_row, per_row}});
+                           DisparityPlane{placement.plane.at_top + per_row, per_row}});
     }
 
     std::vector<Layer> take_layers() { return std::move(layers_); }
@@ -83,51 +87,51 @@ private:
     std::vector<Layer> layers_;
 };
 
-void add_landscape(Stage& stage) {
-    stage.add_scenery(sky(), {.across = {0.02, 60}});
-    stage.add_scenery(mountains(), {.nearness = {0.05}});
-    stage.add_scenery(forest(), {.nearness = standing_on(kWater, kShore)});
-    stage.add_scenery(lake(), {.nearness = kWater, .across = {0.006, 7}});
-    stage.add(sailing_boat(), {{0.02f, 0.668f}, 0.12f, standing_on(kWater, 0.672), {0.2, 47}, {0.0015, 2.3}});
+void add_landscape(LayerBuilder& builder) {
+    builder.add_scenery(sky(), {.across = {0.02, 60}});
+    builder.add_scenery(mountains(), {.plane = {0.05}});
+    builder.add_scenery(forest(), {.plane = standing_on(kWater, kShore)});
+    builder.add_scenery(lake(), {.plane = kWater, .across = {0.006, 7}});
+    builder.add(sailing_boat(), {{0.02f, 0.668f}, 0.12f, standing_on(kWater, 0.672), {0.2, 47}, {0.0015, 2.3}});
 }
 
-void add_balloons(Stage& stage) {
-    stage.add(balloon({0xf7ead2, 0x2a9d8f, 0xe76f51}), {{-0.07f, 0.30f}, 0.028f, {0.18}, {0.05, 31}, {0.02, 13}});
-    stage.add(balloon({0x7b3fa0, 0xffc145, 0xf7ead2, 0.4f}),
-              {{0.30f, 0.25f}, 0.048f, {0.25}, {0.09, 23, 0.5}, {0.04, 11, 0.1}});
-    stage.add(balloon({0x14919b, 0xf7ead2, 0x1d3f7a}),
-              {{-0.27f, 0.29f}, 0.078f, {0.35}, {0.12, 17, 0.02}, {0.04, 9, 0.55}});
-    stage.add(balloon({0xe23b3f, 0xffb531, 0x1b7f95, 0.45f}),
-              {{0.12f, 0.30f}, 0.150f, {0.48}, {0.16, 21, 0.5}, {0.04, 8}});
+void add_balloons(LayerBuilder& builder) {
+    builder.add(balloon({0xf7ead2, 0x2a9d8f, 0xe76f51}), {{-0.07f, 0.30f}, 0.028f, {0.18}, {0.05, 31}, {0.02, 13}});
+    builder.add(balloon({0x7b3fa0, 0xffc145, 0xf7ead2, 0.4f}),
+                {{0.30f, 0.25f}, 0.048f, {0.25}, {0.09, 23, 0.5}, {0.04, 11, 0.1}});
+    builder.add(balloon({0x14919b, 0xf7ead2, 0x1d3f7a}),
+                {{-0.27f, 0.29f}, 0.078f, {0.35}, {0.12, 17, 0.02}, {0.04, 9, 0.55}});
+    builder.add(balloon({0xe23b3f, 0xffb531, 0x1b7f95, 0.45f}),
+                {{0.12f, 0.30f}, 0.150f, {0.48}, {0.16, 21, 0.5}, {0.04, 8}});
 }
 
-/// A prop on the terrace, over its shadow.
-void add_standing(Stage& stage, const Artwork& artwork, Point foot, float scale, float shadow_radius) {
-    stage.add(shadow(), {foot + Point(0.01f, 0), shadow_radius, kFloor});
-    stage.add(artwork, {foot, scale, standing_on(kFloor, foot.y + 0.008)});
+/// Adds a prop that stands on the terrace, and its shadow.
+void add_standing(LayerBuilder& builder, const Artwork& artwork, Point foot, float scale, float shadow_radius) {
+    builder.add(shadow(), {foot + Point(0.01f, 0), shadow_radius, kFloor});
+    builder.add(artwork, {foot, scale, standing_on(kFloor, foot.y + 0.008)});
 }
 
-void add_terrace(Stage& stage) {
-    stage.add_scenery(terrace(), {.nearness = kFloor});
-    stage.add_scenery(railing(), {.nearness = standing_on(kFloor, kTerraceEdge + 0.002)});
-    add_standing(stage, lamp_post(), {0.39f, 0.86f}, 0.56f, 0.06f);
+void add_terrace(LayerBuilder& builder) {
+    builder.add_scenery(terrace(), {.plane = kFloor});
+    builder.add_scenery(railing(), {.plane = standing_on(kFloor, kTerraceEdge + 0.002)});
+    add_standing(builder, lamp_post(), {0.39f, 0.86f}, 0.56f, 0.06f);
 
-    constexpr Swing kRoll{0.3, 9};
-    stage.add(shadow(), {{0.075f, 0.905f}, 0.08f, kFloor, kRoll});
-    stage.add(ball(), {{0.07f, 0.80f}, 0.062f, standing_on(kFloor, 0.905), kRoll, {0.042, 1.7, 0.15}});
+    constexpr Oscillation kRoll{0.3, 9};
+    builder.add(shadow(), {{0.075f, 0.905f}, 0.08f, kFloor, kRoll});
+    builder.add(ball(), {{0.07f, 0.80f}, 0.062f, standing_on(kFloor, 0.905), kRoll, {0.042, 1.7, 0.15}});
 
-    stage.add_scenery(bunting(), {.nearness = {0.82}, .across = {0.008, 3.7}, .down = {0.004, 2.9}});
-    add_standing(stage, potted_palm(), {-0.37f, 0.955f}, 0.52f, 0.11f);
+    builder.add_scenery(bunting(), {.plane = {0.82}, .across = {0.008, 3.7}, .down = {0.004, 2.9}});
+    add_standing(builder, potted_palm(), {-0.37f, 0.955f}, 0.52f, 0.11f);
 }
 
 }  // namespace
 
-std::vector<Layer> stage_layers(Size frame, DisparityRange range) {
-    Stage stage(frame, range);
-    add_landscape(stage);
-    add_balloons(stage);
-    add_terrace(stage);
-    return stage.take_layers();
+std::vector<Layer> paint_layers(Size frame, DisparityRange range) {
+    LayerBuilder builder(frame, range);
+    add_landscape(builder);
+    add_balloons(builder);
+    add_terrace(builder);
+    return builder.take_layers();
 }
 
 }  // namespace midview::demo

@@ -5,17 +5,17 @@
 namespace midview {
 namespace {
 
-constexpr double kDisplayGamma = 2.4;      // BT.1886
-constexpr double kDiffuseWhiteNits = 203;  // BT.2408
+constexpr double kDisplayGamma = 2.4;      // As in BT.1886.
+constexpr double kDiffuseWhiteNits = 203;  // As in BT.2408.
 constexpr float kHighlightKnee = 0.5f;
 
-/// SMPTE ST 2084.
+/// The PQ transfer function of SMPTE ST 2084.
 double pq_nits(double coded) {
     const double power = std::pow(coded, 1 / 78.84375);
     return 10000 * std::pow(std::max(power - 0.8359375, 0.0) / (18.8515625 - 18.6875 * power), 1 / 0.1593017578125);
 }
 
-/// BT.2100 on a display of 1000 nits, with the system gamma applied to each channel.
+/// The HLG transfer function of BT.2100 for a 1000-nit display, with the system gamma applied to each channel.
 double hlg_nits(double coded) {
     const double scene =
         coded <= 0.5 ? coded * coded / 3 : (std::exp((coded - 0.55991073) / 0.17883277) + 0.28466892) / 12;
@@ -32,7 +32,8 @@ double light_of(double coded, Transfer transfer) {
 const ToneMap* ToneMapCache::for_raster(const Device& device, const Raster& raster) {
     const Transfer transfer = raster.yuv ? raster.yuv->transfer : Transfer::standard;
     if (transfer == Transfer::standard) return nullptr;
-    if (transfer == transfer_) return &tone_map_;
+    auto& [storage, map] = entries_[transfer];
+    if (map.tables) return &map;
 
     ToneMap::Tables tables;
     for (int level = 0; level < ToneMap::kInputLevels; ++level) {
@@ -42,13 +43,12 @@ const ToneMap* ToneMapCache::for_raster(const Device& device, const Raster& rast
         const double root = level / (ToneMap::kOutputLevels - 1.0);
         tables.coded[level] = std::uint8_t(std::lround(255 * std::pow(root, 2 / kDisplayGamma)));
     }
-    storage_.reserve(device.memory(), sizeof tables);
-    device.copy_bytes(storage_.data(), &tables, sizeof tables);
+    storage.reserve(device.memory(), sizeof tables);
+    device.copy_bytes(storage.data(), &tables, sizeof tables);
     device.synchronize();
-    tone_map_ = {reinterpret_cast<const ToneMap::Tables*>(storage_.data()),
-                 transfer == Transfer::wide_gamut ? 1 : kHighlightKnee};
-    transfer_ = transfer;
-    return &tone_map_;
+    map = {reinterpret_cast<const ToneMap::Tables*>(storage.data()),
+           transfer == Transfer::wide_gamut ? 1 : kHighlightKnee};
+    return &map;
 }
 
 }  // namespace midview

@@ -1,34 +1,36 @@
-// Brings BT.2020 colour, high dynamic range included, to the gamut and range of an ordinary screen.
+// Reads a raster's pixels as 8-bit sRGB, with identical results on the CPU and the GPU.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
+#include <map>
 
 #include "media/raster.hpp"
 
 namespace midview {
 
-/// The curves are tables, so that a pixel costs no power function and both processors agree.
+/// Maps BT.2020 colour, HDR included, to the gamut and range of an ordinary screen. The curves are look-up tables, so
+/// that a pixel costs no power function and the CPU and GPU agree exactly.
 struct ToneMap {
     static constexpr int kInputFractionBits = 2;
     static constexpr int kInputLevels = (255 << kInputFractionBits) + 1;
     static constexpr int kOutputLevels = 1024;
 
     struct Tables {
-        float light[kInputLevels];          ///< Of a coded value; diffuse white is 1.
-        std::uint8_t coded[kOutputLevels];  ///< Of the square root of light, which spaces the entries as the eye does.
+        float light[kInputLevels];          ///< Linear light by coded value; diffuse white is 1.
+        std::uint8_t coded[kOutputLevels];  ///< Coded value by the square root of light, for perceptually even steps.
     };
 
     const Tables* tables = nullptr;
-    float knee = 1;  ///< Light above this is rolled off, to approach white.
+    float knee = 1;  ///< Light above this level is compressed so that it approaches white.
 
     MIDVIEW_HD Rgba operator()(int red, int green, int blue) const {
         const float r = tables->light[red], g = tables->light[green], b = tables->light[blue];
-        // From the primaries of BT.2020 to those of BT.709.
+        // Convert from BT.2020 primaries to BT.709.
         const float r709 = 1.6605f * r - 0.5876f * g - 0.0728f * b;
         const float g709 = -0.1246f * r + 1.1329f * g - 0.0083f * b;
         const float b709 = -0.0182f * r - 0.1006f * g + 1.1187f * b;
-        // One gain for all three, from the brightest, keeps the hue.
+        // The brightest channel sets one gain for all three, which preserves the hue.
         const float peak = fmaxf(r709, fmaxf(g709, b709));
         const float excess = peak - knee, room = 1 - knee;
         const float gain = excess > 0 ? (knee + room * excess / (excess + room)) / peak : 1;
@@ -40,18 +42,22 @@ struct ToneMap {
     }
 };
 
-/// Keeps one tone map's tables in a device's memory.
+/// Builds tone maps on demand and keeps their tables in one device's memory.
 class ToneMapCache {
 public:
-    /// Null for a raster that needs none.
+    /// Returns the raster's tone map, which is valid for the life of the cache, or null if it needs none. The first use
+    /// of each transfer function waits for the device.
     const ToneMap* for_raster(const Device& device, const Raster& raster);
 
 private:
-    Transfer transfer_ = Transfer::standard;
-    Buffer storage_;
-    ToneMap tone_map_;
+    struct Entry {
+        Buffer storage;
+        ToneMap map;
+    };
+    std::map<Transfer, Entry> entries_;
 };
 
+/// Reads the pixels of a packed RGB raster.
 struct RgbPixels {
     ImageView<const std::uint8_t> plane;
 
@@ -61,9 +67,9 @@ struct RgbPixels {
     }
 };
 
-/// Y'CbCr to R'G'B' in fixed point, so that both processors agree exactly. Chroma comes in sixteenths of a level.
+/// The Y'CbCr to R'G'B' matrix in fixed point. It expects chroma in sixteenths of a level.
 struct YuvMatrix {
-    static constexpr int kOutputBits = 20;  ///< Fractional bits of an 8-bit level.
+    static constexpr int kOutputBits = 20;  ///< The number of fractional bits in an 8-bit output level.
 
     explicit YuvMatrix(const YuvCoding& coding) {
         const int extra_bits = coding.bits - 8;
@@ -84,7 +90,8 @@ struct YuvMatrix {
     int luma_gain, red_from_cr, blue_from_cb, green_from_cr, green_from_cb;
 };
 
-/// `Sample` is the type of one stored value. Chroma is interpolated linearly from where the coding sites it.
+/// Reads the pixels of a Y'CbCr raster whose stored values have the type `Sample`. Chroma is interpolated bilinearly
+/// according to its siting.
 template <class Sample, bool kToneMapped>
 class YuvPixels {
 public:
@@ -101,7 +108,7 @@ public:
     }
 
     MIDVIEW_HD Rgba operator()(Offset at) const {
-        // The place in the chroma planes, in quarters of a sample.
+        // (x, y) is the position in the chroma planes, in quarters of a sample.
         const int x = coding_.chroma_shift_x ? 2 * at.x - coding_.centred_chroma : 4 * at.x;
         const int y = coding_.chroma_shift_y ? 2 * at.y - 1 : 4 * at.y;
         const int cb = chroma(cb_, x, y) - matrix_.neutral;
@@ -121,7 +128,7 @@ public:
 private:
     using Plane = ImageView<const std::uint8_t>;
 
-    /// A raw file may hold anything in the unused bits of its words, which would overflow the matrix.
+    /// Masks the unused high bits of a 16-bit word. A raw file may set them, which would overflow the matrix.
     MIDVIEW_HD int sample(const Plane& plane, int x, int y) const {
         const int stored = reinterpret_cast<const Sample*>(plane.row(y))[x];
         return sizeof(Sample) == 1 ? stored : stored & ((1 << coding_.bits) - 1);
@@ -151,7 +158,7 @@ private:
     int chroma_width_;
 };
 
-/// Calls `use` with the reader that fits the raster. Without a tone map, HDR values are taken as they are coded.
+/// Calls `use` with the RgbPixels or YuvPixels that reads `raster`. If `tone_map` is null, HDR values stay as coded.
 template <class Use>
 void with_pixels(const Raster& raster, const ToneMap* tone_map, Use use) {
     if (!raster.yuv) return use(RgbPixels{raster.planes[0]});

@@ -7,14 +7,14 @@
 namespace midview::ffmpeg {
 namespace {
 
-thread_local int complaints = 0;
-thread_local Size declined_size;
+thread_local int logged_errors = 0;
+thread_local Size rejected_size;
 
-void note_message(void* sender, int level, const char* format, va_list arguments) {
+void on_log_message(void* sender, int level, const char* format, va_list arguments) {
     if (level > AV_LOG_ERROR) return;
-    if (sender && *static_cast<const AVClass**>(sender) == avformat_get_class()) ++complaints;
+    if (sender && *static_cast<const AVClass**>(sender) == avformat_get_class()) ++logged_errors;
     if (std::string_view(format).starts_with("Picture size %ux%u")) {
-        declined_size = {va_arg(arguments, int), va_arg(arguments, int)};
+        rejected_size = {va_arg(arguments, int), va_arg(arguments, int)};
     }
 }
 
@@ -34,7 +34,7 @@ int check(int status, const char* action) {
     return status;
 }
 
-void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketTaker& take) {
+void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketHandler& take) {
     check(avcodec_send_frame(&encoder, frame), "encode");
     const Packet packet = own(av_packet_alloc());
     int status = 0;
@@ -44,15 +44,15 @@ void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketTaker& ta
 
 void silence_log() {
     static std::once_flag once;
-    std::call_once(once, [] { av_log_set_callback(note_message); });
+    std::call_once(once, [] { av_log_set_callback(on_log_message); });
 }
 
-int demuxer_complaints() {
-    return complaints;
+int demuxer_error_count() {
+    return logged_errors;
 }
 
-Size take_declined_size() {
-    return std::exchange(declined_size, {});
+Size take_rejected_size() {
+    return std::exchange(rejected_size, {});
 }
 
 Owned<AVIOContext> make_io(void* owner, int (*read)(void*, std::uint8_t*, int), int (*write)(void*, WrittenBytes, int),

@@ -1,4 +1,4 @@
-// Owners for FFmpeg's objects, and its errors as text.
+// RAII owners for FFmpeg's objects, and helpers for its errors, its log and custom I/O.
 #pragma once
 
 extern "C" {
@@ -20,7 +20,7 @@ extern "C" {
 
 namespace midview::ffmpeg {
 
-struct Release {
+struct Deleter {
     void operator()(AVPacket* packet) const { av_packet_free(&packet); }
     void operator()(AVFrame* frame) const { av_frame_free(&frame); }
     void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
@@ -29,7 +29,7 @@ struct Release {
     void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
     void operator()(SwrContext* resampler) const { swr_free(&resampler); }
     void operator()(AVAudioFifo* samples) const { av_audio_fifo_free(samples); }
-    /// One with callbacks of ours.
+    /// Frees a context that make_io() created.
     void operator()(AVIOContext* io) const {
         av_freep(&io->buffer);
         avio_context_free(&io);
@@ -40,9 +40,9 @@ struct Release {
 };
 
 template <class T>
-using Owned = std::unique_ptr<T, Release>;
+using Owned = std::unique_ptr<T, Deleter>;
 
-/// Takes the result of an allocating call.
+/// Takes ownership of the result of an FFmpeg allocation. Throws std::bad_alloc if it is null.
 template <class T>
 Owned<T> own(T* allocated) {
     if (!allocated) throw std::bad_alloc();
@@ -52,6 +52,7 @@ Owned<T> own(T* allocated) {
 using Packet = Owned<AVPacket>;
 using Frame = Owned<AVFrame>;
 
+/// Owns an AVDictionary of options.
 class Options {
 public:
     Options() = default;
@@ -68,23 +69,24 @@ private:
 
 std::string error_text(int status);
 
-/// Returns a status that is not negative; otherwise throws an Error that names the action.
+/// Returns `status` unless it is negative. Otherwise throws an Error that says "FFmpeg could not ACTION".
 int check(int status, const char* action);
 
-using PacketTaker = std::function<void(AVPacket&)>;
-/// Gives the encoder a frame, or null for the end, and hands on the packets that it has ready.
-void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketTaker& take);
+using PacketHandler = std::function<void(AVPacket&)>;
+/// Sends `frame` to the encoder, or flushes it if `frame` is null, and passes each finished packet to `take`.
+void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketHandler& take);
 
-/// Keeps FFmpeg's own messages off the terminal: they repeat ours, and may quote a URL with its password.
+/// Keeps FFmpeg's own messages off the terminal, because they repeat ours and may quote a URL with its password.
 void silence_log();
-/// How many errors demuxers have logged on this thread. Some tell of a truncated file in no other way.
-int demuxer_complaints();
-/// The size of picture that FFmpeg last declined to allocate on this thread, which it tells only its log; then forgets
-/// it.
-Size take_declined_size();
+/// Returns how many errors demuxers have logged on this thread. Some report a truncated file in no other way.
+int demuxer_error_count();
+/// Returns and clears the picture size that FFmpeg last refused to allocate on this thread. FFmpeg reports that size
+/// only in its log.
+Size take_rejected_size();
 
-/// An input or output through callbacks. FFmpeg 7 made the written bytes const.
+/// The buffer type of a write callback, which FFmpeg 7 made const.
 using WrittenBytes = std::conditional_t<(LIBAVFORMAT_VERSION_MAJOR >= 61), const std::uint8_t*, std::uint8_t*>;
+/// Returns an I/O context whose callbacks, any of which may be null, receive `owner`.
 Owned<AVIOContext> make_io(void* owner, int (*read)(void*, std::uint8_t*, int), int (*write)(void*, WrittenBytes, int),
                            std::int64_t (*seek)(void*, std::int64_t, int));
 

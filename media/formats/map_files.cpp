@@ -39,23 +39,23 @@ Image<float> parse_kitti(const std::string& path, std::string_view bytes) {
 
 void write_kitti(const std::string& path, ImageView<const Disparity> map) {
     cv::Mat_<std::uint16_t> stored(map.height, map.width);
-    std::size_t strays = 0;
+    std::size_t outliers = 0;
     for (int y = 0; y < map.height; ++y) {
         for (int x = 0; x < map.width; ++x) {
             const int steps = map(x, y) * (kKittiSteps / kSubpixels);
             const bool fits = steps >= 0 && steps <= UINT16_MAX;
-            // A few are mismatches in the range's margin; more are part of the scene.
-            if (!fits && map(x, y) != kUnknownDisparity && ++strays > map.size().area() / 100) {
+            // A few outliers are mismatches in the range's margin. More than 1 % means that the scene does not fit.
+            if (!fits && map(x, y) != kUnknownDisparity && ++outliers > map.size().area() / 100) {
                 throw Error(
                     "cannot write {}: a KITTI PNG holds disparities from 0 to 255, and this map has {}; "
                     "write PFM (.pfm) instead",
                     path, float(map(x, y)) / kSubpixels);
             }
-            stored(y, x) = std::uint16_t(fits ? std::max(steps, 1) : 0);  // 0 means unknown.
+            stored(y, x) = std::uint16_t(fits ? std::max(steps, 1) : 0);  // KITTI's 0 means unknown.
         }
     }
-    if (strays > 0) {
-        warn("{}: {} pixels outside KITTI's 0 to 255 are stored as unknown; PFM would keep them", path, strays);
+    if (outliers > 0) {
+        warn("{}: {} pixels outside KITTI's 0 to 255 are stored as unknown; PFM would keep them", path, outliers);
     }
     std::vector<uchar> bytes;
     if (!cv::imencode(".png", stored, bytes)) throw Error("cannot write {}: the PNG encoder failed", path);
@@ -133,9 +133,9 @@ void colour_disparity(ImageView<const Disparity> map, DisparityRange range, Imag
     const cv::Mat values(map.height, map.width, CV_16SC1, const_cast<Disparity*>(map.data),
                          map.stride * sizeof(Disparity));
     cv::Mat rgb(picture.height, picture.width, CV_8UC3, picture.data, picture.stride * sizeof(Rgb));
-    const double levels_a_pixel = 255.0 / std::max(range.max - range.min, 1);
+    const double levels_per_pixel = 255.0 / std::max(range.max - range.min, 1);
     cv::Mat levels, bgr;
-    values.convertTo(levels, CV_8U, levels_a_pixel / kSubpixels, -range.min * levels_a_pixel);
+    values.convertTo(levels, CV_8U, levels_per_pixel / kSubpixels, -range.min * levels_per_pixel);
     cv::applyColorMap(levels, bgr, cv::COLORMAP_TURBO);
     cv::cvtColor(bgr, rgb, cv::COLOR_BGR2RGB);
     rgb.setTo(0, values == kUnknownDisparity);

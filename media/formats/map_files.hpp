@@ -1,4 +1,5 @@
-// Disparity maps as PFM and as KITTI's 16-bit PNG. All pixels are in host memory.
+// Files of per-pixel values: disparity as PFM or KITTI's 16-bit PNG, and optical flow as Middlebury's .flo. All pixels
+// are in host memory, and every file is written atomically.
 #pragma once
 
 #include <string>
@@ -9,28 +10,28 @@
 
 namespace midview {
 
-/// Either format, told by its content. NaN, infinity and KITTI's 0 become kUnknownDisparity.
+/// Reads a PFM or a KITTI PNG, detected by its content. NaN, infinity and KITTI's 0 become kUnknownDisparity.
 Image<Disparity> read_disparity(const std::string& path);
 
-/// KITTI for a .png, else PFM; whole or not at all. A map that a KITTI PNG cannot hold is refused.
+/// Writes a KITTI PNG if the extension is .png, and otherwise a PFM. Throws an Error if more than 1 % of the values lie
+/// outside what a KITTI PNG can hold.
 void write_disparity(const std::string& path, ImageView<const Disparity> map);
 
-/// The first channel, top row first. Of the header's scale only the sign counts. `name` is for messages.
+/// Returns a PFM's first channel, top row first. Only the sign of the header's scale is used. `name` is for messages.
 Image<float> parse_pfm(const std::string& name, std::string_view bytes);
 void write_pfm(const std::string& path, ImageView<const float> values);
 
-/// From dark blue at the range's minimum to dark red at its maximum; black where unknown.
+/// Draws a map in the Turbo colour map, from dark blue at `range.min` to dark red at `range.max`. Unknown is black.
 void colour_disparity(ImageView<const Disparity> map, DisparityRange range, ImageView<Rgb> picture);
 
-/// In pixels, from a pixel of the first picture to its place in the second.
+/// The displacement, in pixels, from a pixel of the first picture to its position in the second.
 struct FlowVector {
     float x, y;
 };
 
-/// Whether the extension is .flo.
+/// Returns whether the path's extension is .flo.
 bool is_flow_name(const std::string& path);
 
-/// From host memory, whole or not at all.
 void write_flow(const std::string& path, ImageView<const FlowVector> flow);
 
 }  // namespace midview

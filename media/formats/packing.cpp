@@ -22,7 +22,7 @@ bool is_one_of(std::string_view word, Words words) {
     return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-/// "Film.Half-SBS" gives " film half sbs ".
+/// Returns a name's words in lower case between spaces: "Film.Half-SBS" gives " film half sbs ".
 std::string spaced_words(const std::string& stem) {
     std::string words = fmt::format(" {} ", lower_case(stem));
     std::replace_if(
@@ -30,7 +30,7 @@ std::string spaced_words(const std::string& stem) {
     return words;
 }
 
-/// Words that mean the same wherever they stand in a name.
+/// Recognises the words that declare a packing anywhere in a name.
 std::optional<Packing> packing_from_words(const std::string& spaced) {
     const auto has = [&](Words words) {
         return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
@@ -47,9 +47,9 @@ std::optional<Packing> packing_from_words(const std::string& spaced) {
     return std::nullopt;
 }
 
-/// Short codes, which count only at the end of a name.
+/// Recognises the short codes that declare a packing only at the end of a name.
 std::optional<Packing> packing_from_ending(const std::string& stem) {
-    if (stem.ends_with("_LR")) return Packing{Layout::half_sbs, true};  // As iw3 writes them.
+    if (stem.ends_with("_LR")) return Packing{Layout::half_sbs, true};  // The iw3 converter writes these.
     if (stem.ends_with("_TB")) return Packing{Layout::half_tb, true};
     const std::size_t separator = stem.find_last_of("-_. ");
     if (separator == std::string::npos) return std::nullopt;
@@ -65,15 +65,16 @@ std::optional<Packing> packing_from_ending(const std::string& stem) {
     return std::nullopt;
 }
 
-/// Muxers write a sample aspect of 2:1 or 1:2 to say "stereo" or "half size", and it must not count a second time.
+/// Returns the pixel aspect ratio without the 2:1 or 1:2 that muxers write to signal stereo or half size. The layout
+/// already accounts for that factor.
 double true_pixel_aspect(const DecodedPicture& picture, Layout layout) {
     const bool half = layout == Layout::half_sbs || layout == Layout::half_tb;
     const double squeeze = layout == Layout::sbs || layout == Layout::half_sbs ? 2 : 0.5;
     return (half || picture.tag) && picture.pixel_aspect == squeeze ? 1 : picture.pixel_aspect;
 }
 
-/// Every `step`th pixel from `start` on.
-Lattice part_of(const Lattice& whole, Size size, Offset start, Offset step) {
+/// Returns the lattice of every `step`th pixel of `whole`, from `start` on.
+Lattice sublattice(const Lattice& whole, Size size, Offset start, Offset step) {
     return {size,
             whole.at(start.x, start.y),
             {whole.across.x * step.x, whole.across.y * step.x},
@@ -115,7 +116,7 @@ DecodedFrame pair_up(const DecodedPicture& left, const DecodedPicture& right) {
     return frame;
 }
 
-Layout sized_layout(const DecodedPicture& picture, const Packing& packing, bool video) {
+Layout resolve_layout_size(const DecodedPicture& picture, const Packing& packing, bool video) {
     if (packing.size_stated || !video) return packing.layout;
     const Size size = picture.upright.size;
     const double shape = size.width * true_pixel_aspect(picture, packing.layout) / size.height;
@@ -137,8 +138,8 @@ DecodedFrame split(const DecodedPicture& picture, Layout layout) {
     const Offset step = along(interleaved ? 2 : 1, 1);
 
     DecodedFrame frame = pair_up(picture, picture);
-    frame.left.lattice = part_of(picture.upright, stored, {}, step);
-    frame.right.lattice = part_of(picture.upright, stored, along(second_start, 0), step);
+    frame.left.lattice = sublattice(picture.upright, stored, {}, step);
+    frame.right.lattice = sublattice(picture.upright, stored, along(second_start, 0), step);
     if (interleaved) {
         (sideways ? frame.left.phase_x : frame.left.phase_y) = 0.25f;
         (sideways ? frame.right.phase_x : frame.right.phase_y) = -0.25f;

@@ -1,4 +1,4 @@
-// How two eyes share one picture: what names and tags say of it, and the cut itself.
+// Frame packing: how two eyes share one picture, how a file's name declares that, and how the picture is split.
 #pragma once
 
 #include <optional>
@@ -11,40 +11,42 @@ namespace midview {
 
 struct Packing {
     Layout layout = Layout::sbs;
-    bool size_stated = false;  ///< Otherwise `sbs` and `tb` leave open whether the eyes are squeezed to half.
+    bool size_stated = false;  ///< If false, `sbs` and `tb` may mean either full or half size.
     bool right_first = false;
-    /// Set, to words such as "an anaglyph", for a picture that cannot be split.
+    /// If the picture cannot be split, this says what it is, such as "an anaglyph". Otherwise it is null.
     const char* unusable = nullptr;
 };
 
-/// Whether they differ at most in being full or half size.
+/// Returns whether two layouts are equal apart from being full or half size.
 bool same_axis(Layout a, Layout b);
 
-/// From the extension, or from words such as "hsbs" and endings such as "-rl".
+/// Returns the packing that a name declares by its extension, a word such as "hsbs" or an ending such as "-rl".
 std::optional<Packing> packing_from_name(const std::string& path);
 
-/// A picture as a reader gives it, before it is split.
+/// A picture as a PictureReader returns it, before it is split into eyes. Times are in seconds.
 struct DecodedPicture {
     Raster raster;
     Lattice upright;
-    double pixel_aspect = 1;  ///< Width over height, once upright.
+    double pixel_aspect = 1;  ///< A pixel's width over its height, in the upright picture.
     std::optional<Packing> tag = {};
-    Raster second_view = {};                ///< The right eye of an MPO; otherwise of no size.
-    std::optional<bool> is_right_eye = {};  ///< Where eyes alternate and the stream says which this is.
+    Raster second_view = {};                ///< The right eye of an MPO. It is empty for other files.
+    std::optional<bool> is_right_eye = {};  ///< Set if eyes alternate and the stream labels each picture.
     double time = 0;
     double duration = 0;
 };
 
-/// With square pixels. A picture is only ever stretched, so that no detail is lost.
+/// Returns the size with square pixels. A picture is only ever enlarged, so that no detail is lost.
 Size display_size(Size stored, double pixel_aspect);
 
-/// A frame from two whole pictures.
+/// Returns a frame whose eyes are two whole pictures. Its size and times are those of `left`.
 DecodedFrame pair_up(const DecodedPicture& left, const DecodedPicture& right);
 
-/// Settles an unstated size: a still is full size, and a video is judged by its shape.
-Layout sized_layout(const DecodedPicture& picture, const Packing& packing, bool video);
+/// Returns the packing's layout with full or half size decided. If the packing does not state the size, a still is full
+/// size and a video's aspect ratio decides.
+Layout resolve_layout_size(const DecodedPicture& picture, const Packing& packing, bool video);
 
-/// The first half, row or column becomes the left eye. Not for `frames`.
+/// Splits a picture without copying pixels. The first half, row or column becomes the left eye. `layout` must not be
+/// `frames` or `automatic`.
 DecodedFrame split(const DecodedPicture& picture, Layout layout);
 
 }  // namespace midview

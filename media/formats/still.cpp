@@ -28,7 +28,7 @@ cv::Mat converted(const cv::Mat& picture, cv::ColorConversionCodes conversion) {
     return result;
 }
 
-/// PGM holds only grey and PPM only colour. The other formats take whatever they are given.
+/// Converts a picture to grey for PGM and to three channels for PPM. The other formats accept any channel count.
 cv::Mat with_channels_of(const std::string& extension, const cv::Mat& picture) {
     const bool grey = picture.channels() == 1;
     if (extension == ".pgm" && !grey) return converted(picture, cv::COLOR_BGR2GRAY);

@@ -10,8 +10,9 @@
 namespace midview {
 namespace {
 
-/// Thumbnails and gain maps are indexed like views. Some programs leave the views' type out, but so do gain maps, so
-/// untyped pictures count only in a file that is named as an MPO, and only if they are of one size.
+/// Returns the bytes of each stereo view in an MPO index, which also lists thumbnails and gain maps. Some programs omit
+/// the views' type, but gain maps have none either. So untyped pictures count only in a file named .mpo, and only if
+/// they have the main picture's size.
 std::vector<std::string_view> stereo_views(const std::string& path, const StillStructure& structure) {
     using Kind = StillStructure::Part::Kind;
     std::vector<std::string_view> typed, untyped;
@@ -19,13 +20,14 @@ std::vector<std::string_view> stereo_views(const std::string& path, const StillS
         if (part.kind == Kind::other) continue;
         if (part.kind == Kind::stereo_view) typed.push_back(part.bytes);
         const auto other = parse_still_structure(part.bytes);
-        // One that is cut off stays in, to be reported.
+        // A truncated part is kept, so that decoding it reports the error.
         if (!other || other->size == structure.size) untyped.push_back(part.bytes);
     }
     return typed.size() >= 2 || extension_of(path) != ".mpo" ? typed : untyped;
 }
 
-/// OpenCV allocates whatever a header claims, and only JPEG and PNG headers are checked here. FFmpeg takes a limit.
+/// Decodes a format other than JPEG and PNG with FFmpeg, which accepts a size limit. OpenCV would allocate whatever the
+/// header claims.
 Image<Rgb> decode_other_format(const std::string& path, PictureBounds bounds) {
     ReadContext context;
     const std::optional<DecodedPicture> picture = open_video(path, bounds, context)->read();

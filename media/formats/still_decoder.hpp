@@ -1,5 +1,4 @@
-// What decoders do not tell of a JPEG or PNG file: its size before any allocation, whether it is whole, and its stereo
-// segments. The parsers take any bytes.
+// Decodes still files, after parsing their headers so that oversized and truncated files are refused first.
 #pragma once
 
 #include <memory>
@@ -17,35 +16,37 @@ class Mat;
 
 namespace midview {
 
+/// What decoders do not report about a JPEG or PNG file: its size before any allocation, whether it is complete, and
+/// its stereo segments.
 struct StillStructure {
-    Size size;  ///< From the frame header, never from Exif.
+    Size size;  ///< The size in the frame header. Exif sizes are ignored.
     bool whole = false;
-    std::optional<Packing> packing;  ///< From a JPS descriptor.
+    std::optional<Packing> packing;  ///< The packing that a JPS descriptor declares.
 
     /// An entry of a multi-picture (MPO) index.
     struct Part {
         enum class Kind { stereo_view, unspecified, other };
         Kind kind;
-        std::string_view bytes;  ///< From its start to the end of the file.
+        std::string_view bytes;  ///< The bytes from the picture's start to the end of the file.
     };
     std::vector<Part> parts;
 };
 
-/// Empty if the bytes are neither JPEG nor PNG.
+/// Parses the structure of a JPEG or PNG file, and returns nothing for other formats. It is safe on arbitrary bytes.
 std::optional<StillStructure> parse_still_structure(std::string_view bytes);
 
 struct DecodedStill {
-    std::vector<Image<Rgb>> views;  ///< Two, left first, for a stereo MPO; otherwise one.
+    std::vector<Image<Rgb>> views;  ///< A stereo MPO has two views, left first. Any other file has one.
     std::optional<Packing> tag = {};
 };
 
-/// A second view is looked for only in a file that is to hold both eyes.
+/// Reads and decodes a still file. It looks for an MPO's second view only if `bounds.both_eyes` is set.
 DecodedStill decode_still(const std::string& path, PictureBounds bounds);
 
-/// Decodes JPEG or PNG bytes with OpenCV's `flags`, once they prove whole and within the limit.
+/// Decodes JPEG or PNG bytes with OpenCV's imdecode `flags`. Throws an Error if they are truncated or exceed `bounds`.
 cv::Mat decode_checked(const std::string& path, std::string_view bytes, PictureBounds bounds, int flags);
 
-/// From OpenCV's blue, green, red.
+/// Converts an 8-bit BGR matrix into `rgb`, which is resized in host memory.
 void copy_from_bgr(const cv::Mat& bgr, Image<Rgb>& rgb);
 
 }  // namespace midview

@@ -8,7 +8,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Reads as zeros past its end.
+/// Reads unsigned integers from a byte string. A read past the end gives 0.
 struct Bytes {
     std::string_view data;
     bool big_endian = true;
@@ -33,10 +33,10 @@ StillStructure::Part::Kind kind_of_part(std::size_t attributes) {
     return type == 0x030000 || type == 0 ? Kind::unspecified : Kind::other;
 }
 
-/// CIPA DC-007: a TIFF directory, whose offsets count from `start` in the file.
+/// Parses an MPO index (CIPA DC-007). It is a TIFF directory whose offsets count from `start` in the file.
 std::vector<StillStructure::Part> parse_picture_index(std::string_view file, std::size_t start, std::size_t length) {
     constexpr std::size_t kEntryTableTag = 0xb002, kFieldBytes = 12, kEntryBytes = 16;
-    constexpr std::size_t kMostEntries = 16;  // Each costs its reader a pass over the file, and two are needed.
+    constexpr std::size_t kMaxEntries = 16;  // Each entry costs a pass over the file, and only two are needed.
     const Bytes tiff{file.substr(start, length), tail(file, start).starts_with("MM")};
     const std::size_t directory = tiff.number(4, 4);
     std::vector<StillStructure::Part> parts;
@@ -46,7 +46,7 @@ std::vector<StillStructure::Part> parse_picture_index(std::string_view file, std
         if (tiff.number(field, 2) != kEntryTableTag) continue;
         const std::size_t table = tiff.number(field + 8, 4);
         const std::size_t end =
-            std::min({table + tiff.number(field + 4, 4), table + kMostEntries * kEntryBytes, length});
+            std::min({table + tiff.number(field + 4, 4), table + kMaxEntries * kEntryBytes, length});
         for (std::size_t entry = table; entry + kEntryBytes <= end; entry += kEntryBytes) {
             const std::size_t offset = tiff.number(entry + 8, 4);
             parts.push_back({kind_of_part(tiff.number(entry, 4)), offset == 0 ? file : tail(file, start + offset)});

@@ -9,7 +9,7 @@
 namespace midview {
 namespace {
 
-// A transport stream has no comment, but its programme has a name.
+// The layout note is the file's comment. MPEG-TS has no comment, so there the note is the programme's name.
 constexpr const char* kCommentKey = "comment";
 constexpr const char* kProgrammeKey = "service_name";
 
@@ -50,7 +50,7 @@ const T* side_data(const AVStream& stream, AVPacketSideDataType type) {
 #endif
 }
 
-const AVStereo3D* stereo_message(const AVFrame& frame) {
+const AVStereo3D* stereo_side_data(const AVFrame& frame) {
     const AVFrameSideData* entry = av_frame_get_side_data(&frame, AV_FRAME_DATA_STEREO3D);
     return entry ? reinterpret_cast<const AVStereo3D*>(entry->data) : nullptr;
 }
@@ -60,7 +60,7 @@ std::string_view matroska_mode(const AVStream& stream) {
     return entry ? entry->value : "";
 }
 
-/// The weights of red and blue. An untagged video is taken as players take it: BT.709 from 720p up.
+/// Returns the weights of red and blue in luma. Like players, it assumes BT.709 for untagged video from 720p up.
 std::pair<float, float> luma_weights(const AVFrame& frame, bool jpeg) {
     constexpr std::pair kBt601{0.299f, 0.114f}, kBt709{0.2126f, 0.0722f};
     switch (frame.colorspace) {
@@ -86,7 +86,8 @@ Transfer transfer_of(const AVFrame& frame) {
     return frame.color_primaries == AVCOL_PRI_BT2020 ? Transfer::wide_gamut : Transfer::standard;
 }
 
-/// Each from its header to the end of the packet. MP4 and Matroska put a length before a unit, others a start code.
+/// Returns a packet's NAL units, each as the bytes from its header to the end of the packet. MP4 and Matroska put a
+/// length before each unit, and other containers a start code.
 std::vector<std::string_view> nal_units(const AVCodecParameters& parameters, const AVPacket& packet) {
     std::string_view rest(reinterpret_cast<const char*>(packet.data), packet.size);
     const int length_field = parameters.codec_id == AV_CODEC_ID_HEVC ? 21 : 4;
@@ -111,14 +112,14 @@ bool belongs_to_second_view(AVCodecID codec, std::string_view unit) {
     constexpr int kSliceExtension = 20, kFirstNonPictureType = 32;
     if (unit.size() < 2) return false;
     const int first = std::uint8_t(unit[0]), second = std::uint8_t(unit[1]);
-    if (codec == AV_CODEC_ID_H264) return (first & 31) == kSliceExtension && !(second & 128);  // Set for SVC.
+    if (codec == AV_CODEC_ID_H264) return (first & 31) == kSliceExtension && !(second & 128);  // SVC sets bit 7.
     const int layer = (first & 1) << 5 | second >> 3;
     return first >> 1 < kFirstNonPictureType && layer > 0;
 }
 
 std::optional<Packing> standard_packing_tag(const AVStream& stream, const AVFrame& frame) {
     if (matroska_mode(stream).starts_with("anaglyph")) return Packing{.unusable = "an anaglyph"};
-    const AVStereo3D* stereo = stereo_message(frame);
+    const AVStereo3D* stereo = stereo_side_data(frame);
     if (!stereo) stereo = side_data<AVStereo3D>(stream, AV_PKT_DATA_STEREO3D);
     if (!stereo) return std::nullopt;
     const bool right_first = stereo->flags & AV_STEREO3D_FLAG_INVERT;
@@ -170,7 +171,7 @@ std::optional<Packing> packing_tag(const AVFormatContext& format, const AVStream
 }
 
 std::optional<bool> is_right_eye(const AVFrame& frame) {
-    const AVStereo3D* stereo = stereo_message(frame);
+    const AVStereo3D* stereo = stereo_side_data(frame);
     if (!stereo || (stereo->view != AV_STEREO3D_VIEW_LEFT && stereo->view != AV_STEREO3D_VIEW_RIGHT)) {
         return std::nullopt;
     }
@@ -180,7 +181,7 @@ std::optional<bool> is_right_eye(const AVFrame& frame) {
 Lattice upright_lattice(const AVStream& stream, Size stored) {
     const auto* matrix = side_data<std::int32_t>(stream, AV_PKT_DATA_DISPLAYMATRIX);
     if (!matrix) return {stored};
-    // It takes stored (x, y) to displayed (a x + c y, b x + d y), so its transpose leads back.
+    // The matrix maps stored (x, y) to displayed (a x + c y, b x + d y), so its transpose is the inverse.
     const auto sign = [](std::int32_t value) { return value < 0 ? -1 : 1; };
     const std::int32_t a = matrix[0], b = matrix[1], c = matrix[3], d = matrix[4];
     const bool turned = std::abs(std::int64_t(b)) > std::abs(std::int64_t(a));

@@ -1,4 +1,4 @@
-// What containers and bitstreams say about a video's colour, orientation and eyes.
+// The metadata in which containers and bitstreams describe a video's colour, orientation and stereo packing.
 #pragma once
 
 #include <optional>
@@ -9,24 +9,27 @@
 
 namespace midview {
 
-/// Empty unless the samples are laid out in a way that the pixel stages read. `format` is that of the planes.
+/// Returns how a frame's samples are coded, or nothing if YuvPixels cannot read `format`, the format of its planes.
 std::optional<YuvCoding> yuv_coding(const AVFrame& frame, AVPixelFormat format);
 
-/// The frame-packing message of a decoded frame, or else the container's tag, with what our own note adds to them.
+/// Returns the packing in the frame's frame-packing SEI message, or else in the container's tag. A layout note that
+/// agrees with it adds whether the eyes are full or half size.
 std::optional<Packing> packing_tag(const AVFormatContext& format, const AVStream& stream, const AVFrame& frame);
-/// Where eyes alternate, which one the frame says it is.
+/// Returns whether a frame of a frame-sequential video is the right eye, or nothing if it has no such label.
 std::optional<bool> is_right_eye(const AVFrame& frame);
 
-/// The frame as the container's display matrix turns or mirrors it.
+/// Returns the lattice that rotates or mirrors a frame as the container's display matrix says.
 Lattice upright_lattice(const AVStream& stream, Size stored);
 
-/// Whether the second eye is a layer of the bitstream (MVC or MV-HEVC), judging by one packet.
+/// Returns whether the stream's tags or this packet show a second eye coded as an MVC or MV-HEVC layer.
 bool is_multiview(const AVFormatContext& format, const AVStream& stream, const AVPacket& packet);
 
-/// Before the header is written. `size` is that of the coded pictures.
+/// Stores a layout note, such as "Midview layout sbs 1280x720", because no standard tag tells half size from full. Call
+/// it before the header is written. `size` is that of the coded pictures.
 void write_layout_note(AVFormatContext& format, Layout layout, Size size);
 
-/// Converters copy such text unread, so it counts only for pictures that still have the size that it names.
+/// Returns the layout in the note, but only if the pictures still have the size that it names. Converters copy the note
+/// unchanged when they rescale a video.
 std::optional<Layout> read_layout_note(const AVFormatContext& format, Size size);
 
 }  // namespace midview

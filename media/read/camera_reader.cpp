@@ -1,4 +1,4 @@
-// A Video4Linux camera, named as camera:N or as camera:/dev/v4l/by-id/...
+// The PictureReader for a Video4Linux camera, which is named as camera:N or camera:/dev/v4l/by-id/...
 #include <fcntl.h>
 #include <linux/videodev2.h>
 #include <sys/ioctl.h>
@@ -28,20 +28,20 @@ std::string device_path(const std::string& input) {
     return "/dev/video" + which;
 }
 
-/// Asks the driver, because OpenCV only says that it failed. Returns an errno, or 0.
-int obstacle_to_capture(const std::string& path) {
+/// Returns the errno that prevents capture, or 0. It asks the driver directly, because OpenCV gives no reason.
+int probe_camera(const std::string& path) {
     const int descriptor = open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) return errno;
-    v4l2_requestbuffers none = {};  // Refused while another program streams.
+    v4l2_requestbuffers none = {};  // The driver refuses even zero buffers while another program streams.
     none.type = V4L2_BUF_TYPE_VIDEO_CAPTURE;
     none.memory = V4L2_MEMORY_MMAP;
-    const int obstacle = ioctl(descriptor, VIDIOC_REQBUFS, &none) == 0 ? 0 : errno;
+    const int error_number = ioctl(descriptor, VIDIOC_REQBUFS, &none) == 0 ? 0 : errno;
     close(descriptor);
-    return obstacle;
+    return error_number;
 }
 
-std::string explain(int obstacle, const std::string& path) {
-    switch (obstacle) {
+std::string describe_error(int error_number, const std::string& path) {
+    switch (error_number) {
         case ENOENT:
         case ENODEV:
         case ENXIO:
@@ -55,7 +55,7 @@ std::string explain(int obstacle, const std::string& path) {
         case ENOTTY:
             return fmt::format("{} gives no pictures; many cameras take two numbers, so try the one before", path);
         default:
-            return std::strerror(obstacle);
+            return std::strerror(error_number);
     }
 }
 
@@ -63,8 +63,8 @@ class CameraReader : public PictureReader {
 public:
     CameraReader(const std::string& input, const ReadContext& context) : context_(context), cameras_(1) {
         const std::string path = device_path(input);
-        if (const int obstacle = obstacle_to_capture(path)) {
-            throw Error("cannot open {}: {}", input, explain(obstacle, path));
+        if (const int error_number = probe_camera(path)) {
+            throw Error("cannot open {}: {}", input, describe_error(error_number, path));
         }
         cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
         if (!camera().open(path, cv::CAP_V4L2)) {
@@ -76,21 +76,21 @@ public:
     }
 
     std::optional<DecodedPicture> read() override {
-        const Clock::time_point deadline = Clock::now() + kSilenceLimit;
+        const Clock::time_point deadline = Clock::now() + kReadTimeout;
         try {
-            // Unlike grab(), this wait can be short.
+            // Unlike grab(), waitAny() takes a timeout, so the wait can be cancelled.
             for (std::vector<int> ready;
                  !cv::VideoCapture::waitAny(cameras_, ready, std::chrono::nanoseconds(kCancelLatency).count());) {
                 if (context_.cancelled()) throw Interrupted();
-                if (Clock::now() > deadline) throw gone();
+                if (Clock::now() > deadline) throw no_pictures_error();
             }
-            if (!camera().retrieve(bgr_) || bgr_.type() != CV_8UC3) throw gone();
+            if (!camera().retrieve(bgr_) || bgr_.type() != CV_8UC3) throw no_pictures_error();
         } catch (const cv::Exception&) {
-            throw gone();
+            throw no_pictures_error();
         }
         const std::shared_ptr<Image<Rgb>> image = images_.take();
         copy_from_bgr(bgr_, *image);
-        // Two cameras share this clock, which is what pairs their pictures.
+        // Both cameras of a pair use this clock, so their pictures can be paired by time.
         const std::chrono::duration<double> time = Clock::now() - context_.opened;
         return DecodedPicture{
             .raster = Raster(image), .upright = {image->size()}, .time = time.count(), .duration = 1 / info.rate};
@@ -101,7 +101,7 @@ public:
 private:
     cv::VideoCapture& camera() { return cameras_.front(); }
 
-    Error gone() const {
+    Error no_pictures_error() const {
         return Error(
             "{} gives no pictures; if it is still plugged in, try --camera-format mjpeg or a smaller "
             "--camera-size, which need less of the bus",
@@ -113,7 +113,7 @@ private:
             const double code = wanted.format == CameraSettings::Format::mjpeg ? V4L2_PIX_FMT_MJPEG : V4L2_PIX_FMT_YUYV;
             if (!camera().set(cv::CAP_PROP_FOURCC, code)) warn("{} does not offer that --camera-format", info.name);
         }
-        // A driver takes the nearest mode that it has, so the result is read back.
+        // A driver picks the nearest mode that it supports, so the result is read back.
         if (!wanted.size.empty()) {
             camera().set(cv::CAP_PROP_FRAME_WIDTH, wanted.size.width);
             camera().set(cv::CAP_PROP_FRAME_HEIGHT, wanted.size.height);
@@ -129,7 +129,7 @@ private:
     }
 
     const ReadContext& context_;
-    std::vector<cv::VideoCapture> cameras_;  ///< One, in the form that waitAny() takes.
+    std::vector<cv::VideoCapture> cameras_;  ///< It holds one camera, because waitAny() takes a vector.
     cv::Mat bgr_;
     Pool<Image<Rgb>> images_;
 };

@@ -9,12 +9,14 @@ namespace midview {
 namespace {
 
 constexpr Size kThumbnail = {24, 16};
-constexpr int kSamplesACellSide = 8;
+constexpr int kSamplesPerCellSide = 8;
 
-// Fast motion changes a thumbnail but keeps its broad pattern, and so do a fade and a flash. A cut keeps neither.
-constexpr double kLeastChange = 12;
-constexpr double kMostCorrelation = 0.55;
+// A cut both changes the thumbnail and decorrelates it. Fast motion, fades and flashes change it too, but keep its
+// broad pattern.
+constexpr double kMinMeanChange = 12;
+constexpr double kMaxCorrelation = 0.55;
 
+/// One thread averages one thumbnail cell from an 8x8 grid of samples, so the cost does not depend on the frame's size.
 template <class Pixels>
 struct AverageCell {
     Pixels pixels;
@@ -23,16 +25,17 @@ struct AverageCell {
 
     MIDVIEW_HD void operator()(int x, int y) const {
         int sum = 0;
-        for (int row = y * kSamplesACellSide; row < (y + 1) * kSamplesACellSide; ++row) {
-            for (int column = x * kSamplesACellSide; column < (x + 1) * kSamplesACellSide; ++column) {
-                sum += luma(pixels(lattice.at(column * lattice.size.width / (thumbnail.width * kSamplesACellSide),
-                                              row * lattice.size.height / (thumbnail.height * kSamplesACellSide))));
+        for (int row = y * kSamplesPerCellSide; row < (y + 1) * kSamplesPerCellSide; ++row) {
+            for (int column = x * kSamplesPerCellSide; column < (x + 1) * kSamplesPerCellSide; ++column) {
+                sum += luma(pixels(lattice.at(column * lattice.size.width / (thumbnail.width * kSamplesPerCellSide),
+                                              row * lattice.size.height / (thumbnail.height * kSamplesPerCellSide))));
             }
         }
-        thumbnail(x, y) = Grey(sum / (kSamplesACellSide * kSamplesACellSide));
+        thumbnail(x, y) = Grey(sum / (kSamplesPerCellSide * kSamplesPerCellSide));
     }
 };
 
+/// Returns whether two thumbnails differ much on average and have a low normalised cross-correlation.
 bool unrelated(const Image<Grey>& first, const Image<Grey>& second) {
     const double count = double(kThumbnail.area());
     double sum_a = 0, sum_b = 0, sum_aa = 0, sum_bb = 0, sum_ab = 0, change = 0;
@@ -42,20 +45,20 @@ bool unrelated(const Image<Grey>& first, const Image<Grey>& second) {
         change += std::abs(a - b);
     }
     const double spread = std::sqrt((count * sum_aa - sum_a * sum_a) * (count * sum_bb - sum_b * sum_b));
-    return change > kLeastChange * count && count * sum_ab - sum_a * sum_b <= kMostCorrelation * spread;
+    return change > kMinMeanChange * count && count * sum_ab - sum_a * sum_b <= kMaxCorrelation * spread;
 }
 
 }  // namespace
 
 bool CutDetector::is_cut(const DecodedFrame& frame) {
     std::swap(thumbnail_, previous_);
-    const Device holder = frame.left.raster.memory == Memory::gpu ? device_ : Device::cpu();
+    const Device pixel_device = frame.left.raster.memory == Memory::gpu ? device_ : Device::cpu();
     with_pixels(frame.left.raster, nullptr, [&](auto pixels) {
-        const ImageView<Grey> cells = on_device_.resize(holder, kThumbnail);
-        for_each_pixel(holder, kThumbnail, AverageCell<decltype(pixels)>{pixels, frame.left.lattice, cells});
+        const ImageView<Grey> cells = on_device_.resize(pixel_device, kThumbnail);
+        for_each_pixel(pixel_device, kThumbnail, AverageCell<decltype(pixels)>{pixels, frame.left.lattice, cells});
     });
-    copy(holder, on_device_, thumbnail_.resize(holder.staging_memory(), kThumbnail));
-    holder.synchronize();
+    copy(pixel_device, on_device_, thumbnail_.resize(pixel_device.staging_memory(), kThumbnail));
+    pixel_device.synchronize();
     return std::exchange(previous_size_, frame.size) != frame.size || unrelated(thumbnail_, previous_);
 }
 

@@ -1,4 +1,4 @@
-// Tells where one shot ends and another starts, on the reading thread, so that no later stage waits to learn of it.
+// Shot boundary detection. It runs on the reading thread, so that no later stage has to wait for the answer.
 #pragma once
 
 #include "media/decoded_frame.hpp"
@@ -7,10 +7,11 @@ namespace midview {
 
 class CutDetector {
 public:
-    /// The device is used only for frames that are already in its memory.
+    /// `device` is used only for frames that are already in GPU memory.
     explicit CutDetector(Device device) : device_(std::move(device)) {}
 
-    /// Judges by this frame and the one before alone, so the answer does not depend on where reading began.
+    /// Returns whether `frame` starts a new shot. It compares thumbnails of this frame and the previous one only, so
+    /// the answer does not depend on where reading began. It waits for the device.
     bool is_cut(const DecodedFrame& frame);
 
 private:

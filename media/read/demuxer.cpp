@@ -14,7 +14,7 @@
 
 namespace midview {
 
-std::int64_t most_decoded_pixels(PictureBounds bounds) {
+std::int64_t max_decoded_pixels(PictureBounds bounds) {
     constexpr int kPadding = 128;
     return std::int64_t(bounds.longer_side() + kPadding) * (bounds.side + kPadding);
 }
@@ -32,12 +32,12 @@ Demuxer::Demuxer(const std::string& input, std::function<bool()> cancelled, Pict
     if (!remote_ && input != "-") require_readable(input);
     if (input == "-" || (!remote_ && std::filesystem::is_fifo(input))) open_pipe(input);
 
-    // Finding the streams decodes a picture, of which FFmpeg can limit the area but not the sides. So a file is first
-    // opened for usual sizes only, and a larger claim is checked before anything is allocated for it.
+    // Probing the streams decodes a picture, and FFmpeg can limit its area but not its sides. So a file is first opened
+    // with a limit that suits usual sizes, and a larger size is checked before any memory is allocated for it.
     constexpr std::int64_t kUsualPixels = 1 << 24;
-    const std::int64_t most_pixels = most_decoded_pixels(bounds);
-    if (!remote_ && !pipe_io_ && open_streams(input, std::min(kUsualPixels, most_pixels))) return;
-    if (!open_streams(input, most_pixels)) fail(AVERROR_INVALIDDATA);
+    const std::int64_t max_pixels = max_decoded_pixels(bounds);
+    if (!remote_ && !pipe_io_ && open_streams(input, std::min(kUsualPixels, max_pixels))) return;
+    if (!open_streams(input, max_pixels)) fail(AVERROR_INVALIDDATA);
 }
 
 bool Demuxer::live() const {
@@ -47,16 +47,16 @@ bool Demuxer::live() const {
 
 ffmpeg::Packet Demuxer::read() {
     ffmpeg::Packet packet = ffmpeg::own(av_packet_alloc());
-    start_waiting();
+    reset_deadline();
     const int status = av_read_frame(format_.get(), packet.get());
-    // Some demuxers pass an abandoned wait off as the end.
-    if (must_give_up()) fail(AVERROR_EXIT);
+    // Some demuxers report an aborted wait as the end of the input.
+    if (should_abort()) fail(AVERROR_EXIT);
     if (status < 0) {
-        broke_off_ = status != AVERROR_EOF;
-        if (broke_off_ && remote_) fail(status);
+        read_failed_ = status != AVERROR_EOF;
+        if (read_failed_ && remote_) fail(status);
         return nullptr;
     }
-    // Transport streams that were joined end to end are flagged at the join. Real damage shows in the decoder.
+    // Concatenated transport streams are flagged as corrupt at the join. The decoder still detects real damage.
     if (format_->iformat->flags & AVFMT_TS_DISCONT) packet->flags &= ~AV_PKT_FLAG_CORRUPT;
     if (packet->pts != AV_NOPTS_VALUE) {
         const double tick = av_q2d(format_->streams[packet->stream_index]->time_base);
@@ -67,13 +67,15 @@ ffmpeg::Packet Demuxer::read() {
 
 bool Demuxer::ended_early() const {
     constexpr double kSlack = 0.02;
-    const bool complained = broke_off_ || ffmpeg::demuxer_complaints() > earlier_complaints_;
-    const bool promised = format_->duration > 0 && format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
-    return promised ? complained && latest_time_ < double(format_->duration) / AV_TIME_BASE - kSlack : broke_off_;
+    const bool had_errors = read_failed_ || ffmpeg::demuxer_error_count() > earlier_error_count_;
+    const bool duration_stated =
+        format_->duration > 0 && format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+    return duration_stated ? had_errors && latest_time_ < double(format_->duration) / AV_TIME_BASE - kSlack
+                           : read_failed_;
 }
 
 bool Demuxer::seek(int stream, std::int64_t timestamp) {
-    start_waiting();
+    reset_deadline();
     return av_seek_frame(format_.get(), stream, timestamp, AVSEEK_FLAG_BACKWARD) >= 0;
 }
 
@@ -97,50 +99,50 @@ int Demuxer::read_pipe(std::uint8_t* bytes, int capacity) const {
     return AVERROR_EXIT;
 }
 
-/// False if a picture is within the bounds, but has more pixels.
-bool Demuxer::open_streams(const std::string& input, std::int64_t most_pixels) {
-    ffmpeg::take_declined_size();  // Of some earlier input.
+/// Opens the input and probes its streams. Returns false if a picture is within the bounds but above `max_pixels`.
+bool Demuxer::open_streams(const std::string& input, std::int64_t max_pixels) {
+    ffmpeg::take_rejected_size();  // Clear a size left over from an earlier input.
     ffmpeg::Options options;
-    options.set("pattern_type", "none");  // A percent sign in a picture's name is no sequence.
+    options.set("pattern_type", "none");  // FFmpeg must not read a percent sign as a sequence pattern.
     options.set("rtsp_flags", "prefer_tcp");
     if (remote_ || pipe_io_) options.set("analyzeduration", "1000000");
-    AVFormatContext* format = ffmpeg::own(avformat_alloc_context()).release();  // Freed by a failing open.
+    AVFormatContext* format = ffmpeg::own(avformat_alloc_context()).release();  // A failed open frees it.
     format->pb = pipe_io_.get();
-    format->interrupt_callback = {[](void* self) { return int(static_cast<Demuxer*>(self)->must_give_up()); }, this};
-    start_waiting();
-    // The prefix keeps a colon in a file's name from being taken for a protocol.
+    format->interrupt_callback = {[](void* self) { return int(static_cast<Demuxer*>(self)->should_abort()); }, this};
+    reset_deadline();
+    // The "file:" prefix keeps FFmpeg from reading a colon in a file's name as a protocol.
     int status = avformat_open_input(&format, (remote_ ? input : "file:" + input).c_str(), nullptr, options.get());
     if (status < 0) fail(status);
     format_.reset(format);
 
     std::vector<AVDictionary*> decoder_options(format->nb_streams);
-    for (AVDictionary*& entries : decoder_options) av_dict_set_int(&entries, "max_pixels", most_pixels, 0);
+    for (AVDictionary*& entries : decoder_options) av_dict_set_int(&entries, "max_pixels", max_pixels, 0);
     status = avformat_find_stream_info(format, decoder_options.data());
     for (AVDictionary*& entries : decoder_options) av_dict_free(&entries);
-    if (check_declined_size()) return false;
+    if (check_rejected_size()) return false;
     if (status < 0) fail(status);
     return true;
 }
 
-/// Whether FFmpeg has just declined a picture for its size. Throws the refusal if that is out of bounds.
-bool Demuxer::check_declined_size() const {
-    const Size size = ffmpeg::take_declined_size();
+/// Returns whether FFmpeg has just rejected a picture for its size. Throws an Error if that size exceeds the bounds.
+bool Demuxer::check_rejected_size() const {
+    const Size size = ffmpeg::take_rejected_size();
     if (!size.empty()) require_picture_size(name_, size, bounds_);
     return !size.empty();
 }
 
-void Demuxer::start_waiting() {
-    deadline_ = std::chrono::steady_clock::now() + kSilenceLimit;
+void Demuxer::reset_deadline() {
+    deadline_ = std::chrono::steady_clock::now() + kReadTimeout;
 }
 
-bool Demuxer::must_give_up() const {
+bool Demuxer::should_abort() const {
     return cancelled_() || (remote_ && std::chrono::steady_clock::now() > deadline_);
 }
 
 void Demuxer::fail(int status) const {
     if (cancelled_()) throw Interrupted();
-    if (must_give_up()) throw Error("cannot read {}: it has sent nothing for {} seconds", name_, kSilenceLimit.count());
-    check_declined_size();
+    if (should_abort()) throw Error("cannot read {}: it has sent nothing for {} seconds", name_, kReadTimeout.count());
+    check_rejected_size();
     if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF || status == AVERROR(EINVAL)) {
         throw Error("cannot read {}: it is not a picture or a video, or it is damaged or truncated", name_);
     }
@@ -149,7 +151,7 @@ void Demuxer::fail(int status) const {
 
 namespace {
 
-/// Packets come in decoding order; this many further on, none is shown earlier.
+/// Packets arrive in decoding order, which differs from presentation order by at most this many frames.
 constexpr std::int64_t kMaxReordering = 32;
 
 }  // namespace
@@ -179,7 +181,7 @@ bool FrameIndex::scan_packet() {
     usable_ = packet->pts != AV_NOPTS_VALUE;
     if (packet->pts <= timestamps_.front()) return true;
     const auto place = std::ranges::upper_bound(timestamps_, packet->pts);
-    usable_ = timestamps_.end() - place <= kMaxReordering;  // Otherwise the clock has jumped back.
+    usable_ = timestamps_.end() - place <= kMaxReordering;  // A longer reach back is a clock reset.
     timestamps_.insert(place, packet->pts);
     return true;
 }

@@ -1,4 +1,4 @@
-// The packets of a file, a pipe or a stream URL. No call blocks for long once it is cancelled.
+// Reads the packets of a file, a pipe or a stream URL, and indexes the frames of a video file.
 #pragma once
 
 #include <chrono>
@@ -14,27 +14,28 @@ namespace midview {
 
 class Demuxer {
 public:
-    /// "-" is standard input. Whenever `cancelled` says so, a call throws Interrupted. A picture that is out of
-    /// bounds is refused.
+    /// Opens `input`, where "-" is standard input. Once `cancelled` returns true, a blocked call soon throws
+    /// Interrupted. A picture larger than `bounds` is refused with an Error.
     Demuxer(const std::string& input, std::function<bool()> cancelled, PictureBounds bounds = kBothEyes);
     Demuxer(const Demuxer&) = delete;
     Demuxer& operator=(const Demuxer&) = delete;
 
-    /// Without a password.
+    /// Returns the input's name for messages, without any password.
     const std::string& name() const { return name_; }
     AVFormatContext& format() const { return *format_; }
-    /// Whether it can be read only once, as it comes.
+    /// Returns whether the input is a pipe or a stream that cannot seek.
     bool live() const;
 
-    /// Null at the end, or where a file can be read no further.
+    /// Returns the next packet, or null at the end or where a damaged file can be read no further.
     ffmpeg::Packet read();
-    /// After the end: whether the file held less than its header promised.
+    /// Returns whether the file held less than its header stated. It is valid once read() has returned null.
     bool ended_early() const;
-    /// To a key frame at or before that time of the stream, or with -1 of the whole in microseconds. False on failure.
+    /// Seeks to a key frame at or before `timestamp`, which is in the stream's time base, or in microseconds if
+    /// `stream` is -1. Returns false on failure.
     bool seek(int stream, std::int64_t timestamp);
 
 private:
-    /// A pipe of our own, because FFmpeg's blocks in read() for as long as the writer is silent.
+    /// Owns a pipe's descriptor. FFmpeg's pipe protocol is not used, because its read() cannot be cancelled.
     struct Pipe {
         Pipe() = default;
         Pipe(const Pipe&) = delete;
@@ -45,10 +46,10 @@ private:
 
     void open_pipe(const std::string& input);
     int read_pipe(std::uint8_t* bytes, int capacity) const;
-    bool open_streams(const std::string& input, std::int64_t most_pixels);
-    bool check_declined_size() const;
-    void start_waiting();
-    bool must_give_up() const;
+    bool open_streams(const std::string& input, std::int64_t max_pixels);
+    bool check_rejected_size() const;
+    void reset_deadline();
+    bool should_abort() const;
     [[noreturn]] void fail(int status) const;
 
     std::string name_;
@@ -59,23 +60,25 @@ private:
     Pipe pipe_;
     ffmpeg::Owned<AVIOContext> pipe_io_;
     ffmpeg::Owned<AVFormatContext> format_;
-    int earlier_complaints_ = ffmpeg::demuxer_complaints();
-    bool broke_off_ = false;
+    int earlier_error_count_ = ffmpeg::demuxer_error_count();
+    bool read_failed_ = false;
     double latest_time_ = 0;
 };
 
-/// The most pixels that FFmpeg may allocate for such a picture, with its padding.
-std::int64_t most_decoded_pixels(PictureBounds bounds);
+/// Returns the most pixels, padding included, that FFmpeg may allocate for a picture within `bounds`.
+std::int64_t max_decoded_pixels(PictureBounds bounds);
 
-/// Reads packets, without decoding them, and only as far as it is asked.
+/// Maps between frame numbers and timestamps, so that a number means the same frame after any seek, even at a variable
+/// frame rate. It scans packets without decoding them, and only as far as each query needs.
 class FrameIndex {
 public:
     /// `first` is the timestamp of frame 0.
     FrameIndex(const std::string& input, std::function<bool()> cancelled, int stream, std::int64_t first);
 
-    /// Of that frame, or one tick past the last. Empty if the packets lack timestamps.
+    /// Returns the frame's timestamp, or one tick past the last if the video is shorter. Returns nothing if the packets
+    /// lack usable timestamps.
     std::optional<std::int64_t> timestamp_of(std::int64_t frame);
-    /// The last frame that starts at or before the timestamp.
+    /// Returns the last frame that starts at or before `timestamp`, or nothing if the timestamps are unusable.
     std::optional<std::int64_t> frame_at(std::int64_t timestamp);
 
 private:
@@ -83,7 +86,7 @@ private:
 
     Demuxer demuxer_;
     int stream_;
-    std::vector<std::int64_t> timestamps_;  ///< Sorted.
+    std::vector<std::int64_t> timestamps_;  ///< The timestamps are in ascending order.
     bool usable_ = true;
 };
 

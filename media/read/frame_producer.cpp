@@ -15,7 +15,7 @@ Error too_few(const FileSequence& maps) {
 
 }  // namespace
 
-GivenDisparity::GivenDisparity(const std::vector<std::string>& names, SourceInfo& source) {
+ExternalDisparity::ExternalDisparity(const std::vector<std::string>& names, SourceInfo& source) {
     if (names.size() > 2) {
         throw UsageError("--disparity takes the left eye's maps and perhaps the right eye's, no more");
     }
@@ -28,7 +28,7 @@ GivenDisparity::GivenDisparity(const std::vector<std::string>& names, SourceInfo
     if (source.frame_count && !source.video) require_count(*source.frame_count);
 }
 
-bool GivenDisparity::check_against_video(FrameReader& video, const FrameRange& frames) const {
+bool ExternalDisparity::check_against_video(FrameReader& video, const FrameRange& frames) const {
     bool moved = false;
     const auto has_frame = [&](std::int64_t index) {
         moved = true;
@@ -46,7 +46,7 @@ bool GivenDisparity::check_against_video(FrameReader& video, const FrameRange& f
     return moved;
 }
 
-void GivenDisparity::attach(DecodedFrame& frame) const {
+void ExternalDisparity::attach(DecodedFrame& frame) const {
     for (std::size_t eye = 0; eye < eyes_.size(); ++eye) {
         if (frame.index >= eyes_[eye].count()) throw too_few(eyes_[eye]);
         const std::string file = eyes_[eye].file(frame.index);
@@ -59,7 +59,7 @@ void GivenDisparity::attach(DecodedFrame& frame) const {
     }
 }
 
-void GivenDisparity::require_count(std::int64_t frames) const {
+void ExternalDisparity::require_count(std::int64_t frames) const {
     for (const FileSequence& maps : eyes_) {
         if (maps.count() == frames) continue;
         throw Error("--disparity {}: the number of maps is {}, but that of frames {}; each frame needs one map",
@@ -73,10 +73,11 @@ FrameProducer::FrameProducer(std::vector<std::string> inputs, const SourceSettin
       guess_(std::move(guess)),
       context_{settings, device.sibling(), std::move(stop)},
       reader_(open_frames(inputs_, context_, guess_)),
-      given_(settings.disparity_files, reader_->info),
+      external_disparity_(settings.disparity_files, reader_->info),
       cuts_(context_.device),
       live_(reader_->info.live) {
-    const bool moved = reader_->info.video && !live_ && given_.check_against_video(*reader_, settings.frames);
+    const bool moved =
+        reader_->info.video && !live_ && external_disparity_.check_against_video(*reader_, settings.frames);
     if (moved || (settings.frames.first > 0 && !live_)) seek(settings.frames.first);
     while (next_index_ < settings.frames.first && reader_->read()) ++next_index_;
 }
@@ -93,7 +94,7 @@ std::shared_ptr<DecodedFrame> FrameProducer::produce() {
     const TraceScope scope("decode");
     std::optional<DecodedFrame> frame = reader_->read();
     if (!frame) {
-        if (continues_) given_.require_count(next_index_);
+        if (continues_) external_disparity_.require_count(next_index_);
         return nullptr;
     }
     require_picture_size(reader_->info.name, frame->size, kOneEye);
@@ -101,8 +102,8 @@ std::shared_ptr<DecodedFrame> FrameProducer::produce() {
     frame->captured = std::chrono::steady_clock::now();
     frame->index = next_index_++;
     frame->starts_shot = cuts_.is_cut(*frame) || !continues_;
-    given_.attach(*frame);
-    if (context_.device.is_cuda()) stage(*frame);
+    external_disparity_.attach(*frame);
+    if (context_.device.is_cuda()) copy_to_pinned(*frame);
     continues_ = true;
     eye_ = frame->size;
     end_time_ = frame->time + frame->duration;
@@ -115,13 +116,13 @@ void FrameProducer::seek(std::int64_t index) {
     continues_ = false;
 }
 
-bool FrameProducer::may_return() const {
+bool FrameProducer::can_reopen() const {
     const auto is_standard_input = [](const std::string& input) { return input == "-" || input.starts_with("/dev/"); };
     return live_ && !past_range() && std::ranges::none_of(inputs_, is_standard_input);
 }
 
 void FrameProducer::reopen() {
-    reader_.reset();  // A camera, or a port that is listened on, can be held only once.
+    reader_.reset();  // A camera or a listening port can be open only once at a time.
     context_.resume_time = end_time_;
     continues_ = false;
     reader_ = open_frames(inputs_, context_, guess_);
@@ -132,8 +133,8 @@ bool FrameProducer::past_range() const {
     return end && next_index_ >= *end;
 }
 
-/// Moves the pixels to pinned memory, from where the pipeline's thread uploads them without waiting.
-void FrameProducer::stage(DecodedFrame& frame) {
+/// Copies the pixels to pinned memory, from which the pipeline's thread can upload them asynchronously.
+void FrameProducer::copy_to_pinned(DecodedFrame& frame) {
     const auto pinned = [&](const Raster& raster) {
         if (raster.memory != Memory::host) return raster;
         const std::shared_ptr<Buffer> storage = staging_.take();

@@ -1,4 +1,4 @@
-// Disparity maps from files, one for each frame of a source.
+// The work that the reading thread does on each frame before the frame is queued.
 #pragma once
 
 #include <vector>
@@ -10,58 +10,60 @@
 
 namespace midview {
 
-class GivenDisparity {
+/// The disparity maps that --disparity names, one file for each frame and eye.
+class ExternalDisparity {
 public:
-    /// Adds the maps to the source's files. Throws if their number cannot be that of its frames.
-    GivenDisparity(const std::vector<std::string>& names, SourceInfo& source);
+    /// Adds the maps to `source.files`. Throws an Error if their number differs from a known number of frames.
+    ExternalDisparity(const std::vector<std::string>& names, SourceInfo& source);
 
-    /// The same check for a video file, whose container may not know its length. It moves the reader if it returns
-    /// true.
+    /// Checks the number of maps against a video file by seeking, since its container may not know its length. Returns
+    /// whether it moved the reader.
     bool check_against_video(FrameReader& video, const FrameRange& frames) const;
 
-    /// By the frame's index.
+    /// Reads the maps for `frame.index` into the frame.
     void attach(DecodedFrame& frame) const;
-    /// For a source whose length is certain only at its end.
+    /// Throws an Error unless each eye has exactly `frames` maps.
     void require_count(std::int64_t frames) const;
 
 private:
     std::vector<FileSequence> eyes_;
 };
 
-/// Made and used on one thread.
+/// Reads frames, applies --frames and --swap-eyes, detects cuts and attaches external disparity. It must be created and
+/// used on one thread.
 class FrameProducer {
 public:
     FrameProducer(std::vector<std::string> inputs, const SourceSettings& settings, const Device& device,
                   ArrangementGuesser guess, std::stop_token stop);
 
-    /// Complete once a frame has been produced.
+    /// Returns the source's description, which is complete once a frame has been produced.
     SourceInfo info() const;
 
-    /// Null at the end of the source or of --frames.
+    /// Returns the next frame, or null at the end of the source or of --frames.
     std::shared_ptr<DecodedFrame> produce();
     void seek(std::int64_t index);
 
-    /// Whether a live source that has ended or failed may come back. Standard input does not.
-    bool may_return() const;
-    /// Opens it again, its numbers and times going on from the last frame. Throws if it is not there.
+    /// Returns whether a live source that has ended or failed can be reopened. Standard input cannot.
+    bool can_reopen() const;
+    /// Reopens the source. Frame numbers and times continue from the last frame. Throws if the source is absent.
     void reopen();
 
 private:
     bool past_range() const;
-    void stage(DecodedFrame& frame);
+    void copy_to_pinned(DecodedFrame& frame);
 
     std::vector<std::string> inputs_;
     ArrangementGuesser guess_;
     ReadContext context_;
     std::unique_ptr<FrameReader> reader_;
-    GivenDisparity given_;
+    ExternalDisparity external_disparity_;
     CutDetector cuts_;
     Pool<Buffer> staging_;
     bool live_;
     Size eye_;
     std::int64_t next_index_ = 0;
     double end_time_ = 0;
-    bool continues_ = false;  ///< The next frame follows the last one produced.
+    bool continues_ = false;  ///< True if the next frame directly follows the last one produced.
 };
 
 }  // namespace midview

@@ -1,4 +1,4 @@
-// One input that holds both eyes. Its layout comes from the option, else a tag, else the name, else the content.
+// The FrameReaders: for one input that holds both eyes, for an input per eye, and for the demo scene.
 #include <algorithm>
 #include <cmath>
 #include <deque>
@@ -15,22 +15,30 @@
 namespace midview {
 namespace {
 
-/// The pictures that are asked for the layout, until one tells: films open with black and with flat titles.
+/// These pictures are examined in turn until one reveals the layout, because films open with black and 2D titles.
 constexpr std::int64_t kSampledPictures[] = {0, 12, 48, 240, 1200, 4800};
-/// A live source cannot go back, so what is looked at must be kept.
-constexpr std::int64_t kMaxKeptPictures = 13;
+/// A live source cannot seek back, so the pictures up to the examined one are buffered, but at most this many.
+constexpr std::int64_t kMaxBufferedPictures = 13;
 
+void require_same_size(const std::string& left_name, Size left, const std::string& right_name, Size right) {
+    if (left == right) return;
+    throw Error("the eyes differ in size: {} is {}x{} and {} is {}x{}; crop or scale them to one size", left_name,
+                left.width, left.height, right_name, right.width, right.height);
+}
+
+/// Splits the pictures of one input into two eyes. The layout comes from --layout, else from a tag, else from the
+/// file's name, else from the content.
 class PackedReader : public FrameReader {
 public:
     PackedReader(std::unique_ptr<PictureReader> pictures, const ReadContext& context, const ArrangementGuesser& guess)
         : pictures_(std::move(pictures)), option_(context.settings.layout) {
         info = pictures_->info;
         if (!info.live) from_name_ = packing_from_name(info.name);
-        if (!keep_next()) return;
-        tag_ = kept_.front().tag;
+        if (!buffer_next()) return;
+        tag_ = buffered_.front().tag;
         if (from_name_ && from_name_->unusable && context.settings.allow_flat) from_name_.reset();
-        if (is_pair(kept_.front())) return;
-        if (option_ == Layout::automatic && !tag_ && !from_name_) judge_content(context, guess);
+        if (is_pair(buffered_.front())) return;
+        if (option_ == Layout::automatic && !tag_ && !from_name_) detect_layout(context, guess);
         alternating_ = !flat_ && packing().layout == Layout::frames;
         if (!alternating_) return;
         info.rate /= 2;
@@ -42,11 +50,11 @@ public:
         if (!picture) return std::nullopt;
         if (flat_) return pair_up(*picture, *picture);
         if (is_pair(*picture)) return pair_views(*picture);
-        // A tag may come on key frames only, and may change.
+        // A tag may appear on key frames only, and may change within the video.
         if (picture->tag) tag_ = picture->tag;
         picture->tag = tag_;
         const Packing found = packing();
-        const Layout layout = sized_layout(*picture, found, info.video);
+        const Layout layout = resolve_layout_size(*picture, found, info.video);
         info.layout = layout_name(layout);
         info.right_eye_first = found.right_first;
         if ((layout == Layout::frames) != alternating_) {
@@ -59,7 +67,7 @@ public:
     }
 
     void seek(std::int64_t index) override {
-        kept_.clear();
+        buffered_.clear();
         pictures_->seek(alternating_ ? 2 * index : index);
     }
 
@@ -68,20 +76,21 @@ private:
         return option_ == Layout::automatic && !picture.second_view.size.empty();
     }
 
-    bool keep_next() {
+    bool buffer_next() {
         std::optional<DecodedPicture> picture = pictures_->read();
-        if (picture) kept_.push_back(std::move(*picture));
+        if (picture) buffered_.push_back(std::move(*picture));
         return picture.has_value();
     }
 
     std::optional<DecodedPicture> next_picture() {
-        if (kept_.empty() && !keep_next()) return std::nullopt;
-        DecodedPicture picture = std::move(kept_.front());
-        kept_.pop_front();
+        if (buffered_.empty() && !buffer_next()) return std::nullopt;
+        DecodedPicture picture = std::move(buffered_.front());
+        buffered_.pop_front();
         return picture;
     }
 
-    /// What a stronger hint leaves open, a weaker one may tell: a tag has no size, and the option no eye order.
+    /// Combines the hints in order of precedence. A weaker hint fills in what a stronger one leaves open: a tag may not
+    /// state the size, and the option does not state the eye order.
     Packing packing() {
         const std::optional<Packing>& hint = tag_ ? tag_ : from_name_;
         if (option_ != Layout::automatic) {
@@ -99,51 +108,53 @@ private:
         return sized_by_name ? Packing{from_name_->layout, from_name_->size_stated, hint->right_first} : *hint;
     }
 
-    void judge_content(const ReadContext& context, const ArrangementGuesser& guess) {
-        const DecodedPicture first = kept_.front();
-        Arrangement verdict = guess ? ask_pictures(context.device, guess) : Arrangement::undecided;
-        flat_ = context.settings.allow_flat && (verdict == Arrangement::flat || verdict == Arrangement::undecided);
+    void detect_layout(const ReadContext& context, const ArrangementGuesser& guess) {
+        const DecodedPicture first = buffered_.front();
+        Arrangement arrangement = guess ? sample_arrangement(context.device, guess) : Arrangement::undecided;
+        flat_ =
+            context.settings.allow_flat && (arrangement == Arrangement::flat || arrangement == Arrangement::undecided);
         if (flat_) {
             info.layout = "flat";
             return;
         }
-        if (verdict == Arrangement::flat) {
+        if (arrangement == Arrangement::flat) {
             throw Error(
                 "{} looks like an ordinary 2D picture; add the right eye as a second input, or say how it holds "
                 "both with --layout",
                 info.name);
         }
-        info.layout_origin = verdict == Arrangement::undecided ? "shape" : "content";
-        if (verdict == Arrangement::undecided) {
+        info.layout_origin = arrangement == Arrangement::undecided ? "shape" : "content";
+        if (arrangement == Arrangement::undecided) {
             const bool wide = first.upright.size.width * first.pixel_aspect >= first.upright.size.height;
-            verdict = wide ? Arrangement::side_by_side : Arrangement::top_bottom;
+            arrangement = wide ? Arrangement::side_by_side : Arrangement::top_bottom;
             notice("nothing tells the layout of {}, so it is taken as {}; --layout overrides that", info.name,
                    wide ? "side by side" : "top and bottom");
         }
-        from_content_ = Packing{verdict == Arrangement::side_by_side ? Layout::sbs : Layout::tb};
+        from_content_ = Packing{arrangement == Arrangement::side_by_side ? Layout::sbs : Layout::tb};
     }
 
-    Arrangement ask_pictures(const Device& device, const ArrangementGuesser& guess) {
-        Arrangement verdict = Arrangement::undecided;
-        bool sought = false;
+    Arrangement sample_arrangement(const Device& device, const ArrangementGuesser& guess) {
+        Arrangement arrangement = Arrangement::undecided;
+        bool moved = false;
         for (const std::int64_t wanted : kSampledPictures) {
             const std::int64_t last = std::max<std::int64_t>(info.frame_count.value_or(INT64_MAX) - 1, 0);
             const std::int64_t index = std::min(wanted, last);
-            if (index < kMaxKeptPictures) {
-                while (std::ssize(kept_) <= index && keep_next()) {
+            if (index < kMaxBufferedPictures) {
+                while (std::ssize(buffered_) <= index && buffer_next()) {
                 }
             } else {
                 if (info.live) break;
-                sought = true;
+                moved = true;
                 seek(index);
-                if (!keep_next()) break;
+                if (!buffer_next()) break;
             }
-            const Arrangement answer = guess(to_rgb(device, {kept_.back().raster, kept_.back().upright}));
-            if (answer != Arrangement::undecided) verdict = answer;
-            if (index == last || verdict == Arrangement::side_by_side || verdict == Arrangement::top_bottom) break;
+            const Arrangement answer = guess(to_rgb(device, {buffered_.back().raster, buffered_.back().upright}));
+            if (answer != Arrangement::undecided) arrangement = answer;
+            if (index == last || arrangement == Arrangement::side_by_side || arrangement == Arrangement::top_bottom)
+                break;
         }
-        if (sought) seek(0);
-        return verdict;
+        if (moved) seek(0);
+        return arrangement;
     }
 
     DecodedFrame pair_views(const DecodedPicture& picture) {
@@ -164,7 +175,7 @@ private:
     }
 
     std::unique_ptr<PictureReader> pictures_;
-    std::deque<DecodedPicture> kept_;
+    std::deque<DecodedPicture> buffered_;
     Layout option_;
     std::optional<Packing> tag_;
     std::optional<Packing> from_name_;
@@ -173,18 +184,11 @@ private:
     bool flat_ = false;
 };
 
-}  // namespace
-
-std::unique_ptr<FrameReader> open_packed(std::unique_ptr<PictureReader> pictures, const ReadContext& context,
-                                         const ArrangementGuesser& guess) {
-    return std::make_unique<PackedReader>(std::move(pictures), context, guess);
-}
-
-namespace {
-
-/// Containers round times, Matroska to milliseconds.
+/// Times that differ by less than this many seconds are equal, because Matroska rounds them to milliseconds.
 constexpr double kSameTime = 0.002;
 
+/// Reads one input for each eye. The left one sets the clock, and each of its pictures is paired with the right picture
+/// that is nearest in time.
 class PairedReader : public FrameReader {
 public:
     PairedReader(std::unique_ptr<PictureReader> left, std::unique_ptr<PictureReader> right)
@@ -230,28 +234,28 @@ public:
 
     void seek(std::int64_t index) override {
         left_->seek(index);
-        nearest_ = ahead_ = std::nullopt;
-        sought_ = true;
+        nearest_ = lookahead_ = std::nullopt;
+        seek_pending_ = true;
     }
 
 private:
-    /// False if the right input ends before that time.
+    /// Makes `nearest_` the right picture nearest to `time`. Returns false if the right input ends before then.
     bool advance_right_to(double time) {
-        if (std::exchange(sought_, false)) right_->seek(right_->index_at(time));
+        if (std::exchange(seek_pending_, false)) right_->seek(right_->index_at(time));
         if (!nearest_) nearest_ = right_->read();
         while (nearest_ && nearest_->time < time - kSameTime) {
-            if (!ahead_) ahead_ = right_->read();
-            if (!ahead_) return time < nearest_->time + nearest_->duration - kSameTime;
-            if (ahead_->time - time > time - nearest_->time - kSameTime) break;
-            nearest_ = std::exchange(ahead_, std::nullopt);
+            if (!lookahead_) lookahead_ = right_->read();
+            if (!lookahead_) return time < nearest_->time + nearest_->duration - kSameTime;
+            if (lookahead_->time - time > time - nearest_->time - kSameTime) break;
+            nearest_ = std::exchange(lookahead_, std::nullopt);
         }
         return nearest_.has_value();
     }
 
     bool right_outlasts_left() {
-        if (!ahead_) ahead_ = right_->read();
-        while (ahead_ && ahead_->time < left_end_ - kSameTime) ahead_ = right_->read();
-        return ahead_.has_value();
+        if (!lookahead_) lookahead_ = right_->read();
+        while (lookahead_ && lookahead_->time < left_end_ - kSameTime) lookahead_ = right_->read();
+        return lookahead_.has_value();
     }
 
     void warn_of_end(const PictureReader& shorter, const PictureReader& longer) {
@@ -262,22 +266,15 @@ private:
     std::unique_ptr<PictureReader> left_;
     std::unique_ptr<PictureReader> right_;
     std::optional<DecodedPicture> nearest_;
-    std::optional<DecodedPicture> ahead_;
+    std::optional<DecodedPicture> lookahead_;
     double left_end_ = 0;
-    bool sought_ = false;
+    bool seek_pending_ = false;
     bool warned_ = false;
 };
 
-}  // namespace
-
-std::unique_ptr<FrameReader> open_paired(std::unique_ptr<PictureReader> left, std::unique_ptr<PictureReader> right) {
-    return std::make_unique<PairedReader>(std::move(left), std::move(right));
-}
-
-namespace {
-
 constexpr int kWidthsPerDisparity = 20;
 
+/// Draws the built-in scene as an endless source.
 class DemoReader : public FrameReader {
 public:
     DemoReader(Size size, Memory memory) : memory_(memory) {
@@ -309,14 +306,6 @@ private:
     std::int64_t next_ = 0;
 };
 
-}  // namespace
-
-std::unique_ptr<FrameReader> open_demo(const ReadContext& context) {
-    return std::make_unique<DemoReader>(context.settings.demo_size, context.device.staging_memory());
-}
-
-namespace {
-
 std::unique_ptr<PictureReader> open_pictures(const std::string& input, PictureBounds bounds, ReadContext& context) {
     if (input.starts_with("camera:")) return open_camera(input, context);
     std::error_code missing;
@@ -331,16 +320,12 @@ std::unique_ptr<FrameReader> open_frames(const std::vector<std::string>& inputs,
     if (inputs.empty() || inputs.size() > 2) throw UsageError("name one input, or the left and the right");
     if (inputs.size() == 2) {
         auto left = open_pictures(inputs[0], kOneEye, context);
-        return open_paired(std::move(left), open_pictures(inputs[1], kOneEye, context));
+        return std::make_unique<PairedReader>(std::move(left), open_pictures(inputs[1], kOneEye, context));
     }
-    if (inputs[0] == "demo") return open_demo(context);
-    return open_packed(open_pictures(inputs[0], kBothEyes, context), context, guess);
-}
-
-void require_same_size(const std::string& left_name, Size left, const std::string& right_name, Size right) {
-    if (left == right) return;
-    throw Error("the eyes differ in size: {} is {}x{} and {} is {}x{}; crop or scale them to one size", left_name,
-                left.width, left.height, right_name, right.width, right.height);
+    if (inputs[0] == "demo") {
+        return std::make_unique<DemoReader>(context.settings.demo_size, context.device.staging_memory());
+    }
+    return std::make_unique<PackedReader>(open_pictures(inputs[0], kBothEyes, context), context, guess);
 }
 
 }  // namespace midview

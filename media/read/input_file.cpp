@@ -28,7 +28,8 @@ void require_readable(const std::string& path) {
 }
 
 std::string read_picture_file(const std::string& path) {
-    constexpr std::uintmax_t kMaxMib = 1100;  // Two eyes at the limit, 8 bytes a pixel, uncompressed.
+    constexpr std::uintmax_t kMaxMib =
+        1100;  // This fits two uncompressed eyes of the largest size, at 8 bytes a pixel.
     require_readable(path);
     if (!std::filesystem::is_regular_file(path)) throw Error("cannot read {}: it is not an ordinary file", path);
     const std::uintmax_t size = std::filesystem::file_size(path);

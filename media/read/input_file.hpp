@@ -7,10 +7,10 @@
 
 namespace midview {
 
-/// What one picture may hold, and so how large it may be.
+/// The size limit of one picture.
 struct PictureBounds {
     int side = kMaxEyeSide;
-    bool both_eyes = false;  ///< Then one of its sides may be twice as long.
+    bool both_eyes = false;  ///< If true, the picture may hold two eyes, so one side may be twice as long.
 
     int longer_side() const { return both_eyes ? 2 * side : side; }
 };
@@ -18,13 +18,13 @@ struct PictureBounds {
 inline constexpr PictureBounds kOneEye;
 inline constexpr PictureBounds kBothEyes{.both_eyes = true};
 
-/// Throws an Error for a size, as a header claims it, that is empty or past the limit.
+/// Throws an Error if `size`, usually a header's claim, is empty or exceeds `bounds`.
 void require_picture_size(const std::string& name, Size size, PictureBounds bounds);
 
-/// Throws an Error that names the cause if the file is missing, forbidden, a folder or empty.
+/// Throws an Error that names the cause if the file is missing, unreadable, a folder or empty.
 void require_readable(const std::string& path);
 
-/// A whole picture file. One that is larger than any picture within the limit is refused unread.
+/// Returns the bytes of a picture file. A file too large for any picture within the limit is refused unread.
 std::string read_picture_file(const std::string& path);
 
 }  // namespace midview

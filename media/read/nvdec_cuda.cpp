@@ -12,7 +12,8 @@ extern "C" {
 namespace midview {
 namespace {
 
-/// Through the runtime, because linking the driver's library would keep the program from starting without it.
+/// Returns the stream's driver context. The function is looked up through the runtime, because linking the driver's
+/// library would stop the program from starting on machines without it.
 CUcontext context_of(cudaStream_t stream) {
     constexpr unsigned kApiVersion = 12000;
     void* function = nullptr;

@@ -1,4 +1,5 @@
-// The pictures of one input, in order, whatever they hold.
+// The synchronous readers behind a Source. A PictureReader decodes one input, and a FrameReader turns the pictures of
+// one or two inputs into stereo frames. Each runs on the calling thread.
 #pragma once
 
 #include <chrono>
@@ -16,36 +17,36 @@ namespace midview {
 
 class LiveSound;
 
-/// Shared by the readers of one source, which it outlives.
+/// The state that the readers of one source share. It must outlive them.
 struct ReadContext {
     SourceSettings settings = {};
-    Device device = Device::cpu();  ///< With a stream of the reading thread's own.
+    Device device = Device::cpu();  ///< It has a stream that only the reading thread uses.
     std::stop_token stop = {};
-    /// Where a live source's clock goes on from after it was reopened, in seconds.
+    /// The time, in seconds, from which a live source's clock continues after it is reopened.
     double resume_time = 0;
-    std::map<std::string, std::shared_ptr<LiveSound>> live_sounds = {};  ///< By input.
+    std::map<std::string, std::shared_ptr<LiveSound>> live_sounds = {};  ///< The key is the input's name.
     std::chrono::steady_clock::time_point opened = std::chrono::steady_clock::now();
 
     bool cancelled() const { return stop.stop_requested() || interrupted(); }
 };
 
-/// How long a blocked reader may take to notice that it is cancelled.
+/// The longest time that a blocked reader may take to notice that it is cancelled.
 inline constexpr std::chrono::milliseconds kCancelLatency{50};
-/// A camera or a network peer that stays silent for this long counts as gone.
-inline constexpr std::chrono::seconds kSilenceLimit{10};
+/// A camera or a network peer that sends nothing for this long counts as lost.
+inline constexpr std::chrono::seconds kReadTimeout{10};
 
 class PictureReader {
 public:
     virtual ~PictureReader() = default;
 
-    /// Empty at the end.
+    /// Returns the next picture, or nothing at the end.
     virtual std::optional<DecodedPicture> read() = 0;
-    /// Makes that picture the next. Only for a source that is not live.
+    /// Makes picture `index` the next one. The source must not be live.
     virtual void seek(std::int64_t index) = 0;
-    /// Of the picture that shows at that time.
+    /// Returns the index of the picture that is shown at `time`, in seconds.
     virtual std::int64_t index_at(double time) { return std::int64_t(time * info.rate); }
 
-    /// All but the size and the layout.
+    /// The reader fills in everything but the eye's size and the layout.
     SourceInfo info;
 };
 
@@ -57,27 +58,17 @@ class FrameReader {
 public:
     virtual ~FrameReader() = default;
 
-    /// Empty at the end. The index and the start of a shot are left to the caller.
+    /// Returns the next frame, or nothing at the end. The caller sets its `index` and `starts_shot`.
     virtual std::optional<DecodedFrame> read() = 0;
-    /// Makes that frame the next. Only for a source that is not live.
+    /// Makes frame `index` the next one. The source must not be live.
     virtual void seek(std::int64_t index) = 0;
 
-    /// All but the size; the layout is known once a frame has been read.
+    /// The reader fills in everything but the eye's size. The layout is valid once a frame has been read.
     SourceInfo info;
 };
 
-/// Both eyes in one input.
-std::unique_ptr<FrameReader> open_packed(std::unique_ptr<PictureReader> pictures, const ReadContext& context,
-                                         const ArrangementGuesser& guess);
-/// An input for each eye, paired by time.
-std::unique_ptr<FrameReader> open_paired(std::unique_ptr<PictureReader> left, std::unique_ptr<PictureReader> right);
-std::unique_ptr<FrameReader> open_demo(const ReadContext& context);
-
-/// Whichever of those the inputs call for.
+/// Opens the demo, one input that holds both eyes, or an input for each eye.
 std::unique_ptr<FrameReader> open_frames(const std::vector<std::string>& inputs, ReadContext& context,
                                          const ArrangementGuesser& guess);
-
-/// Throws an Error unless two eyes have one display size.
-void require_same_size(const std::string& left_name, Size left, const std::string& right_name, Size right);
 
 }  // namespace midview

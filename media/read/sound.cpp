@@ -10,10 +10,11 @@
 namespace midview {
 namespace {
 
-constexpr std::size_t kKeptLivePackets = 2048;
+constexpr std::size_t kMaxLivePackets = 2048;
 
-/// Gives the packet its track's number and the frames' clock. False if it is of no track.
-bool adopt(AVPacket& packet, const std::vector<SoundTrack>& tracks, double origin) {
+/// Rewrites a packet's stream index to its track and its timestamps to the frames' clock. Returns false if the packet
+/// belongs to no track or has no timestamp.
+bool assign_to_track(AVPacket& packet, const std::vector<SoundTrack>& tracks, double origin) {
     const auto track = std::ranges::find(tracks, packet.stream_index, &SoundTrack::stream);
     if (track == tracks.end() || packet.pts == AV_NOPTS_VALUE) return false;
     packet.stream_index = int(track - tracks.begin());
@@ -29,12 +30,12 @@ public:
 
     ffmpeg::Packet read() override {
         ffmpeg::Packet packet = demuxer_->read();
-        while (packet && !adopt(*packet, tracks(), origin_)) packet = demuxer_->read();
+        while (packet && !assign_to_track(*packet, tracks(), origin_)) packet = demuxer_->read();
         return packet;
     }
 
     void seek(double seconds) override {
-        // Where that fails, reading on still comes to any later time.
+        // A failed seek is harmless, because reading on still reaches any later time.
         demuxer_->seek(-1, std::llround((origin_ + std::max(seconds, 0.0)) * AV_TIME_BASE));
     }
 
@@ -61,7 +62,7 @@ std::vector<SoundTrack> sound_tracks(const AVFormatContext& format) {
 }
 
 std::unique_ptr<SoundReader> open_file_sound(const std::string& input, double origin, const std::stop_token& cancel) {
-    // Not by a signal: an interrupted export still finishes its sound.
+    // Only `cancel` stops this reader, not a signal, because an interrupted export must still finish its sound.
     return std::make_unique<FileSound>(std::make_unique<Demuxer>(input, [cancel] { return cancel.stop_requested(); }),
                                        origin);
 }
@@ -85,10 +86,10 @@ private:
 };
 
 void LiveSound::add(ffmpeg::Packet packet, double origin) {
-    if (!adopt(*packet, tracks_, origin)) return;
+    if (!assign_to_track(*packet, tracks_, origin)) return;
     const std::lock_guard lock(mutex_);
     packets_.push_back(std::move(packet));
-    for (; packets_.size() > kKeptLivePackets; ++dropped_) packets_.pop_front();
+    for (; packets_.size() > kMaxLivePackets; ++dropped_) packets_.pop_front();
 }
 
 std::unique_ptr<SoundReader> LiveSound::open_reader() {
@@ -139,10 +140,10 @@ ffmpeg::Frame SoundDecoder::new_frame() const {
 
 namespace {
 
-// In seconds.
-constexpr double kTolerance = 0.045;  ///< Sound that leads the picture by more begins to be noticed.
-constexpr double kFarthestSkip = 2;   ///< Beyond this a seek is quicker than decoding on.
-constexpr double kPreRoll = 0.2;      ///< A decoder needs some packets to settle.
+// These times are in seconds.
+constexpr double kTolerance = 0.045;   ///< Viewers begin to notice sound that leads the picture by more than this.
+constexpr double kMaxDecodeAhead = 2;  ///< For a longer jump, seeking is quicker than decoding on.
+constexpr double kPreRoll = 0.2;       ///< A seek lands this much early, so that the decoder can settle.
 
 int main_track(const std::vector<SoundTrack>& tracks) {
     const auto found = std::ranges::find_if(
@@ -175,7 +176,7 @@ void SoundCursor::read(double time, std::span<float> block) {
 }
 
 void SoundCursor::jump_to(std::int64_t position) {
-    if (position < position_ || position > position_ + kFarthestSkip * rate_) {
+    if (position < position_ || position > position_ + kMaxDecodeAhead * rate_) {
         reader_->seek(double(position) / rate_ - kPreRoll);
         decoder_.flush();
         decoded_.clear();
@@ -189,7 +190,7 @@ bool SoundCursor::decode_packet() {
     if (!packet) return false;
     if (packet->stream_index != track_) return true;
     decoder_.decode(*packet, [&](const AVFrame& samples, double time) {
-        // Timestamps are rounded, so samples are counted unless the two disagree by much.
+        // Timestamps are rounded, so the position comes from counting samples unless the two clearly disagree.
         const std::int64_t stated = std::llround(time * rate_);
         if (double(std::abs(stated - decoded_end())) > kTolerance * rate_) {
             decoded_.clear();

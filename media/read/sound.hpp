@@ -1,4 +1,4 @@
-// The audio tracks of a source, still encoded, on the clock of its frames.
+// A source's audio, timed on the clock of its frames: as encoded packets for export, and as samples for playback.
 #pragma once
 
 #include <deque>
@@ -17,12 +17,13 @@ struct SoundTrack {
     std::shared_ptr<const AVCodecParameters> parameters;
     AVRational time_base;
     int disposition;
-    std::map<std::string, std::string> labels;  ///< Language and title.
-    int stream;                                 ///< In the container.
+    std::map<std::string, std::string> labels;  ///< The track's language and title.
+    int stream;                                 ///< The stream's index in the container.
 };
 
 std::vector<SoundTrack> sound_tracks(const AVFormatContext& format);
 
+/// Reads the encoded packets of all audio tracks, in stored order.
 class SoundReader {
 public:
     explicit SoundReader(std::vector<SoundTrack> tracks) : tracks_(std::move(tracks)) {}
@@ -30,10 +31,10 @@ public:
 
     const std::vector<SoundTrack>& tracks() const { return tracks_; }
 
-    /// The next packet, whose stream index is its track and whose timestamps count from the first picture. Null at the
-    /// end, or while a live source has no more.
+    /// Returns the next packet. Its stream index is its place in tracks(), and its timestamps count from the first
+    /// picture. Returns null at the end, or while a live source has no more packets.
     virtual ffmpeg::Packet read() = 0;
-    /// To that time or somewhat before. A live source ignores it.
+    /// Seeks to `seconds` or somewhat earlier. A live source ignores the call.
     virtual void seek(double seconds) = 0;
 
     double time_of(const AVPacket& packet) const {
@@ -44,17 +45,19 @@ private:
     std::vector<SoundTrack> tracks_;
 };
 
-/// Reads the file a second time, so that sound never waits for pictures. `origin` is the first picture's time in it.
+/// Opens the file a second time for its audio, so that sound never waits for pictures. `origin` is the time of the
+/// first picture in the container, in seconds.
 std::unique_ptr<SoundReader> open_file_sound(const std::string& input, double origin, const std::stop_token& cancel);
 
-/// The recent sound of a source that can be read only once. The thread that reads the pictures feeds it.
+/// Buffers the recent audio packets of a source that can be read only once. The reading thread adds packets, and
+/// readers on other threads take them.
 class LiveSound : public std::enable_shared_from_this<LiveSound> {
 public:
     explicit LiveSound(std::vector<SoundTrack> tracks) : tracks_(std::move(tracks)) {}
 
-    /// Takes a packet of any stream. `origin` is the container's time that is 0 on the frames' clock.
+    /// Adds a packet, or drops it if it is not audio. `origin` is the container's time that is 0 on the frames' clock.
     void add(ffmpeg::Packet packet, double origin);
-    /// Each reader starts with the oldest packet that is still kept.
+    /// Returns a reader that starts at the oldest buffered packet.
     std::unique_ptr<SoundReader> open_reader();
 
 private:
@@ -66,22 +69,23 @@ private:
     std::int64_t dropped_ = 0;
 };
 
+/// Decodes one track's packets into samples of a chosen rate, format and channel count.
 class SoundDecoder {
 public:
     struct Format {
         int rate;
-        int channels;  ///< In FFmpeg's usual layout for that number.
+        int channels;  ///< The channels have FFmpeg's default layout for this count.
         AVSampleFormat samples;
     };
 
     SoundDecoder(const SoundTrack& track, Format format);
 
-    /// Hands on the samples, each block with its start in seconds. A damaged packet gives none.
+    /// Passes each decoded block to `take` with its start time in seconds. A damaged packet gives no blocks.
     void decode(const AVPacket& packet, const std::function<void(const AVFrame& samples, double time)>& take);
-    /// Forgets everything, for a seek.
+    /// Discards the decoder's and the resampler's state, as a seek requires.
     void flush();
 
-    /// Without its buffers.
+    /// Returns a frame in the output format, with no sample buffers allocated yet.
     ffmpeg::Frame new_frame() const;
 
 private:
@@ -90,14 +94,15 @@ private:
     ffmpeg::Owned<SwrContext> resampler_;
 };
 
+/// Reads the default audio track as stereo samples that follow a playback clock through its pauses and jumps.
 class SoundCursor {
 public:
     static constexpr int kChannels = 2;
 
     SoundCursor(std::unique_ptr<SoundReader> reader, int rate);
 
-    /// Fills the block with interleaved samples from that time on, and with silence where there is no sound. While the
-    /// time stays near the end of the last block it goes on from there, so that a jittering clock makes no clicks.
+    /// Fills `block` with interleaved samples from `time` on, and with silence where there is no sound. If `time` is
+    /// near the end of the previous block, reading continues from that end, so a jittering clock makes no clicks.
     void read(double time, std::span<float> block);
 
 private:

@@ -24,7 +24,7 @@ public:
                  const ArrangementGuesser& guess, const std::stop_token& cancel)
         : thread_([=, this](const std::stop_token& stop) { run(inputs, settings, device, guess, stop); }) {
         std::unique_lock lock(mutex_);
-        wait_for_news(lock, cancel);
+        wait_for_frame_or_end(lock, cancel);
         if (queue_.empty()) std::rethrow_exception(failure_);
     }
 
@@ -32,25 +32,25 @@ public:
 
     std::shared_ptr<const DecodedFrame> next() override {
         std::unique_lock lock(mutex_);
-        wait_for_news(lock, {});
+        wait_for_frame_or_end(lock, {});
         return take();
     }
 
     std::shared_ptr<const DecodedFrame> poll() override {
         const std::lock_guard lock(mutex_);
-        watched_live_ = info_.live;
-        if (watched_live_) keep_newest();
+        polled_live_ = info_.live;
+        if (polled_live_) keep_newest();
         return take();
     }
 
     bool ended() const override {
         const std::lock_guard lock(mutex_);
-        return drained_ && queue_.empty() && !failure_;
+        return at_end_ && queue_.empty() && !failure_;
     }
 
     bool stalled() const override {
         const std::lock_guard lock(mutex_);
-        return info_.live && !drained_ && queue_.empty() && Clock::now() - last_arrival_ > kStallTime;
+        return info_.live && !at_end_ && queue_.empty() && Clock::now() - last_arrival_ > kStallTime;
     }
 
     std::int64_t dropped() const override {
@@ -63,19 +63,19 @@ public:
         const std::lock_guard lock(mutex_);
         seek_target_ = std::max<std::int64_t>(frame, 0);
         queue_.clear();
-        drained_ = false;
+        at_end_ = false;
         failure_ = nullptr;
         changed_.notify_all();
     }
 
 private:
-    // The consumer's side. The mutex is held.
+    // These functions require the mutex to be held.
 
-    void wait_for_news(std::unique_lock<std::mutex>& lock, const std::stop_token& cancel) {
-        // A signal handler cannot notify, so its flag is polled.
+    void wait_for_frame_or_end(std::unique_lock<std::mutex>& lock, const std::stop_token& cancel) {
+        // A signal handler cannot notify a condition variable, so the wait polls the signal's flag.
         do {
             if (cancel.stop_requested() || interrupted()) throw Interrupted();
-        } while (!changed_.wait_for(lock, kCancelLatency, [&] { return !queue_.empty() || drained_; }));
+        } while (!changed_.wait_for(lock, kCancelLatency, [&] { return !queue_.empty() || at_end_; }));
     }
 
     std::shared_ptr<const DecodedFrame> take() {
@@ -94,7 +94,7 @@ private:
         for (; queue_.size() > 1; queue_.pop_front(), ++dropped_) queue_[1]->starts_shot |= queue_[0]->starts_shot;
     }
 
-    // The reading thread's side.
+    // These functions run on the reading thread.
 
     void run(const std::vector<std::string>& inputs, const SourceSettings& settings, const Device& device,
              const ArrangementGuesser& guess, const std::stop_token& stop) {
@@ -106,17 +106,17 @@ private:
             info_ = producer.info();
             if (!first) throw Error("{} ends before frame {}", info_.name, settings.frames.first);
             deliver(std::move(first), nullptr);
-            while (await_room(stop)) produce_one(producer, stop);
+            while (wait_for_space(stop)) produce_one(producer, stop);
         } catch (...) {
             failure = std::current_exception();
         }
         if (failure) deliver(nullptr, std::move(failure));
     }
 
-    bool await_room(const std::stop_token& stop) {
+    bool wait_for_space(const std::stop_token& stop) {
         std::unique_lock lock(mutex_);
-        changed_.wait(lock, stop, [&] { return !drained_ && queue_.size() < kQueueLength; });
-        sought_ = std::exchange(seek_target_, std::nullopt);
+        changed_.wait(lock, stop, [&] { return !at_end_ && queue_.size() < kQueueLength; });
+        pending_seek_ = std::exchange(seek_target_, std::nullopt);
         return !stop.stop_requested();
     }
 
@@ -124,22 +124,22 @@ private:
         std::shared_ptr<DecodedFrame> frame;
         std::exception_ptr failure;
         try {
-            if (sought_) producer.seek(*sought_);
+            if (pending_seek_) producer.seek(*pending_seek_);
             frame = producer.produce();
         } catch (...) {
             failure = std::current_exception();
         }
-        if (!frame && is_watched_live() && producer.may_return()) return deliver(await_return(producer, stop), nullptr);
+        if (!frame && is_polled_live() && producer.can_reopen()) return deliver(reconnect(producer, stop), nullptr);
         deliver(std::move(frame), std::move(failure));
     }
 
-    bool is_watched_live() const {
+    bool is_polled_live() const {
         const std::lock_guard lock(mutex_);
-        return watched_live_;
+        return polled_live_;
     }
 
-    /// Null if the source is closed first.
-    std::shared_ptr<DecodedFrame> await_return(FrameProducer& producer, const std::stop_token& stop) {
+    /// Reopens a lost live source until it gives a frame. Returns null if the source is closed first.
+    std::shared_ptr<DecodedFrame> reconnect(FrameProducer& producer, const std::stop_token& stop) {
         const auto wanted = [&] { return !stop.stop_requested() && !interrupted(); };
         if (wanted()) warn("{} has stopped; waiting for it to return", info_.name);
         while (wanted()) {
@@ -152,7 +152,7 @@ private:
             } catch (const DeviceLost&) {
                 throw;
             } catch (const Error&) {
-                // Not there yet.
+                // The source is still absent, so the loop tries again.
             }
             std::unique_lock lock(mutex_);
             changed_.wait_for(lock, stop, kReopenInterval, [] { return false; });
@@ -160,20 +160,20 @@ private:
         return nullptr;
     }
 
-    /// A null frame is the end. This thread keeps no share in the failure, which the consumer then frees.
+    /// Queues a frame, or marks the end if `frame` is null. The failure is moved, so only the consumer frees it.
     void deliver(std::shared_ptr<DecodedFrame> frame, std::exception_ptr failure) {
         const std::lock_guard lock(mutex_);
-        if (seek_target_) return;  // It belongs to the place before the seek.
-        drained_ = !frame;
+        if (seek_target_) return;  // A seek has made this frame obsolete.
+        at_end_ = !frame;
         failure_ = std::move(failure);
         if (frame) queue_.push_back(std::move(frame));
-        if (watched_live_) keep_newest();
+        if (polled_live_) keep_newest();
         last_arrival_ = Clock::now();
         changed_.notify_all();
     }
 
-    SourceInfo info_;                     ///< Set before the first frame is delivered.
-    std::optional<std::int64_t> sought_;  ///< The reading thread's own.
+    SourceInfo info_;                           ///< It is written once, before the first frame is delivered.
+    std::optional<std::int64_t> pending_seek_;  ///< Only the reading thread uses it.
 
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;
@@ -182,10 +182,10 @@ private:
     std::exception_ptr failure_;
     Clock::time_point last_arrival_;
     std::int64_t dropped_ = 0;
-    bool drained_ = false;
-    bool watched_live_ = false;
+    bool at_end_ = false;
+    bool polled_live_ = false;
 
-    std::jthread thread_;  ///< Last, so that it starts after the rest exists and stops before it is gone.
+    std::jthread thread_;  ///< Declared last, so that it runs only while the other members exist.
 };
 
 }  // namespace

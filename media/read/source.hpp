@@ -1,4 +1,4 @@
-// Stereo frames from whatever the user names, decoded ahead on a thread of their own.
+// Sources of stereo frames: stills, sequences, videos, cameras, streams and the demo. Each decodes on its own thread.
 #pragma once
 
 #include <cstdint>
@@ -18,60 +18,62 @@ namespace midview {
 class DemoScene;
 class SoundReader;
 
-/// Waiting for input was cancelled, or ended by a signal (core/interrupt.hpp).
+/// Thrown when a wait for input is cancelled or ended by a signal (see core/interrupt.hpp).
 class Interrupted : public Error {
 public:
     Interrupted() : Error("interrupted") {}
 };
 
-/// Judges a whole packed picture in host memory.
+/// Guesses from a whole picture in host memory how it holds two eyes. It is called on the reading thread.
 using ArrangementGuesser = std::function<Arrangement(ImageView<const Rgb>)>;
 
 struct SourceInfo {
-    std::string name;              ///< For titles and messages; it holds no password.
+    std::string name;              ///< The name for titles and messages, without any password.
     Size eye;                      ///< The first frame's display size.
-    std::string layout;            ///< As --layout names it, or "pair" for separate pictures, or "flat".
-    std::string layout_origin;     ///< What told it: "option", "tag", "name", "content" or "shape"; empty for a pair.
-    bool right_eye_first = false;  ///< With --swap-eyes applied.
-    double rate = 30;              ///< Frames a second, on average.
-    int ticks_per_second = 90000;  ///< Every frame's time is a whole number of these ticks, or nearly.
-    std::optional<std::int64_t> frame_count;  ///< Of the whole source. Empty if endless or unknown.
-    bool video = false;                       ///< Then the count is only what the container claims.
-    std::int64_t first_number = 0;            ///< In the name of a sequence's first file.
+    std::string layout;            ///< A --layout value, "pair" for separate pictures, or "flat" for one eye.
+    std::string layout_origin;     ///< One of "option", "tag", "name", "content" and "shape"; empty for a pair.
+    bool right_eye_first = false;  ///< The stored order, with --swap-eyes taken into account.
+    double rate = 30;              ///< The average number of frames a second.
+    int ticks_per_second = 90000;  ///< The time base. Frame times are (nearly) whole numbers of ticks.
+    std::optional<std::int64_t> frame_count;  ///< The length regardless of --frames; empty if endless or unknown.
+    bool video = false;                       ///< If true, `frame_count` is only the container's claim.
+    std::int64_t first_number = 0;            ///< The number in the name of a sequence's first file.
     bool still = false;
-    bool live = false;  ///< A camera, stream or pipe, which cannot seek.
+    bool live = false;  ///< True for a camera, stream or pipe, which cannot seek.
 
-    std::vector<std::string> files;         ///< Every file that is read, so that no output replaces one.
-    std::shared_ptr<const DemoScene> demo;  ///< Set if the source is that scene.
-    /// Opens a reader of the audio tracks, for a Sink or a SoundPlayer. Empty if there are none.
+    std::vector<std::string> files;         ///< Every file that is read, so that outputs can avoid replacing one.
+    std::shared_ptr<const DemoScene> demo;  ///< The demo scene, if that is the source.
+    /// Opens a reader of the audio tracks, for a Sink or a SoundPlayer. It is empty if the source has no audio.
     std::function<std::unique_ptr<SoundReader>(const std::stop_token& cancel)> open_sound;
 };
 
-/// For one consumer thread. A failure to read is thrown by next() or poll(), after the frames before it.
+/// A queue of decoded frames for one consumer thread. A frame lasts as long as its pointer is held. If reading fails,
+/// next() or poll() throws the failure after returning the frames before it.
 class Source {
 public:
     virtual ~Source() = default;
 
     virtual const SourceInfo& info() const = 0;
 
-    /// Waits for the next frame, and drops none. Null at the end. Throws Interrupted after a caught signal.
+    /// Waits for the next frame and drops none. Returns null at the end. Throws Interrupted after a caught signal.
     virtual std::shared_ptr<const DecodedFrame> next() = 0;
-    /// Never waits: null if no frame is ready. A live source that is polled gives only its newest frame, and is
-    /// reopened whenever it vanishes.
+    /// Returns the next frame without waiting, or null if none is ready. Once a live source has been polled, it keeps
+    /// only its newest frame and reconnects whenever it is lost.
     virtual std::shared_ptr<const DecodedFrame> poll() = 0;
-    /// Whether every frame has been taken.
+    /// Returns whether every frame has been taken.
     virtual bool ended() const = 0;
-    /// Whether a live source has given nothing for a while.
+    /// Returns whether a live source has delivered nothing for a second.
     virtual bool stalled() const = 0;
-    /// How many of a live source's frames poll() has passed over.
+    /// Returns how many frames of a polled live source have been dropped for newer ones.
     virtual std::int64_t dropped() const = 0;
 
-    /// Makes that frame the next, without waiting. It may lie before the start of --frames. A live source ignores it.
+    /// Makes `frame` the next frame, without waiting. It may lie before the start of --frames. A live source ignores
+    /// the call.
     virtual void seek(std::int64_t frame) = 0;
 };
 
-/// Takes one input, or the left and the right. Returns once the first frame is decoded; a stream may take long to give
-/// it, so a window calls this on another thread, and `cancel` makes it throw Interrupted.
+/// Opens one input that holds both eyes, or the left and the right input, and waits for the first frame. A stream may
+/// take long to deliver that, so the window calls this on another thread. `cancel` makes the wait throw Interrupted.
 std::unique_ptr<Source> open_source(const std::vector<std::string>& inputs, const SourceSettings& settings,
                                     const Device& device, const ArrangementGuesser& guess = {},
                                     const std::stop_token& cancel = {});

@@ -14,7 +14,7 @@ std::vector<std::pair<std::string, Layout>> layouts() {
 }
 
 FrameRange parse_frames(std::string_view text) {
-    constexpr int kMaxFrameNumber = 1'000'000'000;  // Leaves room to count on from there.
+    constexpr int kMaxFrameNumber = 1'000'000'000;  // This leaves room to count on without overflow.
     const std::vector<std::string_view> ends = split(text, ':');
     if (ends.size() != 2) throw UsageError("expected FIRST:END, such as 0:100 for the first hundred frames");
     FrameRange range;

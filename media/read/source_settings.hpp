@@ -1,4 +1,4 @@
-// How an input is to be read.
+// The settings that say how an input is read.
 #pragma once
 
 #include <optional>
@@ -12,10 +12,10 @@ namespace midview {
 
 enum class Layout { automatic, sbs, half_sbs, tb, half_tb, rows, columns, frames };
 
-/// As --layout takes it.
+/// Returns the layout's name as --layout spells it.
 std::string layout_name(Layout layout);
 
-/// Counted from 0; `end` is the first frame that is left out.
+/// The frames [first, end), counted from 0. Without `end`, the range runs to the end of the source.
 struct FrameRange {
     int first = 0;
     std::optional<int> end;
@@ -28,25 +28,25 @@ enum class Decoder { automatic, nvdec, software };
 struct CameraSettings {
     enum class Format { automatic, mjpeg, yuyv };
 
-    Size size;       ///< The camera's own choice if empty.
-    float rate = 0;  ///< Likewise if 0.
+    Size size;       ///< If it is empty, the camera chooses the size.
+    float rate = 0;  ///< If it is 0, the camera chooses the rate.
     Format format = Format::automatic;
 
     bool operator==(const CameraSettings&) const = default;
 };
 
-/// Read when a source is opened: to apply a change, open it again.
+/// A source reads these settings when it is opened, so a change needs a new source.
 struct SourceSettings {
     Layout layout = Layout::automatic;
     bool swap_eyes = false;
     FrameRange frames;
-    std::vector<std::string> disparity_files;  ///< The left eye's maps and perhaps the right eye's.
+    std::vector<std::string> disparity_files;  ///< The left eye's maps, optionally followed by the right eye's.
     float sequence_rate = 30;
     Decoder decoder = Decoder::automatic;
     bool skip_damage = false;
     CameraSettings camera;
     Size demo_size = {960, 540};
-    /// No flag: for a command that needs one eye only. A picture with no sign of a second then serves as both.
+    /// Commands that need only one eye set this; it has no flag. A 2D picture then serves as both eyes.
     bool allow_flat = false;
 
     void declare(Parameters& parameters);

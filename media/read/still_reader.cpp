@@ -1,4 +1,4 @@
-// A still, or a numbered sequence of them.
+// The PictureReader for a still or a numbered sequence of stills.
 #include <climits>
 
 #include "media/file_names.hpp"
@@ -13,9 +13,9 @@ public:
     StillReader(const std::string& input, PictureBounds bounds, const SourceSettings& settings)
         : files_(input), bounds_(bounds) {
         const bool alternating = bounds.both_eyes && settings.layout == Layout::frames;
-        const std::int64_t files_a_frame = alternating ? 2 : 1;
-        files_.require_no_gap(files_a_frame * settings.frames.first,
-                              files_a_frame * settings.frames.end.value_or(INT_MAX));
+        const std::int64_t files_per_frame = alternating ? 2 : 1;
+        files_.require_no_gap(files_per_frame * settings.frames.first,
+                              files_per_frame * settings.frames.end.value_or(INT_MAX));
         info.name = input;
         info.rate = settings.sequence_rate;
         info.frame_count = files_.count();

@@ -1,4 +1,4 @@
-// One video stream's packets to rasters: by NVDEC into device memory where that works, else in software.
+// Decodes one video stream into rasters: with NVDEC into GPU memory where that works, and otherwise in software.
 #pragma once
 
 #include "core/device.hpp"
@@ -10,24 +10,24 @@ namespace midview {
 
 class VideoDecoder {
 public:
-    struct Needs {
+    struct Mode {
         bool low_latency = false;
-        bool all_views = false;  ///< Of MV-HEVC, one after the other.
+        bool all_views = false;  ///< Decode both views of MV-HEVC, as alternating frames.
     };
 
-    /// Whether the linked FFmpeg decodes more than the base view.
-    static bool gives_all_views(AVCodecID codec);
+    /// Returns whether the linked FFmpeg can decode more than the base view of `codec`.
+    static bool decodes_all_views(AVCodecID codec);
 
-    VideoDecoder(std::string name, const AVStream& stream, Needs needs, const ReadContext& context);
+    VideoDecoder(std::string name, const AVStream& stream, Mode mode, const ReadContext& context);
 
-    /// Null ends the stream. False if the packet is damaged.
+    /// Sends a packet to the decoder, or null to drain it. Returns false if the packet is damaged.
     bool send(const AVPacket* packet);
-    /// FFmpeg's status: 0, EAGAIN for more input, AVERROR_EOF, or damage.
+    /// Returns 0 for a frame, AVERROR(EAGAIN) if input is needed, AVERROR_EOF at the end, or another code for damage.
     int receive(AVFrame& frame);
-    /// Forgets everything, for a seek.
+    /// Discards the decoder's buffered frames and state, as a seek requires.
     void flush();
 
-    /// Takes the frame's pixels, mostly without a copy.
+    /// Returns a raster that owns the frame's pixels. Planar Y'CbCr in host memory is shared and not copied.
     Raster to_raster(const AVFrame& frame);
 
 private:
@@ -39,11 +39,12 @@ private:
     ffmpeg::Owned<AVCodecContext> codec_;
     ffmpeg::Owned<SwsContext> scaler_;
     Pool<Buffer> buffers_;
-    bool told_of_hdr_ = false;
+    bool reported_hdr_ = false;
 };
 
-/// An FFmpeg device that decodes in our CUDA context and on our stream, so that frames need no copy between contexts.
-/// Null if this FFmpeg or the driver has no NVDEC. The device must be current on this thread, and outlive the result.
+/// Returns an FFmpeg device that decodes in our CUDA context and on our stream, so that frames need no copy between
+/// contexts. Returns null if FFmpeg or the driver lacks NVDEC. `device` must be current on this thread and outlive the
+/// result.
 ffmpeg::Owned<AVBufferRef> open_nvdec(const Device& device);
 
 }  // namespace midview

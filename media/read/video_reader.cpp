@@ -1,4 +1,4 @@
-// A video file, pipe or stream: its pictures with their times, exact seeking, and what counts as damage.
+// The PictureReader for video files, pipes and streams. It times the pictures, seeks exactly and detects damage.
 #include <cmath>
 
 #include "core/log.hpp"
@@ -19,12 +19,12 @@ public:
         info.name = demuxer_->name();
         info.live = demuxer_->live();
         open_decoder();
-        ahead_ = decode();
-        if (!ahead_) throw Error("cannot read {}: it is not a picture or a video, or it is damaged", info.name);
-        first_timestamp_ = ahead_->best_effort_timestamp;
+        lookahead_ = decode();
+        if (!lookahead_) throw Error("cannot read {}: it is not a picture or a video, or it is damaged", info.name);
+        first_timestamp_ = lookahead_->best_effort_timestamp;
         origin_ = (first_timestamp_ == AV_NOPTS_VALUE ? 0 : seconds(first_timestamp_)) - context.resume_time;
-        describe();
-        offer_sound();
+        fill_info();
+        expose_sound();
     }
 
     std::optional<DecodedPicture> read() override {
@@ -45,7 +45,7 @@ public:
         const std::optional<std::int64_t> target =
             index > 0 ? frame_index().timestamp_of(index / views_) : std::nullopt;
         if (target && seek_to_timestamp(*target)) return;
-        // Counting from the start is slow, but right for any file.
+        // Without usable timestamps, decode from the start and count. That is slow, but correct for any file.
         open_container();
         restart_decoding();
         for (std::int64_t skipped = 0; skipped < index && next_frame(); ++skipped) {
@@ -67,7 +67,7 @@ private:
     void open_container() {
         demuxer_ = std::make_unique<Demuxer>(input_, cancelled(), bounds_);
         stream_index_ = av_find_best_stream(&demuxer_->format(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-        // FFmpeg would draw any text file as terminal art.
+        // FFmpeg would render any text file as ANSI art.
         if (stream_index_ < 0 || stream().codecpar->codec_id == AV_CODEC_ID_ANSI) {
             throw Error("cannot read {}: it is not a picture or a video", demuxer_->name());
         }
@@ -85,16 +85,16 @@ private:
                 "first, with an MVC decoder such as BD3D2MK3D",
                 info.name);
         }
-        if (views_ > 1 && !VideoDecoder::gives_all_views(codec)) {
+        if (views_ > 1 && !VideoDecoder::decodes_all_views(codec)) {
             throw Error(
                 "{} is MV-HEVC (spatial video), of which this FFmpeg decodes only one eye; convert it with "
                 "FFmpeg 7.1 or later: ffmpeg -i INPUT -map 0:v:vpos:left left.mp4 -map 0:v:vpos:right right.mp4",
                 info.name);
         }
-        decoder_.emplace(info.name, stream(), VideoDecoder::Needs{info.live, views_ > 1}, context_);
+        decoder_.emplace(info.name, stream(), VideoDecoder::Mode{info.live, views_ > 1}, context_);
     }
 
-    void describe() {
+    void fill_info() {
         const AVFormatContext& format = demuxer_->format();
         const std::string_view container = format.iformat->name;
         info.still = !info.live && (container == "image2" || container.ends_with("_pipe"));
@@ -113,7 +113,7 @@ private:
         }
     }
 
-    void offer_sound() {
+    void expose_sound() {
         std::vector<SoundTrack> tracks = sound_tracks(demuxer_->format());
         if (tracks.empty()) return;
         if (!info.live) {
@@ -122,7 +122,7 @@ private:
             };
             return;
         }
-        // A source that returns feeds the readers it had before.
+        // A reopened source reuses its LiveSound, so that existing sound readers continue.
         std::shared_ptr<LiveSound>& sound = context_.live_sounds[input_];
         if (!sound) sound = std::make_shared<LiveSound>(std::move(tracks));
         live_sound_ = sound;
@@ -130,7 +130,7 @@ private:
         info.open_sound = [sound](const std::stop_token&) { return sound->open_reader(); };
     }
 
-    /// A bitstream may outgrow its container's header. Where FFmpeg parses it, that shows before it is decoded.
+    /// Checks the size that FFmpeg's parser found, if any, before decoding. It may exceed the container's claim.
     void check_parsed_size() const {
         const AVCodecParserContext* parser = av_stream_get_parser(&stream());
         const Size parsed = parser ? Size{parser->width, parser->height} : Size{};
@@ -153,13 +153,13 @@ private:
         return nullptr;
     }
 
-    /// Null at the end. Damage is reported only after the good frames that the decoder still holds.
+    /// Returns the next frame, or null at the end. Damage is reported only after the decoder's remaining good frames.
     ffmpeg::Frame decode() {
         ffmpeg::Frame frame = ffmpeg::own(av_frame_alloc());
         while (true) {
             const int status = decoder_->receive(*frame);
-            const bool spoilt = status == 0 && (frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT));
-            if (spoilt && !tolerates_damage()) fail_as_damaged();
+            const bool corrupt = status == 0 && (frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT));
+            if (corrupt && !tolerates_damage()) fail_as_damaged();
             if (status == 0) {
                 started_ = true;
                 return frame;
@@ -184,7 +184,8 @@ private:
         if (!decoder_->send(nullptr)) damaged_ = true;
     }
 
-    /// Streams lose packets, and recordings and seeks may start between key frames.
+    /// Returns whether to continue past damage. Live streams lose packets, and a recording or a seek may start between
+    /// key frames, so damage is expected there. Elsewhere --skip-damage decides.
     bool tolerates_damage() {
         if (!started_ || info.live) return true;
         if (context_.settings.skip_damage && !std::exchange(warned_of_damage_, true)) {
@@ -197,9 +198,10 @@ private:
         throw Error("{} is damaged or truncated after {:.2f} s; --skip-damage uses what can be read", info.name, time_);
     }
 
-    /// Also moves the clock, which goes on steadily where timestamps are missing or jump back.
+    /// Returns the next frame and advances the clock. The clock runs on steadily where timestamps are missing or jump
+    /// back.
     ffmpeg::Frame next_frame() {
-        ffmpeg::Frame frame = ahead_ ? std::move(ahead_) : decode();
+        ffmpeg::Frame frame = lookahead_ ? std::move(lookahead_) : decode();
         if (!frame) return nullptr;
         const std::int64_t timestamp = frame->best_effort_timestamp;
         const double expected = clock_runs_ ? time_ + duration_ : context_.resume_time;
@@ -220,16 +222,17 @@ private:
         return *index_;
     }
 
-    /// Some containers land late, and an open group of pictures needs the one before, so it backs off until it is
-    /// early.
+    /// Seeks so that the frame at `target` is next. Some containers land after the target, and an open GOP needs the
+    /// previous one, so the seek is repeated from further back until it starts early enough. Returns false on failure.
     bool seek_to_timestamp(std::int64_t target) {
         const std::int64_t second = std::llround(1 / av_q2d(stream().time_base)) + 1;
         for (std::int64_t margin = 0; target - margin > first_timestamp_; margin = std::max(4 * margin, second)) {
             if (!demuxer_->seek(stream_index_, target - margin)) return false;
             restart_decoding();
-            ahead_ = decode();
-            if (!ahead_ || ahead_->best_effort_timestamp > target || ahead_->pict_type != AV_PICTURE_TYPE_I) continue;
-            while (ahead_ && ahead_->best_effort_timestamp < target) ahead_ = decode();
+            lookahead_ = decode();
+            if (!lookahead_ || lookahead_->best_effort_timestamp > target || lookahead_->pict_type != AV_PICTURE_TYPE_I)
+                continue;
+            while (lookahead_ && lookahead_->best_effort_timestamp < target) lookahead_ = decode();
             return true;
         }
         return false;
@@ -238,7 +241,7 @@ private:
     void restart_decoding() {
         decoder_->flush();
         peeked_ = nullptr;
-        ahead_ = nullptr;
+        lookahead_ = nullptr;
         started_ = draining_ = damaged_ = clock_runs_ = false;
     }
 
@@ -251,20 +254,20 @@ private:
     std::optional<VideoDecoder> decoder_;
     std::optional<FrameIndex> index_;
     ffmpeg::Packet peeked_;
-    ffmpeg::Frame ahead_;
-    bool started_ = false;  ///< A frame has come since the start or the last seek.
+    ffmpeg::Frame lookahead_;
+    bool started_ = false;  ///< True once a frame has been decoded since the start or the last seek.
     bool draining_ = false;
     bool damaged_ = false;
     bool warned_of_damage_ = false;
 
     std::int64_t first_timestamp_ = 0;
-    double origin_ = 0;  ///< The container's time that is 0 on the frames' clock.
+    double origin_ = 0;  ///< The container's time, in seconds, that is 0 on the frames' clock.
     double time_ = 0;
     double duration_ = 0;
     bool clock_runs_ = false;
 
     std::shared_ptr<LiveSound> live_sound_;
-    std::vector<ffmpeg::Packet> early_sound_;  ///< Came before the first picture, which sets the origin.
+    std::vector<ffmpeg::Packet> early_sound_;  ///< Packets that precede the first picture, which sets `origin_`.
 };
 
 }  // namespace

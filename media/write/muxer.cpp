@@ -7,9 +7,9 @@
 namespace midview {
 namespace {
 
-// An MP4 is unplayable without the index at its end, so disk space is claimed for that before each packet is taken.
+// An MP4 is unplayable without the index at its end, so disk space for the index is reserved before each packet.
 constexpr std::int64_t kHeaderAndTrailerBytes = 8192;
-constexpr std::int64_t kIndexBytesAPacket = 64;
+constexpr std::int64_t kIndexBytesPerPacket = 64;
 
 ffmpeg::Owned<AVFormatContext> new_container(const char* name) {
     AVFormatContext* format = nullptr;
@@ -21,7 +21,7 @@ AVStream& new_stream(AVFormatContext& format, const AVCodecParameters& parameter
     AVStream* stream = avformat_new_stream(&format, nullptr);
     if (!stream) throw std::bad_alloc();
     ffmpeg::check(avcodec_parameters_copy(stream->codecpar, &parameters), "describe a stream");
-    stream->codecpar->codec_tag = 0;  // Each container has its own.
+    stream->codecpar->codec_tag = 0;  // The muxer chooses the tag that its container uses.
     stream->time_base = time_base;
     return *stream;
 }
@@ -29,7 +29,7 @@ AVStream& new_stream(AVFormatContext& format, const AVCodecParameters& parameter
 }  // namespace
 
 Muxer::Muxer(const std::string& path, const char* format)
-    : path_(path), file_(path), format_(new_container(format)), promised_bytes_(kHeaderAndTrailerBytes) {
+    : path_(path), file_(path), format_(new_container(format)), reserved_bytes_(kHeaderAndTrailerBytes) {
     const auto write = [](void* self, ffmpeg::WrittenBytes bytes, int count) {
         Muxer& muxer = *static_cast<Muxer*>(self);
         try {
@@ -51,7 +51,8 @@ Muxer::Muxer(const std::string& path, const char* format)
     format_->pb = io_.get();
 }
 
-/// By trying: avformat_query_codec() knows neither WebM's list nor what MP4 holds only experimentally.
+/// Writes a trial header, because avformat_query_codec() knows neither WebM's codec list nor which codecs are only
+/// experimental in MP4.
 bool Muxer::accepts(const AVCodecParameters& parameters) const {
     const auto discard = [](void*, ffmpeg::WrittenBytes, int count) { return count; };
     const auto seek = [](void*, std::int64_t position, int) { return position; };
@@ -63,7 +64,7 @@ bool Muxer::accepts(const AVCodecParameters& parameters) const {
 }
 
 AVStream& Muxer::add_stream(const AVCodecParameters& parameters, AVRational time_base) {
-    promised_bytes_ += parameters.extradata_size + kHeaderAndTrailerBytes / 4;
+    reserved_bytes_ += parameters.extradata_size + kHeaderAndTrailerBytes / 4;
     return new_stream(*format_, parameters, time_base);
 }
 
@@ -74,12 +75,12 @@ AVStream& Muxer::add_stream(const AVCodecContext& encoder) {
 }
 
 void Muxer::start() {
-    file_.reserve(promised_bytes_);
+    file_.reserve(reserved_bytes_);
     check(avformat_write_header(format_.get(), nullptr));
 }
 
 void Muxer::write(AVPacket& packet, const AVStream& stream, AVRational time_base) {
-    file_.reserve(promised_bytes_ += packet.size + kIndexBytesAPacket);
+    file_.reserve(reserved_bytes_ += packet.size + kIndexBytesPerPacket);
     packet.stream_index = stream.index;
     packet.pos = -1;
     av_packet_rescale_ts(&packet, time_base, stream.time_base);
@@ -95,7 +96,7 @@ std::string Muxer::keep_as_partial() {
     try {
         end();
     } catch (const Error&) {
-        // A transport stream, whose overhead is not claimed ahead, plays without an end.
+        // MPEG-TS can fail here, because its overhead is not reserved, but it plays without a trailer.
         if (std::string_view(kind().name) != "mpegts") throw;
     }
     return file_.keep_as_partial();

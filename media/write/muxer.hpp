@@ -1,4 +1,4 @@
-// A container file that can always be closed properly, even on a full disk.
+// Writes a container file that can always be closed properly, even on a full disk.
 #pragma once
 
 #include <exception>
@@ -16,18 +16,19 @@ public:
 
     AVFormatContext& format() const { return *format_; }
     const AVOutputFormat& kind() const { return *format_->oformat; }
-    /// Whether the container takes such a stream as it is.
+    /// Returns whether the container can hold such an audio stream without transcoding.
     bool accepts(const AVCodecParameters& parameters) const;
 
     AVStream& add_stream(const AVCodecParameters& parameters, AVRational time_base);
     AVStream& add_stream(const AVCodecContext& encoder);
-    /// After the last stream is added.
+    /// Writes the header. Call it after the last stream is added.
     void start();
-    /// Takes the packet's contents. On a full disk it throws, and the file can still be closed.
+    /// Writes a packet whose timestamps are in `time_base`, and leaves it empty. On a full disk it throws an Error, and
+    /// the file can still be closed.
     void write(AVPacket& packet, const AVStream& stream, AVRational time_base);
 
     void commit();
-    /// Returns the name.
+    /// Closes the file as NAME.partial.EXT and returns that name.
     std::string keep_as_partial();
 
 private:
@@ -36,10 +37,10 @@ private:
 
     std::string path_;
     OutputFile file_;
-    std::exception_ptr file_failure_;  ///< Cannot be thrown through FFmpeg.
+    std::exception_ptr file_failure_;  ///< A write error waits here, since it cannot unwind through FFmpeg.
     ffmpeg::Owned<AVIOContext> io_;
     ffmpeg::Owned<AVFormatContext> format_;
-    std::int64_t promised_bytes_;
+    std::int64_t reserved_bytes_;
     bool ended_ = false;
 };
 

@@ -30,7 +30,7 @@ std::optional<FileIdentity> identity_of(const std::string& path) {
 }  // namespace
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(path_) {
-    std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);  // Exceeding the file size limit then fails like a full disk.
     struct stat old = {};
     const bool replaces = stat(path_.c_str(), &old) == 0;
     if (replaces) {
@@ -71,7 +71,7 @@ void OutputFile::reserve(std::int64_t total_bytes) {
 }
 
 void OutputFile::commit() {
-    // A power cut must not leave an empty file where a good one was.
+    // Sync before replacing a file, so that a power cut cannot leave an empty file where a good one was.
     if (identity_of(target_) && fdatasync(descriptor_) != 0) fail(errno);
     close_as(target_);
 }

@@ -1,4 +1,4 @@
-// Outputs that appear under their name whole or not at all, and never replace an input.
+// Atomic file output. A file appears under its name whole or not at all, and never replaces an input.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,8 @@
 
 namespace midview {
 
-/// Written under a hidden name beside its target, and removed unless it is committed. Every failure throws an Error.
+/// A file that is written under a hidden name beside its target, and deleted unless it is committed or kept as partial.
+/// Every failure throws an Error.
 class OutputFile {
 public:
     explicit OutputFile(std::string path);
@@ -20,11 +21,12 @@ public:
     void seek(std::int64_t position) { position_ = position; }
     std::int64_t position() const { return position_; }
     std::int64_t size() const { return size_; }
-    /// Claims disk space, so that writing up to that size cannot fail for lack of it.
+    /// Preallocates disk space, so that writing up to `total_bytes` cannot fail on a full disk.
     void reserve(std::int64_t total_bytes);
 
+    /// Closes the file and renames it to its target.
     void commit();
-    /// Keeps the file as NAME.partial.EXT, numbered if that exists. Returns the name.
+    /// Closes the file as NAME.partial.EXT, or as NAME-2.partial.EXT and so on if that exists. Returns the name.
     std::string keep_as_partial();
 
 private:
@@ -32,7 +34,7 @@ private:
     void close_as(const std::string& name);
 
     std::string path_;
-    std::string target_;  ///< With links followed, so that they stay links.
+    std::string target_;  ///< The path with symbolic links resolved, so that a link stays a link.
     std::string temporary_;
     int descriptor_ = -1;
     std::int64_t position_ = 0;
@@ -42,8 +44,8 @@ private:
 
 void write_whole_file(const std::string& path, std::string_view bytes);
 
-/// For the start of a command. Throws if the output, a file or a numbered sequence, cannot be written or would replace
-/// one of the inputs under whatever name.
+/// Throws if `output`, a file or a numbered sequence, cannot be written or is one of the inputs under any name.
+/// Commands call this before they start work.
 void check_output(const std::string& output, const std::vector<std::string>& input_files);
 
 }  // namespace midview

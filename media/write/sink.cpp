@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t kQueueLength = 3;
 
-/// A still, or a sequence that is numbered as its source is.
+/// Writes a still, or a sequence whose files are numbered as the source's are.
 class StillWriter : public PictureWriter {
 public:
     StillWriter(std::string path, int quality, std::int64_t first_number)
@@ -42,7 +42,7 @@ std::unique_ptr<PictureWriter> open_writer(const std::string& path, const SinkSe
     return std::make_unique<StillWriter>(path, settings.quality, source.first_number);
 }
 
-/// Lays a frame's eyes side by side in host memory.
+/// Converts a frame's eyes to RGB and places them side by side in host memory.
 class EyeJoiner {
 public:
     explicit EyeJoiner(const Device& device) : device_(device.sibling()), uploader_(device_) {}
@@ -70,7 +70,8 @@ public:
     struct Job {
         FrameTiming timing;
         std::shared_ptr<Image<Rgb>> picture;
-        std::shared_ptr<const DecodedFrame> eyes;  ///< If set, the picture is still to be made from them.
+        std::shared_ptr<const DecodedFrame>
+            eyes;  ///< If this is set, the worker first makes `picture` from these eyes.
     };
 
     Worker(std::unique_ptr<PictureWriter> writer, Device device)
@@ -108,7 +109,7 @@ public:
     }
 
 private:
-    /// Lets the queue run dry.
+    /// Waits until the thread has written every queued picture and ended.
     void close() {
         {
             const std::lock_guard lock(mutex_);
@@ -156,7 +157,7 @@ private:
     std::exception_ptr failure_;
     bool closed_ = false;
 
-    std::thread thread_;  ///< Last, so that it starts after the rest exists.
+    std::thread thread_;  ///< Declared last, so that it starts after the other members exist.
 };
 
 void SinkSettings::declare(Parameters& parameters) {

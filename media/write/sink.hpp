@@ -1,4 +1,4 @@
-// Pictures to a still, a numbered sequence or a video, encoded on a thread of their own.
+// Writes pictures to a still, a numbered sequence or a video, and encodes them on a thread of its own.
 #pragma once
 
 #include <cstdint>
@@ -14,20 +14,20 @@ namespace midview {
 
 enum class Codec { automatic, h264, hevc, av1, vp9, prores, ffv1 };
 
-/// The resolution of a video's colour.
+/// A video's chroma resolution: `half` is 4:2:0 (4:2:2 in ProRes) and `full` is 4:4:4.
 enum class Chroma { automatic, half, full };
 
 struct SinkSettings {
     Codec codec = Codec::automatic;
     int quality = kDefaultQuality;
-    Chroma chroma = Chroma::automatic;  ///< Automatic is full only for interleaved eyes.
+    Chroma chroma = Chroma::automatic;  ///< `automatic` means `full` for interleaved eyes and `half` otherwise.
     bool audio = true;
 
     void declare(Parameters& parameters);
     bool operator==(const SinkSettings&) const = default;
 };
 
-/// How the written pictures hold two eyes, left first, for a video's stereo tag.
+/// How the written pictures pack two eyes, left first. It sets a video's stereo metadata.
 enum class StereoTag {
     none,
     side_by_side,
@@ -39,38 +39,41 @@ enum class StereoTag {
     checkerboard
 };
 
-/// Where a picture stands in its source.
+/// A picture's number, time and duration in its source.
 struct FrameTiming {
     FrameTiming(std::int64_t frame_index, double seconds, double length)
         : index(frame_index), time(seconds), duration(length) {}
     FrameTiming(const DecodedFrame& frame) : FrameTiming(frame.index, frame.time, frame.duration) {}
 
-    std::int64_t index;  ///< Numbers a sequence's file.
-    double time;         ///< Seconds. A video starts at its first picture's time, and takes the sound from there.
+    std::int64_t index;  ///< It gives a sequence's file its number.
+    double time;         ///< In seconds. A video and its sound start at the time of its first picture.
     double duration;
 };
 
-/// Whether the extension is that of a video container that can be written.
+/// Returns whether the path's extension is that of a video container that can be written.
 bool is_video_name(const std::string& path);
-/// Throws a UsageError unless a Sink knows what to make of the name.
+/// Throws a UsageError unless `path` names a still, sequence or video that a Sink can write.
 void require_sink_name(const std::string& path);
 
-/// Destroying a sink without finish() keeps the frames written so far: a video's under a `.partial` name.
+/// An output that one thread feeds with pictures. Destroying it without finish() keeps the frames written so far; an
+/// unfinished video is kept as NAME.partial.EXT.
 class Sink {
 public:
-    /// The kind follows from the name. Throws at once if the output cannot be written or would replace an input.
-    /// `source` gives the rate and the sound. On a CUDA device, video is encoded by NVENC if the card has it.
+    /// The path's name selects the kind of output. Throws at once if the output cannot be written or would replace an
+    /// input. `source` supplies the frame rate and the sound. On a CUDA device, NVENC encodes video if it can.
     Sink(const std::string& path, const SinkSettings& settings, const SourceInfo& source, const Device& device,
          StereoTag tag = StereoTag::none);
     ~Sink();
 
-    /// `fill` draws the picture into host memory. Waits while the encoder is behind, and throws its failures.
+    /// Queues a picture that `fill` draws into host memory. Waits while the queue is full, and rethrows any failure of
+    /// the encoder.
     void write(Size size, const FrameTiming& timing, const std::function<void(ImageView<Rgb>)>& fill);
     void write(ImageView<const Rgb> picture, const FrameTiming& timing);
-    /// A frame as it came from the source, its eyes side by side.
+    /// Queues a source frame's unprocessed eyes, side by side.
     void write_eyes(const DecodedFrame& frame, const FrameTiming& timing);
 
-    /// Waits for the encoder, and gives the output its name. The sound stops with the last picture, or runs to its end.
+    /// Waits for the encoder and gives the output its final name. The sound stops with the last picture, or runs to its
+    /// own end if `with_remaining_sound` is set.
     void finish(bool with_remaining_sound = false);
 
 private:
@@ -78,17 +81,18 @@ private:
     std::unique_ptr<Worker> worker_;
 };
 
+/// The encoder behind a Sink. It writes pictures to one output on the calling thread.
 class PictureWriter {
 public:
     virtual ~PictureWriter() = default;
 
     virtual void write(ImageView<const Rgb> picture, const FrameTiming& timing) = 0;
     virtual void finish(bool /*with_remaining_sound*/) {}
-    /// In place of finish(), or after a failure: saves what can be saved, and says where.
+    /// Saves what can be saved and tells the user where. It is called if finish() was not, or has failed.
     virtual void abandon() {}
 };
 
-/// Checks the name and the codec at once; the encoder starts with the first picture.
+/// Opens a video file. The codec is checked at once, but the encoder starts with the first picture.
 std::unique_ptr<PictureWriter> open_video_writer(const std::string& path, const SinkSettings& settings,
                                                  const SourceInfo& source, const Device& device, StereoTag tag);
 

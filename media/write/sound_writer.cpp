@@ -10,11 +10,11 @@
 namespace midview {
 namespace {
 
-/// How far out of step a file may store its tracks, in seconds.
+/// The furthest apart in time, in seconds, that a file may store neighbouring packets of different tracks.
 constexpr double kInterleaveSlack = 2;
 
 constexpr int kEncodedRate = 48000;
-constexpr int kBitsAChannel = 96000;
+constexpr int kBitRatePerChannel = 96000;
 
 ffmpeg::Owned<AVCodecContext> open_audio_encoder(const AVOutputFormat& container, int channels) {
     const bool webm = std::string_view(container.name) == "webm";
@@ -25,13 +25,13 @@ ffmpeg::Owned<AVCodecContext> open_audio_encoder(const AVOutputFormat& container
     codec->time_base = {1, kEncodedRate};
     codec->sample_fmt = webm ? AV_SAMPLE_FMT_FLT : AV_SAMPLE_FMT_FLTP;
     av_channel_layout_default(&codec->ch_layout, channels);
-    codec->bit_rate = std::int64_t(kBitsAChannel) * channels;
+    codec->bit_rate = std::int64_t(kBitRatePerChannel) * channels;
     if (container.flags & AVFMT_GLOBALHEADER) codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     ffmpeg::check(avcodec_open2(codec.get(), encoder, nullptr), "open an audio encoder");
     return codec;
 }
 
-/// The layouts that both AAC and Opus know: mono, stereo, 5.1 and 7.1.
+/// Rounds a channel count up to a layout that both AAC and Opus support: mono, stereo, 5.1 or 7.1.
 int encoded_channels(int channels) {
     return channels <= 2 ? channels : channels <= 6 ? 6 : 8;
 }
@@ -51,7 +51,7 @@ public:
 
     void write(const AVPacket& packet) {
         decoder_.decode(packet, [&](const AVFrame& samples, double time) {
-            // Samples are counted, except across a gap in the source.
+            // Timestamps come from counting samples, except across a gap in the source.
             const std::int64_t stated = std::llround(time * kEncodedRate) - av_audio_fifo_size(waiting_.get());
             if (!next_sample_ || stated > *next_sample_ + kEncodedRate / 20) next_sample_ = stated;
             ffmpeg::check(av_audio_fifo_write(waiting_.get(), reinterpret_cast<void**>(samples.extended_data),
@@ -127,7 +127,7 @@ void SoundWriter::write_packets(double until, double end) {
     while ((next_ || (next_ = reader_->read())) && reader_->time_of(*next_) < until) {
         const ffmpeg::Packet packet = std::move(next_);
         const double time = reader_->time_of(*packet);
-        // At the source's own start, what lies before the first picture primes the decoder and stays.
+        // If the output starts where the source does, packets before the first picture are kept to prime the decoder.
         if ((start_ == 0 || time >= start_) && time < end) write(*packet);
     }
 }
@@ -136,7 +136,7 @@ void SoundWriter::write(AVPacket& packet) {
     const AVRational time_base = reader_->tracks()[packet.stream_index].time_base;
     Track& track = tracks_[packet.stream_index];
     packet.dts = packet.pts -= std::llround(start_ / av_q2d(time_base));
-    if (packet.pts <= track.last_timestamp) return;  // No container takes a clock that goes back.
+    if (packet.pts <= track.last_timestamp) return;  // Containers reject timestamps that do not increase.
     track.last_timestamp = packet.pts;
     track.transcoder ? track.transcoder->write(packet) : muxer_.write(packet, *track.stream, time_base);
 }

@@ -1,4 +1,4 @@
-// Carries every audio track of a source into a container: untouched where it fits there, else encoded again.
+// Copies every audio track of a source into a container, and transcodes those that the container cannot hold.
 #pragma once
 
 #include "media/read/sound.hpp"
@@ -8,12 +8,13 @@ namespace midview {
 
 class SoundWriter {
 public:
-    /// Adds the streams. `start` is the source's time at which the output begins.
+    /// Adds a stream for each track to `muxer`. The output begins at `start`. All times are the source's, in seconds.
     SoundWriter(std::unique_ptr<SoundReader> reader, Muxer& muxer, double start);
     ~SoundWriter();
 
-    /// Times are the source's.
+    /// Writes the packets that start before `time`.
     void write_until(double time);
+    /// Writes the remaining packets that start before `end`, and flushes the transcoders.
     void finish(double end);
 
 private:

@@ -19,7 +19,7 @@ struct Candidate {
     Codec codec;
     const char* encoder;
     const char* options;
-    /// The option that --quality sets, and its values at qualities 0 and 100.
+    /// The name of the encoder's option that --quality sets, and its values at qualities 0 and 100.
     const char* quality_option = nullptr;
     int worst = 0;
     int best = 0;
@@ -40,25 +40,25 @@ constexpr Candidate kCandidates[] = {
     {Codec::ffv1, "ffv1", "level=3"},
 };
 
-AVPixelFormat pixel_format(const VideoEncoder::Request& request) {
-    if (request.codec == Codec::ffv1) return AV_PIX_FMT_0RGB32;
-    if (request.codec == Codec::prores) return request.full_chroma ? AV_PIX_FMT_YUV444P10 : AV_PIX_FMT_YUV422P10;
-    return request.full_chroma ? AV_PIX_FMT_YUV444P : AV_PIX_FMT_YUV420P;
+AVPixelFormat pixel_format(const VideoEncoder::Config& config) {
+    if (config.codec == Codec::ffv1) return AV_PIX_FMT_0RGB32;
+    if (config.codec == Codec::prores) return config.full_chroma ? AV_PIX_FMT_YUV444P10 : AV_PIX_FMT_YUV422P10;
+    return config.full_chroma ? AV_PIX_FMT_YUV444P : AV_PIX_FMT_YUV420P;
 }
 
-/// Null if this encoder is missing, or declines the size or the format.
-ffmpeg::Owned<AVCodecContext> try_to_open(const Candidate& candidate, const VideoEncoder::Request& request, Size size) {
+/// Returns the opened encoder, or null if it is missing or rejects the size or the format.
+ffmpeg::Owned<AVCodecContext> try_to_open(const Candidate& candidate, const VideoEncoder::Config& config, Size size) {
     const AVCodec* encoder = avcodec_find_encoder_by_name(candidate.encoder);
-    if (!encoder || (candidate.is_nvenc() && request.card < 0)) return nullptr;
+    if (!encoder || (candidate.is_nvenc() && config.gpu < 0)) return nullptr;
     auto codec = ffmpeg::own(avcodec_alloc_context3(encoder));
-    const bool rgb = request.codec == Codec::ffv1;
-    codec->pix_fmt = pixel_format(request);
+    const bool rgb = config.codec == Codec::ffv1;
+    codec->pix_fmt = pixel_format(config);
     const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(codec->pix_fmt);
     codec->width = round_up(size.width, 1 << layout.log2_chroma_w);
     codec->height = round_up(size.height, 1 << layout.log2_chroma_h);
     codec->sample_aspect_ratio = {1, 1};
-    codec->time_base = {1, request.ticks_per_second};
-    codec->framerate = av_d2q(request.rate, 1001000);
+    codec->time_base = {1, config.ticks_per_second};
+    codec->framerate = av_d2q(config.rate, 1001000);
     codec->color_range = rgb ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
     codec->colorspace = rgb ? AVCOL_SPC_RGB : AVCOL_SPC_BT709;
     codec->color_primaries = AVCOL_PRI_BT709;
@@ -66,15 +66,15 @@ ffmpeg::Owned<AVCodecContext> try_to_open(const Candidate& candidate, const Vide
     codec->chroma_sample_location = AVCHROMA_LOC_LEFT;
     codec->bit_rate = 0;
     codec->thread_count = 0;
-    if (request.global_header) codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    if (config.global_header) codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
 
     ffmpeg::Options options;
     ffmpeg::check(av_dict_parse_string(options.get(), candidate.options, "=", ",", 0), "read its options");
     if (candidate.quality_option) {
-        const int value = candidate.worst + (candidate.best - candidate.worst) * request.quality / 100;
+        const int value = candidate.worst + (candidate.best - candidate.worst) * config.quality / 100;
         options.set(candidate.quality_option, std::to_string(value));
     }
-    if (candidate.is_nvenc()) options.set("gpu", std::to_string(request.card));
+    if (candidate.is_nvenc()) options.set("gpu", std::to_string(config.gpu));
     if (avcodec_open2(codec.get(), encoder, options.get()) < 0) return nullptr;
     return codec;
 }
@@ -109,12 +109,12 @@ ffmpeg::Owned<SwsContext> new_converter(const AVCodecContext& codec) {
     return converter;
 }
 
-/// H.264 encoders turn this into a frame-packing message, which survives in any container.
+/// Attaches stereo side data, which H.264 encoders turn into a frame-packing message that survives in any container.
 void mark_stereo(AVFrame& frame, StereoTag tag) {
     if (tag == StereoTag::none) return;
     AVStereo3D* stereo = av_stereo3d_create_side_data(&frame);
     if (!stereo) throw std::bad_alloc();
-    stereo->type = marks_of(tag).message;
+    stereo->type = signalling_of(tag).frame_packing;
 }
 
 }  // namespace
@@ -125,10 +125,10 @@ bool VideoEncoder::exists(Codec codec) {
     });
 }
 
-VideoEncoder::VideoEncoder(const std::string& name, const Request& request, Size size) : size_(size) {
-    if (request.codec == Codec::av1) setenv("SVT_LOG", "0", 0);  // It prints a banner past FFmpeg's log.
+VideoEncoder::VideoEncoder(const std::string& name, const Config& config, Size size) : size_(size) {
+    if (config.codec == Codec::av1) setenv("SVT_LOG", "0", 0);  // SVT-AV1 prints a banner outside FFmpeg's log.
     for (const Candidate& candidate : kCandidates) {
-        if (candidate.codec == request.codec && !codec_) codec_ = try_to_open(candidate, request, size);
+        if (candidate.codec == config.codec && !codec_) codec_ = try_to_open(candidate, config, size);
     }
     if (!codec_) {
         throw Error(
@@ -146,10 +146,11 @@ VideoEncoder::VideoEncoder(const std::string& name, const Request& request, Size
     coded_->colorspace = codec_->colorspace;
     coded_->color_primaries = codec_->color_primaries;
     coded_->color_trc = codec_->color_trc;
-    mark_stereo(*coded_, request.tag);
+    mark_stereo(*coded_, config.tag);
 }
 
-void VideoEncoder::encode(ImageView<const Rgb> picture, double time, double duration, const ffmpeg::PacketTaker& take) {
+void VideoEncoder::encode(ImageView<const Rgb> picture, double time, double duration,
+                          const ffmpeg::PacketHandler& take) {
     place_on_canvas(picture);
     ffmpeg::check(av_frame_make_writable(coded_.get()), "allocate a picture");
     ffmpeg::check(sws_scale_frame(converter_.get(), coded_.get(), canvas_.get()), "convert a picture");
@@ -159,7 +160,7 @@ void VideoEncoder::encode(ImageView<const Rgb> picture, double time, double dura
     send(coded_.get(), take);
 }
 
-void VideoEncoder::flush(const ffmpeg::PacketTaker& take) {
+void VideoEncoder::flush(const ffmpeg::PacketHandler& take) {
     send(nullptr, take);
 }
 
@@ -180,9 +181,9 @@ void VideoEncoder::place_on_canvas(ImageView<const Rgb> picture) {
                        cv::BORDER_REPLICATE);
 }
 
-void VideoEncoder::send(const AVFrame* frame, const ffmpeg::PacketTaker& take) {
+void VideoEncoder::send(const AVFrame* frame, const ffmpeg::PacketHandler& take) {
     ffmpeg::encode(*codec_, frame, [&](AVPacket& packet) {
-        // Encoders drop durations, and the container needs the last one.
+        // Encoders drop frame durations, but the container needs that of the last frame.
         if (const auto entry = durations_.extract(packet.pts)) packet.duration = entry.mapped();
         take(packet);
     });

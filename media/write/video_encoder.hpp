@@ -1,4 +1,4 @@
-// What a StereoTag is called in each of the places where a video can carry it.
+// Encodes RGB pictures into the packets of one video stream, as tagged BT.709.
 #pragma once
 
 #include <functional>
@@ -10,14 +10,15 @@
 
 namespace midview {
 
-struct StereoMarks {
-    AVStereo3DType message = AV_STEREO3D_2D;  ///< In the bitstream.
+/// How a StereoTag is signalled in each of the places where a video can carry it.
+struct StereoSignalling {
+    AVStereo3DType frame_packing = AV_STEREO3D_2D;  ///< The type in the bitstream's frame-packing SEI message.
     const char* matroska_mode = nullptr;
-    std::optional<Layout> note = {};  ///< See media/formats/video_tags.hpp.
+    std::optional<Layout> note = {};  ///< The layout for write_layout_note().
     bool interleaved = false;
 };
 
-constexpr StereoMarks marks_of(StereoTag tag) {
+constexpr StereoSignalling signalling_of(StereoTag tag) {
     switch (tag) {
         case StereoTag::none:
             break;
@@ -30,43 +31,44 @@ constexpr StereoMarks marks_of(StereoTag tag) {
         case StereoTag::half_top_bottom:
             return {AV_STEREO3D_TOPBOTTOM, "top_bottom", Layout::half_tb};
         case StereoTag::rows:
-            return {.message = AV_STEREO3D_LINES, .matroska_mode = "row_interleaved_lr", .interleaved = true};
+            return {.frame_packing = AV_STEREO3D_LINES, .matroska_mode = "row_interleaved_lr", .interleaved = true};
         case StereoTag::columns:
-            return {.message = AV_STEREO3D_COLUMNS, .matroska_mode = "col_interleaved_lr", .interleaved = true};
+            return {.frame_packing = AV_STEREO3D_COLUMNS, .matroska_mode = "col_interleaved_lr", .interleaved = true};
         case StereoTag::checkerboard:
-            return {.message = AV_STEREO3D_CHECKERBOARD, .matroska_mode = "checkerboard_lr", .interleaved = true};
+            return {.frame_packing = AV_STEREO3D_CHECKERBOARD, .matroska_mode = "checkerboard_lr", .interleaved = true};
     }
     return {};
 }
 
 class VideoEncoder {
 public:
-    struct Request {
+    struct Config {
         Codec codec = Codec::h264;
         int quality = kDefaultQuality;
         bool full_chroma = false;
         StereoTag tag = StereoTag::none;
-        int card = -1;  ///< Whose NVENC is tried first; -1 for none.
+        int gpu = -1;  ///< The index of the GPU whose NVENC is tried first, or -1 for none.
         double rate = 30;
         int ticks_per_second = 90000;
         bool global_header = false;
     };
 
-    /// Whether the linked FFmpeg has any encoder for it.
+    /// Returns whether the linked FFmpeg has an encoder for `codec`.
     static bool exists(Codec codec);
 
-    /// Takes the first encoder that opens. Odd sides are padded where chroma is halved. `name` is for messages.
-    VideoEncoder(const std::string& name, const Request& request, Size size);
+    /// Uses the first encoder that opens. Odd sides are padded where chroma is subsampled. `name` is for messages.
+    VideoEncoder(const std::string& name, const Config& config, Size size);
 
     const AVCodecContext& context() const { return *codec_; }
 
-    /// Times are in seconds from the video's start. A picture of another size is fitted, with black bars.
-    void encode(ImageView<const Rgb> picture, double time, double duration, const ffmpeg::PacketTaker& take);
-    void flush(const ffmpeg::PacketTaker& take);
+    /// Encodes a picture and passes finished packets to `take`. Times are in seconds from the video's start. A picture
+    /// of another size is scaled to fit, with black bars.
+    void encode(ImageView<const Rgb> picture, double time, double duration, const ffmpeg::PacketHandler& take);
+    void flush(const ffmpeg::PacketHandler& take);
 
 private:
     void place_on_canvas(ImageView<const Rgb> picture);
-    void send(const AVFrame* frame, const ffmpeg::PacketTaker& take);
+    void send(const AVFrame* frame, const ffmpeg::PacketHandler& take);
 
     Size size_;
     ffmpeg::Owned<AVCodecContext> codec_;
@@ -74,7 +76,7 @@ private:
     ffmpeg::Frame canvas_;
     ffmpeg::Frame coded_;
     std::int64_t last_timestamp_ = -1;
-    std::map<std::int64_t, std::int64_t> durations_;  ///< By timestamp, of the frames inside the encoder.
+    std::map<std::int64_t, std::int64_t> durations_;  ///< The durations of the frames in flight, by timestamp.
 };
 
 }  // namespace midview

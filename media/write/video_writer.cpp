@@ -1,4 +1,4 @@
-// A video file: which codec its container takes, its tags, and pictures and sound kept in step.
+// The PictureWriter for video files. It chooses the codec, tags the stream, and interleaves pictures and sound.
 #include <algorithm>
 #include <limits>
 
@@ -15,7 +15,7 @@ namespace {
 struct Container {
     std::string_view extension;
     const char* format;
-    std::array<Codec, 6> codecs;  ///< The first is the default.
+    std::array<Codec, 6> codecs;  ///< The first codec is the container's default.
 };
 
 using enum Codec;
@@ -48,16 +48,16 @@ public:
     VideoWriter(const std::string& path, const SinkSettings& settings, const SourceInfo& source, const Device& device,
                 StereoTag tag)
         : path_(path),
-          request_{.codec = choose_codec(path, settings.codec),
-                   .quality = settings.quality,
-                   .full_chroma = settings.chroma == Chroma::automatic ? marks_of(tag).interleaved
-                                                                       : settings.chroma == Chroma::full,
-                   .tag = tag,
-                   .card = device.info().index,
-                   .rate = source.rate,
-                   .ticks_per_second = source.ticks_per_second},
+          config_{.codec = choose_codec(path, settings.codec),
+                  .quality = settings.quality,
+                  .full_chroma = settings.chroma == Chroma::automatic ? signalling_of(tag).interleaved
+                                                                      : settings.chroma == Chroma::full,
+                  .tag = tag,
+                  .gpu = device.info().index,
+                  .rate = source.rate,
+                  .ticks_per_second = source.ticks_per_second},
           muxer_(path, container_of(path)->format) {
-        request_.global_header = muxer_.kind().flags & AVFMT_GLOBALHEADER;
+        config_.global_header = muxer_.kind().flags & AVFMT_GLOBALHEADER;
         if (settings.audio) open_sound_ = source.open_sound;
     }
 
@@ -80,7 +80,7 @@ public:
         try {
             if (encoder_ && !encoder_closed_) flush(end_);
         } catch (const Error&) {
-            // What the container already has is still worth keeping.
+            // The packets that are already in the container are still worth keeping.
         }
         if (has_pictures_) notice("the finished part is kept as {}", muxer_.keep_as_partial());
     }
@@ -88,7 +88,7 @@ public:
 private:
     void start(Size size, double time) {
         start_ = time;
-        encoder_.emplace(path_, request_, size);
+        encoder_.emplace(path_, config_, size);
         stream_ = &muxer_.add_stream(encoder_->context());
         stream_->avg_frame_rate = encoder_->context().framerate;
         tag_stream();
@@ -98,15 +98,15 @@ private:
 
     void tag_stream() {
         const std::string_view format = muxer_.kind().name;
-        if (request_.codec == hevc && (format == "mp4" || format == "mov")) {
-            stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');  // Apple's players take no other.
+        if (config_.codec == hevc && (format == "mp4" || format == "mov")) {
+            stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');  // Apple's players require this tag.
         }
-        const StereoMarks marks = marks_of(request_.tag);
-        if (format == "matroska" || (format == "webm" && !marks.interleaved)) {
-            ffmpeg::check(av_dict_set(&stream_->metadata, "stereo_mode", marks.matroska_mode, 0), "tag a video");
+        const StereoSignalling signalling = signalling_of(config_.tag);
+        if (format == "matroska" || (format == "webm" && !signalling.interleaved)) {
+            ffmpeg::check(av_dict_set(&stream_->metadata, "stereo_mode", signalling.matroska_mode, 0), "tag a video");
         }
         const Size coded{stream_->codecpar->width, stream_->codecpar->height};
-        if (marks.note) write_layout_note(muxer_.format(), *marks.note, coded);
+        if (signalling.note) write_layout_note(muxer_.format(), *signalling.note, coded);
     }
 
     void take(AVPacket& packet) {
@@ -121,16 +121,16 @@ private:
     }
 
     std::string path_;
-    VideoEncoder::Request request_;
+    VideoEncoder::Config config_;
     Muxer muxer_;
     decltype(SourceInfo::open_sound) open_sound_;
     std::optional<VideoEncoder> encoder_;
     std::optional<SoundWriter> sound_;
     AVStream* stream_ = nullptr;
-    double start_ = 0;  ///< Both on the source's clock.
+    double start_ = 0;  ///< The start and the end are seconds on the source's clock.
     double end_ = 0;
     bool has_pictures_ = false;
-    bool encoder_closed_ = false;  ///< Flushed, or left in the middle of a picture by a failure.
+    bool encoder_closed_ = false;  ///< True after a flush, or after a failure in the middle of a picture.
 };
 
 }  // namespace

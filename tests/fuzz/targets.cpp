@@ -24,18 +24,18 @@
 namespace midview {
 namespace {
 
-/// Throws no Error, so that a broken promise does not pass for a refusal.
-void promise(bool kept, const std::string& what) {
-    if (!kept) throw std::logic_error("broken promise: " + what);
+/// Throws std::logic_error and not Error, so that a violated invariant does not pass for a refusal.
+void require_invariant(bool holds, const std::string& what) {
+    if (!holds) throw std::logic_error("violated invariant: " + what);
 }
 
-/// For a step that must take whatever an earlier one gave.
+/// Runs a step that must accept whatever an earlier step produced.
 template <class Step>
-void promise_success(Step step) {
+void require_success(Step step) {
     try {
         step();
     } catch (const Error& failure) {
-        promise(false, failure.what());
+        require_invariant(false, failure.what());
     }
 }
 
@@ -50,7 +50,8 @@ void still_structure(std::string_view bytes) {
     const std::optional<StillStructure> structure = parse_still_structure(bytes);
     if (!structure || !structure->whole || structure->size.empty()) throw Error("no whole picture");
     for (const StillStructure::Part& part : structure->parts) {
-        promise(part.bytes.end() == bytes.end() && part.bytes.size() <= bytes.size(), "a part is the file's tail");
+        require_invariant(part.bytes.end() == bytes.end() && part.bytes.size() <= bytes.size(),
+                          "a part is the file's tail");
         parse_still_structure(part.bytes);
     }
 }
@@ -60,10 +61,11 @@ void disparity_map(std::string_view bytes) {
     const auto in_range = [](Disparity value) {
         return value == kUnknownDisparity || std::abs(value) <= kMaxDisparity * kSubpixels;
     };
-    promise(std::all_of(map.data(), map.data() + map.size().area(), in_range), "disparities are within the limit");
+    require_invariant(std::all_of(map.data(), map.data() + map.size().area(), in_range),
+                      "disparities are within the limit");
 }
 
-/// A byte that chooses H.264 or HEVC and the length of the stream's header, then that header, then a packet.
+/// The input is one byte that selects H.264 or HEVC and the extradata's length, then the extradata, then a packet.
 void video_packet(std::string_view bytes) {
     if (bytes.empty()) throw Error("no packet");
     std::vector<std::uint8_t> rest(bytes.begin() + 1, bytes.end());
@@ -83,10 +85,10 @@ void video_packet(std::string_view bytes) {
 void file_name(std::string_view bytes) {
     const std::string name(bytes);
     packing_from_name(name);
-    promise(is_url(name) || without_password(name) == name, "only a URL is changed");
-    promise(is_url(without_password(name)) == is_url(name), "a URL stays one");
-    promise((numbered_or_same(name, 7) != numbered_or_same(name, 8)) == NumberedName::parse(name).has_value(),
-            "each number has a file of its own");
+    require_invariant(is_url(name) || without_password(name) == name, "only a URL is changed");
+    require_invariant(is_url(without_password(name)) == is_url(name), "a URL stays one");
+    require_invariant((numbered_or_same(name, 7) != numbered_or_same(name, 8)) == NumberedName::parse(name).has_value(),
+                      "each number has a file of its own");
 }
 
 struct DeclaredSettings {
@@ -99,15 +101,15 @@ struct DeclaredSettings {
 void settings_file(std::string_view bytes) {
     const DeclaredSettings first, second, defaults;
     load_settings(as_file(bytes, "settings.toml"), first.parameters);
-    promise_success([&] {
+    require_success([&] {
         load_settings(as_file(settings_as_toml(first.parameters), "saved.toml"), second.parameters);
         const std::string line = settings_as_command_line({"midview"}, first.parameters, defaults.parameters);
-        promise(printable(line) == line, "a command line is text");
+        require_invariant(printable(line) == line, "a command line is text");
     });
-    promise(second.settings == first.settings, "saved settings come back");
+    require_invariant(second.settings == first.settings, "saved settings come back");
 }
 
-/// "COMMAND FLAG VALUE": every syntax of every command, such as boxes, strokes and point-spread functions.
+/// The input is "COMMAND FLAG VALUE", which reaches every value syntax, such as boxes and point-spread functions.
 void option_value(std::string_view bytes) {
     const auto take_word = [&bytes] {
         const std::string_view word = bytes.substr(0, bytes.find(' '));
@@ -127,12 +129,12 @@ void option_value(std::string_view bytes) {
     try {
         parameter->assign(bytes);
     } catch (const UsageError&) {
-        promise(parameter->text() == before, "a refused value changes nothing");
+        require_invariant(parameter->text() == before, "a refused value changes nothing");
         throw;
     }
     const std::string after = parameter->text();
-    promise_success([&] { parameter->assign(after); });
-    promise(parameter->text() == after, "a value comes back from its text");
+    require_success([&] { parameter->assign(after); });
+    require_invariant(parameter->text() == after, "a value comes back from its text");
 }
 
 void panel_file(std::string_view bytes) {
@@ -141,20 +143,21 @@ void panel_file(std::string_view bytes) {
     display.panel = as_file(bytes, "visual.json");
     const Panel panel = find_panel(display);
     const Lenses& lenses = panel.lenses.value();
-    promise(!panel.screen.empty() && !lenses.cells.empty(), "a panel has pixels");
-    promise(lenses.pitch > 0 && std::isfinite(lenses.pitch + lenses.lean + lenses.centre), "lenses are finite");
+    require_invariant(!panel.screen.empty() && !lenses.cells.empty(), "a panel has pixels");
+    require_invariant(lenses.pitch > 0 && std::isfinite(lenses.pitch + lenses.lean + lenses.centre),
+                      "lenses are finite");
 }
 
-/// A form feed parts the two files that some calibrations take.
+/// A form feed in the input separates the two files that some calibrations need.
 void calibration(std::string_view bytes) {
     const std::size_t feed = bytes.find('\f');
     std::vector<std::string> files = {as_file(bytes.substr(0, feed), "first")};
     if (feed != std::string_view::npos) files.push_back(as_file(bytes.substr(feed + 1), "second"));
     const RectifiedCamera camera = read_calibration(files, {1280, 720}).camera;
-    promise(camera.focal.x > 0 && camera.focal.y > 0, "focal lengths are positive");
-    promise(std::isfinite(camera.focal.x + camera.focal.y + camera.centre.x + camera.centre.y +
-                          camera.disparity_offset + camera.baseline),
-            "a camera is finite");
+    require_invariant(camera.focal.x > 0 && camera.focal.y > 0, "focal lengths are positive");
+    require_invariant(std::isfinite(camera.focal.x + camera.focal.y + camera.centre.x + camera.centre.y +
+                                    camera.disparity_offset + camera.baseline),
+                      "a camera is finite");
 }
 
 template <TraceSummary (*kRead)(std::istream&)>
@@ -163,7 +166,7 @@ void trace(std::string_view bytes) {
     const TraceSummary summary = kRead(file);
     for (const TraceSummary::Series& series : summary.series()) {
         const Distribution figures = distribution_of(series.samples);
-        promise(figures.p50 <= figures.p99 && figures.p99 <= figures.max, "percentiles rise");
+        require_invariant(figures.p50 <= figures.p99 && figures.p99 <= figures.max, "percentiles rise");
     }
 }
 
@@ -195,18 +198,16 @@ std::span<const FuzzTarget> fuzz_targets() {
     return kTargets;
 }
 
-namespace {
-
-const FuzzTarget& chosen_target() {
+static const FuzzTarget& chosen_target() {
     const char* name = std::getenv("MIDVIEW_FUZZ_TARGET");
     const auto found = std::ranges::find(fuzz_targets(), name ? name : "", &FuzzTarget::name);
     if (found == fuzz_targets().end()) throw std::invalid_argument("MIDVIEW_FUZZ_TARGET must name a folder of corpus/");
     return *found;
 }
 
-}  // namespace
 }  // namespace midview
 
+/// libFuzzer's entry point. MIDVIEW_FUZZ_TARGET names the target, and scripts/fuzz runs each target in turn.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t count) {
     static const midview::FuzzTarget& target = midview::chosen_target();
     target.accepts({reinterpret_cast<const char*>(bytes), count});

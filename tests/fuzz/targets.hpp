@@ -1,4 +1,4 @@
-// The fuzz targets: one for each parser that is written here. The fuzzer and the test of its corpus share them.
+// The fuzz targets, one for each of the project's own parsers. The fuzzer and the corpus test share them.
 #pragma once
 
 #include <span>
@@ -7,10 +7,10 @@
 namespace midview {
 
 struct FuzzTarget {
-    std::string_view name;  ///< Also that of its folder in corpus/.
+    std::string_view name;  ///< It is also the name of the target's folder in corpus/.
     void (*parse)(std::string_view bytes);
 
-    /// False if the parser refuses the bytes with an Error. Any other exception is a finding, and is passed on.
+    /// Returns false if the parser refuses the bytes with an Error. Any other exception is a finding and propagates.
     bool accepts(std::string_view bytes) const;
 };
 

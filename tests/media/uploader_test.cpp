@@ -11,9 +11,10 @@ namespace {
 
 class Upload : public OnEachDevice {
 protected:
-    ShownFrame split_and_show(Image<Rgb> packed, Layout layout, double pixel_aspect = 1) const {
+    RgbFrame split_and_show(Image<Rgb> packed, Layout layout, double pixel_aspect = 1) const {
         const Raster raster(std::move(packed));
-        return show(std::make_shared<DecodedFrame>(split({raster, {raster.size}, pixel_aspect}, layout)), device);
+        return to_rgb_frame(std::make_shared<DecodedFrame>(split({raster, {raster.size}, pixel_aspect}, layout)),
+                            device);
     }
 };
 
@@ -39,7 +40,7 @@ Raster yuv_raster(Size size, const YuvCoding& coding) {
 
 TEST_P(Upload, FullSizeEyesAreExact) {
     const Image<Rgb> left = smooth_picture({33, 17}, 0), right = smooth_picture({33, 17}, 1);
-    const ShownFrame shown = split_and_show(side_by_side(left, right), Layout::sbs);
+    const RgbFrame shown = split_and_show(side_by_side(left, right), Layout::sbs);
     EXPECT_TRUE(same_pixels(shown.left, left));
     EXPECT_TRUE(same_pixels(shown.right, right));
 }
@@ -51,7 +52,7 @@ TEST_P(Upload, InterleavedEyesReturnToTheirOwnRowsAndColumns) {
         const auto weave = [&](const Image<Rgb>& first, const Image<Rgb>& second) {
             return make_image({64, 48}, [&](int x, int y) { return eye_at(x, y) ? second(x, y) : first(x, y); });
         };
-        const ShownFrame shown = split_and_show(weave(eyes[0], eyes[1]), layout);
+        const RgbFrame shown = split_and_show(weave(eyes[0], eyes[1]), layout);
         EXPECT_TRUE(same_pixels(weave(shown.left, shown.right), weave(eyes[0], eyes[1])));
         EXPECT_GT(psnr(shown.left, eyes[0]), 45);
         EXPECT_GT(psnr(shown.right, eyes[1]), 45);
@@ -68,11 +69,11 @@ TEST_P(Upload, SqueezedEyesKeepACircleRound) {
         };
     };
     const Image<Rgb> round = make_image({60, 60}, disc({60, 60}));
-    for (const ShownFrame& shown : {split_and_show(make_image({60, 60}, disc({30, 60})), Layout::half_sbs),
-                                    split_and_show(make_image({60, 60}, disc({30, 60})), Layout::half_sbs, 2),
-                                    split_and_show(make_image({60, 60}, disc({60, 30})), Layout::half_tb),
-                                    split_and_show(make_image({90, 60}, disc({45, 60})), Layout::sbs, 4.0 / 3),
-                                    split_and_show(make_image({120, 40}, disc({60, 40})), Layout::sbs, 2.0 / 3)}) {
+    for (const RgbFrame& shown : {split_and_show(make_image({60, 60}, disc({30, 60})), Layout::half_sbs),
+                                  split_and_show(make_image({60, 60}, disc({30, 60})), Layout::half_sbs, 2),
+                                  split_and_show(make_image({60, 60}, disc({60, 30})), Layout::half_tb),
+                                  split_and_show(make_image({90, 60}, disc({45, 60})), Layout::sbs, 4.0 / 3),
+                                  split_and_show(make_image({120, 40}, disc({60, 40})), Layout::sbs, 2.0 / 3)}) {
         ASSERT_EQ(shown.right.size(), round.size());
         EXPECT_GT(psnr(shown.right, round), 50);
     }
@@ -92,7 +93,7 @@ TEST(UploadCuda, ConvertsColourAsTheCpuDoes) {
         for (const YuvCoding& coding : codings) {
             const auto frame =
                 std::make_shared<DecodedFrame>(split({yuv_raster(size, coding), {size}}, Layout::half_sbs));
-            const ShownFrame actual = show(frame, cuda), expected = show(frame);
+            const RgbFrame actual = to_rgb_frame(frame, cuda), expected = to_rgb_frame(frame);
             EXPECT_TRUE(same_pixels(actual.left, expected.left));
             EXPECT_TRUE(same_pixels(actual.right, expected.right));
         }

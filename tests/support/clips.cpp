@@ -42,20 +42,20 @@ Image<Rgb> side_by_side(const Image<Rgb>& first, const Image<Rgb>& second) {
                       [&](int x, int y) { return x < first.width() ? first(x, y) : second(x - first.width(), y); });
 }
 
-ShownFrame show(std::shared_ptr<const DecodedFrame> frame, const Device& device) {
+RgbFrame to_rgb_frame(std::shared_ptr<const DecodedFrame> frame, const Device& device) {
     Uploader uploader(device);
     const StereoPair eyes = uploader.upload(*frame);
-    ShownFrame shown{Image<Rgb>(frame->size), Image<Rgb>(frame->size), std::move(frame)};
-    drop_alpha(to_host(device, eyes.left), shown.left);
-    drop_alpha(to_host(device, eyes.right), shown.right);
-    return shown;
+    RgbFrame result{Image<Rgb>(frame->size), Image<Rgb>(frame->size), std::move(frame)};
+    drop_alpha(to_host(device, eyes.left), result.left);
+    drop_alpha(to_host(device, eyes.right), result.right);
+    return result;
 }
 
-std::vector<ShownFrame> read_frames(const std::vector<std::string>& inputs, const SourceSettings& settings,
-                                    const Device& device) {
+std::vector<RgbFrame> read_frames(const std::vector<std::string>& inputs, const SourceSettings& settings,
+                                  const Device& device) {
     const std::unique_ptr<Source> source = open_source(inputs, settings, device);
-    std::vector<ShownFrame> frames;
-    while (auto frame = source->next()) frames.push_back(show(std::move(frame), device));
+    std::vector<RgbFrame> frames;
+    while (auto frame = source->next()) frames.push_back(to_rgb_frame(std::move(frame), device));
     return frames;
 }
 

@@ -8,7 +8,7 @@ namespace midview {
 CommaLocale::CommaLocale() {
     write_file(folder_ / "definition",
                "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n");
-    // It complains of the other categories, and writes them all the same.
+    // localedef warns about the undefined categories, but --force makes it write them anyway.
     run_program({"sh", "-c", R"(localedef --force --inputfile "$0" "$1")", folder_ / "definition", folder_ / "comma"});
     setenv("LOCPATH", (folder_ / "").c_str(), 1);
     if (std::setlocale(LC_NUMERIC, "comma"))

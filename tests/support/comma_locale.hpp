@@ -1,4 +1,4 @@
-// A process in which numbers are written as in Germany, as a program that embeds the library may set it.
+// A locale with a decimal comma, as a program that embeds the library may set one.
 #pragma once
 
 #include <locale>
@@ -7,7 +7,8 @@
 
 namespace midview {
 
-/// Sets both the C and the C++ locale for as long as it lives. It compiles its own, since few machines have one.
+/// Sets both the C and the C++ locale for its lifetime. It compiles the locale itself, because few machines have one
+/// installed.
 class CommaLocale {
 public:
     CommaLocale();

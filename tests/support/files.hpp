@@ -1,4 +1,4 @@
-// Scratch folders, the optional real data, and the built program.
+// Test helpers for scratch folders, the optional real data, and running the built program.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -12,10 +12,10 @@
 
 namespace midview {
 
-/// A path under $MIDVIEW_DATA, which defaults to ../shared/data.
+/// Returns a path under $MIDVIEW_DATA, which defaults to ../shared/data.
 std::string real_data(const std::string& relative);
 
-/// An empty folder, removed with what it holds.
+/// A new temporary folder. The destructor removes it with its contents.
 class ScratchFolder {
 public:
     ScratchFolder();
@@ -24,7 +24,7 @@ public:
     ~ScratchFolder();
 
     std::string operator/(const std::string& name) const { return path_ / name; }
-    /// Of the files in it, sorted.
+    /// Returns the sorted names of the files in the folder.
     std::vector<std::string> names() const;
 
 private:
@@ -40,7 +40,7 @@ struct Outcome {
     std::string err;
 };
 
-/// The `midview` that lies beside the running test.
+/// Returns the path of the `midview` program that was built beside the running test.
 std::string midview_program();
 
 /// Runs a program to its end. The first word is looked up on the PATH.

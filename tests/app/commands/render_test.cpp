@@ -164,9 +164,9 @@ TEST_F(Render, ChunksJoinWithNoLostOrDoubledFrame) {
         printf "file '%s'\n" chunk*.mp4 > chunks.txt
         ffmpeg -f concat -i chunks.txt -i film.mp4 -map 0:v -map '1:a?' -c copy joined.mp4)sh");
     EXPECT_THAT(frame_times("joined.mp4"), Pointwise(DoubleNear(1e-3), frame_times("film.mp4")));
-    const std::vector<ShownFrame> pairs = read_frames({folder / "whole.mp4", folder / "joined.mp4"});
+    const std::vector<RgbFrame> pairs = read_frames({folder / "whole.mp4", folder / "joined.mp4"});
     ASSERT_EQ(pairs.size(), 36u);
-    for (const ShownFrame& pair : pairs) EXPECT_GT(psnr(pair.left, pair.right), 35) << pair.frame->index;
+    for (const RgbFrame& pair : pairs) EXPECT_GT(psnr(pair.left, pair.right), 35) << pair.frame->index;
 }
 
 TEST_F(Render, AChunkWarmsUpOnTheFramesBeforeIt) {

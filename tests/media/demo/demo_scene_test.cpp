@@ -32,7 +32,7 @@ TEST(DemoScene, DepthSpansTheRange) {
     }
 }
 
-TEST(DemoScene, DisparityLeadsFromEachViewToTheRightEye) {
+TEST(DemoScene, DisparityWarpsEachViewOntoTheRightEye) {
     const DemoScene scene(kSize, {-8, 23});
     const Image<Rgb> right = view_of(scene, 2.5, 1);
     const Image<Disparity> right_map = map_of(scene, 2.5, 1);
@@ -40,7 +40,7 @@ TEST(DemoScene, DisparityLeadsFromEachViewToTheRightEye) {
         const Image<Rgb> view = view_of(scene, 2.5, position);
         const Image<Disparity> map = map_of(scene, 2.5, position);
         int visible = 0;
-        std::array<double, 3> errors{};  // One pixel short, on the mark, and one pixel beyond.
+        std::array<double, 3> errors{};  // The errors at the true disparity minus one, plus zero and plus one.
         for (int y = 0; y < kSize.height; ++y) {
             for (int x = 0; x < kSize.width; ++x) {
                 const float there = float(x) - (1 - position) * float(map(x, y)) / kSubpixels;
@@ -59,7 +59,7 @@ TEST(DemoScene, DisparityLeadsFromEachViewToTheRightEye) {
     }
 }
 
-TEST(DemoScene, MovesWithTimeAlone) {
+TEST(DemoScene, MotionDependsOnlyOnTime) {
     const DemoScene scene(kSize, {0, 31});
     EXPECT_LT(psnr(view_of(scene, 0, 0.5f), view_of(scene, 0.5, 0.5f)), 25);
     EXPECT_TRUE(same_pixels(view_of(scene, 0.5, 0.5f), view_of(DemoScene(kSize, {0, 31}), 0.5, 0.5f)));

@@ -34,7 +34,7 @@ TEST(DisparityFile, KittiRefusesWhatItCannotHold) {
     EXPECT_THAT(failure_of([&] { read_disparity(folder / "a.png"); }), HasSubstr("16-bit"));
 }
 
-TEST(DisparityFile, KittiStoresAFewStraysAsUnknown) {
+TEST(DisparityFile, KittiStoresAFewOutliersAsUnknown) {
     const ScratchFolder folder;
     const auto map_with = [](Disparity corner) {
         return make_image({20, 10}, [=](int x, int y) { return x + y == 0 ? corner : Disparity(80); });

@@ -22,7 +22,7 @@ std::string with_segment(const std::string& jpeg, char marker, const std::string
     return jpeg.substr(0, 2) + '\xff' + marker + big_endian(payload.size() + 2, 2) + payload + jpeg.substr(2);
 }
 
-/// A TIFF header and a directory of one field.
+/// Returns a TIFF header followed by a directory of one field.
 std::string tiff_field(int tag, int type, std::size_t count, const std::string& value) {
     return "MM\0*\0\0\0\x08\0\1"s + big_endian(tag, 2) + big_endian(type, 2) + big_endian(count, 4) + value +
            "\0\0\0\0"s;
@@ -54,7 +54,7 @@ protected:
     }
 
     void expect_eyes(const std::string& path) const {
-        const std::vector<ShownFrame> frames = read_frames({path});
+        const std::vector<RgbFrame> frames = read_frames({path});
         ASSERT_EQ(frames.size(), 1u);
         ASSERT_EQ(frames[0].left.size(), left.size()) << path;
         EXPECT_GT(psnr(frames[0].left, left), 33) << path;
@@ -93,7 +93,7 @@ TEST_F(Stills, JpsAndPnsAreCrossEyedUnlessADescriptorSaysOtherwise) {
     expect_eyes(saved("b.jps", with_segment(encoded(side_by_side(left, right)), '\xe3', left_first)));
 }
 
-TEST_F(Stills, AnyNameIsJustAName) {
+TEST_F(Stills, SpecialCharactersInANameAreLiteral) {
     for (const char* name : {"été 100%-lr.png", "-a%03d-lr.png", "a:b-lr.bmp", "a%d-lr.tif"}) {
         expect_eyes(saved(name, encoded(side_by_side(left, right), std::filesystem::path(name).extension())));
     }
@@ -150,12 +150,12 @@ TEST_F(Stills, APictureOfAnUnusualSizeWithinTheLimitIsRead) {
               (Size{size.width / 2, size.height}));
 }
 
-TEST_F(Stills, AnMpoIndexIsReadNoFurtherThanItIsOfUse) {
+TEST_F(Stills, AtMostSixteenMpoEntriesAreRead) {
     const std::string index = "MPF\0"s + tiff_field(0xb002, 7, 64000, big_endian(26, 4)) + std::string(64000, '\0');
     EXPECT_EQ(parse_still_structure(with_segment(encoded(left), '\xe2', index)).value().parts.size(), 16u);
 }
 
-TEST_F(Stills, NoPrefixOfAFilePassesForWhole) {
+TEST_F(Stills, EveryTruncationIsDetected) {
     const std::string first = encoded(smooth_picture({8, 8}));
     const std::string pair = multi_picture(first, 0x020002, first, 0x020002);
     for (std::size_t length = 3; length <= pair.size(); ++length) {

@@ -1,4 +1,4 @@
-// Live sources: a named pipe, and a server on the loopback interface that the test itself runs.
+// Tests of live sources: a named pipe, a loopback server that the test itself runs, and a simulated camera.
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <gmock/gmock.h>
@@ -52,7 +52,7 @@ public:
         host = fmt::format("127.0.0.1:{}", ntohs(address.sin_port));
     }
 
-    /// Waits for a client, and hangs up after sending.
+    /// Waits for a client, sends it `bytes` and closes the connection.
     void serve(const std::string& bytes) const { Descriptor(accept(listener_.number(), nullptr, nullptr)).send(bytes); }
 
     std::string host;
@@ -61,7 +61,7 @@ private:
     Descriptor listener_{socket(AF_INET, SOCK_STREAM, 0)};
 };
 
-/// Uncompressed, so that each frame can be read as soon as it is sent.
+/// Returns a Y4M stream. It is uncompressed, so each frame can be decoded as soon as it is sent.
 std::string y4m(int frames) {
     std::string stream = "YUV4MPEG2 W48 H16 F30:1 C444\n";
     for (int index = 0; index < frames; ++index) stream += "FRAME\n" + std::string(std::size_t(3) * 48 * 16, char(128));
@@ -93,12 +93,12 @@ protected:
 
 TEST_F(LiveSources, AnExportDropsNoFrameOfAPipe) {
     const std::jthread writer([&] { Descriptor(open(pipe.c_str(), O_WRONLY)).send(y4m(60)); });
-    const std::vector<ShownFrame> frames = read_frames({pipe}, settings);
+    const std::vector<RgbFrame> frames = read_frames({pipe}, settings);
     ASSERT_EQ(frames.size(), 60u);
     EXPECT_NEAR(frames.back().frame->time, 59 / 30.0, 1e-6);
 }
 
-TEST_F(LiveSources, TheNewestFrameWinsAndAStallBlocksNothing) {
+TEST_F(LiveSources, PollingGivesTheNewestFrameAndNeverBlocks) {
     const Descriptor writer(open(pipe.c_str(), O_RDWR));
     writer.send(y4m(20));
     const auto source = open_source({pipe}, settings, Device::cpu());
@@ -123,7 +123,7 @@ TEST_F(LiveSources, OpeningASilentSourceCanBeCancelled) {
     }
 }
 
-TEST_F(LiveSources, AStreamThatVanishesIsTakenUpAgain) {
+TEST_F(LiveSources, ALostStreamIsReopened) {
     const LoopbackServer server;
     std::jthread first_visit([&] { server.serve(y4m(10)); });
     const auto source = open_source({"tcp://" + server.host}, settings, Device::cpu());
@@ -156,7 +156,8 @@ TEST_F(LiveSources, APasswordReachesNoMessage) {
 
 using testing::HasSubstr;
 
-/// Offers YUYV at 96x32 and at 192x32. Its left half is dark and its right half bright.
+/// A simulated camera. An ordinary file holds its picture, and this program's own ioctl() answers for its driver. It
+/// offers YUYV at 96x32 and 192x32, with a dark left half and a bright right half.
 class FakeCamera {
 public:
     static inline std::atomic<FakeCamera*> plugged_in;
@@ -177,7 +178,7 @@ public:
         return fstat(descriptor, &status) == 0 && status.st_ino == inode_;
     }
 
-    /// Returns an errno, or 0.
+    /// Handles one V4L2 request. Returns an errno, or 0.
     int answer(unsigned request, void* argument) {
         if (const int code = failure) return code;
         if (request == VIDIOC_QUERYCAP) {
@@ -237,17 +238,17 @@ TEST(Camera, GivesBothEyesInTheModeAskedFor) {
     const auto source = open_source({camera.input()}, settings, Device::cpu());
     EXPECT_TRUE(source->info().live);
     EXPECT_EQ(source->info().rate, 60);
-    const ShownFrame shown = show(source->next());
-    EXPECT_TRUE(same_pixels(shown.left, plain_picture({96, 32}, {0, 0, 0})));
-    EXPECT_TRUE(same_pixels(shown.right, plain_picture({96, 32}, {255, 255, 255})));
-    EXPECT_GT(source->next()->time, shown.frame->time);
+    const RgbFrame result = to_rgb_frame(source->next());
+    EXPECT_TRUE(same_pixels(result.left, plain_picture({96, 32}, {0, 0, 0})));
+    EXPECT_TRUE(same_pixels(result.right, plain_picture({96, 32}, {255, 255, 255})));
+    EXPECT_GT(source->next()->time, result.frame->time);
 }
 
-TEST(Camera, TwoMakeAPair) {
+TEST(Camera, TwoCamerasMakeAPair) {
     const FakeCamera camera;
     SourceSettings settings;
     settings.frames.end = 5;
-    const std::vector<ShownFrame> frames = read_frames({camera.input(), camera.input()}, settings);
+    const std::vector<RgbFrame> frames = read_frames({camera.input(), camera.input()}, settings);
     ASSERT_EQ(frames.size(), 5u);
     EXPECT_EQ(frames[4].right.size(), (Size{96, 32}));
 }
@@ -263,7 +264,7 @@ TEST(Camera, UnpluggingEndsAnExportWithTheCause) {
                 HasSubstr("plugged in"));
 }
 
-TEST(Camera, OneThatCannotBeUsedSaysWhy) {
+TEST(Camera, AnUnusableCameraIsRefusedWithTheCause) {
     FakeCamera camera;
     EXPECT_THAT(refusal(camera.input() + "-absent"), HasSubstr("there is no camera"));
     EXPECT_THAT(refusal("camera:first"), HasSubstr("the form is camera:0"));

@@ -18,7 +18,7 @@ using testing::HasSubstr;
 
 class Sources : public testing::Test {
 protected:
-    /// Each picture's red is its number.
+    /// Writes a sequence in which each picture's red level is its number, and returns its name.
     std::string sequence(const std::string& name, int first, int count) const {
         for (int number = first; number < first + count; ++number) {
             write_still(numbered_or_same(folder / name, number), plain_picture(kSize, {Grey(number), 0, 0}));
@@ -45,14 +45,14 @@ TEST_F(Sources, ASequenceStartsAtZeroOrOneAndSeeks) {
         open_source({sequence("l%03d.png", 1, 12), sequence("r%03d.png", 1, 12)}, settings, Device::cpu());
     EXPECT_EQ(source->info().frame_count, 12);
     EXPECT_EQ(source->info().first_number, 1);
-    EXPECT_EQ(show(source->next()).right(0, 0).r, 3);
+    EXPECT_EQ(to_rgb_frame(source->next()).right(0, 0).r, 3);
     EXPECT_FALSE(source->next()->starts_shot);
     for (const int target : {7, 0, 8}) {
         source->seek(target);
-        const ShownFrame shown = show(source->next());
-        EXPECT_EQ(shown.frame->index, target);
-        EXPECT_TRUE(shown.frame->starts_shot);
-        EXPECT_EQ(shown.right(0, 0).r, target + 1);
+        const RgbFrame result = to_rgb_frame(source->next());
+        EXPECT_EQ(result.frame->index, target);
+        EXPECT_TRUE(result.frame->starts_shot);
+        EXPECT_EQ(result.right(0, 0).r, target + 1);
     }
     EXPECT_EQ(source->next(), nullptr);
     EXPECT_TRUE(source->ended());
@@ -89,19 +89,19 @@ TEST_F(Sources, AlternatingFramesPairUpAndSwap) {
     settings = with_layout(Layout::frames);
     settings.swap_eyes = true;
     settings.frames.first = 1;
-    const std::vector<ShownFrame> frames = read_frames({sequence("a%d.png", 0, 7)}, settings);
+    const std::vector<RgbFrame> frames = read_frames({sequence("a%d.png", 0, 7)}, settings);
     ASSERT_EQ(frames.size(), 2u);
     EXPECT_EQ(frames[0].left(0, 0).r, 3);
     EXPECT_EQ(frames[0].right(0, 0).r, 2);
 }
 
-TEST_F(Sources, TheContentIsAskedLastAndPastABlankStart) {
+TEST_F(Sources, ContentIsTheLastHintAndIsSampledPastABlankStart) {
     const auto guess = [](ImageView<const Rgb> picture) {
         return picture(0, 0).r < 20 ? Arrangement::undecided : Arrangement::top_bottom;
     };
     const auto source = open_source({sequence("a%d.png", 0, 30)}, settings, Device::cpu(), guess);
     EXPECT_EQ(source->info().layout + source->info().layout_origin, "tbcontent");
-    EXPECT_EQ(show(source->next()).left(0, 0).r, 0);
+    EXPECT_EQ(to_rgb_frame(source->next()).left(0, 0).r, 0);
     EXPECT_EQ(open_source({sequence("b-lr.png", 40, 1)}, settings, Device::cpu(), guess)->info().layout, "sbs");
     EXPECT_EQ(open_source({folder / "b-lr.png"}, with_layout(Layout::rows), Device::cpu(), guess)->info().layout,
               "rows");
@@ -119,16 +119,16 @@ TEST_F(Sources, ACutStartsAShotButAPanOrAFadeDoesNot) {
                     }));
     }
     std::vector<bool> starts;
-    for (const ShownFrame& shown : read_frames({folder / "a%d.png", folder / "a%d.png"})) {
-        starts.push_back(shown.frame->starts_shot);
+    for (const RgbFrame& result : read_frames({folder / "a%d.png", folder / "a%d.png"})) {
+        starts.push_back(result.frame->starts_shot);
     }
     EXPECT_THAT(starts, ElementsAre(true, false, false, true, false));
 }
 
-TEST_F(Sources, GivenMapsComeWithTheirFrames) {
+TEST_F(Sources, ExternalMapsComeWithTheirFrames) {
     const std::string name = sequence("a%d.png", 0, 3);
     settings.disparity_files = {maps("m%d.pfm", 3)};
-    const std::vector<ShownFrame> frames = read_frames({name, name}, settings);
+    const std::vector<RgbFrame> frames = read_frames({name, name}, settings);
     EXPECT_EQ((*frames.at(2).frame->left_disparity)(0, 0), 2);
     EXPECT_EQ(frames[2].frame->right_disparity, nullptr);
 
@@ -162,20 +162,20 @@ TEST_F(Sources, TheDemoShowsItsScene) {
     const auto source = open_source({"demo"}, settings, Device::cpu());
     Image<Rgb> expected(settings.demo_size);
     source->info().demo->draw(1, 1, expected);
-    EXPECT_TRUE(same_pixels(show(source->next()).right, expected));
+    EXPECT_TRUE(same_pixels(to_rgb_frame(source->next()).right, expected));
 }
 
 TEST(SoundCursor, FollowsTheClockThroughJitterAndJumps) {
     SKIP_WITHOUT_FFMPEG();
     const ScratchFolder folder;
-    // Each sample is a tenth of its time.
+    // Each sample's value is a tenth of its time in seconds.
     shell(folder,
           "ffmpeg -f lavfi -i color=s=48x16:d=8:r=5 -f lavfi -i 'aevalsrc=t/10|t/10:d=8:s=44100' -g 5 "
           "-c:a pcm_f32le sbs.mkv");
     constexpr int kRate = 48000;
     SoundCursor cursor(open_source({folder / "sbs.mkv"}, {}, Device::cpu())->info().open_sound({}), kRate);
     const auto heard_at = [&](double time) {
-        std::vector<float> block(std::size_t(kRate) / 100 * SoundCursor::kChannels);
+        std::vector<float> block(std::size_t(kRate) / 100 * SoundCursor::kChannels, -1.0f);  // Not silence.
         cursor.read(time, block);
         return 10.0 * block.front();
     };

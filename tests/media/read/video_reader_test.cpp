@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "media/formats/colour_conversion.hpp"
 #include "media/write/sink.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/devices.hpp"
@@ -25,7 +26,7 @@ protected:
         return folder / name;
     }
 
-    /// Each frame's luma tells its number.
+    /// Makes a video in which each frame's luma encodes its number, and returns its path.
     std::string counting(const std::string& name, int rate, int frames, const std::string& arguments = "") const {
         return make(name, fmt::format("-f lavfi -i color=s=96x32:r={},geq=16+4*N:128:128 -frames:v {} {}", rate, frames,
                                       arguments));
@@ -46,7 +47,7 @@ TEST_F(Videos, ColourBarsComeBackInEveryCoding) {
                                                   {"bt2020", "bt2020nc", "tv", "yuv420p10le"},
                                                   {"bt709", "bt709", "pc", "yuv444p10le"}};
     for (const auto& [matrix, tag, range, format] : codings) {
-        const std::vector<ShownFrame> frames = read_frames({make(
+        const std::vector<RgbFrame> frames = read_frames({make(
             "sbs.mkv",
             fmt::format("-i bars.png -vf scale=out_color_matrix={0}:out_range={2}:flags=accurate_rnd -pix_fmt {3} "
                         "-colorspace {1} -color_range {2} -qp 0",
@@ -58,10 +59,10 @@ TEST_F(Videos, ColourBarsComeBackInEveryCoding) {
 }
 
 TEST_F(Videos, HdrIsToneMapped) {
-    // Black, diffuse white and a highlight of 1000 nits, as 10-bit codes.
+    // The three bars are black, diffuse white and a highlight of 1000 nits, as 10-bit codes.
     for (const auto& [transfer, white, peak] :
          {std::tuple("smpte2084", 573, 723), std::tuple("arib-std-b67", 721, 940)}) {
-        const std::vector<ShownFrame> frames = read_frames({make(
+        const std::vector<RgbFrame> frames = read_frames({make(
             "sbs.mkv",
             fmt::format(
                 "-f lavfi -i \"color=s=96x16,format=yuv420p10le,geq='if(lt(X,16),64,if(lt(X,32),{},{}))':512:512\" "
@@ -74,6 +75,19 @@ TEST_F(Videos, HdrIsToneMapped) {
     }
 }
 
+TEST(ToneMapCache, AToneMapSurvivesARequestForAnother) {
+    ToneMapCache cache;
+    const auto map_for = [&](Transfer transfer) {
+        Raster raster;
+        raster.yuv = YuvCoding{.transfer = transfer};
+        return cache.for_raster(Device::cpu(), raster);
+    };
+    const ToneMap& pq = *map_for(Transfer::pq);
+    const Rgba before = pq(300, 300, 300);
+    EXPECT_NE((*map_for(Transfer::hlg))(300, 300, 300).g, before.g);
+    EXPECT_EQ(pq(300, 300, 300).g, before.g);
+}
+
 TEST_F(Videos, TagsOutrankNamesAndGiveTheSamePicture) {
     const Image<Rgb> left = smooth_picture({64, 48}, 0), right = smooth_picture({64, 48}, 1);
     write_still(folder / "lr.png", side_by_side(left, right));
@@ -84,14 +98,14 @@ TEST_F(Videos, TagsOutrankNamesAndGiveTheSamePicture) {
                                     make("b-tb.mp4", "-i lr.png -qp 0 -x264opts frame-packing=3"),
                                     make("turned-lr.mp4", old_ffmpeg ? "-i lying.mp4 -c copy -metadata:s:v rotate=90"
                                                                      : "-display_rotation 90 -i lying.mp4 -c copy")}) {
-        const std::vector<ShownFrame> frames = read_frames({path});
+        const std::vector<RgbFrame> frames = read_frames({path});
         ASSERT_EQ(frames.at(0).left.size(), left.size()) << path;
         EXPECT_GT(psnr(frames[0].left, left), 45) << path;
         EXPECT_GT(psnr(frames[0].right, right), 45) << path;
     }
 }
 
-TEST_F(Videos, TheShapeTellsHalfFromFull) {
+TEST_F(Videos, TheAspectRatioDecidesHalfOrFullSize) {
     const std::tuple<const char*, const char*, const char*, Size> cases[] = {
         {"a-lr.mp4", "64x36", "", {64, 36}},
         {"a-lr.mp4", "128x36", "", {64, 36}},
@@ -107,7 +121,7 @@ TEST_F(Videos, TheShapeTellsHalfFromFull) {
 }
 
 TEST_F(Videos, AlternatingFramesAreKnownByTheirTag) {
-    const std::vector<ShownFrame> frames = read_frames({counting("a.mp4", 60, 6, "-x264opts frame-packing=5")});
+    const std::vector<RgbFrame> frames = read_frames({counting("a.mp4", 60, 6, "-x264opts frame-packing=5")});
     ASSERT_EQ(frames.size(), 3u);
     EXPECT_EQ(number_of(frames[2].left), 4);
     EXPECT_EQ(number_of(frames[2].right), 5);
@@ -120,22 +134,22 @@ TEST_F(Videos, MultiviewIsNeverSplitAsIfPacked) {
     };
     EXPECT_THAT(refusal(counting("a.mkv", 30, 2, "-metadata:s:v stereo_mode=block_lr")),
                 AllOf(HasSubstr("MVC"), HasSubstr("convert")));
-    // A slice of a second view after the first picture.
+    // Append an MVC slice of a second view to the first picture.
     using namespace std::string_literals;
     write_file(folder / "b.h264", read_file(counting("a.h264", 30, 1)) + "\0\0\1\x74\x40\0\x43\x80"s);
     EXPECT_THAT(refusal(folder / "b.h264"), HasSubstr("MVC"));
 }
 
-TEST_F(Videos, SeeksLandOnTheVeryFrame) {
+TEST_F(Videos, SeeksAreFrameExact) {
     const std::string uneven = "-vf \"setpts='if(lt(N,20),N,3*N-40)'\" -fps_mode vfr -g 7 -x264opts open-gop=1";
     for (const char* name : {"sbs.mp4", "sbs.mkv", "sbs.ts", "sbs.h264"}) {
         const auto source = open_source({counting(name, 30, 50, uneven)}, {}, Device::cpu());
         for (const int target : {33, 1, 49, 13, 14, 0, 20}) {
             source->seek(target);
-            const ShownFrame shown = show(source->next());
-            EXPECT_EQ(number_of(shown.left), target) << name;
-            if (std::string_view(name).ends_with("h264")) continue;  // It has no timestamps.
-            EXPECT_NEAR(shown.frame->time, (target < 20 ? target : 3 * target - 40) / 30.0, 1e-3) << name;
+            const RgbFrame result = to_rgb_frame(source->next());
+            EXPECT_EQ(number_of(result.left), target) << name;
+            if (std::string_view(name).ends_with("h264")) continue;  // Raw H.264 has no timestamps.
+            EXPECT_NEAR(result.frame->time, (target < 20 ? target : 3 * target - 40) / 30.0, 1e-3) << name;
         }
         source->seek(50);
         EXPECT_EQ(source->next(), nullptr) << name;
@@ -147,18 +161,18 @@ TEST_F(Videos, TwoFilesArePairedByTime) {
     SourceSettings settings;
     settings.frames.first = 4;
     testing::internal::CaptureStderr();
-    const std::vector<ShownFrame> frames = read_frames(inputs, settings);
+    const std::vector<RgbFrame> frames = read_frames(inputs, settings);
     EXPECT_THAT(testing::internal::GetCapturedStderr(),
                 AllOf(HasSubstr("paired by time"), HasSubstr("r.mkv is shorter")));
     EXPECT_EQ(frames.size(), 11u);
-    for (const ShownFrame& shown : frames) EXPECT_EQ(number_of(shown.right), 3 * number_of(shown.left));
+    for (const RgbFrame& result : frames) EXPECT_EQ(number_of(result.right), 3 * number_of(result.left));
 }
 
 TEST_F(Videos, TheSizeMayChange) {
     const std::string small = read_file(counting("a.h264", 30, 3)),
                       large = read_file(counting("b.h264", 30, 3, "-s 192x64"));
     write_file(folder / "sbs.h264", small + large);
-    const std::vector<ShownFrame> frames = read_frames({folder / "sbs.h264"});
+    const std::vector<RgbFrame> frames = read_frames({folder / "sbs.h264"});
     ASSERT_EQ(frames.size(), 6u);
     EXPECT_EQ(frames[3].left.size(), (Size{96, 64}));
     EXPECT_TRUE(frames[3].frame->starts_shot);
@@ -194,10 +208,10 @@ TEST(Nvdec, GivesThePixelsOfSoftwareDecodingInDeviceMemory) {
 
     SourceSettings settings;
     settings.frames.first = 3;
-    const std::vector<ShownFrame> expected = read_frames({folder / "sbs.mp4"}, settings);
+    const std::vector<RgbFrame> expected = read_frames({folder / "sbs.mp4"}, settings);
     for (const Decoder decoder : {Decoder::nvdec, Decoder::software}) {
         settings.decoder = decoder;
-        const std::vector<ShownFrame> actual = read_frames({folder / "sbs.mp4"}, settings, cuda);
+        const std::vector<RgbFrame> actual = read_frames({folder / "sbs.mp4"}, settings, cuda);
         ASSERT_EQ(actual.size(), 37u);
         for (std::size_t index = 0; index < actual.size(); ++index) {
             EXPECT_EQ(actual[index].frame->left.raster.memory,

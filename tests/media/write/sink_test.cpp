@@ -25,13 +25,14 @@ TEST(OutputFile, LeavesTheOldFileAloneUntilCommitted) {
     EXPECT_EQ(read_file(folder / "a.txt"), "new");
 }
 
-TEST(OutputFile, APartialReplacesNothingAndDropsItsReserve) {
+TEST(OutputFile, APartialFileReplacesNothingAndDropsReservedSpace) {
     const ScratchFolder folder;
     write_file(folder / "a.partial.mp4", "earlier");
     OutputFile file(folder / "a.mp4");
     file.reserve(5000);
     file.write("later");
     EXPECT_EQ(read_file(file.keep_as_partial()), "later");
+    EXPECT_EQ(read_file(folder / "a.partial.mp4"), "earlier");
     EXPECT_THAT(folder.names(), ElementsAre("a-2.partial.mp4", "a.partial.mp4"));
 }
 
@@ -59,7 +60,7 @@ protected:
         sink.finish();
     }
 
-    std::vector<ShownFrame> read_whole(const std::string& name) const {
+    std::vector<RgbFrame> read_whole(const std::string& name) const {
         return read_frames({folder / name, folder / name});
     }
 
@@ -72,7 +73,7 @@ TEST_F(Sinks, EveryCodecKeepsThePicture) {
         {"a.mov", Codec::prores},    {"a.MKV", Codec::av1},        {"b.mkv", Codec::ffv1}};
     for (const auto& [name, codec] : cases) {
         write(name, {96, 64}, {.codec = codec, .quality = 100});
-        const std::vector<ShownFrame> frames = read_whole(name);
+        const std::vector<RgbFrame> frames = read_whole(name);
         ASSERT_EQ(frames.size(), 3u) << name;
         EXPECT_GT(psnr(frames[2].left, smooth_picture({96, 64}, 2)), codec == Codec::ffv1 ? 99 : 38) << name;
     }
@@ -91,7 +92,7 @@ TEST_F(Sinks, OddSidesArePaddedAndALaterSizeIsFitted) {
     sink.write(plain_picture({63, 31}, {200, 200, 200}), {0, 0, 1});
     sink.write(plain_picture({10, 10}, {200, 200, 200}), {1, 1, 1});
     sink.finish();
-    const std::vector<ShownFrame> frames = read_whole("a.mp4");
+    const std::vector<RgbFrame> frames = read_whole("a.mp4");
     ASSERT_EQ(frames.at(1).left.size(), (Size{64, 32}));
     EXPECT_NEAR(frames[0].left(63, 31).g, 200, 3);
     EXPECT_NEAR(frames[1].left(32, 16).g, 200, 3);
@@ -124,7 +125,7 @@ TEST_F(Sinks, FullAndHalfSizeComeBackWhateverTheShape) {
     }
 }
 
-TEST_F(Sinks, AVideoThatWasSqueezedSinceIsNotTakenForFullSize) {
+TEST_F(Sinks, TheLayoutNoteIsIgnoredAfterRescaling) {
     SKIP_WITHOUT_FFMPEG();
     write("a.mp4", {192, 64}, {}, StereoTag::side_by_side);
     shell(folder, "ffmpeg -i a.mp4 -vf scale=96:64,setsar=1 b-lr.mp4");
@@ -155,6 +156,8 @@ TEST_F(Sinks, WrongNamesAreRefusedBeforeAnyWork) {
     EXPECT_TRUE(folder.names().empty());
 }
 
+/// Drives the reading, encoding and tracing threads together, as the window does. It is most useful under
+/// ThreadSanitizer.
 TEST(MediaThreads, FramesStayInOrderThroughSeeksWhileRecordingsAndTracesComeAndGo) {
     constexpr int kFrames = 20, kSteps = 40;
     const ScratchFolder folder;
