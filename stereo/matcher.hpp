@@ -1,28 +1,31 @@
-// What the three matchers share. Each gives the same bits on the CPU and on CUDA, for any size and signed range.
+// The input that the three matchers share. Each matcher gives the same bits on the CPU and on CUDA, for any size and
+// any signed range.
 //
-// A matcher is a class of this form, whose buffers only grow:
+// A matcher is a class of the following form. It owns scratch buffers that only grow, and serves one thread at a time.
 //
 //     explicit XMatcher(Device device);
 //     void match(const MatchTask& task, const XSettings& settings, ImageView<Disparity> left_map);
 //     static std::size_t bytes_needed(const Device&, Size, int disparities, Cost, const XSettings&);
 //
-// It makes the left eye's map. The right eye's is the same work on the mirrored, exchanged pair.
+// match() queues the work that writes the left eye's map, which has the task's size. The caller gets the right eye's
+// map by matching the mirrored and exchanged pair. bytes_needed() returns the size of the scratch buffers.
 #pragma once
 
 #include "core/stereo.hpp"
 
 namespace midview {
 
-/// How unlike two pixels are.
+/// The matching cost. stereo/cost/matching_cost.hpp defines each one and says where it is computed.
 enum class Cost {
-    grey,    ///< Absolute difference of luma.
-    colour,  ///< Sum of the channels' absolute differences.
-    census,  ///< Hamming distance of census codes (stereo/cost/census.hpp), which exposure does not disturb.
+    grey,    ///< The absolute difference of luma.
+    colour,  ///< The sum of the channels' absolute differences.
+    census,  ///< The Hamming distance of census codes, which exposure does not disturb.
 };
 
+/// A rectified pair to match. The views lie in the memory of the matcher's device.
 struct MatchTask {
-    GreyPair grey;      ///< With Cost::colour, only SGM reads it.
-    StereoPair colour;  ///< Read for Cost::colour only.
+    GreyPair grey;      ///< With Cost::colour, only SGM reads the grey pair, to adapt P2.
+    StereoPair colour;  ///< The colour pair is read only for Cost::colour.
     DisparityRange range;
     Cost cost = Cost::census;
 

@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "stereo/bp/bp_matcher.hpp"
-#include "stereo/gl/gl_matcher.hpp"
+#include "stereo/local/gl_matcher.hpp"
 #include "stereo/local/local_matcher.hpp"
 #include "stereo/other_eye.hpp"
 #include "stereo/settings.hpp"

@@ -1,8 +1,8 @@
 // How disparity is estimated.
 #pragma once
 
-#include "stereo/bp/bp_settings.hpp"
-#include "stereo/local/local_settings.hpp"
+#include "stereo/bp/bp_matcher.hpp"
+#include "stereo/local/local_matcher.hpp"
 #include "stereo/refine/refine_settings.hpp"
 #include "stereo/sgm/sgm_matcher.hpp"
 #include "stereo/temporal/stabiliser.hpp"

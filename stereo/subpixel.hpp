@@ -1,18 +1,20 @@
-// Where between its neighbours a winning disparity lies.
+// Sub-pixel interpolation of a winning disparity.
 #pragma once
 
 #include "core/stereo.hpp"
 
 namespace midview {
 
-/// In sixteenths of a pixel, from -8 to 8, given the costs at d - 1, d and d + 1, of which `best` is the lowest and
-/// the others exceed it by less than 2^14. Fits a V, not a parabola: absolute differences and census rise linearly.
+/// Returns the offset of the cost minimum from the winner d, in sixteenths of a pixel from -8 to 8. The arguments are
+/// the costs at d - 1, d and d + 1. `best` must be the lowest, and the others must exceed it by less than 2^14. The fit
+/// is a V (equiangular) and not a parabola, because absolute differences and census costs rise linearly.
 MIDVIEW_HD int subpixel_offset(int below, int best, int above) {
     const int rise = (below > above ? below : above) - best;
     if (rise <= 0) return 0;
-    const int shifted = kSubpixels * (below - above) + (kSubpixels + 1) * rise;  // Not negative, so it rounds evenly.
+    const int shifted = kSubpixels * (below - above) + (kSubpixels + 1) * rise;  // A numerator >= 0 rounds evenly.
 #ifdef __CUDA_ARCH__
-    // Equal to the integer division: the quotient stays 2^-16 from any whole number, and errs by less than that.
+    // This equals the integer division, because the quotient is at least 2^-16 from a whole number and its error is
+    // less.
     return int(__fdividef(float(shifted) + 0.5f, float(2 * rise))) - kSubpixels / 2;
 #else
     return shifted / (2 * rise) - kSubpixels / 2;

@@ -18,7 +18,7 @@ void time_sgm(Bench& bench, int paths) {
     bench.time_on_device("sgm" + std::to_string(paths), [&](int) {
         matcher.match({eyes.pair(), {}, bench.range(), Cost::census}, {.paths = paths}, left, right);
         // The right map is in whole pixels, hence the extra half.
-        cross_check(device, Side::left, left, right, kSubpixels * 3 / 2, checked);
+        check_consistency(device, Side::left, left, right, kSubpixels * 3 / 2, checked);
         median_3x3(device, checked, left);
     });
 }

@@ -1,5 +1,5 @@
 #version 450 core
-// K2: the window's sum along one axis, for four disparities at once.
+// K2, aggregation: sums the window along one axis, for four disparities at once.
 #include "shaders/match/search_block.glsl"
 
 layout(location = 0) uniform int axis;

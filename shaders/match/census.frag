@@ -1,5 +1,5 @@
 #version 450 core
-// The census transform of stereo/cost/census.hpp.
+// The census transform, which gives the bits of census_code() in stereo/cost/matching_cost.hpp.
 #include "shaders/match/search_block.glsl"
 
 layout(binding = 0) uniform sampler2D grey;

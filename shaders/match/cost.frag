@@ -1,9 +1,9 @@
 #version 450 core
-// K1: a pixel's costs at four consecutive disparities, one in each channel.
+// K1, the matching cost: computes a pixel's costs at four consecutive disparities, one in each channel.
 #include "shaders/match/search_block.glsl"
 
 layout(location = 0) uniform int first_disparity;
-layout(binding = 0) uniform sampler2D left_pixels;  // Grey ones read as red alone.
+layout(binding = 0) uniform sampler2D left_pixels;  // A grey texture has only a red channel.
 layout(binding = 1) uniform sampler2D right_pixels;
 layout(binding = 2) uniform isampler2D left_codes;
 layout(binding = 3) uniform isampler2D right_codes;

@@ -1,14 +1,16 @@
 #version 450 core
-// K3: offers the best of four disparities with its sum as depth, so that the depth test keeps the best of all. The
-// four lag one behind the newest sums, which gives each of them both its neighbours.
+// K3, winner-take-all: outputs the best of four disparities with its sum as the fragment's depth, so that the depth
+// test keeps the best of the whole range. The four lag one disparity behind the newest sums, so each has both its
+// neighbours.
 #include "shaders/match/search_block.glsl"
 
-layout(location = 0) uniform int first_disparity;  // Of the newest sums.
+layout(location = 0) uniform int first_disparity;  // The first disparity of newest_sums.
 layout(binding = 0) uniform isampler2D older_sums;
 layout(binding = 1) uniform isampler2D newest_sums;
 layout(location = 0) out int sixteenths;
 
-/// As subpixel_offset_of_sums in stereo/local/search.hpp, given how far the two neighbours lie above the winner.
+/// Equals subpixel_offset_of_sums() in stereo/local/search.hpp. `rises` are the two neighbours' sums minus the
+/// winner's.
 int subpixel_offset(ivec2 rises) {
     rises >>= findMSB((rises.x | rises.y) >> 14) + 1;
     const int rise = max(rises.x, rises.y);
@@ -20,7 +22,7 @@ void main() {
     const ivec4 newest = texelFetch(newest_sums, ivec2(gl_FragCoord.xy), 0);
     const int sums[6] = {older.z, older.w, newest.x, newest.y, newest.z, newest.w};
     const int kNoSum = 1 << 27;
-    ivec3 best = ivec3(kNoSum);  // The winner's sum between those of its neighbours.
+    ivec3 best = ivec3(kNoSum);  // The sums below the winner, at it and above it.
     int winner = range.x;
     for (int i = 1; i <= 4; ++i) {
         const int disparity = first_disparity + i - 2;

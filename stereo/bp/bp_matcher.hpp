@@ -1,11 +1,28 @@
-// Hierarchical belief propagation (Felzenszwalb and Huttenlocher, 2006): seeks the map whose pixel costs and
-// smoothness costs, between each pixel and its four neighbours, have the lowest sum.
+// Hierarchical belief propagation (Felzenszwalb and Huttenlocher, 2006). It seeks the map with the lowest energy, which
+// is the sum of the matching costs and of the smoothness costs between each pixel and its four neighbours.
 #pragma once
 
-#include "stereo/bp/bp_settings.hpp"
 #include "stereo/cost/cost_rows.hpp"
 
 namespace midview {
+
+class Parameters;
+
+inline constexpr int kMaxBpLevels = 6;
+
+/// Neighbours whose disparities differ by n pixels cost min(n * smoothness, smoothness_limit), in the units of the
+/// matching cost.
+struct BpSettings {
+    int levels = 5;      ///< One level is plain loopy belief propagation.
+    int iterations = 5;  ///< Each level runs at least two, because one updates half of a checkerboard.
+    int smoothness = 10;
+    int smoothness_limit = 40;  ///< The limit is at most 255, so that a message fits in bytes.
+    int truncation = 15;        ///< The limit of grey and colour costs, in levels of one channel, up to 85.
+    bool subpixel = true;       ///< StereoSettings declares this for all matchers.
+
+    void declare(Parameters& parameters);
+    bool operator==(const BpSettings&) const = default;
+};
 
 class BpMatcher {
 public:
@@ -18,8 +35,8 @@ public:
 
 private:
     Device device_;
-    CostImageStore images_;
-    CostRows cost_rows_;  ///< On the CPU.
+    EyeImages<CensusCode> census_;
+    CostRows cost_rows_;  ///< Only the CPU uses this.
     Buffer volumes_;
 };
 

@@ -1,17 +1,17 @@
-// One run of belief propagation, as both back ends take it.
+// The description of one run of belief propagation, which its CPU and CUDA back ends share.
 //
-// A label is a disparity less the range's lowest. A coarser pixel's data cost is the sum of its 2x2 children's, less
-// its own minimum and cut off at kMostCost. Iteration t updates the pixels where x + y + t is even. A pixel's outgoing
-// messages start as its parent's; those from outside the picture say nothing. Ties go to the lowest label.
+// A label is a disparity minus the lowest of the range. A coarser pixel's data cost is the sum of its 2x2 children's,
+// minus the minimum of that sum and truncated at kMaxCost. Iteration t updates the pixels where x + y + t is even. A
+// pixel's outgoing messages start as its parent's, and messages from outside the picture are zero. Ties go to the
+// lowest label.
 #pragma once
 
-#include "stereo/bp/bp_settings.hpp"
-#include "stereo/cost/cost_rows.hpp"
+#include "stereo/bp/bp_matcher.hpp"
 
 namespace midview::bp {
 
 /// Data costs and messages are stored in bytes.
-inline constexpr int kMostCost = 255;
+inline constexpr int kMaxCost = 255;
 
 enum Direction { kUp, kDown, kLeft, kRight, kDirections };
 
@@ -25,18 +25,19 @@ MIDVIEW_HD constexpr int step_y(int direction) {
     return (direction == kDown) - (direction == kUp);
 }
 
-/// Level 0 is the picture.
+/// Returns the size of a pyramid level. Level 0 has the picture's size.
 inline Size level_size(Size picture, int level) {
     return {ceil_div(picture.width, 1 << level), ceil_div(picture.height, 1 << level)};
 }
 
-/// How many labels away a message's best label can still hold it under the limit.
+/// Returns the greatest distance in labels at which the smoothness cost is still under its limit.
 inline int reach(const BpSettings& settings) {
     return (settings.smoothness_limit - 1) / settings.smoothness;
 }
 
-/// A run of bytes for each pixel of a level: its data costs, or the messages that it sends in each direction. Labels
-/// are padded to whole vectors with ones that have the worst data cost, and so neither win nor sway the others.
+/// A view of a run of bytes for each pixel of a level: either its data costs or the messages that it sends in each
+/// direction. The labels are padded to whole vectors. Padding has the worst data cost, so it neither wins nor affects
+/// real labels.
 struct Volume {
     std::uint8_t* bytes = nullptr;
     Size size;
@@ -48,13 +49,14 @@ struct Volume {
     }
 };
 
-/// Where each level's volumes lie in one buffer. The finest data costs are made last, over what is dead by then.
-struct Pyramid {
-    /// A null `storage` only measures. `labels` is the padded count.
-    Pyramid(std::byte* storage, Size picture, int labels, int levels, bool with_finest_messages);
+/// The layout of every level's volumes in one buffer. The finest data costs are computed last, and overwrite volumes
+/// that are no longer needed by then.
+struct VolumePyramid {
+    /// With a null `storage`, only total_bytes is of use. `labels` includes the padding.
+    VolumePyramid(std::byte* storage, Size picture, int labels, int levels, bool with_finest_messages);
 
     Volume data[kMaxBpLevels];
-    Volume messages[kMaxBpLevels + 1];  ///< The coarsest level's parent has no bytes.
+    Volume messages[kMaxBpLevels + 1];  ///< The entry above the coarsest level has null bytes.
     std::size_t total_bytes = 0;
 };
 

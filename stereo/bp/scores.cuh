@@ -1,20 +1,37 @@
-// A pixel's scores, one for each label, as a group of neighbouring lanes holds them.
+// What a group of neighbouring lanes computes for one pixel of belief propagation: its four messages or its disparity.
+//
+// The kernels work on scores, which are a constant minus the costs. The truncation of a message then becomes a clamp at
+// zero, which half-float instructions give for free.
 #pragma once
 
 #include <cuda_fp16.h>
 
 #include "core/warp.cuh"
-#include "stereo/bp/kernels.hpp"
+#include "stereo/bp/problem.hpp"
+#include "stereo/subpixel.hpp"
 
 namespace midview::bp {
 
-/// The same 16 bits in both halves of a word.
-MIDVIEW_HD constexpr unsigned twice(int value) {
+/// A pixel's labels are divided among at most 32 lanes. Each lane holds one of these numbers of words, with two labels
+/// in a word.
+inline constexpr int kNarrowLaneWords = 8;
+inline constexpr int kWideLaneWords = 16;
+
+constexpr int words_per_lane(int labels) {
+    return labels <= 32 * 2 * kNarrowLaneWords ? kNarrowLaneWords : kWideLaneWords;
+}
+
+constexpr int padded_labels(int labels) {
+    return round_up(labels, 2 * words_per_lane(labels));
+}
+
+/// Returns a word with the low 16 bits of `value` in both halves.
+MIDVIEW_HD constexpr unsigned both_halves(int value) {
     return (unsigned(value) & 0xffff) * 0x10001u;
 }
 
-/// As many lanes as a pixel's labels need, which is not always a power of two. A warp holds as many whole groups as
-/// fit, and its spare lanes must leave the kernel at once.
+/// The lanes that hold one pixel's labels. Their number need not be a power of two. A warp holds as many whole groups
+/// as fit, and the idle lanes that are left over must exit the kernel at once.
 class LaneGroup {
 public:
     MIDVIEW_HD static constexpr int per_warp(int lanes) { return kWarpSize / lanes; }
@@ -23,16 +40,16 @@ public:
         const int in_warp = threadIdx.x % kWarpSize;
         lane = in_warp % lanes;
         index = threadIdx.x / kWarpSize * per_warp(lanes) + in_warp / lanes;
-        spare = in_warp / lanes == per_warp(lanes);
+        idle = in_warp / lanes == per_warp(lanes);
         for (int step = kSteps - 1, first = in_warp - lane; step >= 0; --step) {
             ring_ = ring_ << kSteps | (first + (lane + (1 << step)) % lanes);
         }
     }
 
-    /// Calls `merge(other)`, where `other(value)` gives some other lane's value, until each lane has heard from all.
-    /// It may hear from one twice, which does a maximum no harm.
+    /// Reduces across the group. It calls `merge(other)`, where `other(value)` gives another lane's value, until each
+    /// lane has merged the values of all. A value may be merged twice, which does not change a maximum.
     template <class Merge>
-    __device__ void all_to_all(Merge merge) const {
+    __device__ void all_reduce(Merge merge) const {
 #pragma unroll
         for (int step = 0; step < kSteps; ++step) {
             if (step == 3 && lanes <= 8) return;
@@ -46,22 +63,22 @@ public:
 
     int lanes;
     int lane;
-    int index;  ///< Of the group in its block.
-    bool spare;
+    int index;  ///< The group's index in its block.
+    bool idle;
 
 private:
-    static constexpr int kSteps = 5;  ///< And the bits of a lane's number, which are all that a shuffle reads.
-    unsigned ring_ = 0;               ///< The lanes 1, 2, 4, 8 and 16 places further round the group.
+    static constexpr int kSteps = 5;  ///< This is also the number of bits that a shuffle reads of a lane index.
+    unsigned ring_ = 0;               ///< The indices of the lanes 1, 2, 4, 8 and 16 places further round the group.
 };
 
-/// A lane's share as it is stored, in bytes.
+/// A lane's scores as they are stored, one byte each.
 template <int kWords>
 struct alignas(16) Packed {
     unsigned word[kWords / 2];
 };
 
-/// A lane's share: two runs of kWords consecutive labels, the first in the words' low halves and the next in their
-/// high halves. Scores stay below 2048.
+/// A lane's scores in registers. They are two runs of kWords consecutive labels, the first in the words' low halves and
+/// the second in their high halves. Scores stay below 2048.
 template <int kWords>
 struct Scores {
     static constexpr int kLabels = 2 * kWords;
@@ -69,7 +86,8 @@ struct Scores {
 
     Scores() = default;
 
-    /// Half of this work is a multiplication, to spare the pipe that maxima and permutes share.
+    /// Unpacks the bytes. Half of the work is done by multiplication, to relieve the pipe that maxima and permutes
+    /// share.
     __device__ explicit Scores(const Packed<kWords>& packed) {
 #pragma unroll
         for (int i = 0; i < kWords / 2; ++i) {
@@ -92,7 +110,7 @@ struct Scores {
         return result;
     }
 
-    /// Each run's highest.
+    /// Returns the highest score of each run, in the two halves of a word.
     __device__ unsigned highest() const {
         unsigned result = __vmaxu2(word[0], word[1]);
 #pragma unroll
@@ -100,7 +118,8 @@ struct Scores {
         return result;
     }
 
-    /// Subtracts a half float, and stops at zero. Read as half floats, the bit patterns 0 to 2047 are evenly spaced.
+    /// Subtracts `amount` from every score and clamps at zero. That is exact, because the bit patterns 0 to 2047 are
+    /// evenly spaced as half floats.
     __device__ void lower_by(__half2 amount) {
 #pragma unroll
         for (int i = 0; i < kWords; ++i) {
@@ -110,16 +129,144 @@ struct Scores {
     }
 };
 
-/// What `lower_by` takes to bring each of the two scores in `highest` to `ceiling`.
+/// Returns the amount for lower_by() that brings each of the two scores in `highest` to `ceiling`.
 __device__ inline __half2 excess_over(unsigned highest, int ceiling) {
-    const unsigned ceilings = twice(ceiling);
+    const unsigned ceilings = both_halves(ceiling);
     return __hsub2(reinterpret_cast<const __half2&>(highest), reinterpret_cast<const __half2&>(ceilings));
 }
 
-/// This lane's share of a pixel's data, or of the message that it sends in a direction.
+/// Returns this lane's part of a pixel's data term, or of the message that the pixel sends in a direction.
 template <int kWords>
-__device__ Packed<kWords>& share_of(const Volume& volume, const LaneGroup& group, int x, int y, int direction = 0) {
+__device__ Packed<kWords>& lane_bytes(const Volume& volume, const LaneGroup& group, int x, int y, int direction = 0) {
     return reinterpret_cast<Packed<kWords>*>(volume.at(x, y))[unsigned(direction * group.lanes + group.lane)];
+}
+
+struct Smoothness {
+    explicit Smoothness(const BpSettings& settings)
+        : slope(settings.smoothness), limit(settings.smoothness_limit), reach(bp::reach(settings)) {
+        for (int labels = 0; labels <= kWideLaneWords; ++labels) penalty[labels] = both_halves(-labels * slope);
+    }
+
+    int slope;
+    int limit;
+    int reach;
+    unsigned penalty[kWideLaneWords + 1];  ///< Entry n is the word to add to scores that move by n labels.
+};
+
+/// Returns, for each of a lane's two runs, the half of `word` that belongs to the run `runs` places earlier, or zero if
+/// there is no such run. `runs` is 1 or even. With kSense -1, earlier runs are those of higher labels.
+template <int kSense>
+__device__ unsigned from_earlier_run(const LaneGroup& group, unsigned word, int runs) {
+    const int lanes = (runs + 1) / 2;
+    const bool exists = kSense > 0 ? group.lane >= lanes : group.lane + lanes < group.lanes;
+    const unsigned other =
+        kSense > 0 ? __shfl_up_sync(kAllLanes, word, lanes) : __shfl_down_sync(kAllLanes, word, lanes);
+    const unsigned earlier = exists ? other : 0;
+    return runs > 1 ? earlier : __byte_perm(word, earlier, kSense > 0 ? 0x1076 : 0x5432);
+}
+
+/// Raises each message to its upper envelope, which is the min-convolution with the smoothness cost in terms of scores.
+/// One pass goes each way within the runs. Shuffles then bring in scores from other runs, but only from within reach.
+template <int kWords>
+__device__ void upper_envelope(Scores<kWords> (&messages)[kDirections], const LaneGroup& group,
+                               const Smoothness& smoothness) {
+    unsigned from_below[kDirections];
+    unsigned from_above[kDirections];
+#pragma unroll
+    for (int direction = 0; direction < kDirections; ++direction) {
+        unsigned* word = messages[direction].word;
+#pragma unroll
+        for (int i = 1; i < kWords; ++i) word[i] = __viaddmax_s16x2(word[i - 1], smoothness.penalty[1], word[i]);
+        from_below[direction] = from_earlier_run<+1>(group, word[kWords - 1], 1);
+#pragma unroll
+        for (int i = kWords - 2; i >= 0; --i) word[i] = __viaddmax_s16x2(word[i + 1], smoothness.penalty[1], word[i]);
+        from_above[direction] = from_earlier_run<-1>(group, word[0], 1);
+    }
+#pragma unroll 1
+    for (int runs = 1; runs * kWords < smoothness.reach; runs *= 2) {
+        const unsigned penalty = both_halves(-runs * kWords * smoothness.slope);
+#pragma unroll
+        for (int direction = 0; direction < kDirections; ++direction) {
+            from_below[direction] = __viaddmax_s16x2(from_earlier_run<+1>(group, from_below[direction], runs), penalty,
+                                                     from_below[direction]);
+            from_above[direction] = __viaddmax_s16x2(from_earlier_run<-1>(group, from_above[direction], runs), penalty,
+                                                     from_above[direction]);
+        }
+    }
+#pragma unroll
+    for (int i = 0; i < kWords; ++i) {
+        if (i > 0 && i >= smoothness.reach) break;
+#pragma unroll
+        for (int direction = 0; direction < kDirections; ++direction) {
+            unsigned* word = messages[direction].word;
+            word[i] = __viaddmax_s16x2(from_below[direction], smoothness.penalty[i + 1], word[i]);
+            word[kWords - 1 - i] =
+                __viaddmax_s16x2(from_above[direction], smoothness.penalty[i + 1], word[kWords - 1 - i]);
+        }
+    }
+}
+
+/// Turns the sums that a pixel's messages start from into those messages, each with `ceiling` as its highest score.
+template <int kWords>
+__device__ void finish_messages(Scores<kWords> (&messages)[kDirections], int ceiling, const LaneGroup& group,
+                                const Smoothness& smoothness) {
+    unsigned highest[kDirections / 2];  // Opposite directions share a word, which halves the shuffles.
+#pragma unroll
+    for (int axis = 0; axis < kDirections / 2; ++axis) {
+        const unsigned first = messages[2 * axis].highest();
+        const unsigned second = messages[2 * axis + 1].highest();
+        highest[axis] = __vmaxu2(__byte_perm(first, second, 0x5410), __byte_perm(first, second, 0x7632));
+    }
+    group.all_reduce([&](auto other) {
+#pragma unroll
+        for (unsigned& word : highest) word = __vmaxu2(word, other(word));
+    });
+    upper_envelope(messages, group, smoothness);
+#pragma unroll
+    for (int axis = 0; axis < kDirections / 2; ++axis) {
+        const __half2 excess = excess_over(highest[axis], ceiling);
+        messages[2 * axis].lower_by(__low2half2(excess));
+        messages[2 * axis + 1].lower_by(__high2half2(excess));
+    }
+}
+
+/// Returns the score of one label in all lanes. A variable cannot index registers, so each lane selects among its words
+/// by halving.
+template <int kWords>
+__device__ int score_of_label(Scores<kWords> scores, int label, const LaneGroup& group) {
+#pragma unroll
+    for (int half = kWords / 2; half > 0; half /= 2) {
+#pragma unroll
+        for (int i = 0; i < half; ++i) scores.word[i] = label & half ? scores.word[i + half] : scores.word[i];
+    }
+    const unsigned word = group.from_lane(unsigned(label) / Scores<kWords>::kLabels, scores.word[0]);
+    return label & kWords ? word >> 16 : word & 0xffff;
+}
+
+/// Returns the disparity of the highest belief. Ties go to the lowest label.
+template <int kWords>
+__device__ int winner_take_all(const Scores<kWords>& beliefs, const LaneGroup& group, DisparityRange range,
+                               bool subpixel) {
+    // A key holds a belief in its high bits and the label, counted backwards, in its low bits. The first keys count
+    // within a run, and the second within the range.
+    Scores<kWords> keys;
+#pragma unroll
+    for (int i = 0; i < kWords; ++i) keys.word[i] = beliefs.word[i] * kWords + both_halves(kWords - 1 - i);
+    const unsigned runs = keys.highest();
+    const auto widen = [](unsigned key) { return key / kWords * kMaxDisparityCount + key % kWords; };
+    unsigned key = max(widen(runs & 0xffff) + kWords, widen(runs >> 16));
+    key += kMaxDisparityCount - (group.lane + 1) * Scores<kWords>::kLabels;
+    group.all_reduce([&](auto other) { key = max(key, other(key)); });
+
+    const int label = kMaxDisparityCount - 1 - key % kMaxDisparityCount;
+    int disparity = (range.min + label) * kSubpixels;
+    if (subpixel) {
+        const int below = score_of_label(beliefs, label - 1, group);
+        const int above = score_of_label(beliefs, label + 1, group);
+        const int best = key / kMaxDisparityCount;
+        if (label > 0 && label < range.count() - 1) disparity += subpixel_offset(best - below, 0, best - above);
+    }
+    return disparity;
 }
 
 }  // namespace midview::bp

@@ -1,5 +1,5 @@
-// Belief propagation on the CPU. Vectors run along a pixel's labels. A thread sweeps down a band of a level with all
-// its iterations at once, each one row behind the last, so the messages in flight are a few rows.
+// Belief propagation on the CPU. Vectors run along a pixel's labels. Each thread sweeps down a band of a level and runs
+// all iterations at once, each one row behind the previous, so it holds only a few rows of messages.
 #include <algorithm>
 #include <vector>
 
@@ -42,7 +42,7 @@ HWY_INLINE Words tabulate(int labels, std::int16_t* costs, LabelCost cost) {
     return hn::MinOfLanes(kWords, lowest);
 }
 
-/// Stores `cost(label)` less the minimum of them all, cut off at kMostCost.
+/// Stores `cost(label)` minus the minimum over all labels, truncated at kMaxCost.
 template <class LabelCost>
 HWY_INLINE void normalise(int labels, std::uint8_t* result, LabelCost cost) {
     HWY_ALIGN std::int16_t costs[kMaxDisparityCount];
@@ -53,7 +53,7 @@ HWY_INLINE void normalise(int labels, std::uint8_t* result, LabelCost cost) {
     }
 }
 
-/// One row of the finest level's data costs.
+/// Computes one row of the finest level's data costs.
 void compute_costs(const Problem& problem, const CostRows& rows, int y, int labels, std::uint8_t* result) {
     constexpr int kRun = 256;
     constexpr int kBatch = 16;
@@ -76,7 +76,7 @@ void compute_costs(const Problem& problem, const CostRows& rows, int y, int labe
     }
 }
 
-/// One row of a level's data costs from the one or two rows of its children.
+/// Computes one row of a level's data costs from the one or two rows of its children.
 void coarsen(const Volume& children, const Volume& coarse, int y) {
     for (int x = 0; x < coarse.size.width; ++x) {
         const auto child = [&](int column, int row) {
@@ -93,7 +93,7 @@ void coarsen(const Volume& children, const Volume& coarse, int y) {
 
 class BandSweep {
 public:
-    BandSweep(const Problem& problem, const Pyramid& pyramid, int level)
+    BandSweep(const Problem& problem, const VolumePyramid& pyramid, int level)
         : problem_(problem),
           data_(pyramid.data[level]),
           parent_(pyramid.messages[level + 1]),
@@ -105,15 +105,16 @@ public:
                  kDirections * labels_};
         if (storage.size() < ring_.total_bytes()) storage.resize(ring_.total_bytes());
         ring_.bytes = storage.data();
-        std::fill_n(&padded_[0][0][0], sizeof(padded_), kMostCost);
+        std::fill_n(&padded_[0][0][0], sizeof(padded_), kMaxCost);
     }
 
-    /// Bands do not communicate: each repeats its neighbours' updates as far as those can reach it.
+    /// Runs the rows from `first_y` to before `end_y`. Bands do not communicate, so each repeats those updates of its
+    /// neighbours that can affect it.
     void run(int first_y, int end_y) {
         const int iterations = problem_.settings.iterations;
         const int top = first_y - iterations;
         for (int step = top - 2; step < end_y + iterations; ++step) {
-            if (has_row(step + 1)) inherit(step + 1);
+            if (has_row(step + 1)) copy_parent_messages(step + 1);
             for (int t = 0; t < iterations && step - t >= top + t; ++t) {
                 if (has_row(step - t)) update_row(step - t, step & 1);
             }
@@ -122,14 +123,14 @@ public:
     }
 
 private:
-    /// Farther than any message reaches in one pass.
+    /// The margin around a message is wider than the distance of any pass in write_messages().
     static constexpr int kMargin = 128;
 
     bool has_row(int y) const { return y >= 0 && y < data_.size.height; }
-    std::uint8_t* sent_from(int x, int y) const { return ring_.at(x, y % ring_.size.height); }
+    std::uint8_t* messages_from(int x, int y) const { return ring_.at(x, y % ring_.size.height); }
 
-    void inherit(int y) const {
-        std::uint8_t* sent = sent_from(0, y);
+    void copy_parent_messages(int y) const {
+        std::uint8_t* sent = messages_from(0, y);
         for (int x = 0; x < data_.size.width; ++x, sent += ring_.pixel_bytes) {
             if (parent_.bytes) {
                 std::copy_n(parent_.at(x / 2, y / 2), ring_.pixel_bytes, sent);
@@ -147,7 +148,7 @@ private:
             const int from_y = y + step_y(direction);
             const bool inside = from_x >= 0 && from_x < data_.size.width && has_row(from_y);
             received_[direction] = in[direction] =
-                inside ? sent_from(from_x, from_y) + opposite(direction) * labels_ : kZeros;
+                inside ? messages_from(from_x, from_y) + opposite(direction) * labels_ : kZeros;
         }
         return tabulate(labels_, beliefs_, [&, data = data_.at(x, y)](int label) HWY_ATTR {
             return hn::Add(hn::Add(widen(data + label), hn::Add(widen(in[0] + label), widen(in[1] + label))),
@@ -163,12 +164,13 @@ private:
                     return hn::Sub(hn::Load(kWords, beliefs_ + label), widen(in + label));
                 });
             }
-            send(sent_from(x, y));
+            write_messages(messages_from(x, y));
         }
     }
 
-    /// Lowers each message to its envelope of cones, by passes that double how far a label's cone has spread.
-    void send(std::uint8_t* messages) {
+    /// Writes the lower envelope of each message in `padded_` (the min-convolution with the smoothness cost). Each pass
+    /// doubles the distance in labels that the envelope covers.
+    void write_messages(std::uint8_t* messages) {
         const int labels = labels_;
         const int farthest = reach(problem_.settings);
         const auto limit = hn::Set(kBytes, problem_.settings.smoothness_limit);
@@ -191,7 +193,7 @@ private:
 
     void finish_row(int y) {
         if (result_.bytes)
-            return void(std::copy_n(sent_from(0, y), data_.size.width * ring_.pixel_bytes, result_.at(0, y)));
+            return void(std::copy_n(messages_from(0, y), data_.size.width * ring_.pixel_bytes, result_.at(0, y)));
         for (int x = 0; x < data_.size.width; ++x) {
             const Words lowest = gather(x, y);
             int label = 0;
@@ -208,15 +210,15 @@ private:
     const Problem& problem_;
     const Volume data_;
     const Volume parent_;
-    const Volume result_;  ///< Without bytes on the finest level, whose result is the map.
+    const Volume result_;  ///< The finest level has null bytes here, because its result is the map.
     const int labels_;
-    Volume ring_;  ///< What the rows in flight have sent.
+    Volume ring_;  ///< A ring buffer of the messages that the rows in progress have sent.
     const std::uint8_t* received_[kDirections] = {};
     HWY_ALIGN std::int16_t beliefs_[kMaxDisparityCount];
     HWY_ALIGN std::uint8_t padded_[2][kDirections][kMargin + kMaxDisparityCount + kMargin];
 };
 
-void sweep_band(const Problem& problem, const Pyramid& pyramid, int level, int first_y, int end_y) {
+void sweep_band(const Problem& problem, const VolumePyramid& pyramid, int level, int first_y, int end_y) {
     BandSweep(problem, pyramid, level).run(first_y, end_y);
 }
 
@@ -232,12 +234,13 @@ HWY_EXPORT(compute_costs);
 HWY_EXPORT(coarsen);
 HWY_EXPORT(sweep_band);
 
-Pyramid lay_out(std::byte* storage, Size size, int disparities, const BpSettings& settings) {
+VolumePyramid lay_out(std::byte* storage, Size size, int disparities, const BpSettings& settings) {
     return {storage, size, round_up(disparities, CostRows::kOverrun), settings.levels, false};
 }
 
-/// The finest data costs are not stored yet, so level 1 computes the rows of its children as it goes.
-void make_data(const Problem& problem, const CostRows& costs, const Pyramid& pyramid, int level) {
+/// Computes a level's data costs. Those of level 0 are not stored yet when level 1 needs them, so level 1 computes its
+/// children's rows as it goes.
+void compute_data_term(const Problem& problem, const CostRows& costs, const VolumePyramid& pyramid, int level) {
     const Volume& data = pyramid.data[level];
     const auto compute_row = [&](int y, std::uint8_t* row) {
         HWY_DYNAMIC_DISPATCH(compute_costs)(problem, costs, y, data.pixel_bytes, row);
@@ -262,7 +265,7 @@ void make_data(const Problem& problem, const CostRows& costs, const Pyramid& pyr
     });
 }
 
-void sweep(const Problem& problem, const Pyramid& pyramid, int level) {
+void sweep(const Problem& problem, const VolumePyramid& pyramid, int level) {
     const int height = pyramid.data[level].size.height;
     const int bands = std::clamp(height / (2 * problem.settings.iterations), 1, thread_count());
     parallel_for(bands, [&](int begin, int end) {
@@ -277,11 +280,11 @@ std::size_t bytes_on_cpu(Size size, int disparities, const BpSettings& settings)
 }
 
 void solve_on_cpu(const Problem& problem, const CostRows& costs, std::byte* storage) {
-    const Pyramid pyramid = lay_out(storage, problem.map.size(), problem.range.count(), problem.settings);
+    const VolumePyramid pyramid = lay_out(storage, problem.map.size(), problem.range.count(), problem.settings);
     const int levels = problem.settings.levels;
-    for (int level = 1; level < levels; ++level) make_data(problem, costs, pyramid, level);
+    for (int level = 1; level < levels; ++level) compute_data_term(problem, costs, pyramid, level);
     for (int level = levels - 1; level > 0; --level) sweep(problem, pyramid, level);
-    make_data(problem, costs, pyramid, 0);
+    compute_data_term(problem, costs, pyramid, 0);
     sweep(problem, pyramid, 0);
 }
 

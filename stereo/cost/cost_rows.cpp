@@ -18,7 +18,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 using Words = hn::CappedTag<std::int16_t, CostRows::kOverrun>;
 
-/// Deals the first `planes` bytes of each of a row's pixels to as many rows.
+/// Copies the first `planes` bytes of each pixel of a row into that many rows.
 void split_row(const std::uint8_t* HWY_RESTRICT pixels, int width, int planes, std::uint8_t* HWY_RESTRICT rows,
                std::ptrdiff_t stride) {
     if (planes == 1) return void(std::copy_n(pixels, width, rows));
@@ -44,7 +44,7 @@ void absolute_differences(const std::uint8_t* left, const std::uint8_t* right, s
 void hamming_distances(const std::uint8_t* left, const std::uint8_t* right, std::ptrdiff_t stride, int count,
                        std::int16_t* costs) {
     const hn::CappedTag<std::uint8_t, CostRows::kOverrun> bytes;
-    HWY_ALIGN std::uint8_t distances[CostRows::kLongestRun];
+    HWY_ALIGN std::uint8_t distances[CostRows::kMaxRun];
     for (int i = 0; i < count; i += hn::Lanes(bytes)) {
         const auto bits = [&](int plane) HWY_ATTR {
             const std::ptrdiff_t at = plane * stride + i;

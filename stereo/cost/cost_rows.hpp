@@ -1,21 +1,23 @@
-// Pixel costs on the CPU, a run of columns at one disparity at a time.
+// The matching costs of the local matcher and belief propagation on the CPU.
 #pragma once
 
-#include "stereo/cost/cost_images.hpp"
+#include "stereo/cost/matching_cost.hpp"
 
 namespace midview {
 
-/// Holds each byte of the pixels as a plane of its own with wide margins, so that a run takes only vector loads.
+/// Computes the costs of a run of columns at one disparity. It stores each byte of the pixels as a separate plane with
+/// wide margins, so that a run needs only plain vector loads.
 class CostRows {
 public:
-    /// Runs are computed in whole vectors, so they may write this many costs past their end.
+    /// compute() works in whole vectors, so it may write this many costs past the end of a run.
     static constexpr int kOverrun = 32;
-    static constexpr int kLongestRun = 512;
+    static constexpr int kMaxRun = 512;
 
-    /// Readies matches that leave the picture by no more than a disparity of `range`.
+    /// Copies the images into planes, with margins wide enough for every disparity of `range`.
     void load(const CostImages& images, DisparityRange range);
 
-    /// The costs of `count` pairs of pixels in row `y`, from the columns `left_x` and `right_x` rightwards.
+    /// Writes the costs of `count` pairs of pixels in row `y`, from the columns `left_x` and `right_x` rightwards.
+    /// `count` is at most kMaxRun. Several threads may call this at once.
     void compute(int y, int left_x, int right_x, int count, std::int16_t* costs) const;
 
     static std::size_t bytes_needed(Size size, int disparities, Cost cost);
@@ -25,7 +27,7 @@ private:
     int limit_ = 0;
     int width_ = 0;
     int margin_ = 0;
-    /// A row of the picture is one row here for each plane.
+    /// Each row of the picture takes one row here for each plane.
     Image<std::uint8_t> left_;
     Image<std::uint8_t> right_;
 };

@@ -1,5 +1,5 @@
-// The instruction sets that Highway code is compiled for. Include it before Highway's own headers.
+// The instruction sets for which Highway code is compiled. Include this header before Highway's own.
 #pragma once
 
-// Each target is another pass of the compiler. SSE4 covers nearly all that SSSE3 does, and AVX2 all that AVX-512 does.
+// Each target adds a pass of the compiler. Nearly every CPU with SSSE3 has SSE4, and every CPU with AVX-512 has AVX2.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3 | HWY_AVX3_DL)

@@ -1,9 +1,19 @@
 #include "stereo/local/local_matcher.hpp"
 
+#include "core/parameters.hpp"
 #include "core/trace/trace.hpp"
 #include "stereo/local/search.hpp"
 
 namespace midview {
+
+void LocalSettings::declare(Parameters& parameters) {
+    parameters.size("local-window", window, {3, kMaxWindowSide, 2}, "Pixels that the local matcher sums costs over");
+    parameters.choice("local-window-shape", window_shape,
+                      {{"box", WindowShape::box}, {"weighted", WindowShape::weighted}},
+                      "Whether the local matcher's window favours its centre");
+    parameters.number("local-truncation", truncation, {1, kNoTruncation}, "levels",
+                      "The most that a grey or colour difference counts in the local matcher; 255 is plain SAD");
+}
 
 LocalMatcher::LocalMatcher(Device device) : device_(std::move(device)) {}
 
@@ -16,7 +26,7 @@ void LocalMatcher::match_view(const MatchTask& task, const LocalSettings& settin
     if (map.empty()) return;
     const TraceScope scope(device_, "local match");
     const local::Search search{
-        .images = images_.prepare(device_, task, settings.truncation),
+        .images = prepare_cost_images(device_, task, settings.truncation, census_),
         .range = task.range,
         .window = {settings.window.width / 2, settings.window.height / 2, settings.window_shape},
         .view = local::View::at(position),
@@ -32,7 +42,7 @@ void LocalMatcher::match_view(const MatchTask& task, const LocalSettings& settin
 
 std::size_t LocalMatcher::bytes_needed(const Device& device, Size size, int disparities, Cost cost,
                                        const LocalSettings& /*settings*/) {
-    return CostImageStore::bytes_needed(size, cost) +
+    return census_bytes(size, cost) +
            (device.is_cuda() ? size.area() * sizeof(std::uint32_t) : CostRows::bytes_needed(size, disparities, cost));
 }
 

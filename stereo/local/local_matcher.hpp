@@ -1,11 +1,29 @@
-// Local matching: each pixel takes the disparity whose costs, summed over a window, are lowest. Ties go to the lowest
-// disparity. Cost, aggregation and selection are one pass, so no cost volume is ever stored.
+// Local (block) matching. Each pixel takes the disparity whose costs, aggregated over a window, are lowest, and ties go
+// to the lowest disparity. Cost, aggregation and winner-take-all are one pass, so no cost volume is stored.
 #pragma once
 
 #include "stereo/cost/cost_rows.hpp"
-#include "stereo/local/local_settings.hpp"
 
 namespace midview {
+
+class Parameters;
+
+enum class WindowShape {
+    box,       ///< Every pixel has the same weight.
+    weighted,  ///< Along each axis, the weight is 1 at the window's edge and rises by 1 a pixel to its centre.
+};
+
+inline constexpr int kMaxWindowSide = 33;
+
+struct LocalSettings {
+    Size window{11, 11};  ///< Both sides are odd. Pixels outside the picture are left out of the sum.
+    WindowShape window_shape = WindowShape::box;
+    int truncation = 20;   ///< The limit of grey and colour costs, in levels of one channel.
+    bool subpixel = true;  ///< StereoSettings declares this for all matchers.
+
+    void declare(Parameters& parameters);
+    bool operator==(const LocalSettings&) const = default;
+};
 
 class LocalMatcher {
 public:
@@ -13,8 +31,8 @@ public:
 
     void match(const MatchTask& task, const LocalSettings& settings, ImageView<Disparity> left_map);
 
-    /// The map in the frame of the view at `position`, which is held between 0 (the left eye) and 1 (the right). Its
-    /// pixel x pairs the left pixel x + position * d, rounded, with the right pixel d further left.
+    /// Writes the map in the frame of the view at `position`, which is clamped between 0 (the left eye) and 1 (the
+    /// right). The map's pixel x pairs the left pixel x + position * d, rounded, with the right pixel d further left.
     void match_view(const MatchTask& task, const LocalSettings& settings, float position, ImageView<Disparity> map);
 
     static std::size_t bytes_needed(const Device& device, Size size, int disparities, Cost cost,
@@ -22,9 +40,9 @@ public:
 
 private:
     Device device_;
-    CostImageStore images_;
-    CostRows cost_rows_;                ///< On the CPU.
-    Image<std::uint32_t> lowest_sums_;  ///< On CUDA, for a range that takes several passes.
+    EyeImages<CensusCode> census_;
+    CostRows cost_rows_;                ///< Only the CPU uses this.
+    Image<std::uint32_t> lowest_sums_;  ///< Only CUDA uses this, for a range that takes several passes.
 };
 
 }  // namespace midview

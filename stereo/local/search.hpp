@@ -1,24 +1,23 @@
-// One run of the local matcher, as both back ends take it.
+// The description of one run of the local matcher, which its CPU and CUDA back ends share.
 #pragma once
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
-#include "stereo/cost/cost_rows.hpp"
-#include "stereo/local/local_settings.hpp"
+#include "stereo/local/local_matcher.hpp"
 #include "stereo/subpixel.hpp"
 
 namespace midview::local {
 
-/// A row that changes the column sums when the window steps down onto a new centre row.
+/// A row whose costs change the column sums when the window steps down to a new centre row.
 struct Tap {
-    int offset;  ///< From that centre.
+    int offset;  ///< The row's distance below the new centre row.
     int weight;
 };
 
-/// A box's column sums change by the row that enters less the row that leaves. A weighted window is a box of boxes,
-/// so its three taps give the change of that change.
+/// The aggregation window. A box's column sums change by the row that enters minus the row that leaves, which is two
+/// taps. A weighted window is a box filter applied twice, so its three taps give the second difference of the sums.
 struct Window {
     int radius_x = 0;
     int radius_y = 0;
@@ -40,7 +39,7 @@ struct Window {
     }
 };
 
-/// Where the map's frame stands between the eyes.
+/// The position of the map's view between the eyes, in fixed point.
 struct View {
     static constexpr int kFractionBits = 12;
     int position = 0;
@@ -49,14 +48,14 @@ struct View {
         return {int(std::lround(std::clamp(position, 0.0f, 1.0f) * (1 << kFractionBits)))};
     }
 
-    /// From a pixel of the map to its match in each eye.
+    /// These return the offset from a column of the map to its match in the left eye and in the right eye.
     MIDVIEW_HD int to_left(int disparity) const {
         return (position * disparity + (1 << (kFractionBits - 1))) >> kFractionBits;
     }
     MIDVIEW_HD int to_right(int disparity) const { return to_left(disparity) - disparity; }
 };
 
-/// subpixel_offset for window sums, whose rises it first scales down to the 14 bits which that takes.
+/// Applies subpixel_offset() to window sums, after scaling their differences down to the 14 bits that it accepts.
 MIDVIEW_HD int subpixel_offset_of_sums(int below, int best, int above) {
     const unsigned excess = unsigned((below - best) | (above - best)) >> 14;
 #ifdef __CUDA_ARCH__
@@ -75,8 +74,9 @@ struct Search {
     bool subpixel = false;
     ImageView<Disparity> map;
 
-    /// Whether it is a box whose sums fit 15 bits, so that twice as many fit a register. No sum exceeds 26 bits.
-    bool has_short_sums() const {
+    /// Returns whether the window is a box whose sums fit a signed 16-bit integer, so that twice as many fit a
+    /// register. No sum of any window exceeds 26 bits.
+    bool has_16_bit_sums() const {
         return window.shape == WindowShape::box && images.limit * window.total_weight() < INT16_MAX;
     }
 };

@@ -1,5 +1,6 @@
-// The local matcher on the CPU. A thread sweeps down a tile whose column sums stay in its cache. Vectors run along
-// the row, at one disparity, so every view position costs the same and selection needs no reduction across lanes.
+// The local matcher on the CPU. Each thread sweeps down a tile whose column sums stay in its cache. Vectors run along
+// the row at one disparity, so every view position takes the same time and winner-take-all needs no reduction across
+// lanes.
 #include <algorithm>
 #include <limits>
 #include <vector>
@@ -29,7 +30,7 @@ public:
           first_row_(std::max(tile.y - search.window.radius_y, 0)),
           first_column_(std::max(tile.x - search.window.radius_x, 0)),
           column_count_(std::min(tile.x + tile.width + search.window.radius_x, search.map.width) - first_column_),
-          pitch_(round_up(tile.width + 2 * search.window.radius_x, kMostLanes) + kMostLanes) {
+          pitch_(round_up(tile.width + 2 * search.window.radius_x, kMaxLanes) + kMaxLanes) {
         thread_local std::vector<Sum> storage;
         const int plane = search.range.count() * pitch_;
         storage.assign(std::size_t(kShape == WindowShape::box ? 2 : 3) * plane, 0);
@@ -40,7 +41,7 @@ public:
 
     void run() {
         for (int y = first_row_ - search_.window.radius_y; y < tile_.y + tile_.height; ++y) {
-            std::fill_n(lowest_, round_up(tile_.width, kMostLanes), std::numeric_limits<Sum>::max());
+            std::fill_n(lowest_, round_up(tile_.width, kMaxLanes), std::numeric_limits<Sum>::max());
             for (int index = 0; index < search_.range.count(); ++index) {
                 step_down(y, index);
                 if (y >= tile_.y) sum_across(index);
@@ -50,9 +51,9 @@ public:
     }
 
 private:
-    static constexpr int kMostLanes = 16;
+    static constexpr int kMaxLanes = 16;
     static constexpr int kTaps = Window::tap_count(kShape);
-    using Sums = hn::CappedTag<Sum, kMostLanes>;
+    using Sums = hn::CappedTag<Sum, kMaxLanes>;
     static constexpr Sums kSums{};
 
     static hn::Vec<Sums> widen(const std::int16_t* costs) {
@@ -70,15 +71,15 @@ private:
         return sum;
     }
 
-    /// Centres one disparity's column sums on row `y`. Those outside the picture stay zero.
+    /// Moves one disparity's column sums down to the centre row `y`. The sums of columns outside the picture stay zero.
     void step_down(int y, int index) {
         const int disparity = search_.range.min + index;
         const int count = column_count_;
-        HWY_ALIGN std::int16_t costs[kTaps][CostRows::kLongestRun];
+        HWY_ALIGN std::int16_t costs[kTaps][CostRows::kMaxRun];
         for (int tap = 0; tap < kTaps; ++tap) {
             const int row = y + search_.window.template tap<kShape>(tap).offset;
             if (row < first_row_ || row >= search_.map.height) {
-                std::fill_n(costs[tap], round_up(count, kMostLanes), 0);
+                std::fill_n(costs[tap], round_up(count, kMaxLanes), 0);
             } else {
                 costs_.compute(row, first_column_ + search_.view.to_left(disparity),
                                first_column_ + search_.view.to_right(disparity), count, costs[tap]);
@@ -94,11 +95,11 @@ private:
             }
             add_to(sums + i, change);
         }
-        hn::StoreU(hn::Zero(kSums), kSums, sums + count);  // What the last vector overran.
+        hn::StoreU(hn::Zero(kSums), kSums, sums + count);  // Clears what the last vector wrote past the end.
     }
 
-    /// Sums one disparity's windows, and keeps each that is the lowest so far. A weighted window is the sum of all
-    /// the boxes around its centre.
+    /// Sums one disparity's windows along the row, and keeps each sum that is its pixel's lowest so far. A weighted
+    /// window is the sum of all the boxes around its centre.
     void sum_across(int index) {
         const int radius = search_.window.radius_x;
         const int width = tile_.width;
@@ -134,21 +135,21 @@ private:
     const Search& search_;
     const CostRows& costs_;
     const Rect tile_;
-    /// The part of the picture that the tile's windows cover.
+    /// These three bound the part of the picture that the tile's windows cover.
     const int first_row_;
     const int first_column_;
     const int column_count_;
-    /// Each of these holds a row for each disparity.
+    /// The three arrays below each hold a row of `pitch_` sums for each disparity.
     const int pitch_;
     Sum* window_sums_;
     Sum* column_sums_;
     Sum* column_slopes_;
-    HWY_ALIGN Sum lowest_[CostRows::kLongestRun];
-    HWY_ALIGN Sum winners_[CostRows::kLongestRun] = {};
+    HWY_ALIGN Sum lowest_[CostRows::kMaxRun];
+    HWY_ALIGN Sum winners_[CostRows::kMaxRun] = {};
 };
 
 void search_tile(const Search& search, const CostRows& costs, Rect tile) {
-    if (search.has_short_sums()) {
+    if (search.has_16_bit_sums()) {
         TileSweep<std::int16_t, WindowShape::box>(search, costs, tile).run();
     } else if (search.window.shape == WindowShape::box) {
         TileSweep<std::int32_t, WindowShape::box>(search, costs, tile).run();
@@ -167,10 +168,10 @@ namespace midview::local {
 HWY_EXPORT(search_tile);
 
 void search_on_cpu(const Search& search, const CostRows& costs) {
-    constexpr int kFewestRows = 64;  // Below this, filling the first window would take too large a share.
+    constexpr int kMinRows = 64;  // In a shorter band, filling the first window would take too much of the time.
     const Size size = search.map.size();
-    const int strips = ceil_div(size.width, search.has_short_sums() ? 384 : 192);
-    const int bands = std::clamp(size.height / kFewestRows, 1, thread_count());
+    const int strips = ceil_div(size.width, search.has_16_bit_sums() ? 384 : 192);
+    const int bands = std::clamp(size.height / kMinRows, 1, thread_count());
     const Size tile{ceil_div(size.width, strips), ceil_div(size.height, bands)};
     parallel_for(strips * bands, [&](int begin, int end) {
         for (int i = begin; i < end; ++i) {

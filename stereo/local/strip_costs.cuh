@@ -1,57 +1,59 @@
-// The pixel costs of a strip of columns, as the threads of the local matcher's kernel compute them.
+// The matching costs of a strip of columns, as the threads of the local matcher's CUDA kernel compute them.
 //
-// A thread owns kPerWord consecutive disparities, whose costs share a word: one in any view's frame, or two in the
-// left eye's. Loops over the columns are unrolled, so that their sums stay in registers and their loads merge.
+// A thread owns kPerWord consecutive disparities, whose costs share a 32-bit word. kPerWord is 1 in general, and can be
+// 2 in the left eye's frame. Loops over the columns are unrolled, so that their sums stay in registers and their loads
+// merge.
 #pragma once
 
 #include <cuda_fp16.h>
 
 #include "core/warp.cuh"
-#include "stereo/cost/cost_images.cuh"
 #include "stereo/local/search.hpp"
 
 namespace midview::local {
 
 inline constexpr int kStripColumns = 72;
 
-/// How a block shares out its disparities. A lone warp has more pixels to fetch for each thread, which would slow
-/// wider blocks, so it is a form of its own.
-template <int kDisparitiesPerWord, int kFewestWarps, int kMostWarps>
-struct BlockForm {
+/// How a block divides its disparities among its threads. A block of one warp has a shape of its own, because each of
+/// its threads must fetch more pixels, and that code would slow wider blocks.
+template <int kDisparitiesPerWord, int kMinWarps, int kMaxWarps>
+struct BlockShape {
     static constexpr int kPerWord = kDisparitiesPerWord;
-    static constexpr int kFewestThreads = kFewestWarps * kWarpSize;
-    static constexpr int kMostThreads = kMostWarps * kWarpSize;
-    static constexpr int kMostDisparities = kMostThreads * kPerWord;
+    static constexpr int kMinThreads = kMinWarps * kWarpSize;
+    static constexpr int kMaxThreads = kMaxWarps * kWarpSize;
+    static constexpr int kMaxDisparities = kMaxThreads * kPerWord;
 };
-using LongSums = BlockForm<1, 2, 4>;
-using ShortSums = BlockForm<2, 2, 4>;
-using FewShortSums = BlockForm<2, 1, 1>;
+using Sums32 = BlockShape<1, 2, 4>;
+using Sums16 = BlockShape<2, 2, 4>;
+using Sums16OneWarp = BlockShape<2, 1, 1>;
 
-/// What a block searches.
+/// The columns and disparities that a block searches.
 struct Strip {
-    int x;  ///< Of its first column, which may lie outside the picture.
+    int x;  ///< The first column, which may lie outside the picture.
     int first_disparity;
 };
 
-template <Cost kCost, class Form>
+template <Cost kCost, class Block>
 class StripCosts {
-    static constexpr int kPerWord = Form::kPerWord;
+    static constexpr int kPerWord = Block::kPerWord;
     static constexpr bool kAsHalves = kCost == Cost::grey && kPerWord == 2;
     using Staged = std::conditional_t<kAsHalves, std::uint16_t, unsigned>;
-    static constexpr int kColumnLoads = ceil_div(kStripColumns, Form::kFewestThreads);
+    static constexpr int kColumnLoads = ceil_div(kStripColumns, Block::kMinThreads);
     static constexpr int kLeftLoads = kColumnLoads + (kPerWord == 1);
     static constexpr int kRightLoads = kColumnLoads + kPerWord;
 
 public:
-    /// The pixels that the strip meets in a row. The left ones run rightwards from the first column's match at the
-    /// first disparity and the right ones leftwards from the last column's, so higher disparities lie later in both.
+    /// The pixels of one row that the strip's matches read, in shared memory. The left pixels run rightwards from the
+    /// first column's match at the first disparity. The right pixels run leftwards from the last column's match. Higher
+    /// disparities therefore lie later in both arrays.
     struct alignas(16) Row {
-        Staged left[Form::kMostThreads * kLeftLoads];
-        Staged right[Form::kMostThreads * kRightLoads];
+        Staged left[Block::kMaxThreads * kLeftLoads];
+        Staged right[Block::kMaxThreads * kRightLoads];
     };
 
-    /// One thread's share of a Row, held in registers on its way to shared memory while other work hides the loads.
-    struct Share {
+    /// One thread's part of a Row. It waits in registers on its way to shared memory, while other work hides the
+    /// latency of the loads.
+    struct RowPart {
         unsigned left[kLeftLoads];
         unsigned right[kRightLoads];
 
@@ -72,19 +74,19 @@ public:
         right_ = index - left_;
     }
 
-    __device__ Share fetch(int y) const {
-        Share share;
+    __device__ RowPart fetch(int y) const {
+        RowPart part;
 #pragma unroll
         for (int i = 0; i < kLeftLoads; ++i)
-            share.left[i] = load_pixel<kCost, Side::left>(images_, left_x_ + threadIdx.x * kLeftLoads + i, y);
+            part.left[i] = load_pixel<kCost, Side::left>(images_, left_x_ + threadIdx.x * kLeftLoads + i, y);
 #pragma unroll
         for (int i = 0; i < kRightLoads; ++i) {
-            share.right[i] = load_pixel<kCost, Side::right>(images_, right_x_ - threadIdx.x * kRightLoads - i, y);
+            part.right[i] = load_pixel<kCost, Side::right>(images_, right_x_ - threadIdx.x * kRightLoads - i, y);
         }
-        return share;
+        return part;
     }
 
-    /// This thread's word. It takes no notice of the picture's edges.
+    /// Returns the costs of this thread's disparities at a column. StripEdges corrects for the picture's edges later.
     __device__ unsigned at(const Row& row, int column) const {
         const int back = kStripColumns - 1 - column;
         if constexpr (kAsHalves) {
@@ -104,26 +106,27 @@ private:
         return kCost == Cost::census ? census_distance(left, right) : min(__vsadu4(left, right), images_.limit);
     }
 
-    /// Read as half floats, the bit patterns 0 to 2047 are evenly spaced, so this is exact. It takes two instructions
-    /// off the integer pipe, where the absolute value and the clamp are free modifiers.
+    /// Returns two truncated absolute differences, computed as half floats. That is exact, because the bit patterns 0
+    /// to 2047 are evenly spaced as half floats. It moves two instructions from the integer pipe to the float pipe,
+    /// where the absolute value and the clamp are free modifiers.
     __device__ unsigned two_grey_costs(__half2 left, unsigned right) const {
         const unsigned limits = images_.limit * 0x10001u;
         const __half2 difference = __hsub2(left, reinterpret_cast<const __half2&>(right));
-        const __half2 likeness = __hsub2_sat(reinterpret_cast<const __half2&>(limits), __habs2(difference));
-        return limits - reinterpret_cast<const unsigned&>(likeness);
+        const __half2 headroom = __hsub2_sat(reinterpret_cast<const __half2&>(limits), __habs2(difference));
+        return limits - reinterpret_cast<const unsigned&>(headroom);
     }
 
     const CostImages& images_;
-    /// The columns that a Row starts from.
+    /// The picture columns at which a Row's two arrays start.
     int left_x_;
     int right_x_;
-    /// Where this thread's pixels start in it.
+    /// The indices at which this thread's pixels start in those arrays.
     int left_;
     int right_;
 };
 
-/// The columns of a strip that lie outside the picture or, for census, whose matches at a thread's disparities do.
-/// They are the same in every row, so their sums are replaced once a row rather than their costs tested one by one.
+/// Marks the columns of a strip that lie outside the picture or, for census, whose matches at the thread's disparities
+/// do. These columns are the same in every row, so replacing their sums once a row is cheaper than testing each cost.
 template <Cost kCost, int kPerWord>
 class StripEdges {
 public:
@@ -145,9 +148,11 @@ public:
         any_ = __any_sync(~0u, any);
     }
 
-    /// A column outside the picture then has the same sum at every disparity, which leaves it out of the choice.
+    /// Replaces the sums of the marked columns. A column outside the picture gets the same sum at every disparity, so
+    /// it does not affect the winner.
     __device__ void make_neutral(unsigned* sums, unsigned column_weight) const {
-        // The next step takes a true cost from a replaced sum of three rows or more, and must not borrow from its mate.
+        // The next step subtracts a true cost from a replaced sum, which covers three rows or more. That subtraction
+        // must not borrow from the other half of the word.
         static_assert(3 * kNeutralCensusCost >= kCensusBits);
         if (!any_) return;
         const unsigned neutral = kCost == Cost::census ? kNeutralCensusCost * column_weight : 0;

@@ -1,7 +1,5 @@
 #include "stereo/refine/refiner.hpp"
 
-#include "stereo/refine/confidence.hpp"
-#include "stereo/refine/edge_median.hpp"
 #include "stereo/refine/filters.hpp"
 
 namespace midview {
@@ -32,7 +30,7 @@ DisparityPair Refiner::refine(const StereoPair& pair, EyePair<Disparity> raw, Di
         median_3x3(device, scratch_[side], result_[side]);
     });
     for (Side side : kSides)
-        rate_confidence(device_, side, pair, result_.pair(), eye_of(known, side), confidence_[side]);
+        compute_confidence(device_, side, pair, result_.pair(), eye_of(known, side), confidence_[side]);
     return {result_[Side::left], result_[Side::right], confidence_.pair()};
 }
 
@@ -40,7 +38,7 @@ void Refiner::check(EyePair<Disparity> raw, const RefineSettings& settings) {
     for (Side side : kSides) median_3x3(device_, eye_of(raw, side), scratch_[side]);
     const int tolerance = int(settings.check_tolerance * kSubpixels);
     streams_.for_both([&](const Device& device, Side side) {
-        cross_check(device, side, scratch_[side], scratch_[opposite(side)], tolerance, checked_[side]);
+        check_consistency(device, side, scratch_[side], scratch_[opposite(side)], tolerance, checked_[side]);
         peaks_[int(side)].remove(device, settings.peak_area, checked_[side]);
     });
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "stereo/eye_streams.hpp"
-#include "stereo/refine/fill.hpp"
-#include "stereo/refine/peaks.hpp"
+#include "stereo/refine/filters.hpp"
 #include "stereo/refine/refine_settings.hpp"
 
 namespace midview {
@@ -22,7 +21,7 @@ private:
 
     Device device_;
     EyeStreams streams_;
-    PeakRemover peaks_[2];
+    SpeckleFilter peaks_[2];
     HoleFiller fillers_[2];
     EyeImages<Disparity> checked_;
     EyeImages<Disparity> scratch_;

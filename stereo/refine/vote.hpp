@@ -1,4 +1,4 @@
-// Neighbours vote on a pixel's disparity, each as strongly as its colour is like the pixel's.
+// The colour-weighted median, in which neighbours vote on a pixel's disparity.
 #pragma once
 
 #include <algorithm>
@@ -7,24 +7,26 @@
 
 namespace midview {
 
-/// From 1025 down to 1: it halves for every 16 levels of summed difference.
+/// Returns the weight of a vote between two colours. It is 1025 for equal colours, and halves with every 16 levels of
+/// summed difference, down to 1.
 MIDVIEW_HD int likeness(Rgba a, Rgba b) {
     const int distance = std::min(colour_distance(a, b), 255);
     return 1 + ((32 - distance % 16) << 5 >> distance / 16);
 }
 
-/// Every place must be cast, if only with no weight.
+/// The weighted median of N disparities. Every slot must be set before value() is called, if only with a weight of
+/// zero.
 template <int N>
-class Ballot {
+class WeightedMedian {
 public:
-    MIDVIEW_HD void cast(int place, int disparity, int weight) {
-        disparities_[place] = disparity;
-        weights_[place] = weight;
+    MIDVIEW_HD void set(int slot, int disparity, int weight) {
+        disparities_[slot] = disparity;
+        weights_[slot] = weight;
     }
 
-    /// The lowest disparity at or below which half the weight lies, or `otherwise` if there is no weight. Neither way
-    /// sorts, so the votes stay in registers.
-    MIDVIEW_HD int weighted_median(int otherwise) const {
+    /// Returns the lowest disparity at or below which half of the weight lies, or `otherwise` if there is no weight.
+    /// Neither method sorts, so the votes stay in registers.
+    MIDVIEW_HD int value(int otherwise) const {
         int total = 0;
         MIDVIEW_UNROLL
         for (int n = 0; n < N; ++n) total += weights_[n];

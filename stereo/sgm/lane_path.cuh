@@ -1,5 +1,5 @@
-// One SGM path, held by a warp. Each lane owns V consecutive labels, two 16-bit costs a register, so that one DPX
-// instruction does two labels and the minimum over all labels is one warp reduction.
+// One SGM path in the registers of a warp. Each lane owns V consecutive labels, with two 16-bit costs in a register.
+// One DPX instruction then handles two labels, and the minimum over all labels is one warp reduction.
 #pragma once
 
 #include <cstdint>
@@ -11,35 +11,36 @@ namespace midview::sgm {
 
 using Word = std::uint32_t;
 
-/// Times a 16-bit value: that value in both halves of a word.
+/// Multiplying a 16-bit value by this puts it in both halves of a word.
 inline constexpr Word kBothHalves = 0x10001;
 
-/// In PTX, because __byte_perm drops the selector bits that replicate a byte's sign.
+/// Permutes bytes. It is written in PTX because __byte_perm drops the selector bits that replicate a byte's sign.
 __device__ __forceinline__ Word permute(Word a, Word b, Word selector) {
     asm("prmt.b32 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(selector));
     return a;
 }
 
-/// high * 65536 + low, as one multiply-add, which runs beside the busy integer pipe. The compiler would shift and add.
+/// Returns high * 65536 + low by one multiply-add, which runs beside the busy integer pipe. The compiler would use a
+/// shift and an add.
 __device__ __forceinline__ Word join_halves(Word high, Word low) {
     asm("mad.lo.u32 %0, %1, 65536, %0;" : "+r"(low) : "r"(high));
     return low;
 }
 
-/// A lane's costs, each below 256, as they are stored.
+/// A lane's costs as they are stored, one byte each.
 template <int V>
 struct alignas(V) PackedCosts {
     Word word[V / 4];
 };
 
-/// Register r holds the lane's labels r and r + V/2. So all but two of the neighbours d - 1 and d + 1 are whole
-/// registers, with no shifting.
+/// A lane's costs in registers. Register r holds the lane's labels r and r + V/2, so all but two of the neighbours d -
+/// 1 and d + 1 are whole registers and need no shifting.
 template <int V>
 struct alignas(2 * V) LaneCosts {
     static constexpr int kPairs = V / 2;
     Word pair[kPairs];
 
-    /// The place of a label among the 16-bit halves of all lanes' costs in a row.
+    /// Returns a label's index when the costs of all lanes are stored in order and read as 16-bit values.
     __device__ static unsigned half_index(unsigned label) {
         return label / V * V + label % kPairs * 2 + label / kPairs % 2;
     }
@@ -61,22 +62,23 @@ struct alignas(2 * V) LaneCosts {
     }
 };
 
-/// The costs run on without the usual subtraction of their minimum, and must be rebased every few steps. They keep
-/// their top bit set, so that a sign-replicating permute makes the infinite neighbour past each end of the range.
+/// The state of a path. A step omits the usual subtraction of the minimum, so the path must be rebased every few steps.
+/// The costs keep their top bit set, so that a sign-replicating permute makes an infinite neighbour past each end of
+/// the range.
 template <int V>
 class LanePath {
 public:
-    /// From a checkpoint; zeros start a new path.
+    /// Resumes a path from a checkpoint. A checkpoint of zeros starts a new path.
     __device__ __forceinline__ explicit LanePath(const PackedCosts<V>& saved = {}) {
         MIDVIEW_UNROLL
         for (int r = 0; r < kPairs; ++r) costs_.pair[r] = kBase;
         costs_.add(saved);
     }
 
-    /// Less the offset that advance() returned, these are the path's true costs.
+    /// Returns the path's costs plus the offset that advance() last returned.
     __device__ __forceinline__ const LaneCosts<V>& costs() const { return costs_; }
 
-    /// Returns the state as a checkpoint.
+    /// Subtracts the minimum from the costs, and returns them as a checkpoint.
     __device__ __forceinline__ PackedCosts<V> rebase() {
         LaneCosts<V> relative;
         MIDVIEW_UNROLL
@@ -88,7 +90,8 @@ public:
         return relative.pack();
     }
 
-    /// Moves on by one pixel, and returns the offset. `p1` and `extra`, which is P2 - P1, are in both halves.
+    /// Advances by one pixel, and returns the offset of costs(). `extra` is P2 - P1. It and `p1` fill both halves of
+    /// their words.
     __device__ __forceinline__ Word advance(const LaneCosts<V>& match, Word p1, Word extra) {
         const Word offset = least_;
         const Word ceiling = least_ + extra;
@@ -114,7 +117,7 @@ private:
     static constexpr Word kBase = 0x8000 * kBothHalves;
 
     LaneCosts<V> costs_;
-    Word least_ = kBase;  ///< Over all labels, in both halves.
+    Word least_ = kBase;  ///< The minimum over all labels, in both halves.
 };
 
 }  // namespace midview::sgm

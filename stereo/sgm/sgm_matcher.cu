@@ -48,18 +48,18 @@ SgmMatcher::~SgmMatcher() = default;
 void SgmMatcher::match(const MatchTask& task, const SgmSettings& settings, ImageView<Disparity> left_map,
                        ImageView<Disparity> right_map) {
     settings.check();
-    const sgm::Rules rules{settings, task.range};
+    const sgm::Config config{settings, task.range};
     const sgm::Winners winners{left_map, right_keys_.resize(device_, right_map.size())};
     if (!device_.is_cuda()) {
-        engines_->cpu.match(task, rules, winners);
+        engines_->cpu.match(task, config, winners);
     } else if constexpr (kWithCuda) {
-        // The idle engine gives its volumes back, so that bytes_needed() holds.
+        // The idle engine releases its volumes, so that bytes_needed() stays true.
         if (sgm::FusedEngine::supports(task.range.count(), task.cost, settings)) {
             engines_->volume = {};
-            engines_->fused.match(device_, task, rules, winners);
+            engines_->fused.match(device_, task, config, winners);
         } else {
             engines_->fused = {};
-            engines_->volume.match(device_, task, rules, winners);
+            engines_->volume.match(device_, task, config, winners);
         }
     }
     for_each_pixel(device_, right_map.size(), RightWinners{right_keys_, task.range, right_map});

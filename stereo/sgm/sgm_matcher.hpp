@@ -1,4 +1,5 @@
-// Semi-global matching (Hirschmüller): each pixel sums the best costs of straight paths that reach it from all sides.
+// Semi-global matching (Hirschmüller). Each pixel sums the costs of the best straight paths that reach it from several
+// directions, and takes the disparity with the lowest sum.
 #pragma once
 
 #include <memory>
@@ -15,10 +16,10 @@ struct SgmSettings {
     int edge_step = 10;
     int sad_window = 5;
     int uniqueness = 0;
-    bool subpixel = true;  ///< Shared with the other matchers, and so not declared here.
+    bool subpixel = true;  ///< StereoSettings declares this for all matchers.
 
     void declare(Parameters& parameters);
-    /// Throws a UsageError for a combination that makes no sense.
+    /// Throws a UsageError if P1 is above P2.
     void check() const;
     bool operator==(const SgmSettings&) const = default;
 };
@@ -28,9 +29,9 @@ public:
     explicit SgmMatcher(Device device);
     ~SgmMatcher();
 
-    /// Pixels that fail the uniqueness test are unknown. If `right_map` is given, it gets the right eye's winners from
-    /// the same sums, in whole pixels and almost for free: enough for a left-right check, but rougher than a match of
-    /// its own.
+    /// Writes the left eye's map, in which pixels that fail the uniqueness test are unknown. If `right_map` is given,
+    /// it receives the right eye's winners from the same sums, in whole pixels and at little cost. That map is good
+    /// enough for a left-right consistency check, but rougher than a match of its own.
     void match(const MatchTask& task, const SgmSettings& settings, ImageView<Disparity> left_map,
                ImageView<Disparity> right_map = {});
 

@@ -1,4 +1,4 @@
-// A small stereo pair for the tests of the local and belief-propagation matchers, and their pixel costs spelt out.
+// A small stereo pair for the tests of the local and belief-propagation matchers, with a reference form of their costs.
 #pragma once
 
 // clang-format off
@@ -9,12 +9,12 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "stereo/cost/cost_images.hpp"
+#include "stereo/cost/matching_cost.hpp"
 #include "tests/support/images.hpp"
 
 namespace midview {
 
-/// A textured wall with nearer tiles before it, a blank patch where costs tie, and a little noise.
+/// The scene is a textured wall with nearer tiles in front of it, a blank patch where costs tie, and a little noise.
 class MatchScene {
 public:
     MatchScene(Size size, DisparityRange range) : size_(size), range_(range) {
@@ -36,7 +36,7 @@ public:
     Size size() const { return size_; }
     DisparityRange range() const { return range_; }
 
-    /// Of the left eye.
+    /// Returns the true disparity of a left pixel.
     int true_disparity(int x, int y) const {
         return range_.min + (range_.count() - 1) * ((x / 48 + y / 40) % 3 == 2 ? 3 : 1) / 4;
     }

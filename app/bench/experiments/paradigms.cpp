@@ -24,13 +24,12 @@ public:
     void time_matching() {
         const int first = work_.task.range.min;
         MatchPasses& passes = shaders_.passes;
-        const gl::Texture* sums = nullptr;
         passes.begin();
         time_pass("k1-cost/gl", [&] { passes.compute_costs(first); });
         time_stage("k1-cost/{}", [&] { stages_.compute_costs(first); });
-        time_pass("k2-aggregation/gl", [&] { sums = &passes.aggregate(); });
+        time_pass("k2-aggregation/gl", [&] { passes.aggregate(0); });
         time_stage("k2-aggregation/{}", [&] { stages_.aggregate(); });
-        time_pass("k3-selection/gl", [&] { passes.select(first + 4, *sums, *sums); });
+        time_pass("k3-selection/gl", [&] { passes.select(first + 4, passes.window_sums(0), passes.window_sums(0)); });
         stages_.select(first);
         time_stage("k3-selection/{}", [&] { stages_.select(first + 4); });
         time_whole("k1-k3/gl", [&] { passes.match(); });

@@ -3,7 +3,7 @@
 
 #include "app/bench/experiments/stage_kernels.hpp"
 #include "core/gl/transfer.hpp"
-#include "stereo/gl/match_passes.hpp"
+#include "stereo/local/gl_matcher.hpp"
 
 namespace midview::experiments {
 

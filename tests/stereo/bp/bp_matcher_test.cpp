@@ -18,14 +18,14 @@ void normalise(Costs& costs, int limit) {
     for (int& cost : costs) cost = std::min(cost - lowest, limit);
 }
 
-/// The definition: whole levels, one iteration after another.
-struct PlainLevel {
+/// One level of the reference implementation, which stores every message and runs one iteration after another.
+struct ReferenceLevel {
     struct Node {
         Costs data;
         std::array<Costs, bp::kDirections> sent;
     };
 
-    PlainLevel(Size of, int labels) : size(of) {
+    ReferenceLevel(Size of, int labels) : size(of) {
         const Costs zeros(labels);
         nodes.assign(size.area(), {zeros, {zeros, zeros, zeros, zeros}});
     }
@@ -67,9 +67,9 @@ struct PlainLevel {
     std::vector<Node> nodes;
 };
 
-Image<Disparity> plain_match(const MatchScene& scene, Cost cost, const BpSettings& settings) {
+Image<Disparity> reference_match(const MatchScene& scene, Cost cost, const BpSettings& settings) {
     const DisparityRange range = scene.range();
-    std::vector<PlainLevel> levels;
+    std::vector<ReferenceLevel> levels;
     for (int i = 0; i < settings.levels; ++i) levels.emplace_back(bp::level_size(scene.size(), i), range.count());
     levels[0].for_each([&](auto& node, int x, int y) {
         for (int i = 0; i < range.count(); ++i)
@@ -79,7 +79,7 @@ Image<Disparity> plain_match(const MatchScene& scene, Cost cost, const BpSetting
         levels[level - 1].for_each([&](auto& child, int x, int y) {
             for (int i = 0; i < range.count(); ++i) levels[level].at(x / 2, y / 2).data[i] += child.data[i];
         });
-        for (auto& node : levels[level].nodes) normalise(node.data, bp::kMostCost);
+        for (auto& node : levels[level].nodes) normalise(node.data, bp::kMaxCost);
     }
     for (int level = settings.levels - 1; level >= 0; --level) {
         if (level + 1 < settings.levels) {
@@ -106,14 +106,14 @@ Image<Disparity> match(const Device& device, const MatchScene& scene, Cost cost,
 
 class BpMatcherTest : public OnEachDevice {
 protected:
-    void expect_plain(const MatchScene& scene, Cost cost, const BpSettings& settings) {
-        EXPECT_TRUE(same_pixels(match(device, scene, cost, settings), plain_match(scene, cost, settings)))
+    void expect_reference(const MatchScene& scene, Cost cost, const BpSettings& settings) {
+        EXPECT_TRUE(same_pixels(match(device, scene, cost, settings), reference_match(scene, cost, settings)))
             << "cost " << int(cost) << ", " << settings.levels << " levels of " << settings.iterations
             << ", smoothness " << settings.smoothness << " to " << settings.smoothness_limit << ", range "
             << scene.range().min << ":" << scene.range().max;
     }
 
-    /// What belief propagation seeks to lower.
+    /// Matches the scene, and returns the energy that belief propagation minimises.
     long energy(const MatchScene& scene, int levels, int iterations) {
         const BpSettings settings{.levels = levels, .iterations = iterations, .subpixel = false};
         const Image<Disparity> map = match(device, scene, Cost::grey, settings);
@@ -131,38 +131,38 @@ protected:
     }
 };
 
-TEST_P(BpMatcherTest, EqualsThePlainLoopAtAwkwardSizes) {
+TEST_P(BpMatcherTest, EqualsTheReferenceAtAwkwardSizes) {
     for (const Size size : {Size{1, 1}, {2, 75}, {301, 2}, {97, 61}}) {
         const MatchScene scene(size, {-2, 8});
-        for (const Cost cost : kEveryCost) expect_plain(scene, cost, {});
+        for (const Cost cost : kEveryCost) expect_reference(scene, cost, {});
     }
-    expect_plain(MatchScene({333, 187}, {0, 3}), Cost::census, {.levels = 6, .iterations = 3});
+    expect_reference(MatchScene({333, 187}, {0, 3}), Cost::census, {.levels = 6, .iterations = 3});
 }
 
-TEST_P(BpMatcherTest, EqualsThePlainLoopForAnyLevelsAndIterations) {
+TEST_P(BpMatcherTest, EqualsTheReferenceForAnyLevelsAndIterations) {
     const MatchScene scene({37, 21}, {0, 19});
     for (int levels = 1; levels <= kMaxBpLevels; ++levels) {
-        expect_plain(scene, Cost::grey, {.levels = levels, .iterations = 8 - levels, .subpixel = levels % 2 == 0});
+        expect_reference(scene, Cost::grey, {.levels = levels, .iterations = 8 - levels, .subpixel = levels % 2 == 0});
     }
     for (const int iterations : {13, 60, 61}) {
-        expect_plain(MatchScene({19, 9}, {0, 99}), Cost::census, {.levels = 2, .iterations = iterations});
+        expect_reference(MatchScene({19, 9}, {0, 99}), Cost::census, {.levels = 2, .iterations = iterations});
     }
 }
 
-TEST_P(BpMatcherTest, EqualsThePlainLoopForAnySmoothness) {
+TEST_P(BpMatcherTest, EqualsTheReferenceForAnySmoothness) {
     const MatchScene scene({61, 7}, {-40, 129});
     for (const auto& [slope, limit] : {std::pair{1, 1}, {255, 255}, {14, 24}, {10, 90}, {10, 91}, {3, 60}, {1, 255}}) {
-        expect_plain(scene, Cost::colour,
-                     {.levels = 3, .smoothness = slope, .smoothness_limit = limit, .truncation = 85});
+        expect_reference(scene, Cost::colour,
+                         {.levels = 3, .smoothness = slope, .smoothness_limit = limit, .truncation = 85});
     }
 }
 
-TEST_P(BpMatcherTest, EqualsThePlainLoopForAnyRange) {
+TEST_P(BpMatcherTest, EqualsTheReferenceForAnyRange) {
     for (const DisparityRange range :
          {DisparityRange{7, 7}, {0, 47}, {-9, 119}, {-300, 211}, {-500, 12}, {-900, 123}, {2000, kMaxDisparity}}) {
         const MatchScene scene({45, 5}, range);
-        expect_plain(scene, Cost::census, {.levels = 3, .iterations = 3});
-        expect_plain(scene, kEveryCost[range.count() % 2], {.levels = 2, .iterations = 6, .smoothness = 2});
+        expect_reference(scene, Cost::census, {.levels = 3, .iterations = 3});
+        expect_reference(scene, kEveryCost[range.count() % 2], {.levels = 2, .iterations = 6, .smoothness = 2});
     }
 }
 
@@ -185,11 +185,25 @@ TEST_P(BpMatcherTest, FindsTheTrueDisparity) {
     }
 }
 
+TEST_P(BpMatcherTest, TakesTheMemoryThatItNames) {
+    const MatchScene scene({133, 87}, {1, 100});
+    for (const BpSettings settings : {BpSettings{}, {.levels = 1}, {.iterations = 50}}) {
+        scene.run(device, Cost::census, [&](const MatchTask& task, ImageView<Disparity> map) {
+            const std::size_t before = MemoryClaim::total(device.memory());
+            BpMatcher matcher(device);
+            matcher.match(task, settings, map);
+            device.synchronize();
+            EXPECT_EQ(MemoryClaim::total(device.memory()) - before,
+                      BpMatcher::bytes_needed(device, scene.size(), 100, Cost::census, settings));
+        });
+    }
+}
+
 ON_EACH_DEVICE(BpMatcherTest);
 
-TEST(BpMatcherOnCpu, EveryInstructionSetEqualsThePlainLoop) {
+TEST(BpMatcherOnCpu, EveryInstructionSetEqualsTheReference) {
     const MatchScene scene({53, 11}, {-3, 36});
-    const Image<Disparity> expected = plain_match(scene, Cost::census, {});
+    const Image<Disparity> expected = reference_match(scene, Cost::census, {});
     on_each_instruction_set([&] { EXPECT_TRUE(same_pixels(match(Device::cpu(), scene, Cost::census, {}), expected)); });
 }
 
@@ -210,22 +224,6 @@ TEST(BpMatcherOnCuda, EqualsTheCpuPastFourGibibytes) {
         GTEST_SKIP() << "too little memory";
     EXPECT_TRUE(same_pixels(match(Device::cuda(), scene, Cost::grey, settings),
                             match(Device::cpu(), scene, Cost::grey, settings)));
-}
-
-TEST(BpMatcherOnCuda, TakesTheMemoryThatItNames) {
-    SKIP_WITHOUT_CUDA();
-    const Device device = Device::cuda();
-    const MatchScene scene({333, 187}, {0, 99});
-    for (const BpSettings settings : {BpSettings{}, {.levels = 1}, {.iterations = 50}}) {
-        scene.run(device, Cost::census, [&](const MatchTask& task, ImageView<Disparity> map) {
-            const std::size_t before = MemoryClaim::total(Memory::gpu);
-            BpMatcher matcher(device);
-            matcher.match(task, settings, map);
-            device.synchronize();
-            EXPECT_EQ(MemoryClaim::total(Memory::gpu) - before,
-                      BpMatcher::bytes_needed(device, scene.size(), 100, Cost::census, settings));
-        });
-    }
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "stereo/sgm/rules.hpp"
+#include "stereo/sgm/engines.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/images.hpp"
 
@@ -18,7 +18,7 @@ struct Case {
     Cost cost = Cost::census;
 };
 
-/// Bands at several depths within the range, and a flat patch in which only the paths decide.
+/// A test pair with bands at several depths within the range, and a flat patch in which only the paths decide.
 struct Eyes {
     Eyes(Size size, DisparityRange range) {
         for (int eye : {0, 1}) {
@@ -38,8 +38,8 @@ struct Maps {
     Image<Disparity> right;
 };
 
-int plain_cost(const Case& test, const Eyes& eyes, int x, int y, int d) {
-    if (x - d < 0 || x - d >= test.size.width) return sgm::kNeutralCost;
+int reference_cost(const Case& test, const Eyes& eyes, int x, int y, int d) {
+    if (x - d < 0 || x - d >= test.size.width) return kNeutralCensusCost;
     const auto grey = [&](int eye, int u, int v) -> int { return eyes.grey[eye].view().clamped(u, v); };
     if (test.cost == Cost::census) {
         return census_distance(census_code([&](int dx, int dy) { return grey(0, x + dx, y + dy); }),
@@ -56,21 +56,21 @@ int plain_cost(const Case& test, const Eyes& eyes, int x, int y, int d) {
             samples += test.cost == Cost::grey ? 1 : 3;
         }
     }
-    return std::min(sum * ceil_div(2 << 16, samples) >> 16, sgm::kMaxCost);
+    return std::min(sum * ceil_div(2 << 16, samples) >> 16, kMaxVolumeCost);
 }
 
-/// Hirschmüller's recurrence as it is printed. Cells are by row, pixel and label.
-std::vector<int> plain_sums(const Case& test, const Eyes& eyes) {
+/// Returns the sums by Hirschmüller's recurrence as published, ordered by row, pixel and label.
+std::vector<int> reference_sums(const Case& test, const Eyes& eyes) {
     const auto [width, height] = test.size;
     const int count = test.range.count();
-    const sgm::Rules rules{test.settings, test.range};
+    const sgm::Config config{test.settings, test.range};
     std::vector<int> costs;
     for (int cell = 0; cell < width * height * count; ++cell) {
         costs.push_back(
-            plain_cost(test, eyes, cell / count % width, cell / count / width, test.range.min + cell % count));
+            reference_cost(test, eyes, cell / count % width, cell / count / width, test.range.min + cell % count));
     }
     std::vector<int> sums(costs.size());
-    for (int path = 0; path < rules.paths; ++path) {
+    for (int path = 0; path < config.paths; ++path) {
         const sgm::Step step = sgm::path_step(path);
         std::vector<int> along = costs;
         for (int pixel = 0; pixel < width * height; ++pixel) {
@@ -79,10 +79,10 @@ std::vector<int> plain_sums(const Case& test, const Eyes& eyes) {
             if (!eyes.grey[0].view().contains(x - step.x, y - step.y)) continue;
             const int* was = &along[((y - step.y) * width + x - step.x) * count];
             const int least = *std::min_element(was, was + count);
-            const int jump = rules.jump_penalty(std::abs(eyes.grey[0](x, y) - eyes.grey[0](x - step.x, y - step.y)));
+            const int jump = config.jump_penalty(std::abs(eyes.grey[0](x, y) - eyes.grey[0](x - step.x, y - step.y)));
             for (int d = 0; d < count; ++d) {
                 const int beside = std::min(was[std::max(d - 1, 0)], was[std::min(d + 1, count - 1)]);
-                along[(y * width + x) * count + d] += std::min({was[d], beside + rules.p1, least + jump}) - least;
+                along[(y * width + x) * count + d] += std::min({was[d], beside + config.p1, least + jump}) - least;
             }
         }
         std::transform(sums.begin(), sums.end(), along.begin(), sums.begin(), std::plus());
@@ -90,8 +90,8 @@ std::vector<int> plain_sums(const Case& test, const Eyes& eyes) {
     return sums;
 }
 
-Maps plain_match(const Case& test, const Eyes& eyes) {
-    const std::vector<int> sums = plain_sums(test, eyes);
+Maps reference_match(const Case& test, const Eyes& eyes) {
+    const std::vector<int> sums = reference_sums(test, eyes);
     const int count = test.range.count();
     const auto sums_at = [&](int x, int y) { return &sums[(y * test.size.width + x) * count]; };
     const auto left = [&](int x, int y) {
@@ -129,13 +129,13 @@ Maps match(const Device& device, SgmMatcher& matcher, const Case& test, const Ey
 
 class Sgm : public OnEachDevice {
 protected:
-    /// With one matcher for all cases, as when a user moves the sliders.
-    void expect_plain_results(const std::vector<Case>& cases) {
+    /// One matcher runs all cases, as it does when a user moves the sliders.
+    void expect_reference_results(const std::vector<Case>& cases) {
         SgmMatcher matcher(device);
         for (const Case& test : cases) {
             SCOPED_TRACE(fmt::format("{}:{}, {} paths", test.range.min, test.range.max, test.settings.paths));
             const Eyes eyes(test.size, test.range);
-            const Maps expected = plain_match(test, eyes);
+            const Maps expected = reference_match(test, eyes);
             const Maps actual = match(device, matcher, test, eyes);
             EXPECT_TRUE(same_pixels(actual.left, expected.left));
             EXPECT_TRUE(same_pixels(actual.right, expected.right));
@@ -145,39 +145,39 @@ protected:
 };
 ON_EACH_DEVICE(Sgm);
 
-TEST_P(Sgm, EqualsThePlainLoopAtAwkwardSizes) {
+TEST_P(Sgm, EqualsTheReferenceAtAwkwardSizes) {
     for (int paths : {4, 8, 16}) {
-        expect_plain_results({{{1, 1}, {0, 0}, {paths}},
-                              {{97, 61}, {-5, 17}, {paths}},
-                              {{7, 90}, {-3, 3}, {paths}},
-                              {{301, 2}, {0, 127}, {paths}},
-                              {{64, 16}, {2, 33}, {paths}}});
+        expect_reference_results({{{1, 1}, {0, 0}, {paths}},
+                                  {{97, 61}, {-5, 17}, {paths}},
+                                  {{7, 90}, {-3, 3}, {paths}},
+                                  {{301, 2}, {0, 127}, {paths}},
+                                  {{64, 16}, {2, 33}, {paths}}});
     }
 }
 
-TEST_P(Sgm, EqualsThePlainLoopForAnyRange) {
+TEST_P(Sgm, EqualsTheReferenceForAnyRange) {
     for (int paths : {2, 4, 8}) {
-        expect_plain_results({{{203, 9}, {-140, -12}, {paths}},
-                              {{291, 5}, {-100, 155}, {paths}},
-                              {{45, 11}, {-60, 66}, {paths}},
-                              {{30, 9}, {50, 60}, {paths}},
-                              {{150, 3}, {-150, 150}, {paths}},
-                              {{40, 3}, {-512, 511}, {paths}}});
+        expect_reference_results({{{203, 9}, {-140, -12}, {paths}},
+                                  {{291, 5}, {-100, 155}, {paths}},
+                                  {{45, 11}, {-60, 66}, {paths}},
+                                  {{30, 9}, {50, 60}, {paths}},
+                                  {{150, 3}, {-150, 150}, {paths}},
+                                  {{40, 3}, {-512, 511}, {paths}}});
     }
 }
 
-TEST_P(Sgm, EqualsThePlainLoopInEveryMode) {
+TEST_P(Sgm, EqualsTheReferenceInEveryMode) {
     const Size size{83, 19};
     const DisparityRange range{-7, 30};
-    expect_plain_results({{size, range, {.paths = 1}},
-                          {size, range, {.p1 = 0, .p2 = 0}},
-                          {size, range, {.paths = 8, .p1 = 95, .p2 = 95, .edge_step = 0}},
-                          {size, range, {.paths = 16, .p1 = 40, .p2 = sgm::kMaxP2, .edge_step = 0}},
-                          {size, range, {.uniqueness = 30, .subpixel = false}},
-                          {size, {-70, 70}, {.uniqueness = 30}},
-                          {size, {3, 4}, {.paths = 2, .uniqueness = 50}},
-                          {size, range, {.sad_window = 3, .uniqueness = 10}, Cost::grey},
-                          {size, range, {.paths = 8, .sad_window = 7}, Cost::colour}});
+    expect_reference_results({{size, range, {.paths = 1}},
+                              {size, range, {.p1 = 0, .p2 = 0}},
+                              {size, range, {.paths = 8, .p1 = 95, .p2 = 95, .edge_step = 0}},
+                              {size, range, {.paths = 16, .p1 = 40, .p2 = sgm::kMaxP2, .edge_step = 0}},
+                              {size, range, {.uniqueness = 30, .subpixel = false}},
+                              {size, {-70, 70}, {.uniqueness = 30}},
+                              {size, {3, 4}, {.paths = 2, .uniqueness = 50}},
+                              {size, range, {.sad_window = 3, .uniqueness = 10}, Cost::grey},
+                              {size, range, {.paths = 8, .sad_window = 7}, Cost::colour}});
 }
 
 TEST(SgmOnCuda, EqualsTheCpuOnLargePictures) {
@@ -194,6 +194,34 @@ TEST(SgmOnCuda, EqualsTheCpuOnLargePictures) {
         EXPECT_TRUE(same_pixels(actual.left, expected.left));
         EXPECT_TRUE(same_pixels(actual.right, expected.right));
     }
+}
+
+/// At this size the winner-take-all pass splits rows between warps, and each launch alone would fill a card. With
+/// several launches at once, some of their blocks must start late.
+TEST(SgmOnCuda, EqualsTheCpuWhileOtherStreamsCompeteForTheCard) {
+    SKIP_WITHOUT_CUDA();
+    const Case test{{1280, 1440}, {0, 63}};
+    const Eyes eyes(test.size, test.range);
+    SgmMatcher on_cpu(Device::cpu());
+    const Maps expected = match(Device::cpu(), on_cpu, test, eyes, false);
+
+    struct Stream {
+        Device device = Device::cuda();
+        SgmMatcher matcher{device};
+        Image<Disparity> map;
+    };
+    Stream streams[3];
+    for (Stream& stream : streams) stream.map.resize(stream.device, test.size);
+    const Device& first = streams[0].device;
+    const Image<Grey> grey[] = {to_device(first, eyes.grey[0].view()), to_device(first, eyes.grey[1].view())};
+    first.synchronize();
+    for (int frame = 0; frame < 20; ++frame) {
+        for (Stream& stream : streams) {
+            fill_bytes(stream.device, stream.map, 0x55);
+            stream.matcher.match({{grey[0], grey[1]}, {}, test.range, test.cost}, test.settings, stream.map);
+        }
+    }
+    for (Stream& stream : streams) EXPECT_TRUE(same_pixels(to_host(stream.device, stream.map.view()), expected.left));
 }
 
 TEST(SgmSettings, RefuseP1AboveP2) {

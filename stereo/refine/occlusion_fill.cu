@@ -1,9 +1,9 @@
-// A hole's pixel looks along rays for the nearest known surfaces and carries each on at its own slant. They vote by
-// colour and nearness. One that would stand in front of what the other eye sees there is all but ruled out, which is
-// what makes occlusions fill from the background.
-#include "stereo/refine/fill.hpp"
-
+// The filling of occlusions and mismatches in a disparity map. Each unknown pixel casts rays to the nearest known
+// surfaces, and extrapolates each surface at its own slant. It takes the median of these candidates, weighted by colour
+// and distance. A candidate that would hide what the other eye sees there gets almost no weight, which makes occlusions
+// fill from the background.
 #include "core/for_each_pixel.hpp"
+#include "stereo/refine/filters.hpp"
 #include "stereo/refine/vote.hpp"
 
 namespace midview {
@@ -12,10 +12,11 @@ namespace {
 using Slope = HoleFiller::Slope;
 using SlopeSums = HoleFiller::SlopeSums;
 
-constexpr int kBlock = 8;  ///< Side of the squares that have a slope each.
+constexpr int kBlock = 8;  ///< A slope is estimated for each square of this side.
 constexpr int kSlopeRun = 256;
 
-/// Sums the steps between known pixels a few apart, leaving out those so large that they are edges.
+/// Sums a block's disparity steps between known pixels that are kSpan apart. Steps that are large enough to be depth
+/// edges are left out.
 struct SumSlopes {
     static constexpr int kSpan = 4;
 
@@ -45,53 +46,53 @@ struct SumSlopes {
     }
 };
 
-struct PoolSlopes {
+struct AverageSlopes {
     static constexpr int kRadius = 2;
-    /// As if this many flat steps had been seen too, so that a few stray ones make no slope.
+    /// The average includes this many flat steps as a prior, so that a few stray steps make no slope.
     static constexpr int kFlatSteps = 25;
 
     ImageView<const SlopeSums> sums;
     ImageView<Slope> slopes;
 
     MIDVIEW_HD void operator()(int x, int y) const {
-        SlopeSums pool{{0, 0}, {kFlatSteps, kFlatSteps}};
+        SlopeSums total{{0, 0}, {kFlatSteps, kFlatSteps}};
         for (int v = std::max(y - kRadius, 0); v <= std::min(y + kRadius, sums.height - 1); ++v) {
             for (int u = std::max(x - kRadius, 0); u <= std::min(x + kRadius, sums.width - 1); ++u) {
                 const SlopeSums block = sums(u, v);
                 for (int axis = 0; axis < 2; ++axis) {
-                    pool.rise[axis] += block.rise[axis];
-                    pool.count[axis] += block.count[axis];
+                    total.rise[axis] += block.rise[axis];
+                    total.count[axis] += block.count[axis];
                 }
             }
         }
         const auto slope = [&](int axis) {
-            return std::int16_t(pool.rise[axis] * (kSlopeRun / SumSlopes::kSpan) / pool.count[axis]);
+            return std::int16_t(total.rise[axis] * (kSlopeRun / SumSlopes::kSpan) / total.count[axis]);
         };
         slopes(x, y) = {slope(0), slope(1)};
     }
 };
 
-struct Heading {
-    int x;  ///< Of a unit step, in 64ths.
+struct RayDirection {
+    int x;  ///< The components of a unit vector, in 64ths.
     int y;
 };
 
-/// Ordered so that the first 4 and the first 8 are evenly spread too.
-MIDVIEW_HD constexpr Heading heading(int ray) {
-    constexpr Heading first_quadrant[] = {{64, 0}, {45, 45}, {59, 24}, {24, 59}};
-    const Heading base = first_quadrant[ray / 4];
-    const Heading turned = ray % 2 == 0 ? base : Heading{-base.y, base.x};
-    return ray % 4 < 2 ? turned : Heading{-turned.x, -turned.y};
+/// Returns the direction of one of 16 rays. The first 4 and the first 8 are also evenly spread.
+MIDVIEW_HD constexpr RayDirection ray_direction(int ray) {
+    constexpr RayDirection first_quadrant[] = {{64, 0}, {45, 45}, {59, 24}, {24, 59}};
+    const RayDirection base = first_quadrant[ray / 4];
+    const RayDirection turned = ray % 2 == 0 ? base : RayDirection{-base.y, base.x};
+    return ray % 4 < 2 ? turned : RayDirection{-turned.x, -turned.y};
 }
 
 template <int Rays>
 struct FillAlongRays {
-    /// A ray's steps grow by this fraction of its length, so that it crosses any hole in a few dozen.
+    /// A ray's step grows by its length divided by this, so that it crosses any hole in a few dozen steps.
     static constexpr int kGrowthDivisor = 6;
-    /// The rim of a known patch is its least reliable part, so a ray reads this much further in if it can.
+    /// The edge of a known region is its least reliable part, so a ray reads this many pixels further in if it can.
     static constexpr int kInset = 4;
     static constexpr int kHalvingDistance = 100;
-    static constexpr int kRuledOutDivisor = 20;
+    static constexpr int kOccluderDivisor = 20;
 
     Side side;
     ImageView<const Rgba> colour;
@@ -111,41 +112,40 @@ struct FillAlongRays {
 
     /// The ray is a template parameter, so that its steps fold into constants on the CPU too.
     template <int Ray = 0>
-    MIDVIEW_HD void vote_on_each_ray(int x, int y, Ballot<Rays>& ballot) const {
-        vote(x, y, Ray, ballot);
-        if constexpr (Ray + 1 < Rays) vote_on_each_ray<Ray + 1>(x, y, ballot);
+    MIDVIEW_HD void cast_each_ray(int x, int y, WeightedMedian<Rays>& votes) const {
+        cast_ray(x, y, Ray, votes);
+        if constexpr (Ray + 1 < Rays) cast_each_ray<Ray + 1>(x, y, votes);
     }
 
-    MIDVIEW_HD void vote(int x, int y, int ray, Ballot<Rays>& ballot) const {
-        const Heading way = heading(ray);
-        const auto x_at = [&](int length) { return x + length * way.x / 64; };
-        const auto y_at = [&](int length) { return y + length * way.y / 64; };
+    MIDVIEW_HD void cast_ray(int x, int y, int ray, WeightedMedian<Rays>& votes) const {
+        const RayDirection direction = ray_direction(ray);
+        const auto x_at = [&](int length) { return x + length * direction.x / 64; };
+        const auto y_at = [&](int length) { return y + length * direction.y / 64; };
         int length = ray < 4 ? 1 : 2;
         while (map.contains(x_at(length), y_at(length)) && map(x_at(length), y_at(length)) == kUnknownDisparity) {
             length += 1 + length / kGrowthDivisor;
         }
-        if (!map.contains(x_at(length), y_at(length))) return ballot.cast(ray, 0, 0);
+        if (!map.contains(x_at(length), y_at(length))) return votes.set(ray, 0, 0);
         if (known(x_at(length + kInset), y_at(length + kInset))) length += kInset;
 
         const int u = x_at(length);
         const int v = y_at(length);
         const Slope slope = slopes(u / kBlock, v / kBlock);
-        const int carried = map(u, v) + (slope.x * (x - u) + slope.y * (y - v)) / kSlopeRun;
-        const int disparity = std::min(std::max(carried, range.min * kSubpixels), range.max * kSubpixels);
+        const int extrapolated = map(u, v) + (slope.x * (x - u) + slope.y * (y - v)) / kSlopeRun;
+        const int disparity = std::min(std::max(extrapolated, range.min * kSubpixels), range.max * kSubpixels);
         const int weight =
             likeness(colour(x, y), colour(u, v)) * (kHalvingDistance * 256 / (kHalvingDistance + length));
-        ballot.cast(ray, disparity,
-                    1 + (hides_other_eyes_surface(x, y, disparity) ? weight / kRuledOutDivisor : weight));
+        votes.set(ray, disparity, 1 + (hides_other_eyes_surface(x, y, disparity) ? weight / kOccluderDivisor : weight));
     }
 
     MIDVIEW_HD void operator()(int x, int y) const {
         filled(x, y) = map(x, y);
         if (map(x, y) != kUnknownDisparity) return;
-        Ballot<Rays> ballot;
-        vote_on_each_ray(x, y, ballot);
-        // With nothing known in sight, the picture is best left where it is.
+        WeightedMedian<Rays> votes;
+        cast_each_ray(x, y, votes);
+        // If no ray finds a surface, the pixel takes the disparity nearest to zero, which moves the picture least.
         const int unmoved = std::min(std::max(0, range.min), range.max) * kSubpixels;
-        filled(x, y) = Disparity(ballot.weighted_median(unmoved));
+        filled(x, y) = Disparity(votes.value(unmoved));
     }
 };
 
@@ -156,7 +156,7 @@ void HoleFiller::fill(const Device& device, Side side, ImageView<const Rgba> col
     const ImageView<const Disparity> map = eye_of(maps, side);
     const Size blocks{ceil_div(map.width, kBlock), ceil_div(map.height, kBlock)};
     for_each_pixel(device, blocks, SumSlopes{map, sums_.resize(device, blocks)});
-    for_each_pixel(device, blocks, PoolSlopes{sums_, slopes_.resize(device, blocks)});
+    for_each_pixel(device, blocks, AverageSlopes{sums_, slopes_.resize(device, blocks)});
     const auto run = [&]<int Rays>() {
         for_each_pixel(device, map.size(),
                        FillAlongRays<Rays>{side, colour, map, eye_of(maps, opposite(side)), slopes_, range, filled});

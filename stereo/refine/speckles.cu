@@ -1,26 +1,24 @@
-// Connected components by lock-free union-find. A thread takes a strip of 16 pixels as bit masks, and the nodes are the
-// runs within it. Most strips are plainly part of something large, and start in one tree of depth 1, so the large
-// patches that would make deep, contended trees cost almost nothing. The result does not depend on the order of
-// threads.
-#include "stereo/refine/peaks.hpp"
-
+// Speckle removal, which finds connected components by lock-free union-find. Each thread takes a strip of 16 pixels as
+// bit masks, and the nodes are the runs of connected pixels within a strip. Most strips are certainly part of a large
+// component, and start under one common root. Large components, which would make deep and contended trees, thus cost
+// almost nothing. No thread waits for another, and the result does not depend on their order.
 #include <bit>
 #include <cstdlib>
 
 #include "core/for_each_pixel.hpp"
-#include "core/portable.hpp"
+#include "stereo/refine/filters.hpp"
 
 namespace midview {
 namespace {
 
-using Strip = PeakRemover::Strip;
+using Strip = SpeckleFilter::Strip;
 
 constexpr int kStripWidth = 16;
 constexpr unsigned kWholeStrip = (1u << kStripWidth) - 1;
-/// The root of all that is known to be large.
+/// The common root of all components that are known to be large.
 constexpr int kLarge = 0;
 
-/// A word that other threads are changing.
+/// Reads a word that other threads may be changing.
 MIDVIEW_HD int load_latest(const int& word) {
 #ifdef __CUDA_ARCH__
     return static_cast<const volatile int&>(word);
@@ -29,7 +27,7 @@ MIDVIEW_HD int load_latest(const int& word) {
 #endif
 }
 
-/// Of a mask that is not 0.
+/// Returns the index of the lowest set bit. The mask must not be 0.
 MIDVIEW_HD int lowest_bit(unsigned mask) {
 #ifdef __CUDA_ARCH__
     return __ffs(int(mask)) - 1;
@@ -46,11 +44,11 @@ MIDVIEW_HD int highest_bit(unsigned mask) {
 #endif
 }
 
-struct FindJoins {
+struct FindConnections {
     ImageView<const Disparity> map;
     ImageView<Strip> strips;
 
-    MIDVIEW_HD static unsigned joined(int own, int neighbour) {
+    MIDVIEW_HD static unsigned connected(int own, int neighbour) {
         return own != kUnknownDisparity && neighbour != kUnknownDisparity && std::abs(own - neighbour) <= kSubpixels;
     }
 
@@ -63,26 +61,27 @@ struct FindJoins {
         for (int bit = 0; bit < kStripWidth; ++bit) {
             const int x = column * kStripWidth + bit;
             known |= unsigned(at(x, y) != kUnknownDisparity) << bit;
-            west |= joined(at(x, y), at(x - 1, y)) << bit;
-            north |= joined(at(x, y), at(x, y - 1)) << bit;
+            west |= connected(at(x, y), at(x - 1, y)) << bit;
+            north |= connected(at(x, y), at(x, y - 1)) << bit;
         }
         strips(column, y) = {std::uint16_t(known & (~west | 1)), std::uint16_t(west), std::uint16_t(north)};
     }
 };
 
-struct Forest {
+struct UnionFind {
     ImageView<const Strip> strips;
     int* parents;  ///< A parent never has a higher number than its child.
     int* areas;
     int min_area;
 
-    /// Of the run that holds a known pixel. A strip's first runs have neighbouring numbers, as most have no others.
+    /// Returns the node of the run that holds a known pixel. The runs that start at bit 0 have consecutive numbers,
+    /// because most strips have no other run.
     MIDVIEW_HD int node(int column, int y, int bit) const {
         const int start = highest_bit(strips(column, y).starts & ((2u << bit) - 1));
         return 1 + (start * strips.height + y) * strips.width + column;
     }
 
-    /// Calls `visit(node, first bit, length)`.
+    /// Calls `visit(node, first bit, length)` for each run of a strip.
     template <class Visit>
     MIDVIEW_HD void for_each_run(int column, int y, Visit visit) const {
         const Strip strip = strips(column, y);
@@ -92,7 +91,7 @@ struct Forest {
         }
     }
 
-    /// Halves the path on the way.
+    /// Returns the root of a node, and halves the path to it on the way.
     MIDVIEW_HD int root(int at) const {
         for (int parent = load_latest(parents[at]); parent != at;) {
             if (parent == kLarge) return kLarge;
@@ -110,15 +109,15 @@ struct Forest {
             const int high = a < b ? b : a;
             const int was = atomic_min(parents[high], low);
             if (was == high) return;
-            a = root(was);  // Another thread got there first, so its tree must be joined too.
+            a = root(was);  // Another thread linked `high` first, so that tree must be united too.
             b = root(low);
         }
     }
 };
 
-struct PlantRuns : Forest {
-    /// Whether this strip and enough below it are each one run, and joined.
-    MIDVIEW_HD bool plainly_large(int column, int y) const {
+struct InitialiseRuns : UnionFind {
+    /// Returns whether this strip and the strips below it are single, connected runs that add up to the minimum area.
+    MIDVIEW_HD bool certainly_large(int column, int y) const {
         const int end = y + ceil_div(min_area, kStripWidth);
         if (end > strips.height) return false;
         for (int row = y; row < end; ++row) {
@@ -130,7 +129,7 @@ struct PlantRuns : Forest {
 
     MIDVIEW_HD void operator()(int column, int y) const {
         if (column == 0 && y == 0) parents[kLarge] = kLarge;
-        const bool large = plainly_large(column, y);
+        const bool large = certainly_large(column, y);
         for_each_run(column, y, [&](int run, int /*first*/, int /*length*/) {
             parents[run] = large ? kLarge : run;
             areas[run] = 0;
@@ -138,35 +137,35 @@ struct PlantRuns : Forest {
     }
 };
 
-struct JoinRuns : Forest {
+struct UniteRuns : UnionFind {
     MIDVIEW_HD void operator()(int column, int y) const {
         const Strip strip = strips(column, y);
         if (strip.west & 1) unite(node(column, y, 0), node(column - 1, y, kStripWidth - 1));
         if (strip.north == 0) return;
-        // A join between the same two runs as the one to its west says nothing new.
+        // A connection is skipped if the one on its left already unites the same two runs.
         const unsigned repeated = (strip.north << 1) & strip.west & strips(column, y - 1).west;
-        for (unsigned joins = strip.north & ~repeated; joins != 0; joins &= joins - 1) {
-            unite(node(column, y, lowest_bit(joins)), node(column, y - 1, lowest_bit(joins)));
+        for (unsigned connections = strip.north & ~repeated; connections != 0; connections &= connections - 1) {
+            unite(node(column, y, lowest_bit(connections)), node(column, y - 1, lowest_bit(connections)));
         }
     }
 };
 
-struct MeasurePatches : Forest {
+struct MeasureComponents : UnionFind {
     MIDVIEW_HD void operator()(int column, int y) const {
         for_each_run(column, y, [&](int run, int /*first*/, int length) {
-            const int patch = root(run);
-            if (patch != kLarge && load_latest(areas[patch]) < min_area) atomic_add(areas[patch], length);
+            const int component = root(run);
+            if (component != kLarge && load_latest(areas[component]) < min_area) atomic_add(areas[component], length);
         });
     }
 };
 
-struct DropSmallPatches : Forest {
+struct RemoveSpeckles : UnionFind {
     ImageView<Disparity> map;
 
     MIDVIEW_HD void operator()(int column, int y) const {
         for_each_run(column, y, [&](int run, int first, int length) {
-            const int patch = root(run);
-            if (patch == kLarge || areas[patch] >= min_area) return;
+            const int component = root(run);
+            if (component == kLarge || areas[component] >= min_area) return;
             for (int bit = first; bit < first + length; ++bit) map(column * kStripWidth + bit, y) = kUnknownDisparity;
         });
     }
@@ -174,16 +173,16 @@ struct DropSmallPatches : Forest {
 
 }  // namespace
 
-void PeakRemover::remove(const Device& device, int min_area, ImageView<Disparity> map) {
+void SpeckleFilter::remove(const Device& device, int min_area, ImageView<Disparity> map) {
     if (min_area <= 1) return;
     const Size size{ceil_div(map.width, kStripWidth), map.height};
     const Size nodes{1 + kStripWidth * int(size.area()), 1};
-    for_each_pixel(device, size, FindJoins{map, strips_.resize(device, size)});
-    const Forest forest{strips_, parents_.resize(device, nodes).data, areas_.resize(device, nodes).data, min_area};
-    for_each_pixel(device, size, PlantRuns{forest});
-    for_each_pixel(device, size, JoinRuns{forest});
-    for_each_pixel(device, size, MeasurePatches{forest});
-    for_each_pixel(device, size, DropSmallPatches{forest, map});
+    for_each_pixel(device, size, FindConnections{map, strips_.resize(device, size)});
+    const UnionFind sets{strips_, parents_.resize(device, nodes).data, areas_.resize(device, nodes).data, min_area};
+    for_each_pixel(device, size, InitialiseRuns{sets});
+    for_each_pixel(device, size, UniteRuns{sets});
+    for_each_pixel(device, size, MeasureComponents{sets});
+    for_each_pixel(device, size, RemoveSpeckles{sets, map});
 }
 
 }  // namespace midview

@@ -1,8 +1,9 @@
-#include "stereo/gl/match_passes.hpp"
+#include "stereo/local/gl_matcher.hpp"
 
 #include <glad/gl.h>
 
 #include "core/gl/context.hpp"
+#include "core/trace/trace.hpp"
 #include "stereo/local/search.hpp"
 
 namespace midview {
@@ -62,14 +63,16 @@ void MatchPasses::load_eye(const MatchTask& task, Side side) {
     if (search_.census) codes_[int(side)].fit(pixels.size(), Format::r32i);
 }
 
-void MatchPasses::match() {
+void MatchPasses::match() const {
     begin();
-    // Because selection lags, the last turn may have nothing new to sum.
-    for (int first = search_.range.min; first <= search_.range.max + 1; first += kDisparitiesPerPass) {
-        const gl::Texture& older = window_sums_[newest_].texture;
-        const bool has_new = first <= search_.range.max;
-        if (has_new) compute_costs(first);
-        select(first, older, has_new ? aggregate() : older);
+    // Selection lags one disparity behind, so the last turn may have nothing new to aggregate.
+    for (int first = search_.range.min, slot = 0; first <= search_.range.max + 1;
+         first += kDisparitiesPerPass, slot ^= 1) {
+        if (first <= search_.range.max) {
+            compute_costs(first);
+            aggregate(slot);
+        }
+        select(first, window_sums(slot ^ 1), window_sums(slot));
     }
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     gl::check("matching");
@@ -99,13 +102,11 @@ void MatchPasses::compute_costs(int first_disparity) const {
     costs_.draw(cost_, first_disparity);
 }
 
-const gl::Texture& MatchPasses::aggregate() {
-    const Target& sums = window_sums_[newest_ ^= 1];
+void MatchPasses::aggregate(int slot) const {
     costs_.texture.bind(0);
     row_sums_.draw(aggregate_, 0);
     row_sums_.texture.bind(0);
-    sums.draw(aggregate_, 1);
-    return sums.texture;
+    window_sums_[slot].draw(aggregate_, 1);
 }
 
 void MatchPasses::select(int first_disparity, const gl::Texture& older_sums, const gl::Texture& newest_sums) const {
@@ -122,6 +123,26 @@ std::size_t MatchPasses::bytes_needed(Size size, Cost cost) {
                             (cost == Cost::census ? texel_bytes(Format::r32i) : 0);
     return size.area() * (2 * eye + texel_bytes(Format::rgba16i) + 3 * texel_bytes(Format::rgba32i) +
                           texel_bytes(Format::depth32f) + texel_bytes(Format::r16i));
+}
+
+GlMatcher::GlMatcher(const Device& device) : context_(gl::hold_context(device)) {}
+
+void GlMatcher::match(const MatchTask& task, const LocalSettings& settings, ImageView<Disparity> left_map) {
+    match_view(task, settings, 0, left_map);
+}
+
+void GlMatcher::match_view(const MatchTask& task, const LocalSettings& settings, float position,
+                           ImageView<Disparity> map) {
+    if (map.empty()) return;
+    const TraceScope scope("local match in OpenGL");
+    passes_.load(task, settings, position);
+    passes_.match();
+    passes_.map().download_texels(map.data, map.stride);
+}
+
+std::size_t GlMatcher::bytes_needed(const Device& /*device*/, Size size, int /*disparities*/, Cost cost,
+                                    const LocalSettings& /*settings*/) {
+    return MatchPasses::bytes_needed(size, cost);
 }
 
 }  // namespace midview
