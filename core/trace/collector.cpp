@@ -7,22 +7,23 @@
 #include <utility>
 #include <vector>
 
-#include "core/trace/cuda_timeline.hpp"
+#include "core/portable.hpp"
+#include "core/trace/queue_timeline.hpp"
 
 namespace midview {
 namespace {
 
-constexpr std::size_t kMaxWaitingEvents = 1 << 15;
+constexpr std::size_t kMaxQueuedEvents = 1 << 15;
 constexpr std::chrono::milliseconds kDeliveryPeriod{50};
 
-std::atomic<bool> anyone_listens = false;
+std::atomic<bool> has_subscribers = false;
 
 class Collector {
 public:
     void submit(TraceEvent event) {
-        const std::lock_guard lock(waiting_mutex_);
-        if (waiting_.size() < kMaxWaitingEvents) {
-            waiting_.push_back(std::move(event));
+        const std::lock_guard lock(queued_mutex_);
+        if (queued_.size() < kMaxQueuedEvents) {
+            queued_.push_back(std::move(event));
         } else {
             ++lost_;
         }
@@ -30,9 +31,9 @@ public:
 
     void add(TraceSink& sink) {
         const std::lock_guard lock(sinks_mutex_);
-        deliver();  // What happened before is not for this sink.
+        deliver();  // A new sink must not receive earlier events.
         sinks_.push_back(&sink);
-        anyone_listens = true;
+        has_subscribers = true;
         if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
     }
 
@@ -41,7 +42,7 @@ public:
         deliver();
         std::erase(sinks_, &sink);
         if (!sinks_.empty()) return;
-        anyone_listens = false;
+        has_subscribers = false;
         lock.unlock();
         thread_ = {};
     }
@@ -54,11 +55,11 @@ private:
     }
 
     void deliver() {
-        collect_cuda_timelines();
+        if constexpr (kWithCuda) collect_cuda_timelines();
         std::size_t lost = 0;
         {
-            const std::lock_guard lock(waiting_mutex_);
-            std::swap(waiting_, batch_);
+            const std::lock_guard lock(queued_mutex_);
+            std::swap(queued_, batch_);
             lost = std::exchange(lost_, 0);
         }
         if (batch_.empty()) return;
@@ -73,8 +74,8 @@ private:
         batch_.clear();
     }
 
-    std::mutex waiting_mutex_;
-    std::vector<TraceEvent> waiting_;
+    std::mutex queued_mutex_;
+    std::vector<TraceEvent> queued_;
     std::size_t lost_ = 0;
 
     std::mutex sinks_mutex_;
@@ -99,7 +100,7 @@ TraceSubscription::~TraceSubscription() {
 }
 
 bool tracing() {
-    return anyone_listens.load(std::memory_order_relaxed);
+    return has_subscribers.load(std::memory_order_relaxed);
 }
 
 TraceTrack new_trace_track(std::string_view name) {

@@ -18,7 +18,7 @@ void add_measure(FrameRecord& frame, const TraceEvent& event) {
         earlier.value = is_stage ? earlier.value + measure.value : measure.value;
         return;
     }
-    // A stage arrives after those within it, and may have started at the same instant.
+    // A stage is submitted after the stages nested in it, and may share their start time, so depth breaks ties.
     const auto order = [](const Measure& entry) { return std::pair(entry.start, entry.depth); };
     frame.measures.insert(std::ranges::upper_bound(frame.measures, order(measure), {}, order), measure);
 }
@@ -57,11 +57,11 @@ void FrameTable::add(const TraceEvent& event) {
             frame->marks.push_back(event.text);
             break;
     }
-    if (frames_.size() > capacity_) retire_oldest();
+    if (frames_.size() > capacity_) evict_oldest();
 }
 
 FrameRecord* FrameTable::record_of(std::int64_t number) {
-    if (number <= last_retired_) return nullptr;
+    if (number <= last_evicted_) return nullptr;
     auto place = std::ranges::lower_bound(frames_, number, {}, &FrameRecord::number);
     if (place == frames_.end() || place->number != number) {
         place = frames_.emplace(place);
@@ -70,15 +70,15 @@ FrameRecord* FrameTable::record_of(std::int64_t number) {
     return &*place;
 }
 
-void FrameTable::retire_oldest() {
+void FrameTable::evict_oldest() {
     const FrameRecord oldest = std::move(frames_.front());
     frames_.pop_front();
-    last_retired_ = oldest.number;
-    if (retire_ && oldest.ended) retire_(oldest);
+    last_evicted_ = oldest.number;
+    if (on_evict_ && oldest.ended) on_evict_(oldest);
 }
 
-void FrameTable::retire_all() {
-    while (!frames_.empty()) retire_oldest();
+void FrameTable::evict_all() {
+    while (!frames_.empty()) evict_oldest();
 }
 
 Distribution distribution_of(std::vector<float> samples) {
@@ -100,14 +100,14 @@ void TraceSummary::add(const FrameRecord& frame) {
 }
 
 void TraceSummary::add(std::string_view label, int depth, double value) {
-    const auto [place, is_new] = places_.try_emplace(std::string(label), series_.size());
+    const auto [place, is_new] = index_of_label_.try_emplace(std::string(label), series_.size());
     if (is_new) series_.push_back({place->first, depth, {}});
     series_[place->second].samples.push_back(float(value));
 }
 
 const TraceSummary::Series* TraceSummary::find(std::string_view label) const {
-    const auto place = places_.find(label);
-    return place == places_.end() ? nullptr : &series_[place->second];
+    const auto place = index_of_label_.find(label);
+    return place == index_of_label_.end() ? nullptr : &series_[place->second];
 }
 
 }  // namespace midview

@@ -1,4 +1,4 @@
-// Gathers events into one record a frame, and sums records up.
+// Groups trace events into one record a frame, and computes statistics over the records.
 #pragma once
 
 #include <deque>
@@ -7,11 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "core/trace/event.hpp"
+#include "core/trace/collector.hpp"
 
 namespace midview {
 
-/// A stage's milliseconds in one frame, summed over its runs; or, without a track, a counter's last value.
+/// One value of a frame: a stage's milliseconds, summed over its runs, or a counter's last value. A counter has no
+/// track.
 struct Measure {
     std::string_view track;
     std::string_view name;
@@ -19,53 +20,54 @@ struct Measure {
     TraceTime start = 0;
     double value = 0;
 
-    /// Such as "CUDA/upload ms"; a counter's is its name.
+    /// Returns a label such as "CUDA/upload ms" for a stage, or a counter's name.
     std::string label() const;
-    /// Whether both measure the same thing.
+    /// Returns whether both belong to the same stage or counter.
     bool is(const Measure& other) const { return track == other.track && name == other.name; }
 };
 
 struct FrameRecord {
     std::int64_t number = 0;
     TraceTime start = 0;
-    TraceTime end = 0;              ///< When its last work finished, on the GPU if that was later.
-    bool ended = false;             ///< False until the frame's own event has come.
-    std::vector<Measure> measures;  ///< In the order in which they started.
+    TraceTime end = 0;              ///< The end of the frame's last work, on the CPU or the GPU.
+    bool ended = false;             ///< Whether the event of the frame itself has arrived.
+    std::vector<Measure> measures;  ///< Sorted by start time.
     std::vector<std::string> marks;
 
     double milliseconds() const { return to_milliseconds(end - start); }
-    /// Null if this frame has none such.
+    /// Returns the measure of that track and name, or null.
     const Measure* find(std::string_view track, std::string_view name) const;
 };
 
 /// The label of FrameRecord::milliseconds().
 inline constexpr std::string_view kFrameTimeLabel = "frame ms";
 
-/// Holds the latest frames, to which late events may still be added.
+/// A sliding window of the latest frames. Late events, such as GPU stages, are added to a frame until it is evicted.
 class FrameTable {
 public:
-    using Retire = std::function<void(const FrameRecord&)>;
-    /// No GPU runs this many frames behind.
-    static constexpr std::size_t kSettledAfter = 256;
+    using OnEvict = std::function<void(const FrameRecord&)>;
+    /// A capacity, in frames, that exceeds the lag of any GPU.
+    static constexpr std::size_t kMaxGpuLag = 256;
 
-    /// `retire` gets each ended frame, in order, as it leaves the table.
-    explicit FrameTable(std::size_t capacity, Retire retire = {}) : capacity_(capacity), retire_(std::move(retire)) {}
+    /// `on_evict` is called for each ended frame, in order, as it leaves the table.
+    explicit FrameTable(std::size_t capacity, OnEvict on_evict = {})
+        : capacity_(capacity), on_evict_(std::move(on_evict)) {}
 
     void add(const TraceEvent& event);
-    void retire_all();
+    void evict_all();
     const std::deque<FrameRecord>& frames() const { return frames_; }
 
 private:
     FrameRecord* record_of(std::int64_t number);
-    void retire_oldest();
+    void evict_oldest();
 
     std::size_t capacity_;
-    Retire retire_;
+    OnEvict on_evict_;
     std::deque<FrameRecord> frames_;
-    std::int64_t last_retired_ = 0;
+    std::int64_t last_evicted_ = 0;
 };
 
-/// Percentiles are by nearest rank.
+/// Summary statistics of some samples. Percentiles use the nearest-rank method.
 struct Distribution {
     std::size_t count = 0;
     double mean = 0;
@@ -77,7 +79,7 @@ struct Distribution {
 
 Distribution distribution_of(std::vector<float> samples);
 
-/// Every value of each stage and counter over some frames.
+/// Holds the per-frame samples of every stage and counter.
 class TraceSummary {
 public:
     struct Series {
@@ -89,14 +91,14 @@ public:
     void add(const FrameRecord& frame);
     void add(std::string_view label, int depth, double value);
 
-    /// In order of first appearance.
+    /// Returns all series, in order of first appearance.
     const std::vector<Series>& series() const { return series_; }
-    /// Null if there is none of that label.
+    /// Returns the series with that label, or null.
     const Series* find(std::string_view label) const;
 
 private:
     std::vector<Series> series_;
-    std::map<std::string, std::size_t, std::less<>> places_;  ///< In `series_`, by label.
+    std::map<std::string, std::size_t, std::less<>> index_of_label_;
 };
 
 }  // namespace midview

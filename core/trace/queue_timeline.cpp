@@ -3,22 +3,20 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/trace/collector.hpp"
-
 namespace midview {
 
 QueueTimeline::QueueTimeline(std::string_view track_name) : track_(new_trace_track(track_name)) {}
 
 bool QueueTimeline::begin(const char* name, std::int64_t frame) {
     // Every stage that has begun keeps a slot free for its end.
-    if (written_ - read_ + unended_ + 2 > kSlots) return false;
+    if (written_ - read_ + open_count_ + 2 > kSlots) return false;
     write({name, frame});
-    ++unended_;
+    ++open_count_;
     return true;
 }
 
 void QueueTimeline::end() {
-    --unended_;
+    --open_count_;
     write({});
 }
 
@@ -34,18 +32,19 @@ void QueueTimeline::collect() {
         const int slot = int(read_ % kSlots);
         const std::optional<TraceTime> time = read_timestamp(slot);
         if (!time) return;
-        // Setting the GPU's clock against ours anew may step it back a little, and stages must still nest.
+        // Resynchronising the GPU's clock can step it back slightly. Times are kept monotonic so that stages still
+        // nest.
         latest_ = std::max(latest_, *time);
         if (const Boundary& boundary = boundaries_[slot]; boundary.name) {
-            open_stages_.push_back({.name = boundary.name,
-                                    .track = track_,
-                                    .frame = boundary.frame,
-                                    .start = latest_,
-                                    .depth = int(open_stages_.size())});
+            pending_stages_.push_back({.name = boundary.name,
+                                       .track = track_,
+                                       .frame = boundary.frame,
+                                       .start = latest_,
+                                       .depth = int(pending_stages_.size())});
         } else {
-            open_stages_.back().end = latest_;
-            submit_trace_event(std::move(open_stages_.back()));
-            open_stages_.pop_back();
+            pending_stages_.back().end = latest_;
+            submit_trace_event(std::move(pending_stages_.back()));
+            pending_stages_.pop_back();
         }
     }
 }

@@ -1,3 +1,4 @@
+// Implements QueueTimeline with CUDA events.
 #include <map>
 #include <memory>
 #include <mutex>
@@ -5,7 +6,6 @@
 #include "core/cuda.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "core/trace/cuda_timeline.hpp"
 #include "core/trace/queue_timeline.hpp"
 
 namespace midview {
@@ -13,7 +13,7 @@ namespace {
 
 // No launch or copy can be queued this fast, so two boundaries this close have no work between them.
 constexpr TraceTime kAdjacentNanoseconds = 1200;
-// CUDA gives elapsed times as float milliseconds, which keep microseconds for some seconds only.
+// CUDA returns elapsed times as float milliseconds, which resolve microseconds only up to a few seconds.
 constexpr TraceTime kAnchorLifeNanoseconds = 2'000'000'000;
 
 class TimedEvent {
@@ -35,14 +35,15 @@ private:
     std::unique_ptr<CUevent_st, Release> event_;
 };
 
-/// Sets a card's clock against the host's: an event on an idle stream passes at once, whatever the others are doing.
-class CardClock {
+/// Converts CUDA events to host time. The reference point is an anchor event on an idle stream, which completes at once
+/// however busy the other streams are.
+class GpuClock {
 public:
-    explicit CardClock(const Device& device) : idle_(device.sibling()) { set_anchor(); }
+    explicit GpuClock(const Device& device) : idle_(device.sibling()) { set_anchor(); }
 
     std::optional<TraceTime> time_of(const TimedEvent& event) {
         if (trace_now() - anchor_time_ > kAnchorLifeNanoseconds) set_anchor();
-        // Asked apart, because compute-sanitizer counts "not ready" as an error from any other call.
+        // The event is queried first, because compute-sanitizer reports "not ready" from any other call as an error.
         const cudaError_t status = cudaEventQuery(event.get());
         if (status == cudaErrorNotReady) return std::nullopt;
         check_cuda(status, "cudaEventQuery");
@@ -70,8 +71,8 @@ public:
         : QueueTimeline(kCudaTrack), stream_(device.stream()), clock_(device) {}
 
 private:
-    // An event costs the GPU microseconds, so the end of one stage and the beginning of the next share theirs.
-    // This runs in destructors and must not throw; whatever broke the stream fails its next checked call too.
+    // Recording an event costs the GPU microseconds, so the end of one stage and the start of the next share one. This
+    // function runs in destructors and must not throw; a broken stream also fails its next checked call.
     void write_timestamp(int slot) override {
         Slot& entry = slots_[slot];
         entry.repeats_previous = trace_now() - last_write_ < kAdjacentNanoseconds;
@@ -90,13 +91,14 @@ private:
     };
 
     cudaStream_t stream_;
-    CardClock clock_;
+    GpuClock clock_;
     std::array<Slot, kSlots> slots_;
     TraceTime last_write_ = 0;
     std::optional<TraceTime> last_read_;
 };
 
-/// Entries stay for the program's life: a new stream at an old one's address carries on its track.
+/// The timelines of all streams. Entries are never removed, so a new stream at an old one's address continues its
+/// track.
 struct Timelines {
     std::mutex mutex;
     std::map<std::pair<int, cudaStream_t>, StreamTimeline> by_stream;
@@ -107,13 +109,12 @@ Timelines& timelines() {
     return instance;
 }
 
-// Keeps timelines() from being made before CUDA has started, and so from being destroyed after it has stopped.
+// This flag keeps timelines() from being constructed before the CUDA runtime, and so from being destroyed after it.
 std::atomic<bool> any_timeline = false;
 
 }  // namespace
 
 QueueTimeline* cuda_timeline(const Device& device) {
-    if (!device.is_cuda()) return nullptr;
     cudaStreamCaptureStatus capture{};
     MIDVIEW_CUDA_CHECK(cudaStreamIsCapturing(device.stream(), &capture));
     if (capture != cudaStreamCaptureStatusNone) return nullptr;
@@ -131,12 +132,12 @@ void collect_cuda_timelines() {
         for (auto& [stream, timeline] : timelines().by_stream) all.push_back(&timeline);
     }
     try {
-        // Otherwise waiting for the anchor would spoil a graph that another thread is capturing.
+        // In the default mode, waiting for the anchor would invalidate a graph that another thread is capturing.
         cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
         MIDVIEW_CUDA_CHECK(cudaThreadExchangeStreamCaptureMode(&mode));
         for (QueueTimeline* timeline : all) timeline->collect();
     } catch (const DeviceLost&) {
-        // The thread that makes the frames meets this too, and reports it.
+        // The thread that makes the frames gets the same error, and reports it.
     } catch (const Error& failure) {
         static std::once_flag once;
         std::call_once(once, [&] { warn("the trace has no more CUDA times: {}", failure.what()); });

@@ -4,8 +4,7 @@
 #include <nvtx3/nvToolsExt.h>
 #endif
 
-#include "core/trace/collector.hpp"
-#include "core/trace/cuda_timeline.hpp"
+#include "core/portable.hpp"
 #include "core/trace/queue_timeline.hpp"
 
 namespace midview {
@@ -17,13 +16,13 @@ std::atomic<std::int64_t> current_frame = 0;
 thread_local TraceTrack this_track = new_trace_track(kCpuTrack);
 thread_local int open_stages = 0;
 
-void push_profiler_range([[maybe_unused]] const char* name) {
+void push_nvtx_range([[maybe_unused]] const char* name) {
 #if MIDVIEW_WITH_CUDA
     nvtxRangePushA(name);
 #endif
 }
 
-void pop_profiler_range() {
+void pop_nvtx_range() {
 #if MIDVIEW_WITH_CUDA
     nvtxRangePop();
 #endif
@@ -32,7 +31,7 @@ void pop_profiler_range() {
 }  // namespace
 
 TraceScope::TraceScope(const char* name) : name_(name) {
-    push_profiler_range(name);
+    push_nvtx_range(name);
     if (!tracing()) return;
     frame_ = current_frame;
     start_ = trace_now();
@@ -40,9 +39,11 @@ TraceScope::TraceScope(const char* name) : name_(name) {
 }
 
 TraceScope::TraceScope(const Device& device, const char* name) : TraceScope(name) {
-    if (!start_) return;
-    QueueTimeline* queue = cuda_timeline(device);
-    if (queue && queue->begin(name, frame_)) queue_ = queue;
+    if (!start_ || !device.is_cuda()) return;
+    if constexpr (kWithCuda) {
+        QueueTimeline* queue = cuda_timeline(device);
+        if (queue && queue->begin(name, frame_)) queue_ = queue;
+    }
 }
 
 TraceScope::TraceScope(QueueTimeline& queue, const char* name) : TraceScope(name) {
@@ -53,7 +54,7 @@ TraceScope::TraceScope(QueueTimeline& queue, const char* name) : TraceScope(name
 
 TraceScope::~TraceScope() {
     if (queue_) queue_->end();
-    pop_profiler_range();
+    pop_nvtx_range();
     if (!start_) return;
     submit_trace_event({.name = name_,
                         .track = this_track,
@@ -64,12 +65,12 @@ TraceScope::~TraceScope() {
 }
 
 TraceFrame::TraceFrame(std::int64_t source_index) : number_(++current_frame), start_(trace_now()) {
-    push_profiler_range(kFrameName);
+    push_nvtx_range(kFrameName);
     trace_counter("source frame", double(source_index));
 }
 
 TraceFrame::~TraceFrame() {
-    pop_profiler_range();
+    pop_nvtx_range();
     if (!tracing()) return;
     trace_counter("GPU memory MiB", to_mib(MemoryClaim::total(Memory::gpu)));
     submit_trace_event({.kind = TraceEvent::Kind::frame,

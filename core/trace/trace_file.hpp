@@ -1,28 +1,49 @@
-// Records a trace to a file, and reads one back. The name's ending, .json or .csv, chooses the format.
+// Records a trace to a file, and reads one back. The file's extension, .json or .csv, chooses the format.
 #pragma once
 
 #include <atomic>
+#include <iosfwd>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "core/trace/collector.hpp"
-#include "core/trace/formats.hpp"
+#include "core/trace/frame_table.hpp"
 
 namespace midview {
 
-/// Streams all events to the file, which is valid at every moment. It takes its name with the first frame, so a run
-/// that fails before then leaves an older file of that name alone.
+/// The names that the recorder and the reader share. docs/timing.md describes both formats.
+namespace trace_format {
+
+/// The version is raised when a reader of the old format would misread the new one.
+inline constexpr int kVersion = 1;
+
+inline constexpr const char* kVersionKey = "midviewTraceVersion";
+inline constexpr std::string_view kFrameCategory = "frame";
+
+inline constexpr std::string_view kFrameColumn = "frame";
+inline constexpr std::string_view kVersionColumn = "trace version";
+inline constexpr std::string_view kStartColumn = "start ms";
+inline constexpr std::string_view kMarksColumn = "marks";
+
+}  // namespace trace_format
+
+/// Returns true for a name that ends in .csv and false for .json, in any case. Throws a UsageError for any other.
+bool is_csv_trace(const std::string& path);
+
+class TraceWriter;
+
+/// Streams all trace events to a file, which is valid at every moment. The file gets its name when the first frame
+/// arrives, so a run that fails earlier leaves an older file of that name intact.
 class TraceRecorder final : private TraceSink {
 public:
-    /// Throws if the name has neither ending or the file cannot be made.
+    /// Starts recording. Throws if the extension is unknown or the file cannot be created.
     explicit TraceRecorder(std::string path);
     ~TraceRecorder() override;
 
     const std::string& path() const { return path_; }
-    /// Whether writing has failed, on a full disk say. The file keeps what it had.
+    /// Returns whether a write has failed, for example on a full disk. The file keeps what was written before.
     bool failed() const { return failed_; }
-    /// Ends the recording. Throws what went wrong with it, if anything did.
+    /// Ends the recording. Throws an Error if any write failed.
     void finish();
 
 private:
@@ -37,7 +58,10 @@ private:
     std::optional<TraceSubscription> subscription_;
 };
 
-/// Throws an Error that names the file.
+/// Reads a trace file of either format. Throws an Error that names the file.
 TraceSummary read_trace(const std::string& path);
+/// These read one format from a stream, and throw an Error that gives only the cause.
+TraceSummary read_chrome_trace(std::istream& file);
+TraceSummary read_csv_trace(std::istream& file);
 
 }  // namespace midview

@@ -10,7 +10,7 @@
 #include "app/command.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "core/trace/formats.hpp"
+#include "core/trace/trace_file.hpp"
 #include "media/file_names.hpp"
 #include "media/formats/map_files.hpp"
 #include "media/formats/still_decoder.hpp"

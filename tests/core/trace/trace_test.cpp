@@ -1,15 +1,20 @@
-#include "core/trace/trace.hpp"
-
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include <algorithm>
+#include <csignal>
 #include <thread>
 
+#include "core/error.hpp"
 #include "core/image.hpp"
 #include "core/trace/collector.hpp"
 #include "core/trace/frame_table.hpp"
 #include "core/trace/queue_timeline.hpp"
+#include "core/trace/trace.hpp"
+#include "core/trace/trace_file.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/traces.hpp"
 
 namespace midview {
 namespace {
@@ -38,7 +43,7 @@ Events events_of(Work work) {
     return events;
 }
 
-/// A queue that takes 10 ns from one timestamp to the next, and runs only when it is told to.
+/// A fake GPU queue that takes 10 ns from one timestamp to the next, and advances only when run() is called.
 class FakeQueue final : public QueueTimeline {
 public:
     FakeQueue() : QueueTimeline(kGlTrack) {}
@@ -83,11 +88,17 @@ TEST(Trace, EachThreadHasATrack) {
     EXPECT_NE(events.only("decode", "work").track.id, events.only(kCpuTrack, "work").track.id);
 }
 
-TEST(Trace, NothingIsKeptWhileNobodyListens) {
-    { const TraceScope scope("unheard"); }
-    trace_mark("unheard");
+TEST(Trace, RecordsNothingWithoutASubscriber) {
+    FakeQueue queue;
+    { const TraceScope scope(queue, "unrecorded"); }
+    trace_mark("unrecorded");
     EXPECT_FALSE(tracing());
-    EXPECT_TRUE(events_of([] {}).all.empty());
+    // Any timestamps that the scope had queued would be submitted here.
+    const Events events = events_of([&] {
+        queue.run();
+        queue.collect();
+    });
+    EXPECT_TRUE(events.all.empty());
 }
 
 TEST(Trace, AQueuesStagesArriveLateUnderTheirOwnFrame) {
@@ -122,7 +133,7 @@ TEST(Trace, AQueueThatIsFarBehindLosesWholeStagesOnly) {
     EXPECT_EQ(events.only(kGlTrack, "outer").end, 10 * QueueTimeline::kSlots);
 }
 
-TEST(Trace, CudaStagesLieOnTheHostsClock) {
+TEST(Trace, CudaStagesAreTimedOnTheHostClock) {
     SKIP_WITHOUT_CUDA();
     const Device device = Device::cuda();
     Image<std::uint8_t> image(device, {8192, 8192});
@@ -146,21 +157,23 @@ TEST(Trace, CudaStagesLieOnTheHostsClock) {
 }
 
 TEST(FrameTable, SumsAStagesRunsAndEndsWithTheGpu) {
-    std::vector<FrameRecord> retired;
-    FrameTable table(2, [&](const FrameRecord& frame) { retired.push_back(frame); });
+    std::vector<FrameRecord> evicted;
+    FrameTable table(2, [&](const FrameRecord& frame) { evicted.push_back(frame); });
     const auto add_frame = [&](int number) { table.add({.kind = Kind::frame, .frame = number, .end = 1'000'000}); };
     add_frame(1);
     add_frame(2);
     table.add({.name = "match", .track = {kCudaTrack}, .frame = 1, .start = 0, .end = 2'000'000});
     table.add({.name = "match", .track = {kCudaTrack}, .frame = 1, .start = 3'000'000, .end = 4'000'000});
-    EXPECT_TRUE(retired.empty());
+    EXPECT_TRUE(evicted.empty());
     add_frame(3);
 
-    ASSERT_EQ(retired.size(), 1);
-    EXPECT_DOUBLE_EQ(retired[0].milliseconds(), 4);
-    EXPECT_DOUBLE_EQ(retired[0].find(kCudaTrack, "match")->value, 3);
-    table.add({.name = "too late", .frame = 1});
+    ASSERT_EQ(evicted.size(), 1);
+    EXPECT_DOUBLE_EQ(evicted[0].milliseconds(), 4);
+    EXPECT_DOUBLE_EQ(evicted[0].find(kCudaTrack, "match")->value, 3);
     EXPECT_EQ(table.frames().front().number, 2);
+    table.evict_all();
+    table.add({.name = "too late", .frame = 1});
+    EXPECT_TRUE(table.frames().empty());
 }
 
 TEST(Distribution, TakesPercentilesByNearestRank) {
@@ -170,6 +183,130 @@ TEST(Distribution, TakesPercentilesByNearestRank) {
     EXPECT_THAT((std::array{all.mean, all.p50, all.p90, all.p99, all.max}),
                 testing::ElementsAre(100.5, 100, 180, 198, 200));
     EXPECT_EQ(distribution_of({3}).p99, 3);
+}
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+void run_frames(int count, const char* stage) {
+    for (int index = 0; index < count; ++index) {
+        const TraceFrame frame(index);
+        const TraceScope scope(stage);
+        trace_counter("answer", 42.5);
+    }
+}
+
+class TraceFile : public testing::TestWithParam<const char*> {
+protected:
+    ScratchFolder folder;
+    std::string path = folder / GetParam();
+};
+INSTANTIATE_TEST_SUITE_P(, TraceFile, testing::Values("run.json", "run.csv"),
+                         [](const auto& name) { return std::string(name.param).substr(4); });
+
+TEST_P(TraceFile, HoldsEveryFrameAndAStageThatStartsLate) {
+    TraceRecorder recorder(path);
+    run_frames(300, "early");
+    trace_mark("=1+1, \"quoted\"\n\xFF");
+    run_frames(2, "late");
+    recorder.finish();
+
+    const TraceSummary summary = read_trace(path);
+    EXPECT_EQ(count_of(summary, kFrameTimeLabel), 302);
+    EXPECT_EQ(count_of(summary, "CPU/early ms"), 300);
+    EXPECT_EQ(count_of(summary, "CPU/late ms"), 2);
+    EXPECT_THAT(summary.find("answer")->samples, testing::Each(42.5f));
+    EXPECT_THAT(read_file(path),
+                HasSubstr(path.ends_with("csv") ? "\"'=1+1, \"\"quoted\"\" \uFFFD\"," : R"("=1+1, \"quoted\"\n)"));
+    EXPECT_THAT(folder.names(), ElementsAre(GetParam()));
+}
+
+TEST_P(TraceFile, ARunWithoutAFrameLeavesAnOlderFileAlone) {
+    write_file(path, "older");
+    { const TraceRecorder recorder(path); }
+    EXPECT_EQ(read_file(path), "older");
+    EXPECT_THAT(folder.names(), ElementsAre(GetParam()));
+}
+
+TEST_P(TraceFile, StaysReadableWhenTheDiskIsFull) {
+    rlimit before{};
+    getrlimit(RLIMIT_FSIZE, &before);
+    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+    TraceRecorder recorder(path);
+    run_frames(3, "stage");
+    while (!std::filesystem::exists(path)) usleep(1000);
+
+    const rlimit small{4000, before.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &small);
+    run_frames(500, "stage");
+    EXPECT_THAT([&] { recorder.finish(); }, ThrowsMessage<Error>(HasSubstr("cannot write " + path)));
+    setrlimit(RLIMIT_FSIZE, &before);
+    std::signal(SIGXFSZ, handler);
+    EXPECT_GT(count_of(read_trace(path), kFrameTimeLabel), 0);
+}
+
+TEST_P(TraceFile, RefusesOtherFilesAndLaterFormats) {
+    const auto failure = [&](const std::string& contents) {
+        write_file(path, contents);
+        return [&] { read_trace(path); };
+    };
+    EXPECT_THAT(failure(""), ThrowsMessage<Error>(HasSubstr(path)));
+    EXPECT_THAT(failure(R"({"traceEvents": []})"), ThrowsMessage<Error>(HasSubstr("not recorded by Midview")));
+    EXPECT_THAT(failure(path.ends_with("csv") ? "frame,trace version\n1,2\n" : R"({"midviewTraceVersion": 2})"),
+                ThrowsMessage<Error>(HasSubstr("version 2")));
+}
+
+TEST(TraceCsv, ReadsWhatASpreadsheetHasSaved) {
+    const ScratchFolder folder;
+    write_file(
+        folder / "a.CSV",
+        "\xEF\xBB\xBF\"frame\";trace version;marks;frame ms;notes\r\n1;1;\"a; b\";1,5;slow\r\n;;;\r\n2;1;;2,25\r\n");
+    EXPECT_THAT(read_trace(folder / "a.CSV").find(kFrameTimeLabel)->samples, ElementsAre(1.5, 2.25));
+}
+
+TEST(TraceCsv, SkipsAUsersTitlesNotesAndTotals) {
+    const ScratchFolder folder;
+    write_file(folder / "a.csv",
+               "My 27\" panel\rframe,trace version,notes,frame ms\r1,1,\"slow,\r\"\"very\"\"\",1.5,,\r2,1,5\" disk,2\r"
+               "Total,2,,3.5\r");
+    EXPECT_THAT(read_trace(folder / "a.csv").find(kFrameTimeLabel)->samples, ElementsAre(1.5, 2));
+}
+
+TEST(ReadTrace, RefusesWhatIsPastItsLimitsWithTheCause) {
+    const ScratchFolder folder;
+    const auto refusal = [&](const std::string& name, const std::string& contents) {
+        write_file(folder / name, contents);
+        return [path = folder / name] { read_trace(path); };
+    };
+    const auto says = [](const char* cause) { return ThrowsMessage<Error>(HasSubstr(cause)); };
+    const std::string events = R"({"midviewTraceVersion":1,"traceEvents":[)";
+    EXPECT_THAT(refusal("a.json", events + std::string(100'000, '[')), says("an entry is too large"));
+    EXPECT_THAT(refusal("a.json", events + R"({"ph":"C","name":"a","ts":1e300,"args":{}}]})"), says("too large"));
+    EXPECT_THAT(refusal("a.csv", "trace version" + std::string(2000, ',')), says("more than 1024"));
+    EXPECT_THAT(refusal("a.csv", "trace version,marks\n1,\"open\n1,\n"), says("line 2: a quotation mark"));
+    EXPECT_THAT(refusal("a.csv", "trace version,frame ms\n1,fast\n"), says("line 2: \"fast\""));
+
+    const auto huge = refusal("a.csv", "");
+    std::filesystem::resize_file(folder / "a.csv", (1 << 30) + 1);
+    EXPECT_THAT(huge, says("1 GiB"));
+}
+
+// These fixtures were recorded by release 1.0 and must never be regenerated: they show that its files still open.
+TEST(ReadTrace, OpensTheFilesOfFormatVersion1) {
+    for (const char* name : {"trace-v1.json", "trace-v1.csv"}) {
+        const TraceSummary summary = read_trace(std::string("tests/fixtures/") + name);
+        EXPECT_EQ(count_of(summary, kFrameTimeLabel), 3) << name;
+        EXPECT_EQ(count_of(summary, "CPU/match ms"), 2) << name;
+        EXPECT_EQ(count_of(summary, "GL/warp ms"), 3) << name;
+        EXPECT_THAT(summary.find("source frame")->samples, ElementsAre(0, 0, 1)) << name;
+    }
+    EXPECT_FLOAT_EQ(read_trace("tests/fixtures/trace-v1.csv").find("CPU/match ms")->samples[1], 1.24f);
+    EXPECT_FLOAT_EQ(read_trace("tests/fixtures/trace-v1.json").find("CPU/match ms")->samples[1], 1.242530f);
+}
+
+TEST(TraceRecorder, NeedsAKnownExtension) {
+    EXPECT_THROW(TraceRecorder("trace.txt"), UsageError);
 }
 
 }  // namespace
