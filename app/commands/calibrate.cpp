@@ -31,7 +31,7 @@ public:
         options.group("Calibration");
         options.size("board", board_.corners, {3, 100}, "The chessboard's inner corners, where four squares meet");
         options.number("square", board_.square, {0, 10'000}, "mm", "The side of one square");
-        options.number("pairs", wanted_, {kFewestSightings, 200}, "", "How many pairs to take from a video or camera");
+        options.number("pairs", wanted_, {kMinDetections, 200}, "", "How many pairs to take from a video or camera");
         output_.declare(options, "The calibration, as OpenCV YAML");
         source_.declare(options);
     }
@@ -45,7 +45,7 @@ public:
         } else {
             look_through_footage(arguments);
         }
-        const MadeCalibration made = calibrate(sightings_, board_, eye_);
+        const CalibrationResult made = calibrate(sightings_, board_, eye_);
         for (const auto& [sighting, error] : made.outliers) {
             pass_over(names_[sighting], fmt::format("it is {:.1f} px off the rest; was the board moving?", error));
         }
@@ -115,9 +115,9 @@ private:
     }
 
     void look_at_frame(const DecodedFrame& frame, bool live) {
-        BoardSighting sighting = look_at(frame);
-        const auto is_alike = [&](const BoardSighting& earlier) {
-            return movement(sighting, earlier) < kLeastMovement * float(eye_.width);
+        BoardDetection sighting = look_at(frame);
+        const auto is_alike = [&](const BoardDetection& earlier) {
+            return corner_displacement(sighting, earlier) < kLeastMovement * float(eye_.width);
         };
         if (!sighting.complete() && live) return;
         if (sighting.complete() && std::any_of(sightings_.begin(), sightings_.end(), is_alike)) return;
@@ -138,7 +138,7 @@ private:
     }
 
     /// Through the uploader, so that the eyes have the shape in which the rig stage will get them.
-    BoardSighting look_at(const DecodedFrame& frame) {
+    BoardDetection look_at(const DecodedFrame& frame) {
         if (!sightings_.empty() && frame.size != eye_) {
             throw Error("its eyes are {}x{}, but the earlier ones {}x{}", frame.size.width, frame.size.height,
                         eye_.width, eye_.height);
@@ -147,7 +147,7 @@ private:
         return find_board(uploader_.upload(frame), board_.corners);
     }
 
-    void take(const std::string& name, BoardSighting sighting) {
+    void take(const std::string& name, BoardDetection sighting) {
         if (sighting.complete()) {
             sightings_.push_back(std::move(sighting));
             names_.push_back(name);
@@ -164,7 +164,7 @@ private:
         ++passed_over_;
     }
 
-    void report(const MadeCalibration& made) const {
+    void report(const CalibrationResult& made) const {
         const std::size_t used = sightings_.size() - made.outliers.size();
         fmt::print("Pairs used  {} of {}\nError       {:.3f} px\nBaseline    {:.1f} mm\n", used, used + passed_over_,
                    made.error, made.baseline);
@@ -184,7 +184,7 @@ private:
 
     Uploader uploader_{Device::cpu()};
     Size eye_;
-    std::vector<BoardSighting> sightings_;
+    std::vector<BoardDetection> sightings_;
     std::vector<std::string> names_;
     int passed_over_ = 0;
 };

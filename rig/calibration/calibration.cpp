@@ -4,21 +4,21 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "rig/calibration/stated.hpp"
+#include "rig/calibration/file_formats.hpp"
 
 namespace midview {
 namespace {
 
 constexpr double kAspectTolerance = 0.01;
-/// How far from the middle of a picture, as a share of its side, a real camera's axis can lie.
-constexpr double kFarthestCentre = 0.15;
-/// No rig is 2 mm wide and few are 2 m, so this parts the two common units.
+/// A real camera's principal point lies within this fraction of a side from the middle of the picture.
+constexpr double kMaxPrincipalPointOffset = 0.15;
+/// No rig is 2 mm wide and few are 2 m, so a baseline below this is in metres and any other is in millimetres.
 constexpr double kWidestRigInMetres = 2;
 
-/// Only a camera's centre can tell whether a file without a size suits the pictures.
+/// Checks a file that states no size. The principal point is then the only evidence that it suits the pictures.
 void require_centred(const cv::Matx33d& camera, Size eye, const std::string& origin) {
-    if (std::abs(camera(0, 2) / eye.width - 0.5) > kFarthestCentre ||
-        std::abs(camera(1, 2) / eye.height - 0.5) > kFarthestCentre) {
+    if (std::abs(camera(0, 2) / eye.width - 0.5) > kMaxPrincipalPointOffset ||
+        std::abs(camera(1, 2) / eye.height - 0.5) > kMaxPrincipalPointOffset) {
         throw Error(
             "{}: it states no size, and its centre ({:.0f}, {:.0f}) does not suit pictures of {}x{}; add the lines "
             "`image_width: W` and `image_height: H` with the size it was made for",
@@ -26,7 +26,7 @@ void require_centred(const cv::Matx33d& camera, Size eye, const std::string& ori
     }
 }
 
-/// From the calibration's pixels to the eye's.
+/// Returns the transform from the calibration's pixel coordinates to the eye's. Throws if the aspect ratios differ.
 cv::Matx33d scaling(Size stated, Size eye, const std::string& origin) {
     const double x = double(eye.width) / stated.width;
     const double y = double(eye.height) / stated.height;
@@ -61,24 +61,24 @@ void require_side_by_side(cv::Vec3d shift, const std::string& origin) {
     }
 }
 
-void rectify_stated(StatedRig& rig, Size size, const std::string& origin) {
+void rectify_or_throw(StereoParameters& rig, Size size, const std::string& origin) {
     try {
         rectify(rig, size);
         if (cv::checkRange(rig.projections[0]) && rig.projections[0](0, 0) >= 1) return;
     } catch (const cv::Exception&) {
-        // Its message would name only an assertion.
+        // OpenCV's message names only an assertion, so the one below replaces it.
     }
     throw Error("{}: these cameras cannot be rectified; check their distortion and rotation", origin);
 }
 
-Lens scaled_lens(const StatedLens& lens, const cv::Matx33d& scale) {
+Lens scaled_lens(const Intrinsics& lens, const cv::Matx33d& scale) {
     const cv::Matx33f camera = scale * lens.matrix;
     const cv::Matx<float, 8, 1> d = lens.distortion;
     return {
         {camera(0, 0), camera(1, 1)}, {camera(0, 2), camera(1, 2)}, {d(0), d(1), d(2), d(3), d(4), d(5), d(6), d(7)}};
 }
 
-EyeMap eye_map(const StatedLens& lens, const cv::Matx33d& rotation, const cv::Matx34d& projection,
+EyeMap eye_map(const Intrinsics& lens, const cv::Matx33d& rotation, const cv::Matx34d& projection,
                const cv::Matx33d& scale) {
     const cv::Matx33f ray_of_pixel = (scale * projection.get_minor<3, 3>(0, 0) * rotation).inv();
     EyeMap map{{}, scaled_lens(lens, scale)};
@@ -86,7 +86,7 @@ EyeMap eye_map(const StatedLens& lens, const cv::Matx33d& rotation, const cv::Ma
     return map;
 }
 
-RectifiedCamera rectified_camera(const StatedRig& rig, const cv::Matx33d& scale) {
+RectifiedCamera rectified_camera(const StereoParameters& rig, const cv::Matx33d& scale) {
     const cv::Matx<float, 3, 4> left = scale * rig.projections[0];
     const cv::Matx<float, 3, 4> right = scale * rig.projections[1];
     const double baseline = (rig.projections[0](0, 3) - rig.projections[1](0, 3)) / rig.projections[0](0, 0);
@@ -100,7 +100,7 @@ RectifiedCamera rectified_camera(const StatedRig& rig, const cv::Matx33d& scale)
 
 }  // namespace
 
-void rectify(StatedRig& rig, Size size) {
+void rectify(StereoParameters& rig, Size size) {
     const auto& [left, right] = *rig.lenses;
     cv::stereoRectify(left.matrix, left.distortion, right.matrix, right.distortion, {size.width, size.height},
                       rig.pose->rotation, rig.pose->translation, rig.rotations[0], rig.rotations[1], rig.projections[0],
@@ -112,10 +112,10 @@ Calibration read_calibration(const std::vector<std::string>& paths, Size eye) {
         throw UsageError("--calibration takes one file or two, not {}", paths.size());
     }
     const std::string origin = paths.size() == 1 ? paths[0] : paths[0] + " and " + paths[1];
-    StatedRig rig = interpret(std::vector<Fields>(paths.begin(), paths.end()), eye);
+    StereoParameters rig = read_stereo_parameters(std::vector<CalibrationFields>(paths.begin(), paths.end()), eye);
 
     if (rig.lenses) {
-        for (const StatedLens& lens : *rig.lenses) require_camera(lens.matrix, origin);
+        for (const Intrinsics& lens : *rig.lenses) require_camera(lens.matrix, origin);
     }
     if (!rig.size) {
         require_centred(rig.lenses ? rig.lenses->front().matrix : rig.projections[0].get_minor<3, 3>(0, 0), eye,
@@ -124,7 +124,7 @@ Calibration read_calibration(const std::vector<std::string>& paths, Size eye) {
     const cv::Matx33d scale = scaling(rig.size.value_or(eye), eye, origin);
     if (rig.pose) {
         require_side_by_side(rig.pose->translation, origin);
-        rectify_stated(rig, rig.size.value_or(eye), origin);
+        rectify_or_throw(rig, rig.size.value_or(eye), origin);
     }
     for (const cv::Matx34d& projection : rig.projections) require_camera(projection.get_minor<3, 3>(0, 0), origin);
     require_side_by_side(cv::Vec3d((rig.projections[1] - rig.projections[0]).col(3).val), origin);
@@ -138,7 +138,8 @@ Calibration read_calibration(const std::vector<std::string>& paths, Size eye) {
 }
 
 Lens read_lens(const std::vector<std::string>& paths, Size picture) {
-    const std::optional<StatedCamera> camera = paths.size() == 1 ? interpret_camera(Fields(paths[0])) : std::nullopt;
+    const std::optional<MonoParameters> camera =
+        paths.size() == 1 ? read_mono_parameters(CalibrationFields(paths[0])) : std::nullopt;
     if (!camera) return read_calibration(paths, picture).left.lens;
     require_camera(camera->lens.matrix, paths[0]);
     if (!camera->size) require_centred(camera->lens.matrix, picture, paths[0]);

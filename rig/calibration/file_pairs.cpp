@@ -14,7 +14,8 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-/// Each name under the digits that follow what all of them start with. Empty unless that tells them all apart.
+/// Keys each name by the number that follows the names' common prefix. Returns nothing unless every name has a number
+/// of its own.
 std::map<std::string, std::string> by_number(const Names& names) {
     constexpr const char* kDigits = "0123456789";
     const std::string& first = names.front();

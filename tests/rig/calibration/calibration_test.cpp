@@ -1,11 +1,11 @@
-#include "rig/calibration/calibration.hpp"
-
 #include <gmock/gmock.h>
-
+#include <gtest/gtest.h>
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "core/error.hpp"
+#include "rig/calibration/calibration.hpp"
+#include "rig/calibration/file_pairs.hpp"
 #include "rig/rig.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/eyes.hpp"
@@ -62,6 +62,7 @@ Calibration read_texts(const std::vector<std::string>& texts, Size eye = kEye) {
     return read_calibration(paths, eye);
 }
 
+/// Returns the message with which the files are rejected.
 std::string refusal(const std::vector<std::string>& texts, Size eye = kEye) {
     try {
         read_texts(texts, eye);
@@ -261,6 +262,30 @@ TEST_P(Rectification, AgreesWithOpenCv) {
             EXPECT_GT(psnr(to_host(device, eye ? pair.right : pair.left), expected), 48);
         }
     }
+}
+
+using Names = std::vector<std::string>;
+using Pairs = std::vector<Names>;
+
+TEST(FilePairs, AMissingPictureSpoilsOnlyItsOwnPair) {
+    const FilePairs files = pair_files({"cam0/1.png", "cam0/10.png", "cam0/2.png"}, {"cam1/002.png", "cam1/010.png"});
+    EXPECT_EQ(files.pairs, (Pairs{{"cam0/2.png", "cam1/002.png"}, {"cam0/10.png", "cam1/010.png"}}));
+    EXPECT_EQ(files.unpaired, Names{"cam0/1.png"});
+}
+
+TEST(FilePairs, NamesWithoutSharedNumbersArePairedInOrder) {
+    EXPECT_EQ(pair_files({"L41", "L42"}, {"R07", "R08"}).pairs, (Pairs{{"L41", "R07"}, {"L42", "R08"}}));
+    EXPECT_EQ(pair_files({"far-l", "near-l"}, {"far-r", "near-r"}).pairs,
+              (Pairs{{"far-l", "far-r"}, {"near-l", "near-r"}}));
+    EXPECT_THROW(pair_files({"far-l", "near-l"}, {"far-r"}), Error);
+}
+
+TEST(FilePairs, PatternsExpandToSortedFiles) {
+    const ScratchFolder folder;
+    for (const char* name : {"l2.png", "l1.png", "r[1].png"}) write_file(folder / name, "");
+    EXPECT_EQ(expand_pattern(folder / "l*.png"), (Names{folder / "l1.png", folder / "l2.png"}));
+    EXPECT_EQ(expand_pattern(folder / "r[1].png"), Names{folder / "r[1].png"});
+    EXPECT_THROW(expand_pattern(folder / "x*"), Error);
 }
 
 }  // namespace

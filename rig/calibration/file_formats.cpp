@@ -1,10 +1,10 @@
-// What the names in each maker's calibration file mean.
+// Maps the fields of each calibration format to camera parameters.
 #include <algorithm>
 #include <cmath>
 #include <opencv2/calib3d.hpp>
 
 #include "core/error.hpp"
-#include "rig/calibration/stated.hpp"
+#include "rig/calibration/file_formats.hpp"
 
 namespace midview {
 namespace {
@@ -12,12 +12,12 @@ namespace {
 constexpr double kMillimetre = 0.001;
 
 template <int kRows, int kColumns>
-cv::Matx<double, kRows, kColumns> matrix(const Fields& file, const std::string& name) {
+cv::Matx<double, kRows, kColumns> matrix(const CalibrationFields& file, const std::string& name) {
     return cv::Matx<double, kRows, kColumns>(file.numbers(name, {kRows * kColumns}).data());
 }
 
-/// From a matrix, or from a vector along the axis whose length is the angle.
-cv::Matx33d rotation(const Fields& file, const std::string& name) {
+/// Reads a rotation that is given as a matrix or as a Rodrigues vector.
+cv::Matx33d rotation(const CalibrationFields& file, const std::string& name) {
     const std::vector<double> numbers = file.numbers(name, {9, 3});
     cv::Matx33d turn;
     if (numbers.size() == 3) {
@@ -31,7 +31,7 @@ cv::Matx33d rotation(const Fields& file, const std::string& name) {
     return turn;
 }
 
-int picture_side(const Fields& file, const std::string& name, double side) {
+int picture_side(const CalibrationFields& file, const std::string& name, double side) {
     constexpr double kLongestSide = 1e5;
     if (side < 1 || side > kLongestSide || side != std::floor(side)) {
         throw Error("{} holds {}, which is not a picture's side in whole pixels", file.cite(name), side);
@@ -39,12 +39,12 @@ int picture_side(const Fields& file, const std::string& name, double side) {
     return int(side);
 }
 
-Size picture_size(const Fields& file, const std::string& name) {
+Size picture_size(const CalibrationFields& file, const std::string& name) {
     const std::vector<double> sides = file.numbers(name, {2});
     return {picture_side(file, name, sides[0]), picture_side(file, name, sides[1])};
 }
 
-std::optional<Size> stated_size(const Fields& file) {
+std::optional<Size> optional_size(const CalibrationFields& file) {
     const std::string width = file.any_of({"image_width", "width", "imagewidth"});
     const std::string height = file.any_of({"image_height", "height", "imageheight"});
     if (file.has(width) || file.has(height)) {
@@ -54,7 +54,7 @@ std::optional<Size> stated_size(const Fields& file) {
     return file.has(both) ? std::optional(picture_size(file, both)) : std::nullopt;
 }
 
-StatedLens lens(const Fields& file, const std::string& matrix_name, const std::string& distortion_name) {
+Intrinsics lens(const CalibrationFields& file, const std::string& matrix_name, const std::string& distortion_name) {
     const std::string model = file.has("distortion_model") ? file.text("distortion_model") : "plumb_bob";
     if (model != "plumb_bob" && model != "rational_polynomial" && model != "radtan") {
         throw Error(
@@ -63,7 +63,8 @@ StatedLens lens(const Fields& file, const std::string& matrix_name, const std::s
             file.cite("distortion_model"), model);
     }
     std::vector<double> terms = file.numbers(distortion_name, {5, 4, 8, 12, 14});
-    // With so many counts allowed, numbers split at decimal commas could pass. No measured term is a whole number.
+    // Several counts are valid, so a list that was split at decimal commas could pass the count check. Its pieces are
+    // whole numbers, which no measured coefficient is.
     if (std::any_of(terms.begin(), terms.end(), [](double term) { return term != 0 && term == std::floor(term); })) {
         throw Error("{} holds a whole number; write decimals with a point, not a comma", file.cite(distortion_name));
     }
@@ -77,21 +78,21 @@ StatedLens lens(const Fields& file, const std::string& matrix_name, const std::s
     return {matrix<3, 3>(file, matrix_name), cv::Matx<double, 8, 1>(terms.data())};
 }
 
-/// OpenCV fixes no names. These are its stereo sample's, and those of stereoCalibrate's arguments.
-std::string opencv_matrix_name(const Fields& file, int camera) {
+/// OpenCV has no standard field names. These are the names in its stereo sample and in stereoCalibrate's arguments.
+std::string opencv_matrix_name(const CalibrationFields& file, int camera) {
     return camera == 0 ? file.any_of({"m1", "k1", "cm1", "cameramatrix1"})
                        : file.any_of({"m2", "k2", "cm2", "cameramatrix2"});
 }
 
-StatedRig from_opencv(const Fields& file) {
+StereoParameters from_opencv(const CalibrationFields& file) {
     const bool has_lenses = file.has(opencv_matrix_name(file, 0));
     const bool rectified = file.has("r1") && file.has("r2") && file.has("p1") && file.has("p2");
     if (!has_lenses || !(rectified || file.has("r") || file.has("t"))) {
         throw Error("{}: this is half of an OpenCV calibration, without {}; give --calibration both files",
                     file.origin(), has_lenses ? "the extrinsics (R and T)" : "the intrinsics (M1, D1, M2 and D2)");
     }
-    StatedRig rig;
-    rig.size = stated_size(file);
+    StereoParameters rig;
+    rig.size = optional_size(file);
     rig.lenses = {lens(file, opencv_matrix_name(file, 0), file.any_of({"d1", "distcoeffs1"})),
                   lens(file, opencv_matrix_name(file, 1), file.any_of({"d2", "distcoeffs2"}))};
     if (rectified) {
@@ -109,20 +110,20 @@ StatedRig from_opencv(const Fields& file) {
     return rig;
 }
 
-StatedRig from_ros(const std::vector<Fields>& files) {
+StereoParameters from_ros(const std::vector<CalibrationFields>& files) {
     if (files.size() != 2) {
         throw Error("{}: a ROS camera_info file describes one camera; give --calibration the left and the right one",
                     files.front().origin());
     }
-    const auto projection = [](const Fields& file) { return matrix<3, 4>(file, "projection_matrix"); };
+    const auto projection = [](const CalibrationFields& file) { return matrix<3, 4>(file, "projection_matrix"); };
     const bool right_first = projection(files[0])(0, 3) < projection(files[1])(0, 3);
-    const Fields& left = files[right_first ? 1 : 0];
-    const Fields& right = files[right_first ? 0 : 1];
-    if (stated_size(left) != stated_size(right)) {
+    const CalibrationFields& left = files[right_first ? 1 : 0];
+    const CalibrationFields& right = files[right_first ? 0 : 1];
+    if (optional_size(left) != optional_size(right)) {
         throw Error("{} and {} are for pictures of different sizes", left.origin(), right.origin());
     }
-    StatedRig rig;
-    rig.size = stated_size(left);
+    StereoParameters rig;
+    rig.size = optional_size(left);
     rig.lenses = {lens(left, "camera_matrix", "distortion_coefficients"),
                   lens(right, "camera_matrix", "distortion_coefficients")};
     rig.rotations = {rotation(left, "rectification_matrix"), rotation(right, "rectification_matrix")};
@@ -131,21 +132,21 @@ StatedRig from_ros(const std::vector<Fields>& files) {
     return rig;
 }
 
-StatedRig from_projections(const Fields& file, const std::string& left, const std::string& right) {
-    StatedRig rig;
+StereoParameters from_projections(const CalibrationFields& file, const std::string& left, const std::string& right) {
+    StereoParameters rig;
     rig.projections = {matrix<3, 4>(file, left), matrix<3, 4>(file, right)};
     rig.metres_per_unit = 1;
     return rig;
 }
 
-/// Cameras 2 and 3, the colour pair. Once rectified, the grey pair differs only by 1 % of baseline.
-StatedRig from_kitti_raw(const Fields& file, Size eye) {
-    StatedRig rig = from_projections(file, "p_rect_02", "p_rect_03");
+/// Reads KITTI's colour pair, cameras 2 and 3. Once rectified, the grey pair differs only by 1 % of the baseline.
+StereoParameters from_kitti_raw(const CalibrationFields& file, Size eye) {
+    StereoParameters rig = from_projections(file, "p_rect_02", "p_rect_03");
     rig.size = picture_size(file, "s_rect_02");
-    const auto misfit = [eye](Size other) {
+    const auto aspect_error = [eye](Size other) {
         return std::abs(double(other.width) / other.height - double(eye.width) / eye.height);
     };
-    if (!file.has("s_02") || misfit(*rig.size) <= misfit(picture_size(file, "s_02"))) return rig;
+    if (!file.has("s_02") || aspect_error(*rig.size) <= aspect_error(picture_size(file, "s_02"))) return rig;
 
     rig.size = picture_size(file, "s_02");
     rig.lenses = {lens(file, "k_02", "d_02"), lens(file, "k_03", "d_03")};
@@ -155,18 +156,18 @@ StatedRig from_kitti_raw(const Fields& file, Size eye) {
     return rig;
 }
 
-StatedRig from_middlebury(const Fields& file) {
+StereoParameters from_middlebury(const CalibrationFields& file) {
     const double baseline = file.number("baseline");
-    StatedRig rig;
-    rig.size = stated_size(file);
+    StereoParameters rig;
+    rig.size = optional_size(file);
     rig.projections = {matrix<3, 3>(file, "cam0") * cv::Matx34d::eye(),
                        matrix<3, 3>(file, "cam1") * cv::Matx34d(1, 0, 0, -baseline, 0, 1, 0, 0, 0, 0, 1, 0)};
     rig.metres_per_unit = kMillimetre;
     return rig;
 }
 
-/// Modes crop the sensor as well as bin it, so none can be scaled into another.
-std::string zed_mode(const Fields& file, Size eye) {
+/// Returns the ZED mode of this size. Modes crop the sensor as well as bin it, so none can be scaled to another.
+std::string zed_mode(const CalibrationFields& file, Size eye) {
     if (eye == Size{2208, 1242}) return "2k";
     if (eye == Size{1920, 1080}) return "fhd";
     if (eye == Size{1280, 720}) return "hd";
@@ -177,20 +178,20 @@ std::string zed_mode(const Fields& file, Size eye) {
         file.origin(), eye.width, eye.height);
 }
 
-StatedRig from_zed(const Fields& file, Size eye) {
+StereoParameters from_zed(const CalibrationFields& file, Size eye) {
     const std::string mode = zed_mode(file, eye);
     const auto camera = [&](const char* side) {
         const auto name = [&](const char* key) { return fmt::format("{}_cam_{}.{}", side, mode, key); };
         const auto needed = [&](const char* key) { return file.number(name(key)); };
         const auto optional = [&](const char* key) { return file.number_or(name(key), 0); };
-        return StatedLens{{needed("fx"), 0, needed("cx"), 0, needed("fy"), needed("cy"), 0, 0, 1},
+        return Intrinsics{{needed("fx"), 0, needed("cx"), 0, needed("fy"), needed("cy"), 0, 0, 1},
                           {needed("k1"), needed("k2"), optional("p1"), optional("p2"), optional("k3"), 0, 0, 0}};
     };
     const auto name = [&](const char* key) { return fmt::format("stereo.{}_{}", key, mode); };
     const auto shift = [&](const char* key) {
         return file.number_or(name(key), file.number_or(fmt::format("stereo.{}", key), 0));
     };
-    StatedRig rig;
+    StereoParameters rig;
     rig.size = eye;
     rig.lenses = {camera("left"), camera("right")};
     rig.pose = {{}, {-file.number("stereo.baseline"), shift("ty"), shift("tz")}};
@@ -202,16 +203,16 @@ StatedRig from_zed(const Fields& file, Size eye) {
 
 }  // namespace
 
-std::optional<StatedCamera> interpret_camera(const Fields& file) {
+std::optional<MonoParameters> read_mono_parameters(const CalibrationFields& file) {
     const std::string matrix_name = file.any_of({"camera_matrix", "cameramatrix", "k"});
     if (!file.has(matrix_name)) return std::nullopt;
     const std::string distortion_name = file.any_of({"distortion_coefficients", "dist_coeffs", "distcoeffs", "d"});
-    return StatedCamera{stated_size(file), lens(file, matrix_name, distortion_name)};
+    return MonoParameters{optional_size(file), lens(file, matrix_name, distortion_name)};
 }
 
-StatedRig interpret(const std::vector<Fields>& files, Size eye) {
+StereoParameters read_stereo_parameters(const std::vector<CalibrationFields>& files, Size eye) {
     if (files.front().has("projection_matrix")) return from_ros(files);
-    Fields all = files.front();
+    CalibrationFields all = files.front();
     for (std::size_t i = 1; i < files.size(); ++i) all.merge(files[i]);
 
     if (all.number_or("midview_format", 1) > kCalibrationFormat) {
