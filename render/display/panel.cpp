@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "core/error.hpp"
-#include "render/display/visual_json.hpp"
 
 namespace midview {
 namespace {
@@ -19,7 +18,7 @@ struct Model {
     Size quilt;
 };
 
-/// Looking Glass's own quilts. A visual.json takes the first whose screen is the size of its own.
+/// Looking Glass's standard quilt for each model. A visual.json uses the first model with the same screen size.
 constexpr std::array<Model, 10> kModels = {{
     {"portrait", {1536, 2048}, {8, 6}, {3360, 3360}},
     {"go", {1440, 2560}, {11, 6}, {4092, 4092}},
@@ -43,7 +42,7 @@ Panel named_panel(const std::string& name) {
         known += fmt::format("{}, ", model.name);
         if (model.name != name) continue;
         Panel panel = panel_of(model);
-        // The vendor's template. A real unit needs its own file.
+        // These are the vendor's template values. A real unit needs its own visual.json.
         if (name == "portrait") panel.lenses = Lenses{pitch_in_pixels(52, -7, 324), -1 / 7.0, 0.5};
         return panel;
     }
@@ -60,21 +59,21 @@ Panel named_panel(const std::string& name) {
     return panel;
 }
 
-void set_views(Panel& panel, const PanelOverrides& own) {
-    if (!own.quilt_size.empty()) panel.quilt = own.quilt_size;
-    if (!own.quilt_grid.empty()) {
-        panel.grid = own.quilt_grid;
-    } else if (own.views > 0) {
-        // The squarest grid that the views fill, or failing that, that holds them.
-        const int side = int(std::sqrt(own.views));
+void set_views(Panel& panel, const PanelOverrides& overrides) {
+    if (!overrides.quilt_size.empty()) panel.quilt = overrides.quilt_size;
+    if (!overrides.quilt_grid.empty()) {
+        panel.grid = overrides.quilt_grid;
+    } else if (overrides.views > 0) {
+        // Choose the squarest grid that the views fill exactly. If that is too oblong, leave some tiles empty.
+        const int side = int(std::sqrt(overrides.views));
         int rows = side;
-        while (own.views % rows != 0) --rows;
+        while (overrides.views % rows != 0) --rows;
         if (2 * rows < side) rows = side;
-        panel.grid = {ceil_div(own.views, rows), rows};
+        panel.grid = {ceil_div(overrides.views, rows), rows};
     }
     const Size grid = panel.grid;
     const int tiles = int(grid.area());
-    panel.views = own.views > 0 ? own.views : tiles;
+    panel.views = overrides.views > 0 ? overrides.views : tiles;
     if (panel.views > kMaxViews) {
         throw UsageError("--quilt-grid {}x{} has {} views; the most is {}", grid.width, grid.height, tiles, kMaxViews);
     }
@@ -88,24 +87,24 @@ void set_views(Panel& panel, const PanelOverrides& own) {
 }
 
 void set_lenses(Panel& panel, const DisplaySettings& settings) {
-    const PanelOverrides& own = settings.overrides;
-    if (own.lens_pitch > 0 && own.lens_pitch < 0.5f) {
-        throw UsageError("--lens-pitch {}: the least is 0.5", own.lens_pitch);
+    const PanelOverrides& overrides = settings.overrides;
+    if (overrides.lens_pitch > 0 && overrides.lens_pitch < 0.5f) {
+        throw UsageError("--lens-pitch {}: the least is 0.5", overrides.lens_pitch);
     }
-    if (own.lens_slope != 0 && std::abs(own.lens_slope) < 0.01f) {
-        throw UsageError("--lens-slope {}: such lenses would lie along the rows", own.lens_slope);
+    if (overrides.lens_slope != 0 && std::abs(overrides.lens_slope) < 0.01f) {
+        throw UsageError("--lens-slope {}: such lenses would lie along the rows", overrides.lens_slope);
     }
-    if (own.lens_pitch > 0) {
-        // Lenses set by hand owe nothing to a model's template.
+    if (overrides.lens_pitch > 0) {
+        // A pitch that is set by hand also discards the template's slope and centre.
         if (!panel.lenses || settings.panel == "portrait") panel.lenses = Lenses{};
-        panel.lenses->pitch = own.lens_pitch;
+        panel.lenses->pitch = overrides.lens_pitch;
     }
     if (!panel.lenses) {
         throw UsageError("--panel {}: each unit's lenses lie differently; name its visual.json, or set --lens-pitch",
                          settings.panel);
     }
-    if (own.lens_slope != 0) panel.lenses->lean = 1.0 / own.lens_slope;
-    panel.lenses->centre += own.lens_centre;
+    if (overrides.lens_slope != 0) panel.lenses->lean = 1.0 / overrides.lens_slope;
+    panel.lenses->centre += overrides.lens_centre;
 }
 
 }  // namespace

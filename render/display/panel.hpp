@@ -1,31 +1,63 @@
-// Glasses-free displays: their quilts and lenses.
+// Glasses-free displays: the built-in Looking Glass models, their quilts, and the geometry of their lenses.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "render/display/lenses.hpp"
+#include "core/geometry.hpp"
 #include "render/display/settings.hpp"
 
 namespace midview {
 
-struct Panel {
-    Size screen;
-    Size grid;  ///< Columns and rows of its quilt.
-    Size quilt;
-    int views = 0;
-    float aspect = 0;              ///< Of a view as it is shown.
-    std::optional<Lenses> lenses;  ///< Always there for a lenticular display.
+/// The offsets of the red, green and blue sub-pixels from a pixel's centre, in pixels, rightwards and upwards.
+struct SubpixelCell {
+    std::array<double, 3> x = {0, 1 / 3.0, 2 / 3.0};
+    std::array<double, 3> y = {};
 };
 
+/// The geometry of a lenticular sheet. The phase under a lens, at x pixels from the left and y from the bottom, is (x +
+/// lean * y) / pitch - centre.
+struct Lenses {
+    double pitch = 0;        ///< Pixels along a row from one lens to the next.
+    double lean = 0;         ///< Pixels that a lens moves left for each row upwards.
+    double centre = 0;       ///< The phase offset, in lenses.
+    bool views_fall = true;  ///< Whether the view's number falls as the phase rises.
+    std::vector<SubpixelCell> cells = {SubpixelCell{}};
+    int cell_pattern = 0;  ///< How the cells alternate: CellPatternMode in visual.json.
+};
+
+/// Returns Lenses::pitch from the values in a visual.json. `lenses_per_inch` is measured perpendicular to the lenses.
+double pitch_in_pixels(double lenses_per_inch, double slope, double dpi);
+
+/// The contents of a visual.json, the calibration file that each Looking Glass unit carries.
+struct PanelCalibration {
+    Size screen;
+    Lenses lenses;
+};
+
+/// Reads a visual.json. Throws an Error that names the file, the line if it is known, and the fault.
+PanelCalibration read_visual_json(const std::string& path);
+
+/// A multi-view display, with every value resolved. A quilt is one picture that holds all views as a grid of tiles.
+struct Panel {
+    Size screen;
+    Size grid;  ///< The quilt's columns and rows.
+    Size quilt;
+    int views = 0;
+    float aspect = 0;              ///< The aspect ratio of a view as it is shown.
+    std::optional<Lenses> lenses;  ///< Always set for a lenticular display.
+};
+
+/// Returns the names of the built-in models, as --panel takes them.
 std::vector<std::string> panel_names();
 
-/// The model or visual.json that the settings name, with their own values in place of its. It may read the file.
-/// Throws if that fails, or if the values do not go together.
+/// Resolves the model or visual.json that the settings name, and applies their overrides. Throws if the file cannot be
+/// read or the values contradict each other.
 Panel find_panel(const DisplaySettings& settings);
 
-/// What players expect at the end of the file's stem, such as "_qs8x6a0.75"; empty for most displays.
+/// Returns the suffix that players expect on a file's stem, such as "_qs8x6a0.75". Most displays have none.
 std::string name_suffix(const DisplaySettings& settings);
 
 }  // namespace midview

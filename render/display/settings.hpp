@@ -1,4 +1,4 @@
-// The display that the picture is made for.
+// The settings that describe the display for which the picture is made.
 #pragma once
 
 #include <string>
@@ -24,16 +24,16 @@ enum class Display {
 
 enum class Glasses { red_cyan, green_magenta, amber_blue };
 
-/// What happens where the source's aspect is not the display's.
+/// How a source is shown on a display of another aspect ratio: whole between bars, or cropped to fill it.
 enum class Framing { fit, crop };
 
 enum class AutoDepth {
-    multi_view,  ///< On for quilts and lenticular panels.
+    multi_view,  ///< Automatic depth is on only for quilts and lenticular panels.
     on,
     off,
 };
 
-/// Values set by hand, which replace the panel's own unless they are zero.
+/// The user's overrides of a panel's values. A zero keeps the panel's value.
 struct PanelOverrides {
     Size quilt_grid;
     Size quilt_size;
@@ -41,31 +41,31 @@ struct PanelOverrides {
     float view_aspect = 0;
     float lens_pitch = 0;   ///< Pixels along a row from one lens to the next.
     float lens_slope = 0;   ///< Rows that a lens climbs for each pixel that it leans to the left.
-    float lens_centre = 0;  ///< In lenses. This one is added to the panel's.
+    float lens_centre = 0;  ///< An offset, in lenses, that is added to the panel's centre.
 
     bool operator==(const PanelOverrides&) const = default;
 };
 
 struct DisplaySettings {
     Display kind = Display::view;
-    /// Of a view, or of a lenticular panel. Empty for the eye's or the panel's own.
+    /// The size of a view, or of a lenticular panel. An empty size means that of the eye or the panel.
     Size size;
     Framing framing = Framing::fit;
     Glasses glasses = Glasses::red_cyan;
     bool reverse_views = false;
 
     AutoDepth auto_depth = AutoDepth::multi_view;
-    float depth_budget = 0;    ///< Parallax between the outermost views, in percent of the width; 0 for the usual.
-    float depth_strength = 1;  ///< Eye separations between the outermost views; a factor on the automatic one.
-    float convergence = 0;     ///< The disparity that lies in the screen's plane; an offset to the automatic one.
+    float depth_budget = 0;    ///< The outermost views' parallax, in percent of the width; 0 for the default.
+    float depth_strength = 1;  ///< Baselines between the outermost views, or a factor on the fitted strength.
+    float convergence = 0;     ///< The disparity in the screen's plane, or an offset to the fitted one.
 
     std::string panel = "portrait";
     PanelOverrides overrides;
     float view_blend = 1;
     bool test_card = false;
 
-    /// Where on the screen the picture's top left pixel lies. No parameter: a window sets it, so that rows, columns
-    /// and checkerboards keep their eyes when it moves.
+    /// The screen position of the picture's top left pixel. It is not a parameter: the window sets it, so that
+    /// interleaved rows, columns and checkerboards still reach the correct eye when the window moves.
     int screen_x = 0;
     int screen_y = 0;
 
@@ -73,7 +73,7 @@ struct DisplaySettings {
     bool operator==(const DisplaySettings&) const = default;
 };
 
-/// The most views that one picture may hold, and its longest side.
+/// The limits of one picture: its number of views, and its longest side in pixels.
 inline constexpr int kMaxViews = 128;
 inline constexpr int kMaxPictureSide = 16384;
 inline constexpr float kMaxDepthStrength = 3;
@@ -82,12 +82,13 @@ inline bool is_multi_view(Display kind) {
     return kind == Display::quilt || kind == Display::lenticular;
 }
 
+/// Returns whether depth strength and convergence are fitted to the scene.
 inline bool fits_depth(const DisplaySettings& settings) {
     return settings.auto_depth == AutoDepth::multi_view ? is_multi_view(settings.kind)
                                                         : settings.auto_depth == AutoDepth::on;
 }
 
-/// Whether the picture only works if each of its pixels is one of the screen's.
+/// Returns whether the picture works only when its pixels map one to one to the screen's.
 inline bool must_be_unscaled(Display kind) {
     return kind == Display::rows || kind == Display::columns || kind == Display::checker || kind == Display::lenticular;
 }

@@ -7,13 +7,13 @@ namespace {
 
 using namespace glsl;
 
-/// Digits of 3x5 cells: an octal figure a row, from the top.
+/// Returns whether a digit's 3x5 glyph covers a cell. Each octal figure of a glyph is one row, from the top.
 MIDVIEW_HD bool digit_covers(int digit, int x, int y) {
     constexpr int kGlyphs[] = {075557, 026227, 071747, 071717, 055711, 074717, 074757, 071111, 075757, 075717};
     return x < 3 && (kGlyphs[digit] >> (3 * (4 - y) + 2 - x) & 1) != 0;
 }
 
-/// `at` runs from 0 to 1 over the tile.
+/// Returns whether the centred number covers the point `at`, which runs from 0 to 1 across the tile.
 MIDVIEW_HD bool number_covers(int number, vec2 at) {
     const int digits = number > 99 ? 3 : number > 9 ? 2 : 1;
     const ivec2 cell = ivec2(floor((at - 0.5f) * vec2(14, 12) + vec2(4 * digits - 1, 5) / 2.0f));
@@ -22,6 +22,8 @@ MIDVIEW_HD bool number_covers(int number, vec2 at) {
     return digit_covers(number % 10, cell.x % 4, cell.y);
 }
 
+/// Paints one pixel of one tile. The launch grid stacks all tiles vertically, so `stack_row` gives both the view and
+/// the row in it.
 struct PaintCard {
     Views views;
     ImageView<Rgba> picture;
@@ -33,10 +35,10 @@ struct PaintCard {
         const vec2 at = (vec2(pixel) + 0.5f) / vec2(views.tile);
         const bool on_mark = at.y > 0.85f && int(at.x * float(views.count)) == camera;
         const float hue = float(camera) / float(views.count);
-        const vec3 ground =
+        const vec3 background =
             0.15f + 0.35f * clamp(abs(fract(hue + vec3(0, 2, 1) / 3.0f) * 6.0f - 3.0f) - 1.0f, 0.0f, 1.0f);
         const ivec2 to = tile_corner(views, index) + pixel;
-        picture(to.x, to.y) = to_pixel(vec4(on_mark || number_covers(camera + 1, at) ? vec3(1) : ground, 0));
+        picture(to.x, to.y) = to_pixel(vec4(on_mark || number_covers(camera + 1, at) ? vec3(1) : background, 0));
     }
 };
 

@@ -1,27 +1,28 @@
-#include "render/display/visual_json.hpp"
+// Reads visual.json, the calibration file that each Looking Glass unit carries.
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
 
 #include "core/error.hpp"
 #include "core/parameters.hpp"
 #include "core/text.hpp"
+#include "render/display/panel.hpp"
 
 namespace midview {
 namespace {
 
 using nlohmann::json;
 
-constexpr int kMostKib = 64;
+constexpr int kMaxKib = 64;
 constexpr std::size_t kMaxCells = 4;
 
 class VisualJson {
 public:
     explicit VisualJson(const std::string& path)
-        : path_(path), text_(read_text_file(path, "a display's calibration", kMostKib)), root_(parse()) {}
+        : path_(path), text_(read_text_file(path, "a display's calibration", kMaxKib)), root_(parse()) {}
 
     PanelCalibration calibration() const {
         const double slope = number(root_, "slope", {-1e6, 1e6});
@@ -66,7 +67,7 @@ private:
             return json::parse(text_, refuse_repeats, /*allow_exceptions=*/true, /*ignore_comments=*/true);
         } catch (const json::parse_error& failure) {
             const std::string_view cause = failure.what();
-            // The library stops at the end of the digits that follow a decimal comma.
+            // The parser stops at the end of the digits that follow a decimal comma.
             const std::size_t before = text_.find_last_not_of("0123456789", failure.byte - 1);
             const bool comma = before + 1 < failure.byte && before < text_.size() && text_[before] == ',';
             fail(failure.byte - 1,
@@ -76,7 +77,7 @@ private:
         }
     }
 
-    /// A field holds its number bare or under "value". Without a fallback it must be there.
+    /// Reads a number that is stored directly or under "value". A field without a `fallback` is required.
     double number(const json& object, const std::string& key, Limits limits,
                   std::optional<double> fallback = {}) const {
         const auto field = object.find(key);
@@ -105,7 +106,7 @@ private:
         return offsets;
     }
 
-    /// The library keeps no positions, so the line is that where the key first stands.
+    /// Throws an Error about `key`. The parser keeps no positions, so the line is that of the key's first occurrence.
     [[noreturn]] void fail_at(const std::string& key, std::string_view cause) const {
         const std::string quoted = '"' + key + '"';
         fail(text_.find(quoted), fmt::format("{:.60} {}", quoted, cause));
@@ -126,6 +127,10 @@ private:
 
 PanelCalibration read_visual_json(const std::string& path) {
     return VisualJson(path).calibration();
+}
+
+double pitch_in_pixels(double lenses_per_inch, double slope, double dpi) {
+    return dpi / (lenses_per_inch * std::cos(std::atan(1 / slope)));
 }
 
 }  // namespace midview

@@ -1,9 +1,10 @@
-#include "render/display/panel.hpp"
-
 #include <gmock/gmock.h>
 
 #include "core/error.hpp"
 #include "render/display/layout.hpp"
+#include "render/display/panel.hpp"
+#include "tests/support/clips.hpp"
+#include "tests/support/comma_locale.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 
@@ -29,7 +30,7 @@ protected:
                        more + "}");
     }
 
-    /// The views that the red, green and blue of a pixel show, from a quilt whose tiles hold their numbers.
+    /// Returns the views that a pixel's red, green and blue show, by composing a quilt whose tiles hold their numbers.
     glsl::vec3 views_at(int x, int y) const {
         const Panel panel = find_panel(display);
         Scene scene;
@@ -49,7 +50,7 @@ protected:
     DisplaySettings display;
 };
 
-TEST_F(Lenticular, ThePortraitTemplateGivesTheViewsWorkedOutByHand) {
+TEST_F(Lenticular, ThePortraitTemplateGivesTheViewsOfThePublishedFormula) {
     for (const bool from_file : {false, true}) {
         if (from_file) calibrate("");
         EXPECT_EQ(views_at(0, 0), glsl::vec3(42, 40, 37));
@@ -58,7 +59,7 @@ TEST_F(Lenticular, ThePortraitTemplateGivesTheViewsWorkedOutByHand) {
     }
 }
 
-TEST_F(Lenticular, TheFilesSwitchesAct) {
+TEST_F(Lenticular, AppliesTheFilesFlipFlags) {
     calibrate(R"(, "invView": {"value": 0})");
     EXPECT_EQ(views_at(0, 0), glsl::vec3(5, 7, 10));
     calibrate(R"(, "flipSubp": {"value": 1})");
@@ -88,7 +89,7 @@ TEST_F(Lenticular, CellsFollowTheirPattern) {
     }
 }
 
-TEST_F(Lenticular, LensesSetByHandBlendNeighbouringViews) {
+TEST_F(Lenticular, OverriddenLensesBlendNeighbouringViews) {
     display.overrides.lens_pitch = 16;
     display.view_blend = 1;
     EXPECT_EQ(views_at(3, 9), glsl::vec3(37, 36, 35));  // 3.5 / 16 of the way down from view 47.5.
@@ -122,6 +123,47 @@ TEST(Panels, QuiltsAreNamedAsPlayersExpect) {
     EXPECT_THROW(find_panel(display), UsageError);
     display.overrides = {.quilt_grid = {12, 11}, .quilt_size = {}};
     EXPECT_THROW(find_panel(display), UsageError);
+}
+
+using testing::HasSubstr;
+
+class VisualJsonFile : public testing::Test {
+protected:
+    /// Writes and reads a file that begins with `start` and has `pitch` as the value of "pitch", on line 2.
+    PanelCalibration read(const std::string& pitch, const std::string& start = "") const {
+        write_file(path, start + R"({"slope": -7.5, "center": 0.25, "DPI": 324, "screenW": 1536, "screenH": 2048,)" +
+                             "\r\n\t\"pitch\" : " + pitch + " }  \r\n\r\n");
+        return read_visual_json(path);
+    }
+
+    const ScratchFolder folder;
+    const std::string path = folder / "visual.json";
+};
+
+TEST_F(VisualJsonFile, TakesWhatEditorsSave) {
+    const PanelCalibration panel = read(R"({"value": 52.5} /* measured */)", "\xEF\xBB\xBF");
+    EXPECT_EQ(panel.screen, (Size{1536, 2048}));
+    EXPECT_EQ(panel.lenses.pitch, pitch_in_pixels(52.5, -7.5, 324));
+    EXPECT_EQ(panel.lenses.centre, 0.25);
+}
+
+TEST_F(VisualJsonFile, TheLocaleOfTheProcessChangesNothing) {
+    const CommaLocale locale;
+    if (!locale.active()) GTEST_SKIP() << "localedef cannot make a locale";
+    EXPECT_EQ(read("52.5").lenses.pitch, pitch_in_pixels(52.5, -7.5, 324));
+}
+
+TEST_F(VisualJsonFile, NamesTheLineAndTheCause) {
+    const std::pair<std::string, const char*> cases[] = {
+        {"0", ":2: \"pitch\" is 0, outside"},
+        {"\"52,5\"", ":2: \"pitch\" is not a number"},
+        {"{\"value\": 52,5}", ":2: write decimals with a point"},
+        {"fifty", ":2: syntax error"},
+        {"52, \"pitch\": 53", ":2: \"pitch\" is given twice"},
+        {"1e999", ": a number is too large"},
+        {"52, \"subpixelCells\": [{}]", ": it has no \"ROffsetX\""},
+        {"52, \"subpixelCells\": " + std::string(30'000, '[') + std::string(30'000, ']'), ": it has no \"ROffsetX\""}};
+    for (const auto& bad : cases) EXPECT_THAT(failure_of([&] { read(bad.first); }), HasSubstr(path + bad.second));
 }
 
 }  // namespace
