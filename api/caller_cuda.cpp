@@ -6,7 +6,8 @@
 namespace midview {
 namespace {
 
-/// Here the per-thread stream would be the engine's own. The legacy stream is ordered against that of every thread.
+/// On the engine's thread, cudaStreamPerThread would name the wrong stream. The legacy default stream replaces it,
+/// because it synchronises with the per-thread stream of every thread.
 cudaStream_t as_stream(void* handle) {
     return handle == cudaStreamPerThread ? cudaStreamLegacy : static_cast<cudaStream_t>(handle);
 }
@@ -21,7 +22,7 @@ void StreamLink::lead(const Device& device, void* callers_stream) {
     order(device.stream(), as_stream(callers_stream));
 }
 
-// One event serves every call, because a wait is for the record that came last before it.
+// One event serves every call, because a wait refers to the event's latest record at the time of the call.
 void StreamLink::order(cudaStream_t first, cudaStream_t second) {
     if (!event_) {
         cudaEvent_t event = nullptr;

@@ -1,4 +1,4 @@
-// The caller's CUDA streams and pointers. Its functions exist only in a build with the toolkit.
+// Works with the caller's CUDA streams and pointers. These functions exist only in a build with the toolkit.
 #pragma once
 
 #include <memory>
@@ -8,12 +8,12 @@
 
 namespace midview {
 
-/// Orders a device's stream against one of the caller's, without blocking the host.
+/// Orders a device's stream against a stream of the caller's with a CUDA event, without blocking the host.
 class StreamLink {
 public:
-    /// Later work on the device waits for what the caller has queued so far.
+    /// Makes later work on the device wait for what the caller has queued so far.
     void follow(const Device& device, void* callers_stream);
-    /// The caller's later work waits for what the device has queued so far.
+    /// Makes the caller's later work wait for what the device has queued so far.
     void lead(const Device& device, void* callers_stream);
 
 private:
@@ -22,8 +22,8 @@ private:
     std::shared_ptr<CUevent_st> event_;
 };
 
-/// Throws a UsageError if the pointer is not where the caller says. A kernel that met it would end the whole
-/// process's CUDA context.
+/// Throws a UsageError if `data` is not in the memory that `location` names. A kernel that used such a pointer would
+/// destroy the CUDA context of the whole process.
 void require_pointer_at(Location location, const void* data, const Device& device);
 
 }  // namespace midview

@@ -1,18 +1,116 @@
-// The public face: hands each call to the engine's thread, and each failure back as an Exception.
+// Implements the public API: each call runs on the engine's thread, and each failure is converted to an Exception.
+#include <condition_variable>
+#include <csignal>
+#include <exception>
+#include <mutex>
 #include <new>
 #include <optional>
+#include <thread>
+#include <utility>
 
-#include "api/call_thread.hpp"
 #include "api/include/midview/midview.hpp"
-#include "api/keys.hpp"
 #include "api/session.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "pipeline/settings_file.hpp"
 
 namespace midview {
 namespace {
 
-/// For use in a handler.
+/// Blocks signals on this thread, so that the host's threads receive them. Faults stay unblocked, because only the
+/// faulting thread can handle them.
+void block_signals() {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int fault : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP}) sigdelset(&blocked, fault);
+    pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+}
+
+/// Runs calls on one dedicated thread, so that the CUDA device and GL context that they make current stay off the
+/// caller's threads.
+class CallThread {
+public:
+    CallThread() : thread_([this] { serve(); }) { run(block_signals); }
+    CallThread(const CallThread&) = delete;
+    CallThread& operator=(const CallThread&) = delete;
+    ~CallThread() {
+        run([this] { closing_ = true; });
+        thread_.join();
+    }
+
+    /// Blocks until `call` has run, and rethrows what it threw. Concurrent callers are serialised.
+    void run(const std::function<void()>& call) {
+        const std::lock_guard caller_lock(caller_mutex_);
+        std::unique_lock lock(mutex_);
+        pending_ = &call;
+        changed_.notify_one();
+        changed_.wait(lock, [this] { return pending_ == nullptr; });
+        if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+    }
+
+private:
+    void serve() {
+        std::unique_lock lock(mutex_);
+        while (!closing_) {
+            changed_.wait(lock, [this] { return pending_ != nullptr; });
+            try {
+                (*pending_)();
+            } catch (...) {
+                failure_ = std::current_exception();
+            }
+            pending_ = nullptr;
+            changed_.notify_one();
+        }
+    }
+
+    std::mutex caller_mutex_;
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    const std::function<void()>* pending_ = nullptr;
+    std::exception_ptr failure_;
+    bool closing_ = false;
+    std::thread thread_;
+};
+
+/// Returns the parameter named `key`, bound to its field in `settings`.
+Parameter find_parameter(Settings& settings, std::string_view key) {
+    Parameters parameters;
+    settings.declare(parameters);
+    if (const Parameter* parameter = parameters.find(key)) return *parameter;
+    throw UsageError("there is no setting \"{:.60}\"; the nearest is \"{}\"", key, nearest_name(key, parameters));
+}
+
+/// Returns a changed copy, so that a refused value changes nothing. A key that only concerns reading files and cameras
+/// is refused, because it would have no effect.
+Settings with_text(Settings settings, std::string_view key, std::string_view text) {
+    SourceSettings allowed = settings.source;
+    find_parameter(settings, key).assign(text);
+    allowed.layout = settings.source.layout;
+    allowed.swap_eyes = settings.source.swap_eyes;
+    if (settings.source != allowed) {
+        throw UsageError("{} concerns reading files and cameras, which the library leaves to its caller", key);
+    }
+    return settings;
+}
+
+Settings with_number(Settings settings, std::string_view key, double number) {
+    const bool is_switch = find_parameter(settings, key).kind == Parameter::Kind::flag;
+    return with_text(settings, key, is_switch ? fmt::format("{}", number != 0) : fmt::format("{}", number));
+}
+
+/// Unlike with_text(), this accepts the keys for files and cameras, because the window saves every key.
+Settings with_file(Settings settings, const std::string& path) {
+    Parameters parameters;
+    settings.declare(parameters);
+    load_settings(path, parameters);
+    return settings;
+}
+
+std::string text_of(Settings settings, std::string_view key) {
+    return find_parameter(settings, key).text();
+}
+
+/// Converts the exception in flight to the public type. It must be called inside a catch block.
 Exception translate_current_failure() {
     using Kind = Exception::Kind;
     try {
@@ -33,6 +131,7 @@ Exception translate_current_failure() {
 
 }  // namespace
 
+/// The private half of an Engine: its thread, and the session that is only touched on that thread.
 class EngineState {
 public:
     ~EngineState() {

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <vector>
 
+// Reads a binary 8-bit PPM into `pixels`, and returns an image that points to them.
 midview::InputImage read_ppm(const std::string& path, std::vector<char>& pixels) {
     std::ifstream file(path, std::ios::binary);
     std::string magic;

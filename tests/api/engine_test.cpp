@@ -1,4 +1,4 @@
-// How the library behaves as a guest in another program.
+// Tests the Engine's settings and messages, and that it leaves the host program's state alone.
 #include <glad/gl.h>
 #include <gmock/gmock.h>
 
@@ -15,8 +15,8 @@ namespace {
 
 using testing::HasSubstr;
 
-class LibraryGuest : public OnEachDevice {};
-ON_EACH_DEVICE(LibraryGuest);
+class LibraryInHost : public OnEachDevice {};
+ON_EACH_DEVICE(LibraryInHost);
 
 TEST(LibraryVersion, IsOfTheSeriesThatTheHeaderPromises) {
     EXPECT_THAT(version(), testing::StartsWith("1."));
@@ -55,7 +55,7 @@ TEST(LibraryBackEnd, NeverFallsBackWhenNamedAndCanBeChanged) {
     EXPECT_EQ(view_of(engine).size(), kFootage);
 }
 
-TEST_P(LibraryGuest, RunsEnginesSideBySideAndMovesBetweenThreads) {
+TEST_P(LibraryInHost, RunsEnginesSideBySideAndMovesBetweenThreads) {
     const auto start = [&] {
         Engine engine = quiet_engine(device);
         submit_footage(engine);
@@ -70,7 +70,7 @@ TEST_P(LibraryGuest, RunsEnginesSideBySideAndMovesBetweenThreads) {
     EXPECT_TRUE(same_pixels(view_of(other), from_here));
 }
 
-TEST_P(LibraryGuest, LeavesTheHostsOpenGlContextAsItWas) {
+TEST_P(LibraryInHost, LeavesTheHostsOpenGlContextAsItWas) {
     const std::shared_ptr<void> context = gl::hold_context(device);
     glEnable(GL_BLEND);
     {
@@ -83,7 +83,7 @@ TEST_P(LibraryGuest, LeavesTheHostsOpenGlContextAsItWas) {
     EXPECT_TRUE(glIsEnabled(GL_BLEND));
 }
 
-TEST_P(LibraryGuest, LeavesSignalsAloneAndIgnoresTheLocale) {
+TEST_P(LibraryInHost, LeavesSignalsAloneAndIgnoresTheLocale) {
     const ScratchFolder folder;
     write_file(folder / "settings.toml", "position = 0.25\n");
     const CommaLocale locale;
@@ -104,6 +104,40 @@ TEST_P(LibraryGuest, LeavesSignalsAloneAndIgnoresTheLocale) {
         EXPECT_TRUE(action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) << number;
         EXPECT_FALSE(sigismember(&blocked, number)) << number;
     }
+}
+
+TEST(LibrarySettings, GoByTheFlagsNames) {
+    Engine engine;
+    EXPECT_EQ(engine.get("preset"), "balanced");
+    engine.set("preset", "fast");
+    engine.set("range", "-4:27");
+    engine.set("position", 0.3f);
+    engine.set("views", 45);
+    engine.set("subpixel", false);
+    EXPECT_EQ(engine.get("matcher"), "local");
+    EXPECT_EQ(engine.get("range"), "-4:27");
+    EXPECT_EQ(engine.get("position"), "0.3");
+    EXPECT_EQ(engine.get("views"), "45");
+    EXPECT_EQ(engine.get("subpixel"), "false");
+}
+
+TEST(LibrarySettings, StayAsTheyWereAfterARefusal) {
+    Engine engine;
+    EXPECT_TRUE(fails([&] { engine.set("postion", 1); }, "the nearest is \"position\""));
+    EXPECT_TRUE(fails([&] { engine.set("position", 9); }, "position 9: expected"));
+    EXPECT_TRUE(fails([&] { engine.set("frames", "3:9"); }, "reading files"));
+    EXPECT_EQ(engine.get("position"), "0.5");
+    EXPECT_EQ(engine.get("frames"), Engine().get("frames"));
+}
+
+TEST(LibrarySettings, LoadAWholeFileOrNoneOfIt) {
+    const ScratchFolder folder;
+    write_file(folder / "good.toml", "position = 0.25\nframes = \"3:9\"\n");
+    write_file(folder / "bad.toml", "position = 0.75\nviews = 999\n");
+    Engine engine;
+    engine.load_settings(folder / "good.toml");
+    EXPECT_TRUE(fails([&] { engine.load_settings(folder / "bad.toml"); }, "bad.toml:2", Exception::Kind::failure));
+    EXPECT_EQ(engine.get("position"), "0.25");
 }
 
 }  // namespace

@@ -19,17 +19,17 @@ class EngineState;
 
 inline namespace v1 {
 
-/// Of the library that is running, such as "1.0.0".
+/// Returns the version of the loaded library, such as "1.0.0".
 MIDVIEW_API const char* version() noexcept;
 
-/// Every failure. Its text names the cause and, where there is one, the remedy.
+/// The type of every failure. Its text names the cause and, where there is one, the remedy.
 class MIDVIEW_API Exception : public std::runtime_error {
 public:
     enum class Kind {
-        failure,        ///< Anything else, such as a file that cannot be read or a back end that is not there.
+        failure,        ///< Any other failure, such as an unreadable file or an unavailable back end.
         invalid_call,   ///< A wrong key, value or image, or calls in the wrong order.
-        out_of_memory,  ///< A smaller frame or range may still fit.
-        device_lost,    ///< The GPU's context is gone, and this engine with it.
+        out_of_memory,  ///< An allocation failed. A smaller frame or range may still fit.
+        device_lost,    ///< The GPU's context is gone. The engine works only with another "backend".
     };
 
     Exception(Kind kind, const std::string& text);
@@ -41,18 +41,19 @@ private:
     Kind kind_;
 };
 
-/// A byte a channel, in this order in memory, sRGB-encoded. Alpha is ignored when read and 255 when written.
+/// Pixels have one byte for each channel, in the named order in memory, and are sRGB-encoded. Alpha is ignored on input
+/// and is 255 on output.
 enum class PixelFormat { rgb8, bgr8, rgba8, bgra8, grey8 };
 
 enum class Location {
-    /// The call is done with the memory when it returns.
+    /// Host memory. The engine has finished with it when the call returns.
     host,
     /// Device or managed memory of the card that Engine::cuda_device() names. The call acts like a kernel launched
     /// on the image's stream: it follows the work queued there so far, and later work there follows it.
     cuda,
 };
 
-/// The caller's memory, with rows from the top down. The engine never keeps the pointer.
+/// Describes an image in the caller's memory, with rows from the top down. The engine never keeps the pointer.
 struct InputImage {
     const void* data = nullptr;
     int width = 0;
@@ -63,7 +64,7 @@ struct InputImage {
     void* stream = nullptr;  ///< A cudaStream_t, for Location::cuda. Null is the default stream.
 };
 
-/// As InputImage, for the engine to write. Bytes between the rows stay as they are.
+/// Describes an image that the engine writes. The fields are as in InputImage. Padding between rows is left unchanged.
 struct OutputImage {
     void* data = nullptr;
     int width = 0;
@@ -74,12 +75,13 @@ struct OutputImage {
     void* stream = nullptr;
 };
 
-/// As OutputImage, for x_left - x_right in pixels: larger is nearer, and NaN is unknown.
+/// Describes a disparity map that the engine writes. A value is x_left - x_right in pixels: larger is nearer, and NaN
+/// is unknown. The other fields are as in InputImage.
 struct DisparityImage {
     float* data = nullptr;
     int width = 0;
     int height = 0;
-    std::ptrdiff_t stride = 0;  ///< In bytes.
+    std::ptrdiff_t stride = 0;  ///< Bytes, not floats, from one row to the next.
     Location location = Location::host;
     void* stream = nullptr;
 };
@@ -89,12 +91,13 @@ struct ImageSize {
     int height = 0;
 };
 
-/// Holds settings, one frame, and what earlier frames of its shot have taught it. Submit a frame, then read any number
-/// of results: each stage runs when a result first needs it, and again only if a setting that it depends on changes.
+/// An Engine holds settings, the current frame, and the history of that frame's shot. Submit a frame, then read any
+/// number of results. Each stage runs when a result first needs it, and again only if a setting that it depends on
+/// changes.
 ///
-/// Any thread may call it; calls on one engine take turns, and engines are independent. The work is done on a thread of
-/// the engine's own, so the caller's CUDA device and OpenGL context stay as they are. Calls fail by throwing Exception,
-/// after which the engine can be used again, unless the device is lost.
+/// Any thread may call an engine. Calls on one engine are serialised, and engines are independent. The work runs on the
+/// engine's own thread, so the caller's CUDA device and OpenGL context are unchanged. A call that fails throws an
+/// Exception, after which the engine can be used again, unless the device is lost.
 class MIDVIEW_API Engine {
 public:
     enum class Eye { left, right };
@@ -109,41 +112,44 @@ public:
     enum class MessageLevel { notice, warning };
     using MessageHandler = std::function<void(MessageLevel level, std::string_view text)>;
 
-    /// With the program's default settings. No device is opened yet.
+    /// Starts with the program's default settings. No device is opened yet.
     Engine();
     /// The engine that is moved from can only be assigned to or destroyed.
     Engine(Engine&& other) noexcept;
     Engine& operator=(Engine&& other) noexcept;
     ~Engine();
 
-    /// Takes the messages that otherwise go to stderr; null drops them. The handler runs on the engine's thread during
-    /// a call or the destructor, and must neither throw nor call this engine.
+    /// Redirects the messages that otherwise go to stderr; a null handler drops them. The handler runs on the engine's
+    /// thread during a call or the destructor, and must neither throw nor call this engine.
     void set_message_handler(MessageHandler handler);
 
-    /// The key is a flag of the program without its dashes, and the value is as it would be typed. Set "preset" first,
-    /// since it resets what it governs. A change of "backend" or "device" drops the frame. A refusal changes nothing.
+    /// Changes one setting. The key is a flag of the program without its dashes, and the value is written as on the
+    /// command line. Set "preset" first, because it resets the settings that it governs. A change of "backend" or
+    /// "device" drops the frame. A refused value changes nothing.
     void set(std::string_view key, std::string_view value);
-    /// For a number, or for a switch, which 0 turns off.
+    /// Sets a numeric setting, or a switch, which 0 turns off.
     void set(std::string_view key, double value);
-    /// In the form that set() takes.
+    /// Returns a setting in the form that set() takes.
     std::string get(std::string_view key) const;
-    /// Applies a settings file of the program: all of it, or on failure none.
+    /// Applies a settings file of the program. On failure, no setting changes.
     void load_settings(const std::string& path);
 
-    /// CUDA's number for the card that computes, or -1 if there is none. Opens the device, as submit() does.
+    /// Returns the index of the CUDA device in use, or -1 for the CPU. Opens the device, as submit() does.
     int cuda_device();
 
-    /// Copies a frame whose eyes have one size, of at most 8192x8192. `seconds` is its time in the video.
+    /// Copies in a new frame. Both eyes must have the same size, at most 8192x8192. `seconds` is its time in the video.
     void submit(const InputImage& left, const InputImage& right, Shot shot = Shot::starts, double seconds = 0);
-    /// The same for one image that holds both eyes, as the setting "layout" says.
+    /// Copies in a new frame from one image that holds both eyes, arranged as the setting "layout" says.
     void submit_packed(const InputImage& both, Shot shot = Shot::starts, double seconds = 0);
 
-    /// The size of an eye of the frame, which is that of its disparity.
+    /// Returns the size of each eye of the current frame, which is also the size of its disparity maps.
     ImageSize eye_size() const;
+    /// Writes an eye's disparity map to `to`, which must have the size eye_size().
     void read_disparity(const DisparityImage& to, Eye eye = Eye::left);
 
-    /// The size of the picture that "display" asks for: an eye's by default. Draws that picture.
+    /// Draws the picture that "display" asks for, and returns its size. By default that is the size of an eye.
     ImageSize view_size();
+    /// Writes the picture to `to`, which must have the size view_size().
     void read_view(const OutputImage& to);
 
 private:
