@@ -1,4 +1,4 @@
-# Lists the sources in a folder. A subfolder with a CMakeLists.txt of its own is left to that.
+# Lists the sources in a folder. A subfolder that has its own CMakeLists.txt is skipped.
 # A file's name says how it is built:
 #   *_cuda.cu, *_cuda.cpp   need the toolkit, and are left out without one
 #   other *.cu              hold pixel stages: nvcc compiles them for both back ends, or else they are plain C++
@@ -32,7 +32,8 @@ function(midview_collect_sources result folder)
     set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Fits a target for the shared library, which exports only its API. Hidden names also keep calls direct.
+# Prepares a target for linking into the shared library, which exports only its API. Calls to hidden symbols also
+# avoid the PLT.
 function(midview_hide_symbols target)
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
         CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -48,13 +49,14 @@ midview_hide_symbols(midview_precompiled)
 target_link_libraries(midview_precompiled PRIVATE midview_options fmt::fmt)
 target_precompile_headers(midview_precompiled PRIVATE ${common_headers})
 
-# A precompiled header serves only targets that are compiled with its own flags.
+# Makes a target use that precompiled header. The header is valid only with the flags that it was built with, so the
+# target gets the same visibility.
 function(midview_precompile_headers target)
     midview_hide_symbols(${target})
     target_precompile_headers(${target} REUSE_FROM midview_precompiled)
 endfunction()
 
-# Makes the current folder into the static library midview_NAME. The arguments are target_link_libraries' own.
+# Makes the current folder into the static library midview_NAME. Further arguments go to target_link_libraries.
 function(midview_library name)
     midview_collect_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
     add_library(midview_${name} STATIC ${sources})

@@ -1,4 +1,4 @@
-# Languages, CUDA architectures and the flags that every target of ours is compiled with.
+# Sets the languages, the CUDA architectures and the flags that every Midview target is compiled with.
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -8,7 +8,8 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release)
 endif()
 
-# The card's own architecture, or Hopper where there is none; for a release, all that the toolkit knows.
+# Chooses the architecture of this machine's card, or sm_90 without a card. A release gets every supported architecture
+# that the toolkit knows.
 function(midview_choose_architectures)
     execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-arch OUTPUT_VARIABLE listed)
     string(REGEX MATCHALL "[0-9]+" known "${listed}")
@@ -30,7 +31,7 @@ function(midview_choose_architectures)
         elseif(card GREATER newest)
             set(chosen ${newest}-virtual)  # The driver compiles this for a card newer than the toolkit.
         else()
-            set(chosen 75)  # The oldest that the kernels are written for.
+            set(chosen 75)  # The kernels need at least sm_75.
         endif()
     endif()
     set(CMAKE_CUDA_ARCHITECTURES ${chosen} PARENT_SCOPE)
@@ -59,7 +60,7 @@ if(MIDVIEW_CUDA)
     endif()
 endif()
 
-# Floats stay unfused on both sides, so that a pixel stage gives the same bits on the CPU and the GPU.
+# Fused multiply-add is off in both compilers, so that a pixel stage gives the same bits on the CPU and the GPU.
 set(host_flags -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno)
 set(cuda_flags --fmad=false --expt-relaxed-constexpr --diag-suppress=20012)  # 20012: GLM's defaulted constructors
 list(APPEND cuda_flags -DFMT_USE_CONSTEXPR=1)  # fmt 9 turns it off for nvcc, and then does not compile as C++20.

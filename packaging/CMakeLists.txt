@@ -1,4 +1,4 @@
-# What `cmake --install` puts where, and the Debian package of the same files.
+# Defines the rules for `cmake --install`, and the Debian package of the same files.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
@@ -13,7 +13,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/midview-config-version.cmake DESTINATI
 set(data ${CMAKE_INSTALL_DATADIR})
 set(doc ${data}/doc/midview)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${doc} RENAME copyright)
-# Code of these is compiled into ours, so their notices travel with it.
+# Code from these packages is compiled into Midview, so their licence notices are installed with it.
 foreach(package libcli11-dev libfmt-dev libglm-dev libhwy-dev libimgui-dev libtomlplusplus-dev nlohmann-json3-dev
         python3-glad)
     if(EXISTS /usr/share/doc/${package}/copyright)
@@ -40,7 +40,7 @@ if(MIDVIEW_PROGRAM)
         install(DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} DESTINATION ${doc})
     endforeach()
 
-    # A project that includes this one has its own package.
+    # A project that includes Midview makes its own package.
     if(PROJECT_IS_TOP_LEVEL)
         include(debian.cmake)
     endif()

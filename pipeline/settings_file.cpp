@@ -19,10 +19,11 @@ namespace {
 using Kind = Parameter::Kind;
 
 constexpr std::string_view kVersionKey = "format-version";
-/// Many times a file with every key. It also bounds how deeply tables nest, which toml++ follows by recursion.
-constexpr int kMostKib = 32;
+/// This limit is many times the size of a file with every key. It also bounds the nesting of tables, which toml++
+/// parses recursively.
+constexpr int kMaxKib = 32;
 
-/// As it would be typed after its flag.
+/// Returns a TOML value as it would be typed after its flag.
 std::string value_text(const toml::node& node, Kind kind) {
     if (const auto* text = node.as_string()) return text->get();
     if (const auto* flag = node.as_boolean()) return fmt::to_string(flag->get());
@@ -34,7 +35,7 @@ std::string value_text(const toml::node& node, Kind kind) {
     return fmt::to_string(fmt::join(items, "\n"));
 }
 
-/// What to do about a line that is not TOML, for the slips that come of typing a value as its flag takes it.
+/// Returns advice to append to a syntax error. Most come from writing a value as it is typed on the command line.
 std::string_view remedy_for(std::string_view line, std::size_t column) {
     const std::size_t equals = line.find('=');
     if (equals >= column) return "; a line is name = value";
@@ -53,9 +54,9 @@ public:
 
     void load() {
         const toml::table file = parse();
-        gather(file);
+        flatten(file);
         if (values_.empty()) warn("{} sets nothing", path_);
-        take_version();
+        check_version();
         require_known_names();
         for (const Parameter& parameter : parameters_.all()) {
             if (const auto found = values_.find(parameter.name); found != values_.end()) {
@@ -70,7 +71,7 @@ private:
     }
 
     toml::table parse() const {
-        const std::string text = read_text_file(path_, "a settings file", kMostKib);
+        const std::string text = read_text_file(path_, "a settings file", kMaxKib);
         try {
             return toml::parse(text);
         } catch (const toml::parse_error& failure) {
@@ -84,8 +85,9 @@ private:
         }
     }
 
-    /// Names are unique, so [sections] may order a file in any way, and underscores may stand for hyphens.
-    void gather(const toml::table& file) {
+    /// Collects the values of all tables by name. Names are unique, so [sections] have no meaning and may group keys in
+    /// any way. Underscores may stand for hyphens.
+    void flatten(const toml::table& file) {
         for (std::vector<const toml::table*> tables = {&file}; !tables.empty();) {
             const toml::table& table = *tables.back();
             tables.pop_back();
@@ -102,8 +104,9 @@ private:
         }
     }
 
-    /// A file without one is taken as version 1. It is checked first, because a newer file's names may be unknown.
-    void take_version() {
+    /// Checks and removes the version key, whose default is 1. This comes first, because a newer file may have unknown
+    /// keys.
+    void check_version() {
         const auto entry = values_.extract(std::string(kVersionKey));
         if (!entry) return;
         const toml::node& version = *entry.mapped();
@@ -118,10 +121,11 @@ private:
     void require_known_names() const {
         for (const auto& [name, node] : values_) {
             if (parameters_.find(name)) continue;
-            constexpr std::size_t kSlips = 3;
+            constexpr std::size_t kMaxTypos = 3;
             const std::string typed = lower_case(name.substr(0, 60));
-            const std::string nearest = edit_distance(typed, kVersionKey) <= kSlips ? std::string(kVersionKey)
-                                                                                    : nearest_name(typed, parameters_);
+            const std::string nearest = edit_distance(typed, kVersionKey) <= kMaxTypos
+                                            ? std::string(kVersionKey)
+                                            : nearest_name(typed, parameters_);
             fail(node->source(), fmt::format("there is no setting \"{}\"; the nearest is \"{}\"",
                                              printable(name.substr(0, 60)), nearest));
         }
@@ -158,15 +162,17 @@ std::string toml_value(const Parameter& parameter) {
     return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
+/// Throws unless parsing `line` gives the parameter's value back.
 void require_round_trip(const Parameter& parameter, const std::string& line) {
     try {
         if (parameter.kind == Kind::real) return;
         if (value_text(*toml::parse(line).get(parameter.name), parameter.kind) == parameter.text()) return;
-    } catch (const toml::parse_error&) {  // Reported below.
+    } catch (const toml::parse_error&) {  // The Error below reports this.
     }
     throw Error("the value of {} is not UTF-8 text, which a settings file cannot hold", parameter.name);
 }
 
+/// Quotes one word for a shell, only as far as it needs.
 std::string shell_word(std::string_view word) {
     const auto is_plain = [](char letter) {
         return std::isalnum(letter, std::locale::classic()) ||
@@ -178,7 +184,8 @@ std::string shell_word(std::string_view word) {
         for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
         return "'" + quoted + "'";
     }
-    // Only text survives a clipboard. An octal escape, unlike a hexadecimal one, ends after three digits in any shell.
+    // Other bytes are escaped, because only text survives a clipboard. An octal escape, unlike a hexadecimal one, ends
+    // after three digits in every shell.
     for (const char letter : word) {
         quoted += is_plain(letter) ? std::string(1, letter) : fmt::format("\\{:03o}", std::uint8_t(letter));
     }

@@ -1,8 +1,8 @@
-# The manual page, the shell completions and docs/settings.md, all written from the commands' own declarations.
+# Generates the manual page, the shell completions and docs/settings.md from the commands' declarations.
 midview_collect_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 add_executable(midview_reference ${sources})
 target_link_libraries(midview_reference PRIVATE midview_app)
-set_source_files_properties(manual_page.cpp PROPERTIES COMPILE_DEFINITIONS MIDVIEW_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(pages.cpp PROPERTIES COMPILE_DEFINITIONS MIDVIEW_VERSION="${PROJECT_VERSION}")
 
 add_custom_command(OUTPUT midview.1.gz midview.bash midview.zsh midview.fish settings.md DEPENDS midview_reference VERBATIM
     COMMAND midview_reference ${CMAKE_CURRENT_BINARY_DIR}

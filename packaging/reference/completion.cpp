@@ -1,7 +1,7 @@
+// Generates the completion scripts for bash, zsh and fish.
 #include <fmt/format.h>
 
 #include "app/command.hpp"
-#include "packaging/reference/escape.hpp"
 #include "packaging/reference/reference.hpp"
 
 namespace midview {
@@ -9,12 +9,12 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-/// One spelling of an option.
+/// One spelling of an option, such as --output or -o.
 struct Flag {
     std::string word;
     std::string help;
     enum class Value { none, choice, file, other } value;
-    std::string choices;  ///< Between spaces.
+    std::string choices;  ///< The choices, separated by spaces.
 };
 
 Flag::Value value_of(const Parameter& option) {
@@ -45,7 +45,7 @@ std::string command_names() {
     return fmt::to_string(fmt::join(names, " "));
 }
 
-/// Between double quotes, as all three shells read them.
+/// Double-quotes text in a way that all three shells accept.
 std::string in_quotes(std::string_view text) {
     std::string plain(text);
     std::erase(plain, '`');  // Fish would keep a backslash before it.

@@ -1,4 +1,4 @@
-// A tool of the build: midview_reference FOLDER writes every generated document there.
+// A build tool: `midview_reference FOLDER` writes every generated document into that folder.
 #include <fmt/core.h>
 
 #include <filesystem>

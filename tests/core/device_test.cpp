@@ -1,11 +1,24 @@
-#include "core/image.hpp"
+#include <gmock/gmock.h>
 
+#include "core/cuda_detection.hpp"
 #include "core/error.hpp"
+#include "core/image.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/images.hpp"
 
 namespace midview {
 namespace {
+
+using testing::HasSubstr;
+
+TEST(MissingCuda, IsExplainedWithItsRemedy) {
+    EXPECT_THAT(explain_missing_cuda({false, 13000, 0, ""}), HasSubstr("no NVIDIA card"));
+    EXPECT_THAT(explain_missing_cuda({true, 0, 0, ""}), HasSubstr("without the CUDA toolkit; install"));
+    EXPECT_THAT(explain_missing_cuda({true, 13000, 0, ""}), HasSubstr("install NVIDIA's driver"));
+    EXPECT_THAT(explain_missing_cuda({true, 13000, 12040, ""}),
+                HasSubstr("supports CUDA 12.4, and this program was built with 13.0"));
+    EXPECT_THAT(explain_missing_cuda({true, 12080, 12040, "busy"}), HasSubstr("busy"));
+}
 
 using Images = OnEachDevice;
 ON_EACH_DEVICE(Images);
@@ -16,7 +29,7 @@ TEST_P(Images, CopyACrop) {
     EXPECT_TRUE(same_pixels(to_host(device, whole.view().crop({3, 2, 7, 5})), expected));
 }
 
-TEST_P(Images, OnlyGrowAndCountTheirGpuBytes) {
+TEST_P(Images, OnlyGrowAndCountTheirBytes) {
     const std::size_t before = MemoryClaim::total(device.memory());
     {
         Image<int> image(device, {100, 100});

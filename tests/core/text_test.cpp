@@ -1,18 +1,29 @@
-#include "core/parameters.hpp"
-
 #include <gmock/gmock.h>
+#include <gtest/gtest.h>
 
 #include "core/error.hpp"
+#include "core/parameters.hpp"
+#include "core/text.hpp"
 
 namespace midview {
 namespace {
 
+TEST(Printable, LeavesTextAlone) {
+    constexpr const char* kText = R"(-=a, "b" 'c' %s ## $HOME \n é 海)";
+    EXPECT_EQ(printable(kText), kText);
+}
+
+TEST(Printable, ReplacesOnlyWhatIsNotText) {
+    EXPECT_EQ(printable("two\nlines\x1B"), "two lines ");
+    EXPECT_EQ(printable("caf\xE9.png"), "caf\uFFFD.png");
+}
+
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-class Declared : public testing::Test {
+class DeclaredParameters : public testing::Test {
 protected:
-    Declared() {
+    DeclaredParameters() {
         parameters.number("odd", odd, {3, 33, 2}, "px", "");
         parameters.number("share", share, {-1, 2}, "", "");
         parameters.size("window", window, {0, 99}, "");
@@ -29,7 +40,7 @@ protected:
     Parameters parameters;
 };
 
-TEST_F(Declared, TakeValuesAsPeopleTypeThem) {
+TEST_F(DeclaredParameters, TakeValuesAsPeopleTypeThem) {
     assign("odd", " +11 ");
     assign("share", "-.25");
     assign("window", "7X5");
@@ -42,7 +53,7 @@ TEST_F(Declared, TakeValuesAsPeopleTypeThem) {
     EXPECT_THAT(files, testing::ElementsAre("a b.yml", "c.yml"));
 }
 
-TEST_F(Declared, ReadBackTheirOwnText) {
+TEST_F(DeclaredParameters, ReadBackTheirOwnText) {
     share = 0.1f;
     window = {3, 4};
     for (const Parameter& parameter : parameters.all()) parameter.assign(parameter.text());
@@ -51,7 +62,7 @@ TEST_F(Declared, ReadBackTheirOwnText) {
     EXPECT_TRUE(files.empty());
 }
 
-TEST_F(Declared, RefuseBadValuesByNameAndKeepTheOld) {
+TEST_F(DeclaredParameters, RefuseBadValuesByNameAndKeepTheOld) {
     for (const char* text : {"nan", "inf", "2.5", "", "1x", "0,5"}) {
         EXPECT_THAT([&] { assign("share", text); }, ThrowsMessage<UsageError>(HasSubstr("--share"))) << text;
     }
