@@ -18,34 +18,35 @@ class Command {
 public:
     virtual ~Command() = default;
 
-    /// The flags. What the user typed for them is assigned before run().
+    /// Declares the command's flags. The values that the user typed are assigned before run().
     virtual void declare(Parameters& options) = 0;
-    /// Fails by throwing an Error, or a UsageError for a wrong call.
+    /// Runs the command. It reports failure by throwing an Error, or a UsageError for a wrong call.
     virtual void run(const Arguments& arguments) = 0;
 
-    /// The names of the flags that the user typed, for a default that must yield even to its own value.
+    /// The names of the flags that the user typed. They tell a typed default value from one that was left alone.
     std::set<std::string> typed;
 };
 
 struct CommandInfo {
     std::string name;
     std::string summary;
-    std::string arguments;  ///< As the usage line shows them, with the flags that must be given; " | " parts two forms.
+    /// The arguments and required flags as the usage line shows them. " | " separates alternative forms.
+    std::string arguments;
     std::size_t min_arguments = 0;
     std::size_t max_arguments = 0;
     std::function<std::unique_ptr<Command>()> make = {};
 };
 
-/// What runs when the first word names no command.
+/// The command that runs when the first word names none.
 inline constexpr std::string_view kDefaultCommand = "play";
 
-/// Sorted by name.
+/// Returns the registered commands, sorted by name.
 const std::vector<CommandInfo>& all_commands();
-/// Null if there is none of that name.
+/// Returns null if no command has that name.
 const CommandInfo* find_command(std::string_view name);
 void add_command(CommandInfo info);
 
-/// For a constant at namespace scope.
+/// Registers a command class. The result lets a constant at namespace scope make the call.
 template <class T>
 bool register_command(CommandInfo info) {
     info.make = [] { return std::make_unique<T>(); };
@@ -53,7 +54,7 @@ bool register_command(CommandInfo info) {
     return true;
 }
 
-/// A new command, with its options at their defaults.
+/// A new instance of a command, together with its options at their defaults.
 struct DeclaredCommand {
     explicit DeclaredCommand(const CommandInfo& info) : command(info.make()) { command->declare(options); }
 
@@ -61,11 +62,11 @@ struct DeclaredCommand {
     Parameters options;
 };
 
-/// Declares `-o`, and gives its value.
+/// The `-o` option of a command that requires an output.
 class OutputOption {
 public:
     void declare(Parameters& options, std::string help);
-    /// Throws a UsageError if the option was left out.
+    /// Returns the output's name, or throws a UsageError if the option was left out.
     const std::string& path() const;
 
 private:

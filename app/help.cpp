@@ -14,7 +14,7 @@ using Kind = Parameter::Kind;
 constexpr std::size_t kOptionColumn = 28;
 constexpr std::size_t kCommandColumn = 13;
 
-/// The pieces between spaces, where what stands in brackets is one piece.
+/// Splits a text at its spaces, except for those inside brackets.
 std::vector<std::string> words_of(std::string_view text) {
     std::vector<std::string> words(1);
     int depth = 0;
@@ -29,7 +29,7 @@ std::vector<std::string> words_of(std::string_view text) {
     return words;
 }
 
-/// Breaks between words. The caller has written the first line's indent.
+/// Wraps a text between words. The caller has already written the first line's indent.
 std::string wrapped(std::string_view text, std::size_t indent, std::size_t width) {
     std::string lines;
     std::size_t column = indent;
@@ -45,7 +45,7 @@ std::string wrapped(std::string_view text, std::size_t indent, std::size_t width
     return lines + "\n";
 }
 
-/// A term that reaches into the text's column gets a line of its own.
+/// Formats a term with its text in a second column. A term that reaches into that column gets a line of its own.
 std::string entry(std::string_view term, std::string_view text, std::size_t column, std::size_t width) {
     const std::string start = fmt::format("  {}  ", term);
     return (start.size() <= column ? fmt::format("{:<{}}", start, column)

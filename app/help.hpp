@@ -1,4 +1,4 @@
-// The words that describe commands and options, for --help, the manual page and the page of settings alike.
+// The texts that describe commands and options. --help, the manual page and the settings page all use them.
 #pragma once
 
 #include <string>
@@ -9,10 +9,10 @@
 
 namespace midview {
 
-/// What INPUT and RIGHT stand for in a usage line.
+/// The sentence that explains INPUT and RIGHT in a usage line.
 extern const std::string_view kAboutInputs;
 
-/// One for each form of the call, such as "midview render INPUT [RIGHT] -o OUT [OPTIONS]".
+/// Returns a line for each form of the call, such as "midview render INPUT [RIGHT] -o OUT [OPTIONS]".
 std::vector<std::string> usage_lines(const CommandInfo& command);
 
 struct OptionGroup {
@@ -20,19 +20,20 @@ struct OptionGroup {
     std::vector<const Parameter*> options;
 };
 
-/// In the order of declaration, except that the group with -o comes first.
+/// Returns the groups in the order of declaration, except that the group with -o comes first.
 std::vector<OptionGroup> groups_of(const Parameters& parameters);
 
-/// With its value, such as "-o, --output FILE". A switch that starts on is "--[no-]loop".
+/// Returns the flag with its value's form, such as "-o, --output FILE". A switch that is on by default reads
+/// "--[no-]loop".
 std::string flag_form(const Parameter& option);
-/// Such as "0.1 to 60 s"; empty unless it is a number.
+/// Returns a number's limits, such as "0.1 to 60 s", or an empty text for any other kind of option.
 std::string limits_text(const Parameter& option);
-/// The current value, or nothing if that only means "not given".
+/// Returns the current value, or an empty text if that value only means "not given".
 std::string default_text(const Parameter& option);
-/// Its help, limits and default.
+/// Returns the option's help, followed by its limits and default.
 std::string describe(const Parameter& option);
 
-/// The texts of `midview --help` and `midview COMMAND --help`, wrapped to `width` columns.
+/// These return the texts of `midview --help` and `midview COMMAND --help`, wrapped to `width` columns.
 std::string overview_help(std::size_t width);
 std::string command_help(const CommandInfo& command, std::size_t width);
 

@@ -18,15 +18,15 @@ public:
 
     Settings settings;
 
-    /// --config comes first, so that flags adjust what the file says.
+    /// Declares the options. --config comes first, so that flags adjust what the file says.
     void declare(Parameters& parameters);
 
-    /// Starts what --trace asks for, if anything. Call it before opening the inputs.
+    /// Starts the trace, if --trace was given. Call it before opening the inputs.
     void start_trace(const std::vector<std::string>& inputs);
-    /// Call it once the pipeline is gone, or the last frames' GPU times may be missing. Throws if writing failed.
-    /// Without this call, a trace that holds a frame is still closed properly.
+    /// Ends the trace, and throws if writing it failed. Destroy the pipeline first, or the last frames' GPU times may
+    /// be missing. Without this call, a trace that holds a frame is still closed properly.
     void finish_trace();
-    /// Hands over the running trace, if any, to a caller that may end it sooner.
+    /// Returns the running trace, or null, to a caller that may end it sooner.
     std::unique_ptr<TraceRecorder> take_trace();
 
 private:
@@ -35,7 +35,7 @@ private:
     std::unique_ptr<TraceRecorder> trace_;
 };
 
-/// Every file that the settings may name, which no output must replace.
+/// Returns every file that the settings may name, so that no output replaces one.
 std::vector<std::string> files_named_by(Settings settings);
 
 }  // namespace midview

@@ -1,7 +1,11 @@
 #include "app/bench/bench.hpp"
 
+#include <opencv2/imgproc.hpp>
+
 #include <cmath>
 
+#include "media/demo/demo_scene.hpp"
+#include "media/formats/still.hpp"
 #if MIDVIEW_WITH_CUDA
 #include "core/cuda.hpp"
 #endif
@@ -18,10 +22,11 @@ constexpr int kFewestRuns = 5;
 constexpr double kWarmUpMs = 500;
 constexpr double kTimedMs = 2000;
 
-/// Slow rows stop early, so that a CPU's run takes seconds too.
+/// Warms up, and returns the times of up to kMostRuns runs. Slow rows stop early, so that a row takes only seconds even
+/// on a CPU.
 std::vector<double> sample(const std::function<double(int)>& timed_run) {
     int run = 0;
-    timed_run(run++);  // Allocates, and loads the kernels.
+    timed_run(run++);  // The first run allocates memory and loads the kernels.
     for (const auto start = Clock::now(); run < kWarmUpRuns && milliseconds_since(start) < kWarmUpMs;) timed_run(run++);
     std::vector<double> samples;
     const auto start = Clock::now();
@@ -64,6 +69,19 @@ auto convert_to_device(const Device& device, const Image<Rgb>& eye, Convert conv
 
 Rgba unchanged(Rgba pixel) {
     return pixel;
+}
+
+constexpr double kDemoFramesASecond = 30;
+
+cv::Mat as_mat(Image<Rgb>& image) {
+    return {image.height(), image.width(), CV_8UC3, image.data()};
+}
+
+Image<Rgb> read_scaled(const std::string& path, Size size) {
+    Image<Rgb> original = read_still(path);
+    Image<Rgb> scaled(size);
+    cv::resize(as_mat(original), as_mat(scaled), {size.width, size.height}, 0, 0, cv::INTER_AREA);
+    return scaled;
 }
 
 }  // namespace
@@ -127,5 +145,20 @@ DeviceEyes::DeviceEyes(Bench& bench, int frame)
 DeviceGreyEyes::DeviceGreyEyes(Bench& bench, int frame)
     : left(convert_to_device(bench.device(), bench.eyes(frame).left, luma)),
       right(convert_to_device(bench.device(), bench.eyes(frame).right, luma)) {}
+
+Bench::Input demo_input(Size size, int disparities) {
+    // The scene is made on first use, because some rows bring their own input.
+    return [size, disparities, scene = std::shared_ptr<DemoScene>()](int frame) mutable {
+        if (!scene) scene = std::make_shared<DemoScene>(size, DisparityRange{0, disparities - 1});
+        Bench::Eyes eyes{Image<Rgb>(size), Image<Rgb>(size)};
+        scene->draw(frame / kDemoFramesASecond, 0, eyes.left);
+        scene->draw(frame / kDemoFramesASecond, 1, eyes.right);
+        return eyes;
+    };
+}
+
+Bench::Input still_input(const std::string& left, const std::string& right, Size size) {
+    return [=](int /*frame*/) { return Bench::Eyes{read_scaled(left, size), read_scaled(right, size)}; };
+}
 
 }  // namespace midview

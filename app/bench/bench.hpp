@@ -1,4 +1,4 @@
-// A benchmark is one file in this folder, which registers its rows.
+// The benchmark harness. The other files in this folder register their rows with it.
 #pragma once
 
 #include <algorithm>
@@ -21,14 +21,14 @@ struct BenchResult {
     double memory_mib = 0;
 };
 
-/// What a row is given: the device, the input, and the clocks.
+/// Gives a row its device, its input and its timers, and collects the results.
 class Bench {
 public:
     struct Eyes {
         Image<Rgb> left;
         Image<Rgb> right;
     };
-    /// Makes the frame of that number, in host memory.
+    /// An input makes the frame of a given number, in host memory.
     using Input = std::function<Eyes(int frame)>;
 
     Bench(Device device, Size size, int disparities, Input input);
@@ -36,17 +36,18 @@ public:
     const Device& device() const { return device_; }
     Size size() const { return size_; }
     DisparityRange range() const { return {0, disparities_ - 1}; }
-    /// Consecutive frames of the input, each made when it is first asked for.
+    /// Returns a frame of the input. Frames are made on first use and last as long as the Bench.
     const Eyes& eyes(int frame);
 
-    /// Starts a row: its memory is the peak from here on.
+    /// Starts a row, whose reported memory is the GPU's peak from here on.
     void begin_row();
-    /// Times work that is queued on the device, by the device's own clock. Warms up first. `work` gets the run's
+    /// Warms up, and then times work that is queued on the device, by the device's own clock. `work` gets the run's
     /// number.
     void time_on_device(const std::string& name, const std::function<void(int run)>& work);
-    /// The same by the wall clock, for work that is complete when it returns.
+    /// Warms up, and then times work that is complete when it returns, by the wall clock.
     void time_on_host(const std::string& name, const std::function<void(int run)>& work);
-    /// For a row that takes its own samples. Returns the entry, for a row whose size or device is not the common one.
+    /// Records the samples of a row that does its own timing. Returns the new result, so that the row can correct its
+    /// size or device.
     BenchResult& report(const std::string& name, std::vector<double> milliseconds);
 
     std::vector<BenchResult>& results() { return results_; }
@@ -60,12 +61,12 @@ private:
     std::vector<BenchResult> results_;
 };
 
-/// By the wall clock.
+/// Returns the wall-clock time since `start`.
 inline double milliseconds_since(std::chrono::steady_clock::time_point start) {
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// Which of `frames` frames a run shows. They are played forwards and backwards, so that the motion never jumps.
+/// Returns which of `frames` frames a run uses. They are played forwards and backwards, so that the motion never jumps.
 inline int there_and_back(int run, int frames) {
     const int period = 2 * (frames - 1);
     return std::min(run % period, period - run % period);
@@ -79,12 +80,12 @@ struct BenchRow {
 
 std::vector<BenchRow>& all_bench_rows();
 
-/// For a constant at namespace scope.
+/// Registers a row. The result lets a constant at namespace scope make the call.
 bool register_bench_row(std::string name, std::function<void(Bench&)> run);
-/// The same for a row of many results, which runs only when it is named.
+/// Registers an experiment: a row with many results, which runs only when it is named.
 bool register_experiment(std::string name, std::function<void(Bench&)> run);
 
-/// A frame of the input on the device, as the matchers and the rig take it.
+/// A frame of the input in the device's memory, as the matchers and the rig take it.
 struct DeviceEyes {
     DeviceEyes(Bench& bench, int frame);
     StereoPair pair() const { return {left, right}; }
@@ -98,5 +99,15 @@ struct DeviceGreyEyes {
     Image<Grey> left;
     Image<Grey> right;
 };
+
+/// Returns the moving demo scene as an input. Its depth spans the disparities from 0 to `disparities` - 1.
+Bench::Input demo_input(Size size, int disparities);
+
+/// Returns an input whose every frame is the same two stills, scaled to `size`.
+Bench::Input still_input(const std::string& left, const std::string& right, Size size);
+
+/// Returns an SVG bar chart of the median times. Results named GROUP/BAR share a panel, and each panel has its own
+/// scale.
+std::string draw_chart(const std::vector<BenchResult>& results);
 
 }  // namespace midview

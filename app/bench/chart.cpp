@@ -1,9 +1,10 @@
-#include "app/bench/chart.hpp"
-
+// Draws benchmark results as an SVG bar chart.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
+
+#include "app/bench/bench.hpp"
 
 namespace midview {
 namespace {
@@ -26,7 +27,7 @@ std::string escaped(const std::string& text) {
     return result;
 }
 
-/// In the order of their first results.
+/// Groups the results into panels, in the order in which the groups first appear.
 std::vector<Panel> group(const std::vector<BenchResult>& results) {
     std::vector<Panel> panels;
     for (const BenchResult& result : results) {
@@ -43,7 +44,7 @@ std::string text_at(double x, int y, const std::string& text, const char* attrib
     return fmt::format("<text x=\"{:.0f}\" y=\"{}\"{}>{}</text>\n", x, y, attributes, escaped(text));
 }
 
-/// `y` is the title's baseline.
+/// Returns one panel's SVG elements. `y` is the baseline of its title.
 std::string draw_panel(const Panel& panel, int x, int y) {
     double longest = 1e-9;
     for (const auto& bar : panel.bars) longest = std::max(longest, bar.second);

@@ -1,3 +1,4 @@
+// midview bench: runs benchmark rows and prints their times.
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -5,8 +6,6 @@
 #include <optional>
 
 #include "app/bench/bench.hpp"
-#include "app/bench/chart.hpp"
-#include "app/bench/inputs.hpp"
 #include "app/command.hpp"
 #include "core/error.hpp"
 #include "core/trace/trace_file.hpp"
@@ -16,7 +15,7 @@
 namespace midview {
 namespace {
 
-/// All rows but the experiments if none is named.
+/// Returns the named rows or, if none is named, all rows except the experiments.
 std::vector<BenchRow> choose_rows(const Arguments& names) {
     std::vector<BenchRow> rows = all_bench_rows();
     std::ranges::sort(rows, {}, &BenchRow::name);

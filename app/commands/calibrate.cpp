@@ -15,8 +15,8 @@
 namespace midview {
 namespace {
 
-/// Of a video or camera: how often to look for the board, and how far, as a share of the width, it must have moved.
-constexpr double kLooksPerSecond = 3;
+/// In a video or camera the board is sought this often, and counts only if it has moved by this share of the width.
+constexpr double kDetectionsPerSecond = 3;
 constexpr float kLeastMovement = 0.02f;
 constexpr double kGoodError = 1;
 constexpr double kGoodCoverage = 0.4;
@@ -41,13 +41,13 @@ public:
         if (board_.square <= 0) throw UsageError("--square is required: the side of one square in millimetres");
         const std::string& output = output_.path();
         if (arguments.size() > 2 || std::any_of(arguments.begin(), arguments.end(), is_pattern)) {
-            look_through_stills(arguments);
+            search_stills(arguments);
         } else {
-            look_through_footage(arguments);
+            search_footage(arguments);
         }
-        const CalibrationResult made = calibrate(sightings_, board_, eye_);
-        for (const auto& [sighting, error] : made.outliers) {
-            pass_over(names_[sighting], fmt::format("it is {:.1f} px off the rest; was the board moving?", error));
+        const CalibrationResult made = calibrate(detections_, board_, eye_);
+        for (const auto& [detection, error] : made.outliers) {
+            skip(names_[detection], fmt::format("it is {:.1f} px off the rest; was the board moving?", error));
         }
         write_whole_file(output, made.yaml);
         report(made);
@@ -75,71 +75,73 @@ private:
         return pair_files({arguments.begin(), middle}, {middle, arguments.end()});
     }
 
-    void look_through_stills(const Arguments& arguments) {
+    void search_stills(const Arguments& arguments) {
         const FilePairs files = group_stills(arguments);
         check_output(output_.path(), files.unpaired);
         for (const auto& inputs : files.pairs) check_output(output_.path(), inputs);
-        for (const std::string& name : files.unpaired) pass_over(name, "the other eye's picture is missing");
+        for (const std::string& name : files.unpaired) skip(name, "the other eye's picture is missing");
         for (const auto& inputs : files.pairs) {
             const std::string name = inputs.size() == 1 ? inputs[0] : inputs[0] + " and " + inputs[1];
             try {
                 const auto frame = open_source(inputs, source_, Device::cpu(), guess_arrangement)->next();
-                if (frame) take(name, look_at(*frame));
+                if (frame) add_pair(name, detect_board(*frame));
             } catch (const UsageError&) {
                 throw;
             } catch (const Error& error) {
-                pass_over(name, error.what());
+                skip(name, error.what());
             }
         }
     }
 
-    /// Ctrl-C ends the looking, and what was found so far is used.
-    void look_through_footage(const Arguments& inputs) {
+    /// Searches a video, sequence or camera. Ctrl-C ends the search, and the pairs found so far are used.
+    void search_footage(const Arguments& inputs) {
         const auto source = open_source(inputs, source_, Device::cpu(), guess_arrangement);
         const SourceInfo& info = source->info();
         check_output(output_.path(), info.files);
         if (info.live) notice("show the board to both cameras, tilted and in every corner; Ctrl-C ends early");
         const bool filmed = info.video || info.live;
-        const int step = filmed ? std::max(1, int(info.rate / kLooksPerSecond)) : 1;
+        const int step = filmed ? std::max(1, int(info.rate / kDetectionsPerSecond)) : 1;
         catch_interrupts();
         try {
-            for (int count = 0; !interrupted() && !(info.live && std::ssize(sightings_) == wanted_); ++count) {
+            for (int count = 0; !interrupted() && !(info.live && std::ssize(detections_) == wanted_); ++count) {
                 const auto frame = source->next();
                 if (!frame) break;
-                if (count % step == 0) look_at_frame(*frame, info.live);
+                if (count % step == 0) search_frame(*frame, info.live);
             }
         } catch (const Interrupted&) {
-            notice("stopped with {} pairs", sightings_.size());
+            notice("stopped with {} pairs", detections_.size());
         }
-        if (filmed) thin_out();
+        if (filmed) subsample();
     }
 
-    void look_at_frame(const DecodedFrame& frame, bool live) {
-        BoardDetection sighting = look_at(frame);
+    void search_frame(const DecodedFrame& frame, bool live) {
+        BoardDetection detection = detect_board(frame);
         const auto is_alike = [&](const BoardDetection& earlier) {
-            return corner_displacement(sighting, earlier) < kLeastMovement * float(eye_.width);
+            return corner_displacement(detection, earlier) < kLeastMovement * float(eye_.width);
         };
-        if (!sighting.complete() && live) return;
-        if (sighting.complete() && std::any_of(sightings_.begin(), sightings_.end(), is_alike)) return;
-        take(fmt::format("frame {}", frame.index), std::move(sighting));
-        if (live) notice("pair {} of {}", sightings_.size(), wanted_);
+        if (!detection.complete() && live) return;
+        if (detection.complete() && std::any_of(detections_.begin(), detections_.end(), is_alike)) return;
+        add_pair(fmt::format("frame {}", frame.index), std::move(detection));
+        if (live) notice("pair {} of {}", detections_.size(), wanted_);
     }
 
-    /// Keeps the wanted number, from all through the footage: solving takes time with the cube of their count.
-    void thin_out() {
-        const std::size_t found = sightings_.size();
+    /// Keeps the wanted number of pairs, spread over the footage, because solving takes time with the cube of their
+    /// count.
+    void subsample() {
+        const std::size_t found = detections_.size();
         const std::size_t kept = std::min<std::size_t>(found, wanted_);
         for (std::size_t i = 0; i < kept; ++i) {
-            sightings_[i] = sightings_[i * found / kept];
+            detections_[i] = detections_[i * found / kept];
             names_[i] = names_[i * found / kept];
         }
-        sightings_.resize(kept);
+        detections_.resize(kept);
         names_.resize(kept);
     }
 
-    /// Through the uploader, so that the eyes have the shape in which the rig stage will get them.
-    BoardDetection look_at(const DecodedFrame& frame) {
-        if (!sightings_.empty() && frame.size != eye_) {
+    /// Finds the board in both eyes. The frame goes through the uploader, so that the eyes have the shape in which the
+    /// rig stage will get them.
+    BoardDetection detect_board(const DecodedFrame& frame) {
+        if (!detections_.empty() && frame.size != eye_) {
             throw Error("its eyes are {}x{}, but the earlier ones {}x{}", frame.size.width, frame.size.height,
                         eye_.width, eye_.height);
         }
@@ -147,26 +149,26 @@ private:
         return find_board(uploader_.upload(frame), board_.corners);
     }
 
-    void take(const std::string& name, BoardDetection sighting) {
-        if (sighting.complete()) {
-            sightings_.push_back(std::move(sighting));
+    void add_pair(const std::string& name, BoardDetection detection) {
+        if (detection.complete()) {
+            detections_.push_back(std::move(detection));
             names_.push_back(name);
-        } else if (sighting.left.empty() && sighting.right.empty()) {
-            pass_over(name, "neither eye shows the whole board");
+        } else if (detection.left.empty() && detection.right.empty()) {
+            skip(name, "neither eye shows the whole board");
         } else {
-            pass_over(name, fmt::format("the {} eye does not show the whole board",
-                                        sighting.left.empty() ? "left" : "right"));
+            skip(name,
+                 fmt::format("the {} eye does not show the whole board", detection.left.empty() ? "left" : "right"));
         }
     }
 
-    void pass_over(const std::string& name, const std::string& reason) {
+    void skip(const std::string& name, const std::string& reason) {
         notice("not used: {}: {}", name, reason);
-        ++passed_over_;
+        ++skipped_;
     }
 
     void report(const CalibrationResult& made) const {
-        const std::size_t used = sightings_.size() - made.outliers.size();
-        fmt::print("Pairs used  {} of {}\nError       {:.3f} px\nBaseline    {:.1f} mm\n", used, used + passed_over_,
+        const std::size_t used = detections_.size() - made.outliers.size();
+        fmt::print("Pairs used  {} of {}\nError       {:.3f} px\nBaseline    {:.1f} mm\n", used, used + skipped_,
                    made.error, made.baseline);
         if (made.error > kGoodError) {
             warn("the error is large; keep the board flat, still and sharp, and check --board");
@@ -184,9 +186,9 @@ private:
 
     Uploader uploader_{Device::cpu()};
     Size eye_;
-    std::vector<BoardDetection> sightings_;
+    std::vector<BoardDetection> detections_;
     std::vector<std::string> names_;
-    int passed_over_ = 0;
+    int skipped_ = 0;
 };
 
 const bool kRegistered =

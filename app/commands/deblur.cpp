@@ -61,7 +61,7 @@ private:
 
     OutputOption output_;
     std::string psf_;
-    PointSpread spread_;  ///< Empty while it is still in a file.
+    PointSpread spread_;  ///< Empty until run() has read it, if --psf names a file.
     float noise_ = 0;
     int quality_ = kDefaultQuality;
     BackendSettings backend_;

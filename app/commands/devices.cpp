@@ -1,3 +1,4 @@
+// midview devices: lists the CUDA and OpenGL devices, and what would run on them.
 #include <algorithm>
 
 #include "app/command.hpp"
@@ -8,7 +9,7 @@
 namespace midview {
 namespace {
 
-/// Lists the cards, and says whether the first can be used.
+/// Lists the CUDA cards, and returns whether the first can be used.
 bool print_cuda() {
     const CudaDetection& cuda = detect_cuda();
     fmt::print("CUDA\n");

@@ -23,7 +23,7 @@ public:
     void run(const Arguments& arguments) override {
         Settings& settings = run_.settings;
         const Arguments inputs = arguments.empty() ? Arguments{"demo"} : arguments;
-        // With nothing asked for, show what the program is about.
+        // Without arguments the demo sweeps its viewpoint, to show what the program does.
         if (arguments.empty() && settings.render.position == RenderSettings{}.position &&
             settings.render.display.kind == Display::view) {
             settings.render.sweep = true;
@@ -46,11 +46,11 @@ public:
             read.push_back(window_.truth);
             check_output(window_.screenshot, read);
         }
-        run_window({device, settings, inputs, std::move(source), Truth(window_.truth), run_.take_trace()}, window_);
+        run_window({settings, window_, {inputs, device, std::move(source)}, Truth(window_.truth), run_.take_trace()});
     }
 
 private:
-    /// On another make of GPU, where the user has left the way of matching open.
+    /// Returns whether to match in OpenGL: the machine has a GPU but no CUDA, and the user has not chosen how to match.
     bool gl_should_match() const {
         const Settings& settings = run_.settings;
         const bool left_open = !typed.contains("preset") && !typed.contains("config") && !typed.contains("synthesis") &&

@@ -15,7 +15,7 @@
 namespace midview {
 namespace {
 
-/// Stops at the first one that passes the limit.
+/// Reads the photographs, and throws as soon as their count or their pixels exceed the stitcher's limit.
 std::vector<Image<Rgb>> read_pictures(const Arguments& paths) {
     std::vector<Image<Rgb>> pictures;
     std::size_t pixels = 0;
@@ -65,7 +65,7 @@ public:
     }
 
 private:
-    /// The photographs' memory is free again before the panorama is encoded.
+    /// Returns the panorama in host memory. The photographs are freed on return, before the panorama is encoded.
     Image<Rgba> stitch(const Arguments& paths) const {
         const std::vector<Image<Rgb>> pictures = read_pictures(paths);
         const std::vector<StitchInput> photographs = with_lenses(pictures);

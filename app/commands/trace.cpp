@@ -11,7 +11,7 @@ namespace {
 
 using Series = TraceSummary::Series;
 
-/// The frame first, then the stages track by track, then the counters.
+/// Sorts the rows: the frame's time first, then the stages track by track, then the counters.
 std::vector<const Series*> in_reading_order(std::vector<const Series*> rows) {
     const auto section = [](const Series* series) {
         const std::size_t slash = series->label.find('/');

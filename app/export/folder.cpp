@@ -21,7 +21,7 @@ std::vector<fs::path> photographs_in(const std::string& folder) {
     int others = 0;
     std::error_code failure;
     for (const fs::path& path : fs::directory_iterator(folder, failure)) {
-        if (path.filename().string().starts_with('.')) continue;  // Such as the "._" files of macOS.
+        if (path.filename().string().starts_with('.')) continue;  // Skips hidden files, such as macOS's "._" files.
         if (is_still_name(path)) {
             photographs.push_back(path);
         } else {
@@ -70,7 +70,7 @@ void convert_each(const std::vector<Conversion>& conversions, const std::string&
         } catch (const Interrupted&) {
             throw;
         } catch (const UsageError&) {
-            throw;  // It would be the same for every other.
+            throw;  // A wrong call would fail for every other photograph too.
         } catch (const DeviceLost&) {
             throw;
         } catch (const std::exception& failure) {

@@ -1,4 +1,4 @@
-// A folder of photographs in one call.
+// Converts every photograph in a folder with one call.
 #pragma once
 
 #include <functional>
@@ -12,13 +12,13 @@ struct Conversion {
     std::string output;
 };
 
-/// The folder's stills in order of name, each with an output of its own, which ends in `ending`. Makes the output
-/// folder.
+/// Returns the folder's stills in order of name, each with a distinct output whose name ends in `ending`. Creates the
+/// output folder.
 std::vector<Conversion> plan_folder(const std::string& folder, const std::string& output_folder,
                                     const std::string& ending);
 
-/// One photograph's failure does not stop the others; at the end one Error names all that failed. A wrong call, an
-/// interrupt and a lost device stop them at once.
+/// Calls `convert` for each photograph. One failure does not stop the others, and at the end one Error names all that
+/// failed. A wrong call, an interrupt or a lost device stops the run at once.
 void convert_each(const std::vector<Conversion>& conversions, const std::string& output_folder,
                   const std::function<void(const Conversion&)>& convert);
 

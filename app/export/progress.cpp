@@ -22,7 +22,7 @@ std::string clock_text(double seconds) {
                         : fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
-/// A line that wraps could not be overwritten.
+/// Returns how many columns the bar may take. A line that wrapped could not be overwritten.
 std::size_t usable_columns() {
     winsize window = {};
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 1 ? window.ws_col - 1 : 79;

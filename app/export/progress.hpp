@@ -1,4 +1,4 @@
-// Tells how an export is getting on: a bar on a terminal, and a plain line now and then in a log.
+// Reports an export's progress: as a bar on a terminal, and as an occasional plain line in a log.
 #pragma once
 
 #include <chrono>
@@ -8,20 +8,21 @@
 
 namespace midview {
 
-/// "120 of 300 frames (40%), 24.0 a second, 0:08 left". Without a total, the count and the rate.
+/// Returns a text such as "120 of 300 frames (40%), 24.0 a second, 0:08 left". Without a total it gives only the count
+/// and the rate.
 std::string describe_progress(std::int64_t done, std::optional<std::int64_t> total, double seconds, const char* unit);
 
-/// Writes to stderr. A single picture gets no report.
+/// Counts finished items and reports to stderr. An export of a single picture gets no report.
 class Progress {
 public:
-    /// `unit` is a plural. The total may be an estimate.
+    /// `unit` is a plural noun, such as "frames". The total may be an estimate.
     Progress(std::optional<std::int64_t> total, const char* unit);
     Progress(const Progress&) = delete;
     Progress& operator=(const Progress&) = delete;
     ~Progress();
 
     void advance();
-    /// Ends with a line that sums up.
+    /// Removes the bar and prints a summary line.
     void finish(const std::string& output);
 
 private:

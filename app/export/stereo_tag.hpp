@@ -1,4 +1,4 @@
-// What a video of a display's pictures is tagged as.
+// Chooses the stereo metadata of a video from the display that it was rendered for.
 #pragma once
 
 #include "media/write/sink.hpp"
@@ -6,7 +6,7 @@
 
 namespace midview {
 
-/// Only pictures that a player can split into two eyes, left first, get a tag.
+/// Returns a tag only for pictures that a player can split into two eyes, left first.
 inline StereoTag stereo_tag(const DisplaySettings& display) {
     if (display.reverse_views) return StereoTag::none;
     switch (display.kind) {

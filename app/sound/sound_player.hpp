@@ -9,15 +9,16 @@
 
 namespace midview {
 
-/// The pictures set the clock. Without an audio track or a sound device it stays silent, which is no error. No call
-/// blocks: the device is opened and fed on a thread of its own.
+/// The pictures are the master clock. Without an audio track or a sound device the player stays silent, which is no
+/// error. Its methods never block, because a thread of its own opens and feeds the device.
 class SoundPlayer {
 public:
     explicit SoundPlayer(const SourceInfo& source);
 
-    /// The source's time that is on the screen now. Between changes of it, the sound runs on at normal speed.
+    /// Tells the player which time of the source is on the screen now. Between changes the sound runs on at normal
+    /// speed.
     void follow(double seconds, bool playing);
-    /// From 0 to 1.
+    /// Sets the gain, from 0 to 1.
     void set_volume(float volume);
 
 private:
@@ -30,7 +31,7 @@ private:
     Clock::time_point shown_at_;
     bool playing_ = false;
     float volume_ = 1;
-    std::jthread thread_;  ///< Last, so that it stops before the rest is gone.
+    std::jthread thread_;  ///< Declared last, so that it is joined before the other members are destroyed.
 };
 
 }  // namespace midview

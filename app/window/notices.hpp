@@ -18,12 +18,12 @@ public:
         std::chrono::steady_clock::time_point expires;
     };
 
-    /// Both also go to stderr.
+    /// These add a notice that fades, or an error that stays. Both also print it to stderr.
     void tell(const std::string& text) { add(text, false); }
     void report(const std::string& error) { add(error, true); }
 
-    /// Runs a step, and reports its failure instead of passing it on, unless nothing could run after it. Returns
-    /// whether it succeeded.
+    /// Runs a step and returns whether it succeeded. A failure becomes an error notice, except for DeviceLost, which is
+    /// rethrown.
     template <class Step>
     bool attempt(Step step) {
         try {
@@ -37,8 +37,8 @@ public:
         }
     }
 
-    /// Drops what has been shown for long enough; errors stay until dismissed. Returns whether the list has changed
-    /// since the last call.
+    /// Removes expired notices; errors stay until they are dismissed. Returns whether the list has changed since the
+    /// last call.
     bool refresh();
     void dismiss_all();
     bool has_error() const;

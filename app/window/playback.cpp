@@ -7,9 +7,11 @@
 namespace midview {
 namespace {
 
-// Frames fall due just as the screen refreshes, and without slack would land now before a refresh and now after it.
+// A frame may be shown this many seconds early. Frames fall due just as the screen refreshes, and without slack they
+// would land now before a refresh and now after it.
 constexpr double kSlack = 0.003;
-// Beyond this the machine is too slow, or was busy elsewhere, and the clock gives way instead of racing to catch up.
+// If a frame is later than this many seconds, the machine is too slow or was busy elsewhere. Playback then resets its
+// clock instead of racing to catch up.
 constexpr double kMaxLateness = 0.25;
 constexpr double kDecoderPollPeriod = 0.002;
 
@@ -32,7 +34,7 @@ private:
 }  // namespace
 
 Playback::Playback(std::unique_ptr<Source> source, FrameRange range)
-    : source_(std::move(source)), range_(range), sought_(range.first) {}
+    : source_(std::move(source)), range_(range), seek_target_(range.first) {}
 
 std::optional<std::int64_t> Playback::last_index() const {
     std::optional<std::int64_t> end = info().frame_count;
@@ -45,32 +47,32 @@ void Playback::update(double now, Pace pace) {
         advance(now, pace);
     } catch (...) {
         playing = false;
-        sought_.reset();
+        seek_target_.reset();
         throw;
     }
 }
 
-const Playback::Frame& Playback::upcoming() {
-    if (!upcoming_ && !source_->ended()) upcoming_ = source_->poll();
-    return upcoming_;
+const Playback::Frame& Playback::next_frame() {
+    if (!next_ && !source_->ended()) next_ = source_->poll();
+    return next_;
 }
 
 void Playback::advance(double now, Pace pace) {
     if (!playing) origin_.reset();
-    const bool due_at_once = sought_ || (playing && (info().live || pace == Pace::flat_out));
-    if (due_at_once && upcoming()) {
-        frame_ = std::exchange(upcoming_, nullptr);
-        sought_.reset();
+    const bool due_at_once = seek_target_ || (playing && (info().live || pace == Pace::unpaced));
+    if (due_at_once && next_frame()) {
+        frame_ = std::exchange(next_, nullptr);
+        seek_target_.reset();
         origin_.reset();
     }
-    if (!upcoming_ && source_->ended()) sought_.reset();  // The container may claim more frames than it holds.
-    if (sought_ || !playing || !frame_ || !can_seek()) return;
+    if (!next_ && source_->ended()) seek_target_.reset();  // The container may claim more frames than it holds.
+    if (seek_target_ || !playing || !frame_ || !can_seek()) return;
 
     if (!origin_) origin_ = now - frame_->time;
     if (!due_at_once) take_due_frames(now, pace);
-    if (pace == Pace::flat_out && upcoming()) origin_ = now - upcoming_->time;  // So that nobody waits for it.
-    const bool frame_is_over = pace == Pace::flat_out || now + kSlack >= due_time(*frame_) + frame_->duration;
-    if (upcoming() || !source_->ended() || !frame_is_over) return;
+    if (pace == Pace::unpaced && next_frame()) origin_ = now - next_->time;  // The next frame is due at once.
+    const bool frame_is_over = pace == Pace::unpaced || now + kSlack >= due_time(*frame_) + frame_->duration;
+    if (next_frame() || !source_->ended() || !frame_is_over) return;
     if (loop) {
         seek(first_index());
     } else {
@@ -80,9 +82,9 @@ void Playback::advance(double now, Pace pace) {
 
 void Playback::take_due_frames(double now, Pace pace) {
     const Frame before = frame_;
-    while (upcoming() && due_time(*upcoming_) <= now + kSlack) {
+    while (next_frame() && due_time(*next_) <= now + kSlack) {
         if (frame_ != before) ++dropped_;
-        frame_ = std::exchange(upcoming_, nullptr);
+        frame_ = std::exchange(next_, nullptr);
         // The stages must see the first frame of a shot, or they would carry the last shot into it.
         if (pace != Pace::real_time || frame_->starts_shot) break;
     }
@@ -90,23 +92,23 @@ void Playback::take_due_frames(double now, Pace pace) {
 }
 
 double Playback::seconds_until_due(double now) const {
-    if (!sought_ && (!playing || info().still || (info().live && ended()))) {
+    if (!seek_target_ && (!playing || info().still || (info().live && ended()))) {
         return std::numeric_limits<double>::infinity();
     }
-    if (!upcoming_ || !origin_) return kDecoderPollPeriod;
-    return std::max(due_time(*upcoming_) - now, 0.0);
+    if (!next_ || !origin_) return kDecoderPollPeriod;
+    return std::max(due_time(*next_) - now, 0.0);
 }
 
 void Playback::toggle_pause() {
     playing = !playing;
-    if (playing && !upcoming_ && source_->ended()) seek(first_index());
+    if (playing && !next_ && source_->ended()) seek(first_index());
 }
 
 void Playback::step(int frames) {
     playing = false;
-    // The next frame needs no seek, and so follows on from this one just as it would in play.
-    if (frames == 1 && !sought_ && !info().still) {
-        sought_ = index() + 1;
+    // The next frame needs no seek, so it continues the shot just as it would in play.
+    if (frames == 1 && !seek_target_ && !info().still) {
+        seek_target_ = index() + 1;
     } else {
         seek(index() + frames);
     }
@@ -115,9 +117,9 @@ void Playback::step(int frames) {
 void Playback::seek(std::int64_t index) {
     if (!can_seek()) return;
     index = std::clamp(index, first_index(), last_index().value_or(std::numeric_limits<int>::max()));
-    if (sought_ == index) return;
-    sought_ = index;
-    upcoming_.reset();
+    if (seek_target_ == index) return;
+    seek_target_ = index;
+    next_.reset();
     source_->seek(index);
 }
 

@@ -1,4 +1,4 @@
-// Decides which frame of a source is on show: play, pause, step, seek and loop, at the source's own rate.
+// Decides which frame of a source is shown: play, pause, step, seek and loop, at the source's own rate.
 #pragma once
 
 #include <memory>
@@ -7,7 +7,7 @@
 
 namespace midview {
 
-/// Never waits for the source. Times are in seconds on any steady clock.
+/// No method waits for the source. Times are in seconds on any steady clock.
 class Playback {
 public:
     using Frame = std::shared_ptr<const DecodedFrame>;
@@ -15,7 +15,7 @@ public:
     enum class Pace {
         real_time,    ///< Frames that are too late are dropped.
         every_frame,  ///< Late frames are shown late.
-        flat_out,     ///< Each frame is due as soon as it is decoded.
+        unpaced,      ///< Each frame is due as soon as it is decoded.
     };
 
     bool loop = true;
@@ -23,28 +23,28 @@ public:
 
     Playback(std::unique_ptr<Source> source, FrameRange range);
 
-    /// Moves on to the frame that is due, if there is one. Throws the source's failures, after which it is paused.
+    /// Advances to the frame that is due, if there is one. If the source fails, this pauses and rethrows.
     void update(double now, Pace pace);
-    /// How long update() can be left alone.
+    /// Returns how long update() need not be called.
     double seconds_until_due(double now) const;
 
-    /// At the end, playing starts again from the beginning.
+    /// Pauses or resumes. Resuming at the end starts again from the first frame.
     void toggle_pause();
-    /// Pauses, too.
+    /// Pauses, and moves by that many frames.
     void step(int frames);
     void seek(std::int64_t index);
-    /// Lets go of the source, and keeps the frame that is on show.
+    /// Releases the source, and keeps the frame that is shown.
     void close();
 
-    /// Null until the first is decoded.
+    /// Returns the frame that is shown, or null until the first is decoded.
     const Frame& frame() const { return frame_; }
-    /// The frame on show, or the one that is being sought.
-    std::int64_t index() const { return sought_.value_or(frame_ ? frame_->index : range_.first); }
-    bool seeking() const { return sought_.has_value(); }
-    bool ended() const { return !upcoming_ && source_->ended() && !(loop && can_seek()); }
+    /// Returns the number of the frame that is shown or, during a seek, of its target.
+    std::int64_t index() const { return seek_target_.value_or(frame_ ? frame_->index : range_.first); }
+    bool seeking() const { return seek_target_.has_value(); }
+    bool ended() const { return !next_ && source_->ended() && !(loop && can_seek()); }
     bool can_seek() const { return !info().live && !info().still; }
     std::int64_t first_index() const { return range_.first; }
-    /// Empty for an endless source.
+    /// Returns nothing for a source without a known end.
     std::optional<std::int64_t> last_index() const;
 
     const SourceInfo& info() const { return source_->info(); }
@@ -54,15 +54,15 @@ public:
 private:
     void advance(double now, Pace pace);
     void take_due_frames(double now, Pace pace);
-    const Frame& upcoming();
+    const Frame& next_frame();
     double due_time(const DecodedFrame& frame) const { return *origin_ + frame.time; }
 
     std::unique_ptr<Source> source_;
     FrameRange range_;
     Frame frame_;
-    Frame upcoming_;
-    std::optional<std::int64_t> sought_;
-    std::optional<double> origin_;  ///< When the source's time 0 is due. Empty while paused.
+    Frame next_;
+    std::optional<std::int64_t> seek_target_;
+    std::optional<double> origin_;  ///< The clock's time at the source's time 0. Empty while paused.
     std::int64_t dropped_ = 0;
 };
 

@@ -11,6 +11,7 @@
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
 #include "core/trace/trace.hpp"
+#include "media/file_names.hpp"
 
 namespace midview {
 namespace {
@@ -19,14 +20,15 @@ using Clock = std::chrono::steady_clock;
 
 // ImGui lays a change out over several frames: a click opens a menu, which is measured, and then shown.
 constexpr int kFramesToSettle = 3;
-// Signals and notices are looked after this often in a window that sleeps.
+// An idle window wakes after this many seconds, to check for signals and expired notices.
 constexpr double kLongestSleep = 0.1;
 
+/// Sleeps until there is input or a frame is due, and draws only when something has changed.
 class WindowLoop {
 public:
-    WindowLoop(ViewerStart start, const WindowOptions& options)
-        : window_(options.size, options.ui_scale), viewer_(std::move(start), options), controls_(viewer_, window_) {
-        if (!options.pace) glfwSwapInterval(0);
+    explicit WindowLoop(ViewerStart start)
+        : window_(start.options.size, start.options.ui_scale), viewer_(std::move(start)), controls_(viewer_, window_) {
+        if (!viewer_.choices.options.pace) glfwSwapInterval(0);
     }
 
     void run() {
@@ -42,64 +44,71 @@ public:
 
 private:
     void show_frames() {
-        const WindowOptions& options = viewer_.options;
-        while (!window_.closed() && !interrupted() && (options.quit_after == 0 || shown_ < options.quit_after)) turn();
+        const WindowOptions& options = viewer_.choices.options;
+        while (!window_.closed() && !interrupted() && (options.quit_after == 0 || shown_ < options.quit_after))
+            iterate();
         if (!options.screenshot.empty()) {
             for (int frame = 0; frame < kFramesToSettle; ++frame) draw_frame(glfwGetTime());
-            write_still(options.screenshot, ImageView<const Rgb>(photograph()));
+            write_still(options.screenshot, ImageView<const Rgb>(screenshot()));
         }
         glFinish();
         gl::check("finishing the last frame");
         timeline_.collect();
-        viewer_.pictures().pipeline().renderer().finish();
+        presenter_.pictures().pipeline().renderer().finish();
     }
 
-    bool unattended() const { return viewer_.options.quit_after > 0; }
-    /// Whether no frame will come by itself. --quit-after then counts the window's own.
-    bool at_rest() {
-        const Playback& playback = viewer_.playback();
+    bool unattended() const { return viewer_.choices.options.quit_after > 0; }
+    /// Returns whether playback will bring no further frame. --quit-after then counts the window's own redraws.
+    bool at_rest() const {
+        const Playback& playback = player_.playback();
         return !playback.seeking() && (!playback.playing || playback.info().still || playback.ended());
     }
 
-    void turn() {
-        const bool busy = frames_to_draw_ > 0 || viewer_.stale() || (unattended() && at_rest());
-        const double sleep = busy ? 0 : std::min(viewer_.seconds_until_due(glfwGetTime()), kLongestSleep);
+    void iterate() {
+        const bool busy = frames_to_draw_ > 0 || presenter_.stale() || (unattended() && at_rest());
+        const double sleep = busy ? 0 : std::min(player_.seconds_until_due(glfwGetTime()), kLongestSleep);
         if (window_.wait_for_input(sleep)) frames_to_draw_ = kFramesToSettle;
 
         const double now = glfwGetTime();
-        if (viewer_.update(now, controls_.in_hand()) || controls_.outdated()) frames_to_draw_ = kFramesToSettle;
-        const bool new_frame = viewer_.playback().frame() != viewer_.pictures().request().frame;
-        const bool counts = viewer_.playback().frame() && (new_frame || (unattended() && at_rest()));
-        if (!counts && frames_to_draw_ == 0 && !viewer_.stale()) return;
+        const bool player_changed = player_.update(now, controls_.editing(), viewer_.captures.recording().has_value());
+        presenter_.watch_monitor();
+        viewer_.captures.watch_trace();
+        if (viewer_.notices.refresh() || player_changed || controls_.outdated()) frames_to_draw_ = kFramesToSettle;
+        const bool new_frame = player_.playback().frame() != presenter_.pictures().request().frame;
+        const bool counts = player_.playback().frame() && (new_frame || (unattended() && at_rest()));
+        if (!counts && frames_to_draw_ == 0 && !presenter_.stale()) return;
 
-        const std::string last_failure = viewer_.failure();
+        const std::string last_failure = presenter_.failure();
         draw_frame(now);
         frames_to_draw_ = std::max(frames_to_draw_ - 1, 0);
-        if (const std::string& failure = viewer_.failure(); !failure.empty() && failure != last_failure) {
+        if (const std::string& failure = presenter_.failure(); !failure.empty() && failure != last_failure) {
             if (unattended() || shown_ == 0) throw Error("{}", failure);
             log(Severity::error, failure);
         }
-        if (counts && shown_++ == 0) notice("drawing with {}", viewer_.pictures().pipeline().renderer().description());
+        if (counts && shown_++ == 0)
+            notice("drawing with {}", presenter_.pictures().pipeline().renderer().description());
     }
 
     void draw_frame(double now) {
-        if (!viewer_.stale()) {
+        if (!presenter_.stale()) {
             draw_window();
             return present();
         }
-        const Playback::Frame frame = viewer_.playback().frame();
-        const bool new_frame = frame != viewer_.pictures().request().frame;
-        // A file's frames are decoded well ahead, which delays nothing.
-        const Clock::time_point captured = viewer_.playback().info().live ? frame->captured : Clock::now();
+        const Playback::Frame frame = player_.playback().frame();
+        const bool new_frame = frame != presenter_.pictures().request().frame;
+        // Latency counts from a live frame's capture. A file is decoded well ahead, so its frames count from now.
+        const Clock::time_point captured = player_.playback().info().live ? frame->captured : Clock::now();
         {
             const TraceFrame traced(frame->index);
-            viewer_.make_pictures(now);
+            presenter_.make_pictures(now);
+            trace_counter(ui::kDroppedCounter, double(player_.playback().dropped()));
             const TraceScope scope(timeline_, "window");
             draw_window();
         }
         present();
         if (new_frame) {
-            trace_counter(kLatencyCounter, std::chrono::duration<double, std::milli>(Clock::now() - captured).count());
+            trace_counter(ui::kLatencyCounter,
+                          std::chrono::duration<double, std::milli>(Clock::now() - captured).count());
         }
     }
 
@@ -115,30 +124,26 @@ private:
     void paint() {
         clear_framebuffer();
         const ui::Canvas& canvas = controls_.canvas();
-        blitter_.draw_upside_down(viewer_.pictures().set().shown, canvas.placement(), canvas.area(),
-                                  window_.framebuffer_size().height);
+        blitter_.draw_flipped(presenter_.pictures().set().shown, canvas.placement(), canvas.area(),
+                              window_.framebuffer_size().height);
         window_.draw_widgets();
     }
 
     void present() {
-        if (controls_.take_screenshot_request()) viewer_.captures.save_window([this] { return photograph(); });
+        if (controls_.take_screenshot_request()) viewer_.captures.save_window([this] { return screenshot(); });
         if (!window_.minimised()) window_.present();
-        if (MonitorOutput* output = viewer_.monitor_output()) {
-            const Pictures& pictures = viewer_.pictures();
-            const bool wiped = pictures.request().layer == Layer::picture;
-            output->show(wiped ? pictures.set().shown : pictures.set().picture,
-                         must_be_unscaled(pictures.request().settings.render.display.kind));
-        }
-        if (viewer_.playback().frame() && !viewer_.stale()) window_.set_title(controls_.title());
+        presenter_.show_on_monitor();
+        if (player_.playback().frame() && !presenter_.stale()) window_.set_title(controls_.title());
     }
 
-    /// Painted once more, since what other windows cover of ours cannot be read back.
-    Image<Rgb> photograph() {
+    /// Returns the whole window's pixels. It paints them again off screen, because parts that other windows cover
+    /// cannot be read back.
+    Image<Rgb> screenshot() {
         Image<Rgb> pixels(window_.framebuffer_size());
-        Offscreen film;
-        film.bind(pixels.size());
+        Offscreen target;
+        target.bind(pixels.size());
         paint();
-        film.read(pixels);
+        target.read(pixels);
         const ImageView<Rgb> rows = pixels;
         for (int y = 0; y < rows.height / 2; ++y) {
             std::swap_ranges(rows.row(y), rows.row(y) + rows.width, rows.row(rows.height - 1 - y));
@@ -148,17 +153,33 @@ private:
 
     MainWindow window_;
     Viewer viewer_;
+    Player& player_ = viewer_.player;
+    Presenter& presenter_ = viewer_.presenter;
     ui::Controls controls_;
     Blitter blitter_;
     gl::Timeline timeline_;
     int frames_to_draw_ = kFramesToSettle;
-    std::int64_t shown_ = 0;
+    std::int64_t shown_ = 0;  ///< The frames that count towards --quit-after.
 };
 
 }  // namespace
 
-void run_window(ViewerStart start, const WindowOptions& options) {
-    WindowLoop(std::move(start), options).run();
+Viewer::Viewer(ViewerStart start)
+    : choices(std::move(start.settings), std::move(start.options), notices),
+      captures(choices.options.capture_folder, std::move(start.trace), notices),
+      player(std::move(start.input), choices, notices,
+             [this](const Player::Switch& change) { presenter.prepare_for(change); }),
+      presenter(choices, player, captures, notices, std::move(start.truth)) {}
+
+void Viewer::open(const std::vector<std::string>& files) {
+    if (files.size() == 1 && extension_of(files.front()) == ".toml") return choices.load_settings(files.front());
+    if (files.size() == 1 && extension_of(files.front()) == ".json") return choices.load_panel(files.front());
+    if (files.size() > 2) return notices.report("open one stereo file, or two: the left eye and the right");
+    player.open(files);
+}
+
+void run_window(ViewerStart start) {
+    WindowLoop(std::move(start)).run();
 }
 
 }  // namespace midview

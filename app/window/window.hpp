@@ -1,13 +1,37 @@
-// The live window.
+// The live window: its parts, and the loop that runs them.
 #pragma once
 
-#include "app/window/viewer.hpp"
+#include "app/window/presenter.hpp"
 
 namespace midview {
 
-/// Returns when the user has closed it, a signal has come, or --quit-after is reached. It throws if there is no
-/// display or no first picture, or if the device is lost; other failures are shown in the window, unless --quit-after
-/// says that nobody watches.
-void run_window(ViewerStart start, const WindowOptions& options);
+/// What the window starts with. The caller makes it all beforehand, so that a wrong call fails before a window opens.
+struct ViewerStart {
+    Settings settings;
+    WindowOptions options;
+    OpenInput input;
+    Truth truth;
+    std::unique_ptr<TraceRecorder> trace;  ///< Null unless --trace was given.
+};
+
+/// The window's state, without its widgets. Each part uses only the parts above it.
+struct Viewer {
+    /// The main window's OpenGL context must be current for as long as the viewer lives.
+    explicit Viewer(ViewerStart start);
+
+    /// Opens what the user has dropped or picked: one input, two eyes, a settings file, or a panel's visual.json.
+    void open(const std::vector<std::string>& files);
+
+    Notices notices;
+    Choices choices;
+    Captures captures;
+    Player player;
+    Presenter presenter;
+};
+
+/// Runs the window until the user closes it, a signal comes, or --quit-after is reached. Throws if there is no display
+/// or no first picture, or if the device is lost. Other failures are shown in the window, but under --quit-after, when
+/// nobody is watching, a source that fails or a setting that gives no picture throws too.
+void run_window(ViewerStart start);
 
 }  // namespace midview

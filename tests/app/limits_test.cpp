@@ -1,4 +1,5 @@
-// docs/limits.md: each limit is met by a refusal, in a process that has no room to do the work first.
+// Checks the limits of docs/limits.md. The program must refuse each input early, in a process that has too little
+// memory to do the work first.
 #include <gmock/gmock.h>
 
 #include "media/formats/still.hpp"
@@ -10,7 +11,8 @@ namespace {
 using namespace std::string_literals;
 using testing::HasSubstr;
 
-/// Past the limit in any layout, yet with fewer pixels than two eyes may have, which is the harder case.
+/// The side that forged headers claim. It exceeds the limit in any layout, yet gives fewer pixels than two eyes may
+/// have, which is the harder case.
 constexpr int kClaim = 11000;
 
 #if defined(__SANITIZE_ADDRESS__)
@@ -34,12 +36,13 @@ class StatedLimits : public testing::Test {
 protected:
     StatedLimits() { write_still(folder / "a.png", smooth_picture({32, 32})); }
 
-    /// The picture that is claimed would take 115 MiB even in grey.
+    /// Runs midview with about 110 MiB of memory and expects a refusal. The claimed picture would take 115 MiB even in
+    /// grey.
     void expect_refusal(const std::string& arguments, int exit_code, const std::string& cause) const {
         // A sanitizer reserves terabytes, so there it is the size of one allocation that is capped.
         const char* cap =
             kAddressSanitized ? "export ASAN_OPTIONS=$ASAN_OPTIONS:max_allocation_size_mb=100" : "ulimit -d 112000";
-        // One processor, because each thread's stack counts as memory.
+        // The run gets one processor, because each thread's stack counts as memory.
         const Outcome outcome =
             run_shell(folder, fmt::format("{}; ulimit -t 10; taskset -c $(taskset -cp $$ | grep -oE '[0-9]+$') "
                                           "env CUDA_VISIBLE_DEVICES= \"$MIDVIEW\" {}",
@@ -52,7 +55,7 @@ protected:
         expect_refusal(arguments, 1, fmt::format("too large: {0}x{0}, where the limit is 8192x8192", kClaim));
     }
 
-    /// A small picture with other bytes at some distance from the first `mark`.
+    /// Writes a small picture, and overwrites the bytes that lie `distance` after the first `mark` in its file.
     void forge(const std::string& name, const std::string& mark, int distance, const std::string& bytes) const {
         if (!std::filesystem::exists(folder / name)) write_still(folder / name, smooth_picture({32, 32}));
         std::string file = read_file(folder / name);
@@ -149,7 +152,7 @@ TEST_F(StatedLimits, CountsAndSizesInOptions) {
 }
 
 TEST_F(StatedLimits, SizesOfFiles) {
-    shell(folder, "truncate -s 3G huge.txt huge.json huge.csv huge.png");  // Sparse.
+    shell(folder, "truncate -s 3G huge.txt huge.json huge.csv huge.png");  // The files are sparse.
     const std::string render = "render a.png a.png -o out.png --renderer cpu ";
     expect_refusal(render + "--config huge.txt", 1, "larger than 32 KiB");
     expect_refusal(render + "--config /dev/zero", 1, "larger than 32 KiB");

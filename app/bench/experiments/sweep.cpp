@@ -1,8 +1,8 @@
 // How the matchers' time grows with each thing that a user can change, one at a time.
 #include <fmt/core.h>
 
+#include "app/bench/bench.hpp"
 #include "app/bench/experiments/stage_kernels.hpp"
-#include "app/bench/inputs.hpp"
 #include "core/log.hpp"
 #include "stereo/bp/bp_matcher.hpp"
 #include "stereo/sgm/sgm_matcher.hpp"

@@ -5,7 +5,6 @@
 #include "app/window/pictures/scene_layers.hpp"
 #include "app/window/pictures/truth.hpp"
 #include "app/window/screen/blitter.hpp"
-#include "app/window/screen/offscreen.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace midview {

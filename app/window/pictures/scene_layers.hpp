@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "app/window/pictures/layer.hpp"
-#include "app/window/screen/texture_view.hpp"
+#include "app/window/screen/blitter.hpp"
 #include "core/gl/transfer.hpp"
 #include "core/scene.hpp"
 #include "vision/flow/tracker.hpp"

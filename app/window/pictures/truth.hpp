@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "app/window/screen/texture_view.hpp"
+#include "app/window/screen/blitter.hpp"
 #include "core/gl/texture.hpp"
 #include "media/read/source.hpp"
 #include "render/picture.hpp"

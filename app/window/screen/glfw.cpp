@@ -23,7 +23,8 @@ Window make_window(Size size, const char* title, GLFWwindow* sharing) {
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
-    glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, GLFW_LOSE_CONTEXT_ON_RESET);  // Or a reset would go unreported.
+    glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS,
+                   GLFW_LOSE_CONTEXT_ON_RESET);  // Without robustness, a GPU reset would go unreported.
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
     // A full-screen picture stays up while the controls have the keyboard.

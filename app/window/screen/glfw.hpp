@@ -11,7 +11,7 @@
 
 namespace midview::glfw {
 
-/// The connection to the display. Throws if there is none.
+/// Keeps GLFW connected to the display while it lives. The constructor throws if there is no display.
 class Library {
 public:
     Library();
@@ -25,19 +25,20 @@ struct DestroyWindow {
 };
 using Window = std::unique_ptr<GLFWwindow, DestroyWindow>;
 
-/// With an OpenGL 4.5 context that shares its textures with that of `sharing`, if given. Throws if it cannot be had.
+/// Opens a window with an OpenGL 4.5 context, or throws. The context shares its textures with that of `sharing`, if
+/// given.
 Window make_window(Size size, const char* title, GLFWwindow* sharing = nullptr);
 Size framebuffer_size(GLFWwindow* window);
 
 struct Monitor {
     GLFWmonitor* handle = nullptr;
     std::string name;
-    Rect area;  ///< On the desktop.
+    Rect area;  ///< The monitor's place on the desktop.
 };
 
-/// The primary one first. They last until events are next handled.
+/// Returns the monitors, the primary one first. GLFW may invalidate their handles when it next processes events.
 std::vector<Monitor> monitors();
-/// In the monitor's present mode, so that a pixel of the window is one of the screen.
+/// Makes the window full screen in the monitor's current mode, so that each of its pixels is one of the screen's.
 void make_full_screen(GLFWwindow* window, const Monitor& monitor);
 
 }  // namespace midview::glfw

@@ -6,34 +6,34 @@
 
 #include <algorithm>
 
-#include "app/window/ui/theme.hpp"
+#include "app/window/ui/widgets.hpp"
 #include "core/gl/context.hpp"
 
 namespace midview {
 namespace {
 
-constexpr Size kUsualSize{1440, 810};
+constexpr Size kDefaultSize{1440, 810};
 constexpr int kSmallestSide = 16;
-// ImGui takes this long to hand the keyboard to a field or back, and what is typed meanwhile must wait.
+// ImGui takes this many frames to move the keyboard focus into or out of a field, and keys typed meanwhile must wait.
 constexpr std::size_t kFramesToMoveFocus = 4;
 
-/// A desktop that states no scale gets one from its size, since text of 14 pixels is too small at 4K.
-float suitable_scale(float desktop_scale, int height) {
+/// Returns the desktop's scale, but at least 2 on a 4K screen, where unscaled text is too small.
+float default_scale(float desktop_scale, int height) {
     return std::max(desktop_scale, height >= 2000 ? 2.0f : 1.0f);
 }
 
-Size suitable_size() {
+Size default_size() {
     const std::vector<glfw::Monitor> monitors = glfw::monitors();
-    if (monitors.empty()) return kUsualSize;
+    if (monitors.empty()) return kDefaultSize;
     const Rect screen = monitors.front().area;
     float desktop_scale = 1;
     glfwGetMonitorContentScale(monitors.front().handle, &desktop_scale, nullptr);
-    const float scale = suitable_scale(desktop_scale, screen.height);
-    return {std::min(int(kUsualSize.width * scale), screen.width),
-            std::min(int(kUsualSize.height * scale), screen.height)};
+    const float scale = default_scale(desktop_scale, screen.height);
+    return {std::min(int(kDefaultSize.width * scale), screen.width),
+            std::min(int(kDefaultSize.height * scale), screen.height)};
 }
 
-/// Whether a stroke that ends with this key may open or close a text field.
+/// Returns whether releasing this key may open or close a text field.
 bool may_move_focus(int key) {
     return key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER || key == GLFW_KEY_ESCAPE ||
            key == GLFW_KEY_LEFT_CONTROL || key == GLFW_KEY_RIGHT_CONTROL;
@@ -47,7 +47,7 @@ int key_in_layout(int key, int scancode) {
 }  // namespace
 
 MainWindow::MainWindow(Size size, float ui_scale)
-    : window_(glfw::make_window(size.empty() ? suitable_size() : size, "Midview")), chosen_scale_(ui_scale) {
+    : window_(glfw::make_window(size.empty() ? default_size() : size, "Midview")), chosen_scale_(ui_scale) {
     glfwSetWindowSizeLimits(window_.get(), kSmallestSide, kSmallestSide, GLFW_DONT_CARE, GLFW_DONT_CARE);
     glfwMakeContextCurrent(window_.get());
     gl::load(glfwGetProcAddress);
@@ -58,7 +58,7 @@ MainWindow::MainWindow(Size size, float ui_scale)
     ImGui_ImplGlfw_InitForOpenGL(window_.get(), false);
     ImGui_ImplOpenGL3_Init("#version 450 core");
     install_callbacks();
-    measure();
+    read_geometry();
 }
 
 MainWindow::~MainWindow() {
@@ -67,66 +67,68 @@ MainWindow::~MainWindow() {
     ImGui::DestroyContext();
 }
 
-MainWindow& MainWindow::touched(GLFWwindow* window) {
+MainWindow& MainWindow::mark_dirty(GLFWwindow* window) {
     auto& self = *static_cast<MainWindow*>(glfwGetWindowUserPointer(window));
-    self.touched_ = true;
+    self.dirty_ = true;
     return self;
 }
 
 void MainWindow::install_callbacks() {
     GLFWwindow* window = window_.get();
     glfwSetWindowUserPointer(window, this);
-    glfwSetWindowRefreshCallback(window, [](GLFWwindow* from) { touched(from); });
-    glfwSetWindowPosCallback(window, [](GLFWwindow* from, int, int) { touched(from).measure(); });
-    glfwSetFramebufferSizeCallback(window, [](GLFWwindow* from, int, int) { touched(from).measure(); });
-    glfwSetWindowIconifyCallback(window, [](GLFWwindow* from, int iconified) { touched(from).iconified_ = iconified; });
+    glfwSetWindowRefreshCallback(window, [](GLFWwindow* from) { mark_dirty(from); });
+    glfwSetWindowPosCallback(window, [](GLFWwindow* from, int, int) { mark_dirty(from).read_geometry(); });
+    glfwSetFramebufferSizeCallback(window, [](GLFWwindow* from, int, int) { mark_dirty(from).read_geometry(); });
+    glfwSetWindowIconifyCallback(window,
+                                 [](GLFWwindow* from, int iconified) { mark_dirty(from).iconified_ = iconified; });
     glfwSetCursorPosCallback(window, [](GLFWwindow* from, [[maybe_unused]] double x, [[maybe_unused]] double y) {
-        touched(from);
+        mark_dirty(from);
 #if IMGUI_VERSION_NUM >= 18700  // Earlier versions ask for the position themselves.
         ImGui_ImplGlfw_CursorPosCallback(from, x, y);
 #endif
     });
     glfwSetWindowFocusCallback(window, [](GLFWwindow* from, int focused) {
-        touched(from);
+        mark_dirty(from);
         ImGui_ImplGlfw_WindowFocusCallback(from, focused);
     });
     glfwSetCursorEnterCallback(window, [](GLFWwindow* from, int entered) {
-        touched(from);
+        mark_dirty(from);
         ImGui_ImplGlfw_CursorEnterCallback(from, entered);
     });
     glfwSetMouseButtonCallback(window, [](GLFWwindow* from, int button, int action, int modifiers) {
-        touched(from);
+        mark_dirty(from);
         ImGui_ImplGlfw_MouseButtonCallback(from, button, action, modifiers);
     });
     glfwSetScrollCallback(window, [](GLFWwindow* from, double x, double y) {
-        touched(from);
+        mark_dirty(from);
         ImGui_ImplGlfw_ScrollCallback(from, x, y);
     });
     glfwSetKeyCallback(window, [](GLFWwindow* from, int key, int scancode, int action, int modifiers) {
-        std::deque<KeyEvent>& events = touched(from).key_events_;
+        std::deque<KeyEvent>& events = mark_dirty(from).key_events_;
         events.push_back({key, scancode, action, modifiers});
         if (action == GLFW_RELEASE && may_move_focus(key)) events.insert(events.end(), kFramesToMoveFocus, KeyEvent{});
     });
     glfwSetCharCallback(
-        window, [](GLFWwindow* from, unsigned letter) { touched(from).key_events_.push_back({.letter = letter}); });
+        window, [](GLFWwindow* from, unsigned letter) { mark_dirty(from).key_events_.push_back({.letter = letter}); });
     glfwSetDropCallback(window, [](GLFWwindow* from, int count, const char** paths) {
-        touched(from).dropped_files_.assign(paths, paths + count);
+        mark_dirty(from).dropped_files_.assign(paths, paths + count);
     });
 }
 
 bool MainWindow::wait_for_input(double seconds) {
-    if (seconds > 0 && !touched_ && key_events_.empty()) {
+    if (seconds > 0 && !dirty_ && key_events_.empty()) {
         glfwWaitEventsTimeout(seconds);
     } else {
         glfwPollEvents();
     }
     if (minimised()) key_events_.clear();
-    return std::exchange(touched_, false) || !key_events_.empty();
+    return std::exchange(dirty_, false) || !key_events_.empty();
 }
 
-// ImGui 1.86 sees only the state of the keys at each frame, so on a slow machine it would miss a quick stroke. Each
-// frame therefore gets one press of a key that is no character, and one shortcut, which may open a text field.
-void MainWindow::pass_on_keys() {
+// Forwards queued key events to ImGui. Version 1.86 sees only the state of the keys at each frame, so on a slow machine
+// it would miss a quick stroke. Each frame therefore gets at most one press of a non-character key or one shortcut,
+// which may open a text field.
+void MainWindow::forward_keys() {
     key_presses_.clear();
     const bool typing = ImGui::GetIO().WantTextInput;
     for (bool first = true; !key_events_.empty(); first = false) {
@@ -159,13 +161,13 @@ void MainWindow::begin_widgets() {
     const Rect place = area();
     // Where the framebuffer has more pixels than the window has units, the desktop has done the scaling.
     desktop_scale *= float(place.height) / float(framebuffer_size().height);
-    const float scale = chosen_scale_ > 0 ? std::max(chosen_scale_, 0.5f) : suitable_scale(desktop_scale, place.height);
+    const float scale = chosen_scale_ > 0 ? std::max(chosen_scale_, 0.5f) : default_scale(desktop_scale, place.height);
     if (scale != scale_) {
         scale_ = scale;
         ui::apply_theme(scale);
-        ImGui_ImplOpenGL3_DestroyDeviceObjects();  // The next frame makes them again, with the new font.
+        ImGui_ImplOpenGL3_DestroyDeviceObjects();  // The next frame recreates them with the new font.
     }
-    pass_on_keys();
+    forward_keys();
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();
     ImGui::NewFrame();
@@ -179,7 +181,7 @@ void MainWindow::draw_widgets() {
     if (ImDrawData* widgets = ImGui::GetDrawData()) ImGui_ImplOpenGL3_RenderDrawData(widgets);
 }
 
-void MainWindow::measure() {
+void MainWindow::read_geometry() {
     glfwGetWindowPos(window_.get(), &area_.x, &area_.y);
     glfwGetWindowSize(window_.get(), &area_.width, &area_.height);
     framebuffer_size_ = glfw::framebuffer_size(window_.get());

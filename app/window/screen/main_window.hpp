@@ -9,34 +9,35 @@
 namespace midview {
 
 struct KeyPress {
-    int key = 0;        ///< GLFW's, with letters as the keyboard's layout has them.
-    int modifiers = 0;  ///< Of GLFW_MOD_SHIFT and GLFW_MOD_CONTROL.
+    int key = 0;        ///< A GLFW key code. Letters follow the keyboard's layout.
+    int modifiers = 0;  ///< GLFW_MOD_SHIFT, GLFW_MOD_CONTROL, both or neither.
     bool repeated = false;
 };
 
 class MainWindow {
 public:
-    /// An empty size suits the monitor, and so does a scale of 0. The context is current on this thread from here on.
+    /// Opens the window and makes its context current on this thread. An empty size or a scale of 0 is chosen to suit
+    /// the monitor.
     MainWindow(Size size, float ui_scale);
     MainWindow(const MainWindow&) = delete;
     MainWindow& operator=(const MainWindow&) = delete;
     ~MainWindow();
 
-    /// Handles events, waiting that long for the first. Returns whether the window has to be drawn again.
+    /// Processes events, waiting up to `seconds` for the first. Returns whether the window must be drawn again.
     bool wait_for_input(double seconds);
 
-    /// Brackets the making of the widgets.
+    /// These begin and end an ImGui frame.
     void begin_widgets();
     void end_widgets();
-    /// Draws them into the framebuffer that is bound, as often as wanted.
+    /// Draws the last frame's widgets into the bound framebuffer. It may be called more than once.
     void draw_widgets();
     void present() { glfwSwapBuffers(window_.get()); }
 
-    /// Those of this frame that no text field has taken.
+    /// Returns this frame's key presses, except for those that a text field took.
     const std::vector<KeyPress>& key_presses() const { return key_presses_; }
     std::vector<std::string> take_dropped_files() { return std::exchange(dropped_files_, {}); }
 
-    /// Of its drawable part, on the desktop.
+    /// Returns the place of the window's client area on the desktop.
     Rect area() const { return area_; }
     Size framebuffer_size() const { return framebuffer_size_; }
     bool minimised() const { return iconified_ || framebuffer_size_.empty(); }
@@ -47,7 +48,8 @@ public:
     bool closed() const { return glfwWindowShouldClose(window_.get()); }
 
 private:
-    /// A key's change or, with a `letter`, a typed character. With neither, a frame in which no key is passed on.
+    /// A key press or release or, if `letter` is set, a typed character. An empty event stands for a frame in which no
+    /// key is forwarded.
     struct KeyEvent {
         int key = 0;
         int scancode = 0;
@@ -56,10 +58,11 @@ private:
         unsigned letter = 0;
     };
 
-    static MainWindow& touched(GLFWwindow* window);
+    /// Notes that the window must be drawn again, and returns the object that owns it.
+    static MainWindow& mark_dirty(GLFWwindow* window);
     void install_callbacks();
-    void measure();
-    void pass_on_keys();
+    void read_geometry();
+    void forward_keys();
 
     glfw::Library library_;
     glfw::Window window_;
@@ -68,12 +71,12 @@ private:
     Rect windowed_area_;
     std::string title_;
 
-    // Kept, because each question to an X server is a round trip.
+    // These are cached, because each query to an X server is a round trip.
     Rect area_;
     Size framebuffer_size_;
     bool iconified_ = false;
 
-    bool touched_ = true;
+    bool dirty_ = true;
     std::deque<KeyEvent> key_events_;
     std::vector<KeyPress> key_presses_;
     std::vector<std::string> dropped_files_;

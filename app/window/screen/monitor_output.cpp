@@ -20,7 +20,8 @@ glfw::Monitor find_monitor(const std::string& wanted) {
     throw UsageError("--monitor {}: there is no such monitor; there are: {}", wanted, list);
 }
 
-/// Later commands of the new context wait, on the GPU, for those of the old: each then sees the other's textures whole.
+/// Makes the window's context current. A fence makes its commands wait, on the GPU, for those of the old context, so
+/// that it never reads a half-drawn texture.
 void switch_context(GLFWwindow* window) {
     GLsync done = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     glFlush();
@@ -29,12 +30,12 @@ void switch_context(GLFWwindow* window) {
     glDeleteSync(done);
 }
 
-class BorrowedContext {
+class ScopedContext {
 public:
-    explicit BorrowedContext(GLFWwindow* window) { switch_context(window); }
-    BorrowedContext(const BorrowedContext&) = delete;
-    BorrowedContext& operator=(const BorrowedContext&) = delete;
-    ~BorrowedContext() { switch_context(before_); }
+    explicit ScopedContext(GLFWwindow* window) { switch_context(window); }
+    ScopedContext(const ScopedContext&) = delete;
+    ScopedContext& operator=(const ScopedContext&) = delete;
+    ~ScopedContext() { switch_context(before_); }
 
 private:
     GLFWwindow* before_ = glfwGetCurrentContext();
@@ -54,7 +55,7 @@ MonitorOutput::MonitorOutput(const std::string& monitor) {
     glfwSetInputMode(window_.get(), GLFW_CURSOR, GLFW_CURSOR_HIDDEN);
     glfwSetKeyCallback(window_.get(), close_on_escape);
     {
-        const BorrowedContext context(window_.get());
+        const ScopedContext context(window_.get());
         blitter_.emplace();
         glfwSwapInterval(1);
     }
@@ -63,12 +64,12 @@ MonitorOutput::MonitorOutput(const std::string& monitor) {
 
 MonitorOutput::~MonitorOutput() {
     glfwSwapInterval(1);
-    const BorrowedContext context(window_.get());
+    const ScopedContext context(window_.get());
     blitter_.reset();
 }
 
 void MonitorOutput::show(TextureView picture, bool unscaled) {
-    const BorrowedContext context(window_.get());
+    const ScopedContext context(window_.get());
     const Rect all{0, 0, size().width, size().height};
     std::string mismatch;
     if (picture && unscaled && picture.size != all.size()) {
@@ -84,7 +85,7 @@ void MonitorOutput::show(TextureView picture, bool unscaled) {
         // Lenses and rows are counted from the screen's corner.
         const Placement placement =
             unscaled ? Placement{} : centred(picture.size, all, fitting_scale(picture.size, all.size()));
-        blitter_->draw_upside_down(picture, placement, all, all.height);
+        blitter_->draw_flipped(picture, placement, all, all.height);
     }
     glfwSwapBuffers(window_.get());
 }

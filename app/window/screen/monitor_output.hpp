@@ -1,4 +1,4 @@
-// The picture alone, full screen on a monitor of its own, while the controls stay in the main window.
+// Shows the picture alone, full screen on a monitor of its own, while the controls stay in the main window.
 #pragma once
 
 #include <optional>
@@ -11,27 +11,28 @@ namespace midview {
 /// The main window's context must be current at every call, and is current again afterwards.
 class MonitorOutput {
 public:
-    /// Takes a monitor's name, or its number from 0. Throws if there is none such.
+    /// Takes a monitor's name, or its number counted from 0. Throws a UsageError if there is no such monitor.
     explicit MonitorOutput(const std::string& monitor);
     ~MonitorOutput();
 
-    /// Waits for this monitor's refresh; the main window then waits for none.
+    /// Draws the picture and waits for this monitor's refresh. The main window does not wait for its own meanwhile.
     void show(TextureView picture, bool unscaled);
 
     const std::string& monitor_name() const { return monitor_name_; }
     Size size() const { return glfw::framebuffer_size(window_.get()); }
-    /// Says so if the last picture had to be unscaled and was not of this size; otherwise empty.
+    /// Returns a warning if the last picture must not be scaled and differs from the monitor in size, or else an empty
+    /// text.
     const std::string& mismatch() const { return mismatch_; }
-    /// The user has closed it, or pressed Escape on it.
+    /// Returns whether the user has closed the output or pressed Escape on it.
     bool dismissed() const { return glfwWindowShouldClose(window_.get()); }
-    /// GLFW takes a window off a monitor that goes away.
+    /// Returns whether the monitor has gone, in which case GLFW leaves full-screen mode.
     bool unplugged() const { return glfwGetWindowMonitor(window_.get()) == nullptr; }
 
 private:
     std::string monitor_name_;
     std::string mismatch_;
     glfw::Window window_;
-    std::optional<Blitter> blitter_;  ///< Contexts share no vertex arrays, so this one has its own.
+    std::optional<Blitter> blitter_;  ///< Contexts share no vertex arrays, so the output has its own blitter.
 };
 
 }  // namespace midview

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/window/ui/cut_out_bar.hpp"
 #include "app/window/ui/overlays.hpp"
 
 namespace midview::ui {
@@ -11,9 +10,9 @@ namespace {
 
 constexpr float kLargestScale = 32;
 constexpr float kZoomPerNotch = 1.25f;
-/// How far a drag across the whole area moves the camera, in eye separations.
+/// A drag across the whole area moves the camera by this many baselines.
 constexpr float kDragReach = 2;
-/// In the picture's pixels. A smaller box is a slip of the hand.
+/// A box with a side shorter than this many of the picture's pixels is taken for a slip of the hand.
 constexpr int kSmallestBoxSide = 4;
 
 }  // namespace
@@ -27,18 +26,18 @@ void Canvas::lay_out(Box box, Rect window) {
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
     begin_fixed("canvas", box, ImGuiWindowFlags_NoBackground);
     ImGui::PopStyleVar();
-    if (const TextureView shown = viewer_.pictures().set().shown) {
+    if (const TextureView shown = presenter_.pictures().set().shown) {
         if (std::exchange(picture_, shown.size) != shown.size) fit();
         place();
-        draw_picture_overlays(viewer_, box, picture_box(), placement_.scale, show_matches);
-        // Of items that overlap, the first gets the mouse.
-        if (viewer_.options.controls) cut_out_bar(viewer_, box);
-        if (viewer_.held) drag_wipe(box);
+        draw_picture_overlays(choices_, presenter_, box, picture_box(), placement_.scale);
+        // Where items overlap, ImGui gives the mouse to the first.
+        if (choices_.options.controls) cut_out_bar(choices_, presenter_, captures_, box);
+        if (choices_.held) drag_wipe(box);
         follow_mouse(box);
     }
-    draw_messages(viewer_, box);
+    draw_messages(player_, presenter_, notices_, box);
     ImGui::End();
-    viewer_.area = {area_.size(), pixels(float(window.x)) + placement_.x, pixels(float(window.y)) + placement_.y};
+    presenter_.area = {area_.size(), pixels(float(window.x)) + placement_.x, pixels(float(window.y)) + placement_.y};
 }
 
 void Canvas::fit() {
@@ -47,10 +46,10 @@ void Canvas::fit() {
 }
 
 float Canvas::fitted_scale() const {
-    const PictureRequest& request = viewer_.pictures().request();
+    const PictureRequest& request = presenter_.pictures().request();
     const Display kind = request.settings.render.display.kind;
-    // Here an interleaved picture is in use, unless it is only the preview of a panel's or another monitor's.
-    const bool in_use = must_be_unscaled(kind) && kind != Display::lenticular && !viewer_.monitor_output();
+    // An interleaved picture must stay unscaled, unless this window only previews it for a panel or another monitor.
+    const bool in_use = must_be_unscaled(kind) && kind != Display::lenticular && !presenter_.monitor_output();
     return in_use && request.layer == Layer::picture ? 1 : fitting_scale(picture_, area_.size());
 }
 
@@ -64,12 +63,12 @@ void Canvas::zoom(float factor) {
 
 void Canvas::place() {
     const float scale = scale_.value_or(fitted_scale());
-    const auto keep_in_sight = [&](float& pan, int picture, int area) {
+    const auto clamp_pan = [&](float& pan, int picture, int area) {
         const float spare = std::max(float(picture) * scale - float(area), 0.0f) / 2;
         pan = std::clamp(pan, -spare, spare);
     };
-    keep_in_sight(pan_.x, picture_.width, area_.width);
-    keep_in_sight(pan_.y, picture_.height, area_.height);
+    clamp_pan(pan_.x, picture_.width, area_.width);
+    clamp_pan(pan_.y, picture_.height, area_.height);
     placement_ = centred(picture_, area_, scale);
     placement_.x += int(pan_.x);
     placement_.y += int(pan_.y);
@@ -82,12 +81,12 @@ Box Canvas::picture_box() const {
 
 void Canvas::drag_wipe(Box box) {
     const Box picture = picture_box();
-    const float x = picture.at(viewer_.wipe, 0).x;
+    const float x = picture.at(choices_.wipe, 0).x;
     ImGui::SetCursorScreenPos({x - em(0.6f), box.corner.y});
     ImGui::InvisibleButton("wipe", {em(1.2f), std::max(box.size.y, 1.0f)});
     if (ImGui::IsItemHovered() || ImGui::IsItemActive()) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
     if (!ImGui::IsItemActive()) return;
-    viewer_.wipe = std::clamp((ImGui::GetMousePos().x - picture.corner.x) / picture.size.x, 0.0f, 1.0f);
+    choices_.wipe = std::clamp((ImGui::GetMousePos().x - picture.corner.x) / picture.size.x, 0.0f, 1.0f);
 }
 
 void Canvas::follow_mouse(Box box) {
@@ -99,18 +98,18 @@ void Canvas::follow_mouse(Box box) {
     if (ImGui::IsItemActive()) continue_gesture(box);
     if (ImGui::IsItemDeactivated()) end_gesture();
     if (!ImGui::IsItemHovered()) return;
-    if (viewer_.options.controls && !ImGui::IsItemActive()) describe_point(box);
+    if (choices_.options.controls && !ImGui::IsItemActive()) describe_point(box);
     follow_wheel(box);
 }
 
 void Canvas::begin_gesture() {
     pixel_at_press_ = pointed_pixel();
-    viewpoint_at_press_ = viewer_.viewpoint();
+    viewpoint_at_press_ = player_.viewpoint();
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
         gesture_ = Gesture::pan;
-    } else if (ImGui::GetIO().KeyShift || viewer_.awaits_box()) {
+    } else if (ImGui::GetIO().KeyShift || choices_.awaits_box) {
         gesture_ = Gesture::box;
-        viewer_.await_box();
+        presenter_.await_box();
     } else {
         gesture_ = Gesture::click;
     }
@@ -119,22 +118,22 @@ void Canvas::begin_gesture() {
 void Canvas::continue_gesture(Box box) {
     if (gesture_ == Gesture::click && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) gesture_ = Gesture::drag;
     if (gesture_ == Gesture::drag) {
-        viewer_.move_viewpoint(viewpoint_at_press_ + kDragReach * ImGui::GetMouseDragDelta().x / box.size.x);
+        choices_.move_viewpoint(viewpoint_at_press_ + kDragReach * ImGui::GetMouseDragDelta().x / box.size.x);
     } else if (gesture_ == Gesture::pan && !ImGui::IsItemActivated()) {
         pan_ = pan_ + ImGui::GetIO().MouseDelta * density_;
-    } else if (gesture_ == Gesture::box && viewer_.awaits_box()) {  // Esc calls a box off.
+    } else if (gesture_ == Gesture::box && choices_.awaits_box) {  // Esc cancels a box.
         outline(drawn_box());
     }
 }
 
 void Canvas::end_gesture() {
-    if (gesture_ == Gesture::box && viewer_.awaits_box()) {
+    if (gesture_ == Gesture::box && choices_.awaits_box) {
         const Rect part = drawn_box();
-        if (std::min(part.width, part.height) >= kSmallestBoxSide) viewer_.cut_out(part);
-    } else if (gesture_ == Gesture::click && viewer_.pictures().request().layer == Layer::picture) {
+        if (std::min(part.width, part.height) >= kSmallestBoxSide) presenter_.cut_out(part);
+    } else if (gesture_ == Gesture::click && presenter_.pictures().request().layer == Layer::picture) {
         const ImVec2 pixel = pixel_at_press_;
-        if (const auto point = viewer_.pictures().probe(int(std::floor(pixel.x)), int(std::floor(pixel.y)))) {
-            viewer_.converge_on(point->disparity);
+        if (const auto point = presenter_.pictures().probe(int(std::floor(pixel.x)), int(std::floor(pixel.y)))) {
+            presenter_.converge_on(point->disparity);
         }
     }
 }
@@ -142,7 +141,7 @@ void Canvas::end_gesture() {
 void Canvas::follow_wheel(Box box) {
     const ImGuiIO& io = ImGui::GetIO();
     if (io.MouseWheel == 0) return;
-    // What lies under the pointer stays there.
+    // The zoom keeps the point under the pointer in place.
     const ImVec2 pointer = (io.MousePos - box.at(0.5f, 0.5f)) * density_;
     pan_ = pan_ - pointer;
     zoom(std::pow(kZoomPerNotch, io.MouseWheel));
@@ -162,7 +161,7 @@ Rect Canvas::drawn_box() const {
     return {left, top, right - left, bottom - top};
 }
 
-/// White on black, which shows on any picture.
+/// Outlines a part of the picture in white on black, which shows on any background.
 void Canvas::outline(Rect part) const {
     const auto on_screen = [&](int x, int y) {
         return picture_box().at(float(x) / float(picture_.width), float(y) / float(picture_.height));
@@ -170,7 +169,7 @@ void Canvas::outline(Rect part) const {
     const ImVec2 first = on_screen(part.x, part.y);
     const ImVec2 last = on_screen(part.x + part.width, part.y + part.height);
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddRect(first, last, kPlateColour, 0, 0, em(0.25f));
+    list.AddRect(first, last, kBackdropColour, 0, 0, em(0.25f));
     list.AddRect(first, last, IM_COL32_WHITE, 0, 0, em(0.1f));
 }
 
@@ -179,16 +178,16 @@ void Canvas::describe_point(Box box) {
     const int y = int(std::floor(pointed_pixel().y));
     if (x < 0 || y < 0 || x >= picture_.width || y >= picture_.height) return;
     std::string line = fmt::format("{}, {}", x, y);
-    if (const std::optional<PointInScene> point = viewer_.pictures().probe(x, y)) {
+    if (const std::optional<PointInScene> point = presenter_.pictures().probe(x, y)) {
         line += fmt::format("    disparity {:.2f} px", point->disparity);
         if (point->confidence) line += fmt::format("    confidence {:.0f} %", 100 * *point->confidence);
     }
     line += fmt::format("    zoom {:.0f} %", 100 * placement_.scale);
-    const Box read_out = plate(line, box.at(0, 1) + ImVec2(em(0.6f), -em(0.6f)), {0, 1});
-    const Playback& playback = viewer_.playback();
+    const Box read_out = caption(line, box.at(0, 1) + ImVec2(em(0.6f), -em(0.6f)), {0, 1});
+    const Playback& playback = player_.playback();
     const bool at_rest = !playback.playing || playback.info().still;
-    if (at_rest && !viewer_.cutting() && viewer_.options.layer == Layer::picture) {
-        plate("Shift+drag a box to cut out", read_out.at(1, 0) + ImVec2(em(0.3f), 0), {0, 0}, kDimColour);
+    if (at_rest && !choices_.cutting() && choices_.options.layer == Layer::picture) {
+        caption("Shift+drag a box to cut out", read_out.at(1, 0) + ImVec2(em(0.3f), 0), {0, 0}, kDimColour);
     }
 }
 

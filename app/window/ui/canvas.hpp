@@ -1,19 +1,18 @@
 // The picture's part of the window: where the picture lies in it, and what the mouse does there.
 #pragma once
 
+#include "app/window/presenter.hpp"
 #include "app/window/ui/widgets.hpp"
-#include "app/window/viewer.hpp"
 
 namespace midview::ui {
 
-/// It places the picture but does not draw it, since ImGui could not do so pixel for pixel.
+/// The canvas places the picture but leaves drawing it to a Blitter, because ImGui cannot draw it pixel for pixel.
 class Canvas {
 public:
-    explicit Canvas(Viewer& viewer) : viewer_(viewer) {}
+    Canvas(Choices& choices, const Player& player, Presenter& presenter, Captures& captures, const Notices& notices)
+        : choices_(choices), player_(player), presenter_(presenter), captures_(captures), notices_(notices) {}
 
-    bool show_matches = false;
-
-    /// `window` is the whole window's place on the desktop.
+    /// Lays out the canvas in `box`. `window` is the whole window's place on the desktop.
     void lay_out(Box box, Rect window);
 
     void fit();
@@ -23,7 +22,7 @@ public:
     }
     void zoom(float factor);
 
-    /// Both in the framebuffer's pixels.
+    /// These return the canvas's area and the picture's place, in the framebuffer's pixels.
     Rect area() const { return area_; }
     Placement placement() const { return placement_; }
 
@@ -31,6 +30,7 @@ private:
     /// What the button that is held down does. A click becomes a drag once the mouse has moved.
     enum class Gesture { click, drag, box, pan };
 
+    /// Returns the scale that applies until the user zooms.
     float fitted_scale() const;
     void place();
     void drag_wipe(Box box);
@@ -39,21 +39,27 @@ private:
     void continue_gesture(Box box);
     void end_gesture();
     void follow_wheel(Box box);
-    /// The picture's pixel under the mouse, which may lie outside it.
+    /// Returns the mouse's position in the picture's pixels. It may lie outside the picture.
     ImVec2 pointed_pixel() const;
-    /// From where the button was pressed to the mouse, within the picture.
+    /// Returns the box from where the button was pressed to the mouse, clipped to the picture.
     Rect drawn_box() const;
     void outline(Rect part) const;
+    /// Draws the read-out of the pixel under the mouse.
     void describe_point(Box box);
     Box picture_box() const;
 
-    Viewer& viewer_;
-    float density_ = 1;  ///< Pixels of the framebuffer to one of ImGui's units.
+    Choices& choices_;
+    const Player& player_;
+    Presenter& presenter_;
+    Captures& captures_;
+    const Notices& notices_;
+
+    float density_ = 1;  ///< Framebuffer pixels per ImGui unit.
     Rect area_;
     Size picture_;
     Placement placement_;
     std::optional<float> scale_;  ///< Empty while the picture is fitted to the area.
-    ImVec2 pan_;                  ///< Of the picture's middle from the area's, in the framebuffer's pixels.
+    ImVec2 pan_;                  ///< From the area's centre to the picture's, in framebuffer pixels.
     Gesture gesture_ = Gesture::click;
     ImVec2 pixel_at_press_;
     float viewpoint_at_press_ = 0;

@@ -4,33 +4,143 @@
 #include <cmath>
 #include <filesystem>
 
-#include "app/window/ui/transport_bar.hpp"
 #include "core/text.hpp"
 
 namespace midview::ui {
 namespace {
 
 constexpr float kSidePanelEms = 23.5f;
+// Both rows of the transport bar have their slider between these margins, in ems.
+constexpr float kLeftMargin = 7.5f;
+constexpr float kRightMargin = 13.5f;
+// The demo has no end, so its slider covers this many seconds at a time.
+constexpr double kEndlessSeconds = 60;
+
+enum class Icon { play, pause, step_back, step_forward };
+
+bool icon_button(Icon icon, const std::string& help) {
+    ImGui::PushID(int(icon == Icon::pause ? Icon::play : icon));
+    const bool pressed = ImGui::Button("##", {em(1.8f), 0});
+    ImGui::PopID();
+    tooltip(help);
+
+    const ImVec2 middle = (ImGui::GetItemRectMin() + ImGui::GetItemRectMax()) * 0.5f;
+    const float flip = icon == Icon::step_back ? -1 : 1;
+    const auto at = [&](float x, float y) { return middle + ImVec2(em(x * flip), em(y * flip)); };
+    const ImU32 colour = ImGui::GetColorU32(ImGuiCol_Text);
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    if (icon == Icon::play) {
+        list.AddTriangleFilled(at(-0.3f, -0.42f), at(0.42f, 0), at(-0.3f, 0.42f), colour);
+    } else if (icon == Icon::pause) {
+        list.AddRectFilled(at(-0.32f, -0.38f), at(-0.1f, 0.38f), colour);
+        list.AddRectFilled(at(0.1f, -0.38f), at(0.32f, 0.38f), colour);
+    } else {
+        list.AddTriangleFilled(at(-0.32f, -0.32f), at(0.18f, 0), at(-0.32f, 0.32f), colour);
+        list.AddRectFilled(at(0.18f, -0.32f), at(0.32f, 0.32f), colour);
+    }
+    return pressed;
+}
+
+std::string clock_text(double seconds) {
+    const auto whole = std::int64_t(seconds);
+    if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+    return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+void begin_slider() {
+    ImGui::SameLine(em(kLeftMargin));
+    ImGui::SetNextItemWidth(std::max(ImGui::GetContentRegionAvail().x - em(kRightMargin), em(4)));
+}
+
+void seek_slider(Playback& playback) {
+    const SourceInfo& info = playback.info();
+    int index = int(playback.index());
+    const int page = std::max(int(kEndlessSeconds * info.rate), 1);
+    const int last = int(playback.last_index().value_or((index / page + 1) * std::int64_t(page) - 1));
+    std::string format = info.live ? "live" : "still";
+    if (playback.can_seek()) {
+        const std::string length = playback.last_index() ? " / " + clock_text((last + 1) / info.rate) : "";
+        format = fmt::format("{}{}    frame %d", clock_text(playback.frame() ? playback.frame()->time : 0), length);
+    }
+    begin_slider();
+    if (ImGui::SliderInt("##time", &index, int(playback.first_index()), last, format.c_str(),
+                         ImGuiSliderFlags_AlwaysClamp)) {
+        playback.seek(index);
+    }
+    tooltip("The frame on show. Ctrl+click to type its number.");
+}
+
+void time_row(Playback& playback, WindowOptions& options) {
+    const float gap = em(0.25f);
+    if (icon_button(playback.playing ? Icon::pause : Icon::play, "Play or pause (Space)")) playback.toggle_pause();
+    ImGui::BeginDisabled(!playback.can_seek());
+    ImGui::SameLine(0, gap);
+    if (icon_button(Icon::step_back, "The frame before (←)")) playback.step(-1);
+    ImGui::SameLine(0, gap);
+    if (icon_button(Icon::step_forward, "The next frame (→)")) playback.step(1);
+    seek_slider(playback);
+    ImGui::SameLine();
+    if (toggle_button("Loop", options.loop, em(4.2f))) options.loop = !options.loop;
+    tooltip("Start again at the end (L)");
+    ImGui::EndDisabled();
+
+    ImGui::SameLine();
+    ImGui::BeginDisabled(!playback.info().open_sound);
+    ImGui::SetNextItemWidth(-FLT_MIN);
+    ImGui::SliderFloat("##volume", &options.volume, 0, 1, playback.info().open_sound ? "volume" : "no sound",
+                       ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat);
+    tooltip("The loudness of the source's sound.\n--volume");
+    ImGui::EndDisabled();
+}
+
+void viewpoint_row(Choices& choices, const Player& player, Presenter& presenter) {
+    const Parameter& declared = *choices.parameters().find("position");
+    const auto least = float(declared.limits.min);
+    const auto most = float(declared.limits.max);
+    ImGui::AlignTextToFramePadding();
+    text("Position");
+    begin_slider();
+    if (float position = player.viewpoint(); ImGui::SliderFloat("##position", &position, least, most, "%.2f")) {
+        choices.move_viewpoint(position);
+    }
+    tooltip(parameter_tooltip(declared));
+    const Box slider{ImGui::GetItemRectMin(), ImGui::GetItemRectSize()};
+    for (const int eye : {0, 1}) {
+        const ImVec2 mark = slider.at((float(eye) - least) / (most - least), 0.5f);
+        ImGui::GetWindowDrawList()->AddText(mark - ImVec2(em(0.28f), em(0.5f)), kDimColour, eye == 0 ? "L" : "R");
+    }
+
+    bool& sweep = choices.settings.render.sweep;
+    ImGui::SameLine();
+    if (toggle_button("Sweep", sweep, em(4.2f))) sweep = !sweep;
+    tooltip("Swing the camera from side to side (W)");
+    ImGui::SameLine();
+    if (toggle_button("A/B", choices.held.has_value(), em(3))) choices.toggle_wipe();
+    tooltip("Hold the present settings on the left of a wipe, and change those on its right (B)");
+    ImGui::SameLine();
+    if (toggle_button("Cut out", choices.cutting(), -FLT_MIN)) presenter.toggle_cut_out();
+    tooltip("Drag a box around a subject, to see it alone, converge on it or save it (X, or Shift+drag)");
+}
+
+float transport_bar_height() {
+    const ImGuiStyle& style = ImGui::GetStyle();
+    return 2 * ImGui::GetFrameHeight() + style.ItemSpacing.y + 2 * style.WindowPadding.y;
+}
 
 }  // namespace
 
 Controls::Controls(Viewer& viewer, MainWindow& window)
-    : viewer_(viewer), window_(window), canvas_(viewer), timing_(viewer), side_panel_(viewer, canvas_, timing_) {
-    viewer_.previews = shows_previews(viewer_.options);
-    declare_file_menu();
-    declare_play_menu();
-    declare_view_menu();
-    declare_show_menu();
-    declare_cut_menu();
-    declare_capture_menu();
-    declare_help_menu();
-}
+    : viewer_(viewer),
+      window_(window),
+      canvas_(viewer.choices, viewer.player, viewer.presenter, viewer.captures, viewer.notices),
+      timing_(viewer.player, viewer.captures),
+      side_panel_(viewer.choices, viewer.player, viewer.presenter, timing_),
+      menus_(viewer, window, canvas_) {}
 
 void Controls::lay_out() {
     take_input();
-    const WindowOptions& options = viewer_.options;
     Box rest{{0, 0}, ImGui::GetIO().DisplaySize};
-    if (options.controls) {
+    if (viewer_.choices.options.controls) {
         if (timing_.outdated()) timing_.refresh();
         rest.corner.y = top_bar();
         rest.size.y -= rest.corner.y;
@@ -38,35 +148,34 @@ void Controls::lay_out() {
         rest.size.x -= side;
         side_panel_.lay_out({rest.at(1, 0), {side, rest.size.y}});
         rest.size.y -= transport_bar_height();
-        transport_bar(viewer_, {rest.at(0, 1), {rest.size.x, transport_bar_height()}});
+        begin_fixed("transport", {rest.at(0, 1), {rest.size.x, transport_bar_height()}});
+        time_row(viewer_.player.playback(), viewer_.choices.options);
+        viewpoint_row(viewer_.choices, viewer_.player, viewer_.presenter);
+        ImGui::End();
     }
     canvas_.lay_out(rest, window_.area());
-    if (help_open_) actions_.lay_out_help(help_open_);
-    chooser_.lay_out();
-    viewer_.previews = shows_previews(options);
-    in_hand_ = ImGui::IsAnyItemActive();
+    menus_.lay_out_dialogues();
+    editing_ = ImGui::IsAnyItemActive();
 }
 
 void Controls::take_input() {
     if (std::vector<std::string> files = window_.take_dropped_files(); !files.empty()) {
-        std::ranges::sort(files);  // A file manager gives them in any order, and "left" comes before "right".
+        std::ranges::sort(files);  // File managers drop files in any order; "left" sorts before "right".
         viewer_.open(files);
     }
-    if (chooser_.is_open()) return;
-    for (const KeyPress& press : window_.key_presses()) actions_.press(press);
+    menus_.take_keys();
 }
 
-/// Returns its height.
 float Controls::top_bar() {
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {em(0.5f), std::round(em(0.45f))});
     const float height = ImGui::GetFrameHeight();
     const bool open = ImGui::BeginMainMenuBar();
     ImGui::PopStyleVar();
     if (!open) return height;
-    actions_.lay_out_menus();
+    menus_.lay_out_entries();
     ImGui::Dummy({em(0.5f), 0});
 
-    Layer& shown = viewer_.options.layer;
+    Layer& shown = viewer_.choices.options.layer;
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.15f), 0});
     ImGui::PushID("layers");
     for (std::size_t index = 0; index < kLayers.size(); ++index) {
@@ -90,19 +199,19 @@ void Controls::status() {
             fmt::format("{}{}{}  ", captures.recording() ? "RECORDING" : "", both, captures.tracing() ? "TRACING" : ""),
             kErrorColour);
     }
-    const bool matches_in_gl = viewer_.settings.backend.backend == Backend::gl;
-    const char* backend = viewer_.device().is_cuda() ? "CUDA" : matches_in_gl ? "OpenGL" : "CPU";
-    const Size size = viewer_.pictures().set().picture.size;
+    const bool matches_in_gl = viewer_.choices.settings.backend.backend == Backend::gl;
+    const char* backend = viewer_.player.device().is_cuda() ? "CUDA" : matches_in_gl ? "OpenGL" : "CPU";
+    const Size size = viewer_.presenter.pictures().set().picture.size;
     std::string line = fmt::format("{}x{}    {}  ", size.width, size.height, backend);
     if (const Distribution& time = timing_.frame_time(); time.count > 0) line += fmt::format("{:.1f} ms  ", time.p50);
     right_aligned_text(line, kDimColour);
 }
 
 std::string Controls::title() const {
-    const Playback& playback = viewer_.playback();
+    const Playback& playback = viewer_.player.playback();
     std::string title = printable(std::filesystem::path(playback.info().name).filename().string());
     if (!playback.playing && !playback.info().still) title += fmt::format(", frame {}", playback.frame()->index);
-    const Parameters& parameters = viewer_.parameters();
+    const Parameters& parameters = viewer_.choices.parameters();
     return fmt::format("{} ({}, {}) - Midview", title, parameters.find("preset")->text(),
                        parameters.find("display")->text());
 }

@@ -1,4 +1,4 @@
-// A dialogue that lists a folder and takes a name.
+// A modal dialogue that lists a folder and lets the user pick or type a file's name.
 #pragma once
 
 #include <filesystem>
@@ -12,14 +12,16 @@ class FileChooser {
 public:
     struct Task {
         std::string title = {};
-        std::string verb = {};       ///< On the button.
-        std::string hint = {};       ///< Stands in the empty name field.
-        std::string extension = {};  ///< Of the files to list, and of a saved one that is typed without; empty for all.
+        std::string verb = {};  ///< The label of the button that accepts.
+        std::string hint = {};  ///< The hint in the empty name field.
+        /// Only files with this extension are listed, and a name to save under gets it. Empty lists all files.
+        std::string extension = {};
         bool saves = false;
-        bool takes_pair = false;
+        bool takes_pair = false;  ///< Whether a second field takes the right eye.
         std::function<void(const std::vector<std::string>& paths)> done;
     };
 
+    /// Shows the dialogue. `task.done` is called from lay_out() once the user accepts a name.
     void open(Task task);
     void lay_out();
     bool is_open() const { return task_.done != nullptr; }
@@ -35,6 +37,7 @@ private:
     void list_entries();
     void pick(const Entry& entry);
     void accept();
+    /// Turns a typed name into a path, or leaves it alone if it names the demo, a camera or a URL.
     std::string resolved(const std::string& name) const;
 
     Task task_;

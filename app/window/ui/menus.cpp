@@ -1,11 +1,44 @@
-// The menus of Controls, and with them the keys.
-#include <algorithm>
-#include <cmath>
+#include "app/window/ui/menus.hpp"
 
-#include "app/window/ui/controls.hpp"
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "app/window/ui/widgets.hpp"
 
 namespace midview::ui {
 namespace {
+
+constexpr std::array<std::pair<const char*, const char*>, 8> kMouseHelp = {{
+    {"Drag", "Move the viewpoint"},
+    {"Click", "Converge on that point"},
+    {"Shift+drag", "Cut out the subject in a box"},
+    {"Wheel", "Zoom"},
+    {"Right drag", "Pan"},
+    {"Ctrl+click", "Type a slider's value"},
+    {"Drop files", "Open an input, two eyes,"},
+    {"", "settings or a visual.json"},
+}};
+
+std::string key_name(int key) {
+    static const std::map<int, std::string> kNames = {
+        {GLFW_KEY_SPACE, "Space"}, {GLFW_KEY_TAB, "Tab"}, {GLFW_KEY_HOME, "Home"}, {GLFW_KEY_ESCAPE, "Esc"},
+        {GLFW_KEY_LEFT, "←"},      {GLFW_KEY_RIGHT, "→"}, {GLFW_KEY_F1, "F1"},     {GLFW_KEY_F11, "F11"}};
+    const auto found = kNames.find(key);
+    return found == kNames.end() ? std::string(1, char(key)) : found->second;  // GLFW numbers the others as ASCII does.
+}
+
+void help_line(const std::string& key, const std::string& meaning) {
+    text(key, kAccentColour);
+    ImGui::SameLine(em(6.2f));
+    text(meaning);
+}
+
+void help_heading(const std::string& heading) {
+    ImGui::Spacing();
+    text(heading, kDimColour);
+}
 
 constexpr int kCtrl = GLFW_MOD_CONTROL;
 constexpr int kShift = GLFW_MOD_SHIFT;
@@ -18,139 +51,231 @@ using Paths = std::vector<std::string>;
 
 }  // namespace
 
-void Controls::declare_file_menu() {
-    actions_.menu("File");
-    actions_.add("Open…", {GLFW_KEY_O, kCtrl}, [this] {
+std::string Menus::Shortcut::text() const {
+    if (key == 0) return "";
+    return std::string(modifiers & GLFW_MOD_CONTROL ? "Ctrl+" : "") + (modifiers & GLFW_MOD_SHIFT ? "Shift+" : "") +
+           key_name(key);
+}
+
+Menus::Menus(Viewer& viewer, MainWindow& window, Canvas& canvas) : viewer_(viewer), window_(window), canvas_(canvas) {
+    declare_file_menu();
+    declare_play_menu();
+    declare_view_menu();
+    declare_show_menu();
+    declare_cut_menu();
+    declare_capture_menu();
+    declare_help_menu();
+}
+
+void Menus::add(std::string label, Shortcut shortcut, std::function<void()> run, std::function<bool()> checked) {
+    actions_.push_back({menus_.back(), std::move(label), shortcut, std::move(run), std::move(checked)});
+}
+
+void Menus::add_switch(std::string label, Shortcut shortcut, bool& value) {
+    add(
+        std::move(label), shortcut, [&value] { value = !value; }, [&value] { return value; });
+}
+
+void Menus::take_keys() {
+    if (chooser_.is_open()) return;
+    for (const KeyPress& press : window_.key_presses()) take_key(press);
+}
+
+void Menus::take_key(KeyPress press) const {
+    for (const Action& action : actions_) {
+        const Shortcut& wanted = action.shortcut;
+        if (wanted.key == press.key && wanted.modifiers == press.modifiers && (wanted.repeats || !press.repeated)) {
+            action.run();
+        }
+    }
+}
+
+void Menus::lay_out_entries() const {
+    for (const std::string& menu : menus_) {
+        if (!ImGui::BeginMenu(menu.c_str())) continue;
+        for (const Action& action : actions_) {
+            if (action.menu != menu) continue;
+            const bool checked = action.checked && action.checked();
+            if (ImGui::MenuItem(action.label.c_str(), action.shortcut.text().c_str(), checked)) action.run();
+        }
+        ImGui::EndMenu();
+    }
+}
+
+void Menus::lay_out_dialogues() {
+    if (help_open_) lay_out_help();
+    chooser_.lay_out();
+}
+
+void Menus::lay_out_help() {
+    constexpr int kColumns = 3;
+    ImGui::SetNextWindowPos(ImGui::GetIO().DisplaySize * 0.5f, ImGuiCond_Always, {0.5f, 0.5f});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(1.2f), em(0.8f)});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);
+    ImGui::Begin("Keys", &help_open_,
+                 ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoCollapse | ImGuiWindowFlags_NoMove);
+    ImGui::PopStyleVar(2);
+
+    const std::size_t column_lines = (actions_.size() + kMouseHelp.size()) / kColumns;
+    std::size_t lines = kMouseHelp.size();
+    ImGui::BeginGroup();
+    help_heading("Mouse");
+    for (const auto& [gesture, meaning] : kMouseHelp) help_line(gesture, meaning);
+    for (const std::string& menu : menus_) {
+        if (lines + std::ranges::count(actions_, menu, &Action::menu) / 2 > column_lines) {
+            ImGui::EndGroup();
+            ImGui::SameLine(0, em(2));
+            ImGui::BeginGroup();
+            lines = 0;
+        }
+        help_heading(menu);
+        for (const Action& action : actions_) {
+            if (action.menu != menu || action.shortcut.key == 0) continue;
+            help_line(action.shortcut.text(), action.label);
+            ++lines;
+        }
+    }
+    ImGui::EndGroup();
+    ImGui::End();
+}
+
+void Menus::declare_file_menu() {
+    menus_.emplace_back("File");
+    add("Open…", {GLFW_KEY_O, kCtrl}, [this] {
         chooser_.open({.title = "Open a stereo input",
                        .verb = "Open",
                        .hint = "A file, frame%03d.png, a URL, camera:0 or demo",
                        .takes_pair = true,
                        .done = [this](const Paths& paths) { viewer_.open(paths); }});
     });
-    actions_.add("Load settings…", {GLFW_KEY_L, kCtrl}, [this] {
+    add("Load settings…", {GLFW_KEY_L, kCtrl}, [this] {
         chooser_.open({.title = "Load settings",
                        .verb = "Load",
                        .hint = "settings.toml",
                        .extension = ".toml",
-                       .done = [this](const Paths& paths) { viewer_.load_settings(paths.front()); }});
+                       .done = [this](const Paths& paths) { viewer_.choices.load_settings(paths.front()); }});
     });
-    actions_.add("Save settings…", {GLFW_KEY_S, kCtrl}, [this] {
+    add("Save settings…", {GLFW_KEY_S, kCtrl}, [this] {
         chooser_.open({.title = "Save settings",
                        .verb = "Save",
                        .hint = "settings.toml",
                        .extension = ".toml",
                        .saves = true,
-                       .done = [this](const Paths& paths) { viewer_.save_settings(paths.front()); }});
+                       .done = [this](const Paths& paths) {
+                           viewer_.choices.save_settings(paths.front(), viewer_.player.playback().info().files);
+                       }});
     });
-    actions_.add("Copy as command line", {GLFW_KEY_C, kCtrl}, [this] {
+    add("Copy as command line", {GLFW_KEY_C, kCtrl}, [this] {
         viewer_.notices.attempt([&] {
-            const std::string line = viewer_.command_line();
+            const std::string line = viewer_.choices.command_line(viewer_.player.input_names());
             ImGui::SetClipboardText(line.c_str());
             viewer_.notices.tell("copied: " + line);
         });
     });
-    actions_.add("Quit", {GLFW_KEY_Q, kCtrl}, [this] { window_.close(); });
+    add("Quit", {GLFW_KEY_Q, kCtrl}, [this] { window_.close(); });
 }
 
-void Controls::declare_play_menu() {
+void Menus::declare_play_menu() {
     const auto jump = [this](int direction) {
-        Playback& playback = viewer_.playback();
+        Playback& playback = viewer_.player.playback();
         playback.seek(playback.index() + direction * std::llround(std::ceil(kJumpSeconds * playback.info().rate)));
     };
-    actions_.menu("Play");
-    actions_.add("Play or pause", {GLFW_KEY_SPACE}, [this] { viewer_.playback().toggle_pause(); });
-    actions_.add("Next frame", {GLFW_KEY_RIGHT, 0, true}, [this] { viewer_.playback().step(1); });
-    actions_.add("Previous frame", {GLFW_KEY_LEFT, 0, true}, [this] { viewer_.playback().step(-1); });
-    actions_.add("5 seconds on", {GLFW_KEY_RIGHT, kShift, true}, [jump] { jump(1); });
-    actions_.add("5 seconds back", {GLFW_KEY_LEFT, kShift, true}, [jump] { jump(-1); });
-    actions_.add("To the start", {GLFW_KEY_HOME}, [this] { viewer_.playback().seek(0); });
-    actions_.add_switch("Loop", {GLFW_KEY_L}, viewer_.options.loop);
+    menus_.emplace_back("Play");
+    add("Play or pause", {GLFW_KEY_SPACE}, [this] { viewer_.player.playback().toggle_pause(); });
+    add("Next frame", {GLFW_KEY_RIGHT, 0, true}, [this] { viewer_.player.playback().step(1); });
+    add("Previous frame", {GLFW_KEY_LEFT, 0, true}, [this] { viewer_.player.playback().step(-1); });
+    add("5 seconds on", {GLFW_KEY_RIGHT, kShift, true}, [jump] { jump(1); });
+    add("5 seconds back", {GLFW_KEY_LEFT, kShift, true}, [jump] { jump(-1); });
+    add("To the start", {GLFW_KEY_HOME}, [this] { viewer_.player.playback().seek(0); });
+    add_switch("Loop", {GLFW_KEY_L}, viewer_.choices.options.loop);
 }
 
-void Controls::cycle(const char* choice, int step) {
-    const Parameter& parameter = *viewer_.parameters().find(choice);
+void Menus::cycle(const char* choice, int step) {
+    const Parameter& parameter = *viewer_.choices.parameters().find(choice);
     const std::vector<std::string>& names = parameter.choices;
     const std::ptrdiff_t index = std::ranges::find(names, parameter.text()) - names.begin();
-    viewer_.set(choice, names[(index + std::ssize(names) + step) % std::ssize(names)]);
+    viewer_.choices.set(choice, names[(index + std::ssize(names) + step) % std::ssize(names)]);
 }
 
-void Controls::declare_view_menu() {
-    const auto nudge = [this](float step) { viewer_.move_viewpoint(viewer_.viewpoint() + step); };
-    actions_.menu("View");
-    actions_.add("Next preset", {GLFW_KEY_P}, [this] { cycle("preset", 1); });
-    actions_.add("Previous preset", {GLFW_KEY_P, kShift}, [this] { cycle("preset", -1); });
-    actions_.add("Next display", {GLFW_KEY_D}, [this] { cycle("display", 1); });
-    actions_.add("Previous display", {GLFW_KEY_D, kShift}, [this] { cycle("display", -1); });
-    actions_.add("Viewpoint left", {GLFW_KEY_COMMA, 0, true}, [nudge] { nudge(-kViewpointStep); });
-    actions_.add("Viewpoint right", {GLFW_KEY_PERIOD, 0, true}, [nudge] { nudge(kViewpointStep); });
-    actions_.add_switch("Sweep", {GLFW_KEY_W}, viewer_.settings.render.sweep);
-    actions_.add("Reset convergence", {GLFW_KEY_C}, [this] {
-        DisplaySettings& display = viewer_.settings.render.display;
+void Menus::declare_view_menu() {
+    const auto nudge = [this](float step) { viewer_.choices.move_viewpoint(viewer_.player.viewpoint() + step); };
+    menus_.emplace_back("View");
+    add("Next preset", {GLFW_KEY_P}, [this] { cycle("preset", 1); });
+    add("Previous preset", {GLFW_KEY_P, kShift}, [this] { cycle("preset", -1); });
+    add("Next display", {GLFW_KEY_D}, [this] { cycle("display", 1); });
+    add("Previous display", {GLFW_KEY_D, kShift}, [this] { cycle("display", -1); });
+    add("Viewpoint left", {GLFW_KEY_COMMA, 0, true}, [nudge] { nudge(-kViewpointStep); });
+    add("Viewpoint right", {GLFW_KEY_PERIOD, 0, true}, [nudge] { nudge(kViewpointStep); });
+    add_switch("Sweep", {GLFW_KEY_W}, viewer_.choices.settings.render.sweep);
+    add("Reset convergence", {GLFW_KEY_C}, [this] {
+        DisplaySettings& display = viewer_.choices.settings.render.display;
         const DisplaySettings usual;
         // Converging on a point takes the fitted strength over as a fixed one.
         if (display.auto_depth != usual.auto_depth) display.depth_strength = usual.depth_strength;
         display.auto_depth = usual.auto_depth;
         display.convergence = usual.convergence;
     });
-    actions_.add(
-        "Compare A/B", {GLFW_KEY_B}, [this] { viewer_.toggle_wipe(); }, [this] { return viewer_.held.has_value(); });
-    actions_.add_switch("Measure PSNR", {GLFW_KEY_M}, viewer_.measure);
-    actions_.add("Zoom in", {GLFW_KEY_EQUAL, 0, true}, [this] { canvas_.zoom(kZoomStep); });
-    actions_.add("Zoom out", {GLFW_KEY_MINUS, 0, true}, [this] { canvas_.zoom(1 / kZoomStep); });
-    actions_.add("Fit to the window", {GLFW_KEY_F}, [this] { canvas_.fit(); });
-    actions_.add("Actual pixels", {GLFW_KEY_Z}, [this] { canvas_.show_actual_pixels(); });
-    actions_.add_switch("Controls", {GLFW_KEY_TAB}, viewer_.options.controls);
-    actions_.add(
+    add(
+        "Compare A/B", {GLFW_KEY_B}, [this] { viewer_.choices.toggle_wipe(); },
+        [this] { return viewer_.choices.held.has_value(); });
+    add_switch("Measure PSNR", {GLFW_KEY_M}, viewer_.choices.measure);
+    add("Zoom in", {GLFW_KEY_EQUAL, 0, true}, [this] { canvas_.zoom(kZoomStep); });
+    add("Zoom out", {GLFW_KEY_MINUS, 0, true}, [this] { canvas_.zoom(1 / kZoomStep); });
+    add("Fit to the window", {GLFW_KEY_F}, [this] { canvas_.fit(); });
+    add("Actual pixels", {GLFW_KEY_Z}, [this] { canvas_.show_actual_pixels(); });
+    add_switch("Controls", {GLFW_KEY_TAB}, viewer_.choices.options.controls);
+    add(
         "Full screen", {GLFW_KEY_F11}, [this] { window_.toggle_full_screen(); },
         [this] { return window_.full_screen(); });
 }
 
-void Controls::declare_show_menu() {
-    actions_.menu("Show");
-    Layer& shown = viewer_.options.layer;
+void Menus::declare_show_menu() {
+    menus_.emplace_back("Show");
+    Layer& shown = viewer_.choices.options.layer;
     for (int index = 0; index < int(kLayers.size()); ++index) {
         const auto layer = Layer(index);
-        actions_.add(
+        add(
             info_of(layer).name, {GLFW_KEY_1 + index}, [&shown, layer] { shown = layer; },
             [&shown, layer] { return shown == layer; });
     }
 }
 
-void Controls::declare_cut_menu() {
-    actions_.menu("Cut");
-    actions_.add(
-        "Cut out a subject", {GLFW_KEY_X}, [this] { viewer_.toggle_cut_out(); }, [this] { return viewer_.cutting(); });
-    actions_.add("Converge on the cut-out", {GLFW_KEY_C, kShift}, [this] { viewer_.converge_on_cut_out(); });
-    actions_.add("Save the cut-out", {GLFW_KEY_X, kShift},
-                 [this] { viewer_.captures.save_cut_out(viewer_.pictures()); });
+void Menus::declare_cut_menu() {
+    menus_.emplace_back("Cut");
+    add(
+        "Cut out a subject", {GLFW_KEY_X}, [this] { viewer_.presenter.toggle_cut_out(); },
+        [this] { return viewer_.choices.cutting(); });
+    add("Converge on the cut-out", {GLFW_KEY_C, kShift}, [this] { viewer_.presenter.converge_on_cut_out(); });
+    add("Save the cut-out", {GLFW_KEY_X, kShift},
+        [this] { viewer_.captures.save_cut_out(viewer_.presenter.pictures()); });
 }
 
-void Controls::declare_capture_menu() {
+void Menus::declare_capture_menu() {
     Captures& captures = viewer_.captures;
     const auto add_recording = [&](const char* label, Shortcut shortcut, Captures::Subject subject) {
         const auto running = [&captures, subject] { return captures.recording() == subject; };
         const auto toggle = [this, &captures, subject, running] {
             if (running()) return captures.stop_recording();
-            captures.start_recording(subject, viewer_.pictures(), viewer_.playback().info());
+            captures.start_recording(subject, viewer_.presenter.pictures(), viewer_.player.playback().info());
         };
-        actions_.add(label, shortcut, toggle, running);
+        add(label, shortcut, toggle, running);
     };
-    actions_.menu("Capture");
-    actions_.add("Save the picture", {GLFW_KEY_S}, [this, &captures] { captures.save_picture(viewer_.pictures()); });
-    actions_.add("Save the whole window", {GLFW_KEY_S, kShift}, [this] { screenshot_wanted_ = true; });
+    menus_.emplace_back("Capture");
+    add("Save the picture", {GLFW_KEY_S}, [this, &captures] { captures.save_picture(viewer_.presenter.pictures()); });
+    add("Save the whole window", {GLFW_KEY_S, kShift}, [this] { screenshot_wanted_ = true; });
     add_recording("Record what is shown", {GLFW_KEY_R}, Captures::Subject::shown);
     add_recording("Record the stereo source", {GLFW_KEY_R, kShift}, Captures::Subject::source);
-    actions_.add(
+    add(
         "Record a trace", {GLFW_KEY_T},
         [&captures] { captures.tracing() ? captures.stop_trace() : captures.start_trace(".json"); },
         [&captures] { return captures.tracing(); });
 }
 
-void Controls::declare_help_menu() {
-    actions_.menu("Help");
-    actions_.add_switch("Keys", {GLFW_KEY_F1}, help_open_);
-    actions_.add("Dismiss messages, then the cut-out", {GLFW_KEY_ESCAPE}, [this] {
-        if (!help_open_ && !viewer_.notices.has_error()) viewer_.clear_cut_out();
+void Menus::declare_help_menu() {
+    menus_.emplace_back("Help");
+    add_switch("Keys", {GLFW_KEY_F1}, help_open_);
+    add("Dismiss messages, then the cut-out", {GLFW_KEY_ESCAPE}, [this] {
+        if (!help_open_ && !viewer_.notices.has_error()) viewer_.choices.clear_cut_out();
         help_open_ = false;
         viewer_.notices.dismiss_all();
     });

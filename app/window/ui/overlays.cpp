@@ -9,13 +9,13 @@
 namespace midview::ui {
 namespace {
 
-/// `colour_at` takes 0 to 1.
+/// Draws a colour scale with a label at each end. `colour_at` maps 0 to 1 to a colour.
 template <class ColourAt>
-void draw_legend(Box area, const std::string& low, const std::string& high, ColourAt colour_at) {
+void draw_colour_bar(Box area, const std::string& low, const std::string& high, ColourAt colour_at) {
     constexpr int kSteps = 32;
     const ImVec2 margin(em(0.6f), em(0.5f));
     const ImVec2 size(em(16), em(3));
-    const Box frame = draw_plate(size, area.at(1, 1) - ImVec2(em(0.6f), em(0.6f)), {1, 1});
+    const Box frame = draw_backdrop(size, area.at(1, 1) - ImVec2(em(0.6f), em(0.6f)), {1, 1});
     const Box bar{frame.corner + margin, {size.x - 2 * margin.x, em(0.7f)}};
     ImDrawList& list = *ImGui::GetWindowDrawList();
     for (int step = 0; step < kSteps; ++step) {
@@ -35,13 +35,13 @@ auto colours_of(const Palette& palette) {
     };
 }
 
-/// Hue runs clockwise from red on the right, as colour_motion has it.
+/// Draws the legend of the motion layer. Hue runs clockwise from red on the right, as in colour_motion().
 void draw_motion_wheel(Box area) {
     constexpr int kSectors = 48;
     const float radius = em(2);
     const ImVec2 middle = area.at(1, 1) - ImVec2(1, 1) * (radius + em(1.2f));
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddCircleFilled(middle, radius + em(0.4f), kPlateColour);
+    list.AddCircleFilled(middle, radius + em(0.4f), kBackdropColour);
     list.PrimReserve(3 * kSectors, 3 * kSectors);
     const ImVec2 solid = ImGui::GetFontTexUvWhitePixel();
     for (int sector = 0; sector < kSectors; ++sector) {
@@ -54,18 +54,18 @@ void draw_motion_wheel(Box area) {
     }
 }
 
-void draw_key(Viewer& viewer, Box area) {
-    const DisparityRange range = viewer.pictures().pipeline().scene().range;
-    switch (viewer.pictures().request().layer) {
+void draw_layer_legend(Pictures& pictures, Box area) {
+    const DisparityRange range = pictures.pipeline().scene().range;
+    switch (pictures.request().layer) {
         case Layer::disparity:
-            return draw_legend(area, fmt::format("far, {} px", range.min), fmt::format("near, {} px", range.max),
-                               colours_of(disparity_palette()));
+            return draw_colour_bar(area, fmt::format("far, {} px", range.min), fmt::format("near, {} px", range.max),
+                                   colours_of(disparity_palette()));
         case Layer::confidence:
-            return draw_legend(area, "filled in", "certain",
-                               [](float share) { return ImU32(ImColor(share, share, share)); });
+            return draw_colour_bar(area, "filled in", "certain",
+                                   [](float share) { return ImU32(ImColor(share, share, share)); });
         case Layer::error:
-            return draw_legend(area, "exact", fmt::format("{} levels off", kFullErrorLevels),
-                               colours_of(error_palette()));
+            return draw_colour_bar(area, "exact", fmt::format("{} levels off", kFullErrorLevels),
+                                   colours_of(error_palette()));
         case Layer::motion:
             return draw_motion_wheel(area);
         default:
@@ -78,19 +78,20 @@ std::string with_psnr(const std::string& label, std::optional<double> psnr) {
     return std::isinf(*psnr) ? label + "  exact" : fmt::format("{}  {:.2f} dB", label, *psnr);
 }
 
-void draw_wipe(Viewer& viewer, Box area, Box picture) {
-    const PictureSet& set = viewer.pictures().set();
-    const float x = std::floor(picture.at(viewer.pictures().request().wipe, 0).x);
+void draw_wipe(const Pictures& pictures, Box area, Box picture) {
+    const PictureSet& set = pictures.set();
+    const float x = std::floor(picture.at(pictures.request().wipe, 0).x);
     const float top = std::max(picture.corner.y, area.corner.y);
     const float bottom = std::min(picture.at(0, 1).y, area.at(0, 1).y);
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddLine({x, top}, {x, bottom}, IM_COL32_WHITE, em(0.1f));
     list.AddCircleFilled({x + 0.5f, (top + bottom) / 2}, em(0.5f), IM_COL32_WHITE);
-    plate(with_psnr("A: held", set.held_psnr), {x - em(0.5f), top + em(0.6f)}, {1, 0});
-    plate(with_psnr("B: current", set.psnr), {x + em(0.5f), top + em(0.6f)}, {0, 0});
+    caption(with_psnr("A: held", set.held_psnr), {x - em(0.5f), top + em(0.6f)}, {1, 0});
+    caption(with_psnr("B: current", set.psnr), {x + em(0.5f), top + em(0.6f)}, {0, 0});
 }
 
-/// Each from its place in the left eye to that in the right, so that a misaligned rig shows as sloping lines.
+/// Draws a line from each match's place in the left eye to its place in the right, so that a misaligned rig shows as
+/// sloping lines.
 void draw_matches(const RigReport& report, Box picture) {
     const Rect content = report.content;
     if (content.size().empty()) return;
@@ -107,55 +108,97 @@ void draw_matches(const RigReport& report, Box picture) {
     }
 }
 
-/// What keeps the picture from coming, or from working on its display.
-std::string warning(Viewer& viewer) {
-    const Playback& playback = viewer.playback();
-    if (viewer.opening()) return "Opening…";
+/// Returns what is delaying the picture or spoiling it on its display, or an empty text.
+std::string warning(const Player& player, const Presenter& presenter) {
+    const Playback& playback = player.playback();
+    if (player.opening()) return "Opening…";
     if (playback.stalled()) return fmt::format("Waiting for {}…", printable(playback.info().name));
-    const MonitorOutput* output = viewer.monitor_output();
+    const MonitorOutput* output = presenter.monitor_output();
     return output ? output->mismatch() : "";
+}
+
+constexpr float kButtonEms = 5.5f;
+
+bool button(const char* label, const char* help) {
+    ImGui::SameLine();
+    const bool pressed = ImGui::Button(label, {em(kButtonEms), 0});
+    tooltip(help);
+    return pressed;
+}
+
+void cut_out_buttons(Choices& choices, Presenter& presenter, Captures& captures, float disparity,
+                     ImVec2 bottom_centre) {
+    const std::string label = fmt::format("Cut-out at {:.1f} px", disparity);
+    const ImVec2 margin(em(0.6f), em(0.35f));
+    const float width = ImGui::CalcTextSize(label.c_str()).x + 3 * (em(kButtonEms) + ImGui::GetStyle().ItemSpacing.x);
+    const Box box = draw_backdrop(ImVec2(width, ImGui::GetFrameHeight()) + margin * 2, bottom_centre, {0.5f, 1});
+    ImGui::SetCursorScreenPos(box.corner + margin);
+    ImGui::AlignTextToFramePadding();
+    text(label);
+    if (button("Converge", "Put the subject in the screen's plane, where it stands still in a sweep (Shift+C)")) {
+        presenter.converge_on_cut_out();
+    }
+    if (button("Save", "As the left eye sees it, in a transparent PNG (Shift+X)")) {
+        captures.save_cut_out(presenter.pictures());
+    }
+    if (button("Clear", "Show the whole picture again (Esc)")) choices.clear_cut_out();
 }
 
 }  // namespace
 
-void draw_picture_overlays(Viewer& viewer, Box area, Box picture, float scale, bool show_matches) {
-    Pictures& pictures = viewer.pictures();
+void draw_picture_overlays(const Choices& choices, Presenter& presenter, Box area, Box picture, float scale) {
+    Pictures& pictures = presenter.pictures();
     const PictureRequest& request = pictures.request();
-    if (show_matches && request.layer == Layer::left_eye) draw_matches(pictures.pipeline().rig().report(), picture);
-    if (request.held) draw_wipe(viewer, area, picture);
+    if (choices.show_matches && request.layer == Layer::left_eye)
+        draw_matches(pictures.pipeline().rig().report(), picture);
+    if (request.held) draw_wipe(pictures, area, picture);
 
     const bool needs_scale_1 =
         request.layer == Layer::picture && must_be_unscaled(request.settings.render.display.kind);
-    if (needs_scale_1 && scale != 1 && !viewer.monitor_output() && !viewer.cutting()) {
-        plate(fmt::format("Scaled preview: this picture works only at {}x{}, pixel for pixel",
-                          pictures.set().shown.size.width, pictures.set().shown.size.height),
-              area.at(0.5f, 1) - ImVec2(0, em(2.8f)), {0.5f, 1}, kWarningColour, 0.8f * area.size.x);
+    if (needs_scale_1 && scale != 1 && !presenter.monitor_output() && !choices.cutting()) {
+        caption(fmt::format("Scaled preview: this picture works only at {}x{}, pixel for pixel",
+                            pictures.set().shown.size.width, pictures.set().shown.size.height),
+                area.at(0.5f, 1) - ImVec2(0, em(2.8f)), {0.5f, 1}, kWarningColour, 0.8f * area.size.x);
     }
-    if (!viewer.options.controls) return;
-    draw_key(viewer, area);
+    if (!choices.options.controls) return;
+    draw_layer_legend(pictures, area);
     const ImVec2 top_right = area.at(1, 0) + ImVec2(-em(0.6f), em(0.6f));
-    if (pictures.set().psnr && !request.held) plate(with_psnr("PSNR", pictures.set().psnr), top_right, {1, 0});
+    if (pictures.set().psnr && !request.held) caption(with_psnr("PSNR", pictures.set().psnr), top_right, {1, 0});
     if (!pictures.set().no_truth.empty()) {
-        plate(printable(pictures.set().no_truth), top_right, {1, 0}, kDimColour, em(20));
+        caption(printable(pictures.set().no_truth), top_right, {1, 0}, kDimColour, em(20));
     }
 }
 
-void draw_messages(Viewer& viewer, Box area) {
+void draw_messages(const Player& player, Presenter& presenter, const Notices& notices, Box area) {
     const float wrap_width = std::min(em(40), 0.8f * area.size.x);
-    if (!viewer.failure().empty()) {
-        plate(printable(viewer.failure()), area.at(0.5f, 0.5f), {0.5f, 0.5f}, kErrorColour, wrap_width);
-    } else if (const std::string& absence = viewer.pictures().set().absence; !absence.empty()) {
-        plate(printable(absence), area.at(0.5f, 0.5f), {0.5f, 0.5f}, kDimColour, wrap_width);
+    if (!presenter.failure().empty()) {
+        caption(printable(presenter.failure()), area.at(0.5f, 0.5f), {0.5f, 0.5f}, kErrorColour, wrap_width);
+    } else if (const std::string& absence = presenter.pictures().set().absence; !absence.empty()) {
+        caption(printable(absence), area.at(0.5f, 0.5f), {0.5f, 0.5f}, kDimColour, wrap_width);
     }
 
     ImVec2 next = area.corner + ImVec2(em(0.6f), em(0.6f));
     const auto stack = [&](const std::string& message, ImU32 colour) {
-        next.y += plate(message, next, {0, 0}, colour, wrap_width).size.y + em(0.3f);
+        next.y += caption(message, next, {0, 0}, colour, wrap_width).size.y + em(0.3f);
     };
-    if (const std::string message = warning(viewer); !message.empty()) stack(message, kWarningColour);
-    for (const Notices::Notice& notice : viewer.notices.all()) {
+    if (const std::string message = warning(player, presenter); !message.empty()) stack(message, kWarningColour);
+    for (const Notices::Notice& notice : notices.all()) {
         stack(notice.is_error ? notice.text + "  (Esc)" : notice.text, notice.is_error ? kErrorColour : kTextColour);
     }
+}
+
+void cut_out_bar(Choices& choices, Presenter& presenter, Captures& captures, Box area) {
+    if (!choices.cutting()) return;
+    const ImVec2 bottom_centre = area.at(0.5f, 1) - ImVec2(0, em(2.8f));
+    const auto say = [&](const char* message, ImU32 colour) {
+        caption(message, bottom_centre, {0.5f, 1}, colour, 0.8f * area.size.x);
+    };
+    const Pictures& pictures = presenter.pictures();
+    if (choices.awaits_box) return say("Drag a box around the subject, with a little room to spare", kTextColour);
+    if (choices.cut_box != pictures.request().cut_box) return say("Cutting…", kTextColour);
+    if (const std::optional<float> disparity = pictures.set().cut_out_disparity)
+        return cut_out_buttons(choices, presenter, captures, *disparity, bottom_centre);
+    say("Nothing in that box stands out. Shift+drag another, or press Esc.", kWarningColour);
 }
 
 }  // namespace midview::ui

@@ -1,16 +1,19 @@
-// What is drawn over the picture, into the current ImGui window.
+// What is drawn over the picture. Each function adds to the current ImGui window, which covers `area`.
 #pragma once
 
+#include "app/window/presenter.hpp"
 #include "app/window/ui/widgets.hpp"
-#include "app/window/viewer.hpp"
 
 namespace midview::ui {
 
-/// The legend, the wipe's line, the rig's matches and the measured PSNR. `scale` is the screen's pixels to one of the
-/// picture's.
-void draw_picture_overlays(Viewer& viewer, Box area, Box picture, float scale, bool show_matches);
+/// Draws the legend, the wipe's line, the rig's matches and the measured PSNR. `picture` is where the picture lies, and
+/// `scale` is how many screen pixels one of its pixels covers.
+void draw_picture_overlays(const Choices& choices, Presenter& presenter, Box area, Box picture, float scale);
 
-/// Notices, warnings, and the reason where there is no picture.
-void draw_messages(Viewer& viewer, Box area);
+/// Draws the notices and warnings, and in place of a missing picture the reason why it is missing.
+void draw_messages(const Player& player, Presenter& presenter, const Notices& notices, Box area);
+
+/// Lays out the cut-out's prompt or buttons at the bottom of the area, while a box is drawn or awaited.
+void cut_out_bar(Choices& choices, Presenter& presenter, Captures& captures, Box area);
 
 }  // namespace midview::ui

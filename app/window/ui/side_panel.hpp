@@ -1,21 +1,41 @@
 // The pages beside the picture: the settings by subject, the rig's report and the timing.
 #pragma once
 
-#include "app/window/ui/canvas.hpp"
-#include "app/window/ui/parameter_rows.hpp"
+#include <string>
+
+#include "app/window/presenter.hpp"
 #include "app/window/ui/timing_page.hpp"
+#include "app/window/ui/widgets.hpp"
 
 namespace midview::ui {
 
-/// Whether the small pictures of disparity and occlusions are in sight.
-inline bool shows_previews(const WindowOptions& options) {
-    return options.controls && (options.tab == Tab::view || options.tab == Tab::depth);
-}
+/// Makes a control for each declared parameter, so that a new setting needs no code in the window.
+class ParameterRows {
+public:
+    ParameterRows(Choices& choices, Presenter& presenter) : choices_(choices), presenter_(presenter) {}
+
+    /// Lays out every parameter of a group, under a header that folds them away.
+    void group(const std::string& name, bool initially_open);
+    /// Lays out a choice as a row of buttons.
+    void buttons(const Parameter& parameter);
+
+private:
+    void row(const Parameter& parameter);
+    void choice(const Parameter& parameter);
+    void size(const Parameter& parameter);
+    void range(const Parameter& parameter);
+    void field(const Parameter& parameter);
+
+    Choices& choices_;
+    Presenter& presenter_;
+    std::string edited_name_;  ///< The name of the parameter whose text is being typed.
+    std::string edited_text_;
+};
 
 class SidePanel {
 public:
-    SidePanel(Viewer& viewer, Canvas& canvas, TimingPage& timing)
-        : viewer_(viewer), canvas_(canvas), timing_(timing), rows_(viewer) {}
+    SidePanel(Choices& choices, const Player& player, Presenter& presenter, TimingPage& timing)
+        : choices_(choices), player_(player), presenter_(presenter), timing_(timing), rows_(choices, presenter) {}
 
     void lay_out(Box box);
 
@@ -26,8 +46,9 @@ private:
     void monitor_choice();
     void groups_of(Tab tab);
 
-    Viewer& viewer_;
-    Canvas& canvas_;
+    Choices& choices_;
+    const Player& player_;
+    Presenter& presenter_;
     TimingPage& timing_;
     ParameterRows rows_;
 };

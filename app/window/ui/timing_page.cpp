@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "app/window/screen/glfw.hpp"
 #include "app/window/ui/widgets.hpp"
 
 namespace midview::ui {
 namespace {
 
-// Figures that change faster than this cannot be read.
+// The figures are refreshed after this many seconds. Any faster, they could not be read.
 constexpr double kRefreshPeriod = 0.3;
 constexpr double kScreenRate = 60;
 
@@ -19,7 +20,7 @@ constexpr std::array<ImU32, 14> kStageColours = {
     IM_COL32(170, 178, 192, 255), IM_COL32(180, 225, 90, 255),  IM_COL32(95, 100, 230, 255),
     IM_COL32(40, 135, 115, 255),  IM_COL32(190, 70, 150, 255)};
 
-/// The GPU's tracks first, as that is where a frame's time goes when there is one.
+/// Orders the tracks with the GPU's first, because with a GPU that is where a frame's time goes.
 int track_order(std::string_view track) {
     return track == kCudaTrack ? 0 : track == kGlTrack ? 1 : track == kCpuTrack ? 2 : 3;
 }
@@ -40,21 +41,21 @@ std::string percentiles(const Distribution& time) {
 }  // namespace
 
 bool TimingPage::outdated() const {
-    return glfwGetTime() - refreshed_at_ >= kRefreshPeriod && viewer_.timing().revision() != revision_;
+    return glfwGetTime() - refreshed_at_ >= kRefreshPeriod && recent_.revision() != revision_;
 }
 
 bool TimingPage::is_stacked(const Measure& measure) const {
     const bool on_gpu = measure.track == kCudaTrack || measure.track == kGlTrack;
-    return measure.depth == 0 && (viewer_.device().is_cuda() ? on_gpu : measure.track == kCpuTrack);
+    return measure.depth == 0 && (player_.device().is_cuda() ? on_gpu : measure.track == kCpuTrack);
 }
 
 void TimingPage::refresh() {
-    revision_ = viewer_.timing().revision();
+    revision_ = recent_.revision();
     refreshed_at_ = glfwGetTime();
     std::vector<Measure> kinds;
     std::vector<std::vector<float>> samples;
     std::vector<float> totals;
-    viewer_.timing().with_frames([&](const std::deque<FrameRecord>& frames) {
+    recent_.with_frames([&](const std::deque<FrameRecord>& frames) {
         for (const FrameRecord& frame : frames) {
             if (!frame.ended) continue;
             totals.push_back(float(frame.milliseconds()));
@@ -91,7 +92,7 @@ void TimingPage::refresh() {
 }
 
 double TimingPage::budget() const {
-    const SourceInfo& info = viewer_.playback().info();
+    const SourceInfo& info = player_.playback().info();
     return 1000 / (info.still ? kScreenRate : info.rate);
 }
 
@@ -106,17 +107,17 @@ void TimingPage::plot() const {
     const Box box{ImGui::GetCursorScreenPos(), {ImGui::GetContentRegionAvail().x, em(8)}};
     ImGui::Dummy(box.size);
     tooltip(fmt::format("The stages of the last {} frames, stacked. The line is the time that a frame may take.",
-                        LiveTiming::kFrames));
+                        RecentFrames::kFrames));
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddRectFilled(box.corner, box.at(1, 1), IM_COL32(16, 18, 22, 255), em(0.25f));
 
-    // Where frames take a sliver of their budget, the stages matter more than the line.
+    // If frames take a small part of their budget, the scale fits the stages and leaves out the budget's line.
     const double top =
         1.4 * (budget() < 4 * frame_time_.p50 ? std::max(budget(), frame_time_.p50) : 1.5 * frame_time_.p50);
     if (top <= 0) return;
     const auto height_of = [&](double milliseconds) { return float(1 - std::min(milliseconds / top, 1.0)); };
-    viewer_.timing().with_frames([&](const std::deque<FrameRecord>& frames) {
-        constexpr float kWidth = 1.0f / LiveTiming::kFrames;
+    recent_.with_frames([&](const std::deque<FrameRecord>& frames) {
+        constexpr float kWidth = 1.0f / RecentFrames::kFrames;
         float left = 1 - float(frames.size()) * kWidth;
         for (const FrameRecord& frame : frames) {
             double sum = 0;
@@ -130,16 +131,16 @@ void TimingPage::plot() const {
             left += kWidth;
         }
     });
-    const bool budget_in_sight = budget() < top;
-    if (budget_in_sight) {
+    const bool budget_visible = budget() < top;
+    if (budget_visible) {
         list.AddLine(box.at(0, height_of(budget())), box.at(1, height_of(budget())), IM_COL32_WHITE, em(0.07f));
     }
-    plate(fmt::format("0 to {:.1f} ms; budget {:.1f} ms{}", top, budget(), budget_in_sight ? "" : " ↑"), box.corner,
-          {0, 0}, kDimColour);
+    caption(fmt::format("0 to {:.1f} ms; budget {:.1f} ms{}", top, budget(), budget_visible ? "" : " ↑"), box.corner,
+            {0, 0}, kDimColour);
 }
 
 void TimingPage::totals() const {
-    const std::int64_t dropped = viewer_.playback().dropped();
+    const std::int64_t dropped = player_.playback().dropped();
     figure_row("Frame", percentiles(frame_time_), "From the start of a frame's work to the end of its last GPU stage",
                frame_time_.p99 > budget() ? kWarningColour : kTextColour);
     figure_row("Latency", percentiles(latency_),
@@ -151,16 +152,15 @@ void TimingPage::totals() const {
 }
 
 void TimingPage::trace_buttons() {
-    Captures& captures = viewer_.captures;
-    if (captures.tracing()) {
-        if (toggle_button("Stop the trace", true, -FLT_MIN)) captures.stop_trace();
+    if (captures_.tracing()) {
+        if (toggle_button("Stop the trace", true, -FLT_MIN)) captures_.stop_trace();
         return;
     }
-    const float width = share_of_row(2);
-    if (ImGui::Button("Trace to JSON", {width, 0})) captures.start_trace(".json");
+    const float width = equal_width(2);
+    if (ImGui::Button("Trace to JSON", {width, 0})) captures_.start_trace(".json");
     tooltip("Record every stage, for Perfetto, chrome://tracing or `midview trace` (T)");
     ImGui::SameLine();
-    if (ImGui::Button("Trace to CSV", {width, 0})) captures.start_trace(".csv");
+    if (ImGui::Button("Trace to CSV", {width, 0})) captures_.start_trace(".csv");
     tooltip("Record one row a frame, for a spreadsheet or `midview trace`");
 }
 

@@ -1,10 +1,80 @@
 #include "app/window/ui/widgets.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <cstdlib>
+#include <initializer_list>
+#include <string>
 
 namespace midview::ui {
+namespace {
+
+constexpr float kFontPixels = 15;
+
+/// Returns the path of DejaVu Sans where Debian, Fedora or Arch keep it, or in the user's own fonts. The path is empty
+/// if the font is not installed.
+std::string find_font() {
+    const char* home = std::getenv("HOME");
+    for (const std::string& folder : std::initializer_list<std::string>{
+             "/usr/share/fonts/truetype/dejavu", "/usr/share/fonts/dejavu-sans-fonts", "/usr/share/fonts/TTF",
+             std::string(home ? home : "") + "/.local/share/fonts"}) {
+        if (std::string file = folder + "/DejaVuSans.ttf"; access(file.c_str(), R_OK) == 0) return file;
+    }
+    return "";
+}
+
+void load_font(float scale) {
+    // The ranges are Latin, Greek and Cyrillic for file names, then punctuation, arrows and the replacement character.
+    static constexpr ImWchar kRanges[] = {0x20, 0x17F, 0x370, 0x4FF, 0x2010, 0x2026, 0x2190, 0x2193, 0xFFFD, 0xFFFD, 0};
+    ImFontAtlas& fonts = *ImGui::GetIO().Fonts;
+    fonts.Clear();
+    ImFontConfig config;
+    config.SizePixels = std::round(kFontPixels * scale);
+    if (const std::string file = find_font(); !file.empty()) {
+        fonts.AddFontFromFileTTF(file.c_str(), config.SizePixels, &config, kRanges);
+    } else {
+        fonts.AddFontDefault(&config);
+    }
+}
+
+void set_colours(ImGuiStyle& style) {
+    const auto set = [&](ImU32 colour, std::initializer_list<ImGuiCol> uses) {
+        for (const ImGuiCol use : uses) style.Colors[use] = ImGui::ColorConvertU32ToFloat4(colour);
+    };
+    set(kTextColour, {ImGuiCol_Text});
+    set(kDimColour, {ImGuiCol_TextDisabled});
+    set(IM_COL32(27, 29, 35, 255), {ImGuiCol_WindowBg, ImGuiCol_MenuBarBg, ImGuiCol_Tab});
+    set(IM_COL32(35, 38, 46, 255), {ImGuiCol_PopupBg, ImGuiCol_TitleBg, ImGuiCol_TitleBgActive});
+    set(IM_COL32(44, 48, 58, 255), {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_TableHeaderBg});
+    set(IM_COL32(58, 64, 78, 255), {ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered,
+                                    ImGuiCol_TabHovered, ImGuiCol_Border, ImGuiCol_Separator, ImGuiCol_ScrollbarGrab});
+    set(IM_COL32(46, 86, 138, 255),
+        {ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TabActive});
+    set(IM_COL32(74, 144, 226, 170), {ImGuiCol_SliderGrab});
+    set(kAccentColour, {ImGuiCol_SliderGrabActive, ImGuiCol_CheckMark});
+    set(IM_COL32(0, 0, 0, 0), {ImGuiCol_ScrollbarBg});
+    set(IM_COL32(0, 0, 0, 140), {ImGuiCol_ModalWindowDimBg});
+}
+
+}  // namespace
+
+void apply_theme(float scale) {
+    load_font(scale);
+    ImGuiStyle style;
+    style.WindowPadding = {10, 8};
+    style.FramePadding = {8, 4};
+    style.ItemSpacing = {8, 6};
+    style.WindowBorderSize = 0;
+    style.FrameRounding = style.GrabRounding = style.TabRounding = style.PopupRounding = 4;
+    style.ScrollbarSize = 10;
+    style.GrabMinSize = 10;
+    set_colours(style);
+    style.ScaleAllSizes(scale);
+    ImGui::GetStyle() = style;
+}
 
 void begin_fixed(const char* name, Box box, ImGuiWindowFlags flags) {
     ImGui::SetNextWindowPos(box.corner);
@@ -41,16 +111,16 @@ void tooltip(const std::string& help) {
     ImGui::EndTooltip();
 }
 
-Box draw_plate(ImVec2 size, ImVec2 anchor, ImVec2 pivot) {
+Box draw_backdrop(ImVec2 size, ImVec2 anchor, ImVec2 pivot) {
     const ImVec2 corner(std::floor(anchor.x - size.x * pivot.x), std::floor(anchor.y - size.y * pivot.y));
-    ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, kPlateColour, em(0.3f));
+    ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, kBackdropColour, em(0.3f));
     return {corner, size};
 }
 
-Box plate(const std::string& paragraph, ImVec2 anchor, ImVec2 pivot, ImU32 colour, float wrap_width) {
+Box caption(const std::string& paragraph, ImVec2 anchor, ImVec2 pivot, ImU32 colour, float wrap_width) {
     const ImVec2 margin(em(0.6f), em(0.35f));
     const ImVec2 size = ImGui::CalcTextSize(paragraph.c_str(), nullptr, false, wrap_width) + margin * 2;
-    const Box box = draw_plate(size, anchor, pivot);
+    const Box box = draw_backdrop(size, anchor, pivot);
     ImGui::GetWindowDrawList()->AddText(nullptr, 0, box.corner + margin, colour, paragraph.c_str(), nullptr,
                                         wrap_width);
     return box;
@@ -65,12 +135,12 @@ bool toggle_button(const char* label, bool on, float width) {
     return pressed;
 }
 
-float share_of_row(int count) {
+float equal_width(int count) {
     const float gaps = float(count - 1) * ImGui::GetStyle().ItemSpacing.x;
     return std::floor((ImGui::GetContentRegionAvail().x - gaps) / float(count));
 }
 
-void row_label(const std::string& label) {
+void begin_labelled_row(const std::string& label) {
     const float start = ImGui::GetCursorPosX();
     const float width = std::floor(0.48f * ImGui::GetContentRegionAvail().x);
     ImGui::AlignTextToFramePadding();
@@ -83,6 +153,12 @@ std::string as_label(std::string name) {
     std::ranges::replace(name, '-', ' ');
     name.front() = char(std::toupper(name.front()));
     return name;
+}
+
+std::string parameter_tooltip(const Parameter& parameter) {
+    using Kind = Parameter::Kind;
+    const bool has_form = parameter.kind == Kind::text || parameter.kind == Kind::list || parameter.kind == Kind::size;
+    return fmt::format("{}.\n--{} {}", parameter.help, parameter.name, has_form ? parameter.unit : "");
 }
 
 }  // namespace midview::ui

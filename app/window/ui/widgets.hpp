@@ -1,13 +1,31 @@
-// Small pieces that the panels share. Texts are shown as they are, whatever % or ## they hold.
+// The window's theme, and the small widgets that its panels share. Texts are shown literally, even with % or ## in
+// them.
 #pragma once
 
 #include <imgui.h>
 
 #include <string>
 
-#include "app/window/ui/theme.hpp"
+#include "core/parameters.hpp"
 
 namespace midview::ui {
+
+inline constexpr ImU32 kTextColour = IM_COL32(226, 229, 235, 255);
+inline constexpr ImU32 kDimColour = IM_COL32(142, 149, 163, 255);
+inline constexpr ImU32 kAccentColour = IM_COL32(74, 144, 226, 255);
+inline constexpr ImU32 kFineColour = IM_COL32(110, 200, 130, 255);
+inline constexpr ImU32 kWarningColour = IM_COL32(240, 190, 80, 255);
+inline constexpr ImU32 kErrorColour = IM_COL32(250, 112, 102, 255);
+/// The colour behind text that lies over the picture.
+inline constexpr ImU32 kBackdropColour = IM_COL32(16, 18, 22, 215);
+
+/// Replaces ImGui's style and font. Call it only between frames.
+void apply_theme(float scale);
+
+/// Converts font heights to ImGui's units. Lengths are given this way so that they follow the UI scale.
+inline float em(float count) {
+    return count * ImGui::GetFontSize();
+}
 
 inline ImVec2 operator+(ImVec2 a, ImVec2 b) {
     return {a.x + b.x, a.y + b.y};
@@ -19,37 +37,40 @@ inline ImVec2 operator*(ImVec2 a, float factor) {
     return {a.x * factor, a.y * factor};
 }
 
-/// A part of the window, in ImGui's units.
+/// A rectangle of the window, in ImGui's units.
 struct Box {
     ImVec2 corner;
     ImVec2 size;
 
-    /// The point that lies that share of the way across and down.
+    /// Returns the point at those fractions of the width and the height.
     ImVec2 at(float across, float down) const { return corner + ImVec2(size.x * across, size.y * down); }
 };
 
-/// A fixed ImGui window that fills the box; ImGui::End() closes it.
+/// Begins an undecorated ImGui window that fills the box. ImGui::End() closes it.
 void begin_fixed(const char* name, Box box, ImGuiWindowFlags flags = 0);
 
 void text(const std::string& line, ImU32 colour = kTextColour);
 void wrapped_text(const std::string& paragraph, ImU32 colour = kTextColour);
 void right_aligned_text(const std::string& line, ImU32 colour = kTextColour);
-/// For the last item.
+/// Gives the last item a tooltip.
 void tooltip(const std::string& help);
 
-/// A dark plate, whose point `pivot` (as Box::at counts) lies at `anchor`. Returns where it lies.
-Box draw_plate(ImVec2 size, ImVec2 anchor, ImVec2 pivot);
-/// Text on such a plate.
-Box plate(const std::string& paragraph, ImVec2 anchor, ImVec2 pivot, ImU32 colour = kTextColour, float wrap_width = 0);
+/// Draws a dark rounded rectangle and returns its box. The point `pivot`, in fractions of its size, lies at `anchor`.
+Box draw_backdrop(ImVec2 size, ImVec2 anchor, ImVec2 pivot);
+/// Draws text on a backdrop, which is placed as draw_backdrop() places it, and returns the backdrop's box.
+Box caption(const std::string& paragraph, ImVec2 anchor, ImVec2 pivot, ImU32 colour = kTextColour,
+            float wrap_width = 0);
 
-/// A button that is lit while it is `on`.
+/// Lays out a button that is lit while it is `on`, and returns whether it was pressed.
 bool toggle_button(const char* label, bool on, float width = 0);
-/// The width of each of that many items in the rest of the row.
-float share_of_row(int count);
+/// Returns the width that each of `count` items gets if they share the rest of the row.
+float equal_width(int count);
 
 /// Starts a row with a label, and sizes the next item to fill it.
-void row_label(const std::string& label);
-/// "sweep-period" as "Sweep period".
+void begin_labelled_row(const std::string& label);
+/// Turns a parameter's name into a label: "sweep-period" becomes "Sweep period".
 std::string as_label(std::string name);
+/// Returns a parameter's help and its flag.
+std::string parameter_tooltip(const Parameter& parameter);
 
 }  // namespace midview::ui

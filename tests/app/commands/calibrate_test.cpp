@@ -16,7 +16,7 @@ double figure(const std::string& report, const std::string& label) {
     return std::stod(report.substr(report.find(label) + label.size()));
 }
 
-/// A board of 6x4 inner corners and 30 mm squares, seen by a camera of focal length 400 px at `camera_x` mm.
+/// Draws a board of 6x4 inner corners and 30 mm squares, as a camera of focal length 400 px at `camera_x` mm sees it.
 Image<Rgb> photograph(int pose, float camera_x) {
     const float yaw = 0.45f * std::cos(1.3f * float(pose));
     const float pitch = 0.45f * std::sin(1.3f * float(pose));

@@ -18,7 +18,7 @@ protected:
         return run_midview({"deblur", input, "--psf", psf, "--noise", "0.3", "-o", folder / "out.png"}).exit_code;
     }
 
-    /// By the dynamic loader's own log.
+    /// Returns whether a call loads cuFFT, according to the dynamic loader's log.
     static bool loads_cufft(std::vector<std::string> words) {
         words.insert(words.begin(), {"env", "LD_DEBUG=files", midview_program()});
         const Outcome outcome = run_program(words);
@@ -32,7 +32,7 @@ protected:
 };
 
 TEST_F(DeblurCommand, UndoesThePicturedSpread) {
-    // A point that has landed one pixel right of the centre.
+    // This point spread function shifts the picture one pixel to the right.
     write_still(folder / "psf.png", make_image({3, 3}, [](int x, int y) { return Grey(x == 2 && y == 1 ? 200 : 0); }));
     ASSERT_EQ(deblur(folder / "psf.png"), 0);
     const Image<Rgb> before = read_still(input), after = read_still(folder / "out.png");

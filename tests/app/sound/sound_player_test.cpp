@@ -13,7 +13,7 @@
 namespace midview {
 namespace {
 
-/// ALSA's only device writes to a pipe of the test's own, so nothing is heard.
+/// The test configures ALSA's only device to write to a pipe, so nothing is audible.
 TEST(SoundPlayer, PlaysWhatBelongsToThePictureAndIsSilentInAPause) {
     SKIP_WITHOUT_FFMPEG();
     const ScratchFolder folder;

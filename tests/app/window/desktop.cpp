@@ -14,7 +14,7 @@
 namespace midview {
 namespace {
 
-constexpr std::chrono::seconds kPatience{90};
+constexpr std::chrono::seconds kTimeout{90};
 constexpr std::chrono::milliseconds kPollPeriod{40};
 
 std::string first_line(const std::string& text) {
@@ -62,7 +62,7 @@ int BackgroundProgram::stop(int signal) {
     return WIFEXITED(*status_) ? WEXITSTATUS(*status_) : 128 + WTERMSIG(*status_);
 }
 
-void OnADesktop::SetUp() {
+void DesktopTest::SetUp() {
     const auto installed = [](const std::string& name) {
         return run_program({"sh", "-c", "command -v " + name}).exit_code == 0;
     };
@@ -72,7 +72,7 @@ void OnADesktop::SetUp() {
         return;
     }
     if (!installed("Xvfb")) GTEST_SKIP() << "Xvfb is not installed";
-    // It picks a free display, and prints the number when it is ready.
+    // Xvfb picks a free display, and prints its number when it is ready.
     server_.emplace(Words{"sh", "-c", "exec Xvfb -displayfd 1 -noreset -nolisten tcp -screen 0 800x600x24 2>/dev/null"},
                     logs_ / "server");
     wait_until([&] { return read_file(logs_ / "server").ends_with('\n') || !server_->running(); }, "Xvfb");
@@ -80,16 +80,16 @@ void OnADesktop::SetUp() {
     display_ = ":" + first_line(read_file(logs_ / "server"));
 }
 
-Outcome OnADesktop::play(const Words& words) const {
+Outcome DesktopTest::play(const Words& words) const {
     return run_program(on_display(Words{midview_program(), "play"} + words));
 }
 
-void OnADesktop::run_in_background(const Words& words) {
+void DesktopTest::run_in_background(const Words& words) {
     program_.emplace(on_display(midview + words), logs_ / "midview");
     messages_read_ = 0;
 }
 
-void OnADesktop::start(const Words& words) {
+void DesktopTest::start(const Words& words) {
     run_in_background(Words{"play", "--window-size", "640x360", "--ui-scale", "0.5", "--capture-folder", folder / ""} +
                       words);
     wait_until(
@@ -102,27 +102,27 @@ void OnADesktop::start(const Words& words) {
     xdotool({"windowfocus", "--sync", window_});
 }
 
-void OnADesktop::xdotool(Words words) const {
+void DesktopTest::xdotool(Words words) const {
     for (std::string& word : words) word = word == "WINDOW" ? window_ : word;
     const Outcome outcome = run_program(on_display(Words{"xdotool"} + words));
     if (outcome.exit_code != 0) throw std::runtime_error("xdotool: " + outcome.err + messages());
 }
 
-void OnADesktop::move_mouse(Pixel to) const {
+void DesktopTest::move_mouse(Pixel to) const {
     xdotool({"mousemove", "--window", window_, std::to_string(to.x), std::to_string(to.y)});
 }
 
-void OnADesktop::drag(Pixel from, Pixel to, const std::function<bool()>& taken_hold,
-                      const std::function<bool()>& arrived, int button) {
+void DesktopTest::drag(Pixel from, Pixel to, const std::function<bool()>& pressed, const std::function<bool()>& arrived,
+                       int button) {
     move_mouse(from);
     xdotool({"mousedown", std::to_string(button)});
-    wait_until(taken_hold, "the press");
+    wait_until(pressed, "the press");
     move_mouse(to);
     wait_until(arrived, "the drag");
     xdotool({"mouseup", std::to_string(button)});
 }
 
-void OnADesktop::drag(Pixel from, Pixel to, int button) {
+void DesktopTest::drag(Pixel from, Pixel to, int button) {
     const auto settled = [&] {
         settle();
         return true;
@@ -132,14 +132,14 @@ void OnADesktop::drag(Pixel from, Pixel to, int button) {
     settle();
 }
 
-void OnADesktop::choose_file(const std::string& keys, const std::string& path) const {
+void DesktopTest::choose_file(const std::string& keys, const std::string& path) const {
     press(keys);
     xdotool({"type", "--delay", "2", path});
     press("Return");
 }
 
-void OnADesktop::wait_until(const std::function<bool()>& condition, const std::string& what) const {
-    const auto deadline = std::chrono::steady_clock::now() + kPatience;
+void DesktopTest::wait_until(const std::function<bool()>& condition, const std::string& what) const {
+    const auto deadline = std::chrono::steady_clock::now() + kTimeout;
     while (!condition()) {
         if (std::chrono::steady_clock::now() > deadline || (program_ && !program_->running())) {
             throw std::runtime_error("waited in vain for " + what + "\n" + messages());
@@ -148,15 +148,15 @@ void OnADesktop::wait_until(const std::function<bool()>& condition, const std::s
     }
 }
 
-std::string OnADesktop::title() const {
+std::string DesktopTest::title() const {
     return first_line(run_program(on_display({"xdotool", "getwindowname", window_})).out);
 }
 
-void OnADesktop::wait_for_title(const std::string& part) const {
+void DesktopTest::wait_for_title(const std::string& part) const {
     wait_until([&] { return title().find(part) != std::string::npos; }, "a title with " + part);
 }
 
-std::string OnADesktop::wait_for_message(const std::string& start) {
+std::string DesktopTest::wait_for_message(const std::string& start) {
     std::string log;
     const auto end_of_line = [&] { return log.find('\n', log.find(start, messages_read_)); };
     wait_until(
@@ -170,12 +170,12 @@ std::string OnADesktop::wait_for_message(const std::string& start) {
     return rest;
 }
 
-std::string OnADesktop::command_line() {
+std::string DesktopTest::command_line() {
     press("ctrl+c");
     return wait_for_message("copied: ");
 }
 
-Image<Rgb> OnADesktop::saved_picture(const std::string& keys) {
+Image<Rgb> DesktopTest::saved_picture(const std::string& keys) {
     press(keys);
     return read_still(wait_for_message("saved "));
 }

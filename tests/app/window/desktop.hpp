@@ -1,4 +1,4 @@
-// Runs the real window on an X display, and works it with xdotool as a user would.
+// Runs the real window on an X display, and operates it with xdotool as a user would.
 #pragma once
 
 #include <sys/types.h>
@@ -23,7 +23,7 @@ inline Words operator+(Words words, const Words& more) {
 inline const Words kDemo = {"demo", "--demo-size", "128x72"};
 inline const Words kPausedDemo = kDemo + Words{"--preset", "fast", "--paused"};
 
-/// Of a video, which may be flat.
+/// Returns the properties of a video, which need not be stereo.
 SourceInfo describe_video(const std::string& path);
 
 struct Pixel {
@@ -31,14 +31,14 @@ struct Pixel {
     int y = 0;
 };
 
-/// As X numbers them.
+/// The mouse buttons, as X numbers them.
 inline constexpr int kLeftButton = 1;
 inline constexpr int kRightButton = 3;
 
 /// A program that runs beside the test, and is ended with it.
 class BackgroundProgram {
 public:
-    /// Both its streams go to `log`.
+    /// Starts the program, with stdout and stderr going to the file `log`.
     BackgroundProgram(const Words& words, const std::string& log);
     BackgroundProgram(const BackgroundProgram&) = delete;
     BackgroundProgram& operator=(const BackgroundProgram&) = delete;
@@ -55,16 +55,16 @@ private:
 };
 
 /// Each test gets an Xvfb of its own, or with MIDVIEW_TEST_DISPLAY=1 the display that $DISPLAY names. Nothing here
-/// sleeps for a set time, since software OpenGL on a busy machine may take seconds over a frame. Waits throw if what
-/// they wait for never comes.
-class OnADesktop : public testing::Test {
+/// sleeps for a fixed time, because software OpenGL on a busy machine may take seconds over a frame. Every wait throws
+/// after a timeout.
+class DesktopTest : public testing::Test {
 protected:
     void SetUp() override;
 
-    /// `midview play` with those words, to its end.
+    /// Runs `midview play` with those words and waits for it to end.
     Outcome play(const Words& words) const;
 
-    /// Any command, beside the test.
+    /// Starts any midview command and returns at once.
     void run_in_background(const Words& words);
     /// Starts `play` in a window of 640x360, and returns once it shows a picture. Captures go to `folder`.
     void start(const Words& words);
@@ -74,14 +74,14 @@ protected:
     void xdotool(Words words) const;
     void press(const std::string& keys) const { xdotool({"key", keys}); }
     void move_mouse(Pixel to) const;
-    /// Presses the button, moves once `taken_hold` is true, and lets go once `arrived` is.
-    void drag(Pixel from, Pixel to, const std::function<bool()>& taken_hold, const std::function<bool()>& arrived,
+    /// Presses the button, moves the mouse once `pressed` is true, and releases the button once `arrived` is true.
+    void drag(Pixel from, Pixel to, const std::function<bool()>& pressed, const std::function<bool()>& arrived,
               int button = kLeftButton);
-    /// The same, with each step settled.
+    /// Drags, and lets the window settle after each step.
     void drag(Pixel from, Pixel to, int button = kLeftButton);
-    /// Returns once the window has taken in all that was done so far.
+    /// Returns once the window has processed all input so far.
     void settle() { command_line(); }
-    /// Into the file chooser that `keys` opens.
+    /// Types a path into the file chooser that `keys` opens, and accepts it.
     void choose_file(const std::string& keys, const std::string& path) const;
 
     void wait_until(const std::function<bool()>& condition, const std::string& what) const;
@@ -91,12 +91,12 @@ protected:
     /// Waits for the next message that holds `start`, and returns the rest of its line.
     std::string wait_for_message(const std::string& start);
 
-    /// Through the window's own keys.
+    /// These fetch the window's command line and its picture, by pressing its own keys.
     std::string command_line();
     Image<Rgb> saved_picture(const std::string& keys = "s");
 
     ScratchFolder folder;
-    /// What runs in the background.
+    /// The program that run_in_background() starts.
     Words midview = {midview_program()};
 
 private:

@@ -10,7 +10,7 @@ namespace {
 using Pace = Playback::Pace;
 using testing::ElementsAre;
 
-/// Ten frames a second, all decoded in no time.
+/// A source of ten frames a second that decodes instantly. A shot starts at frame `cut`, and frame `damaged` throws.
 class FakeSource final : public Source {
 public:
     FakeSource(int count, int cut, int damaged) : cut_(cut), damaged_(damaged) { info_.frame_count = count; }
@@ -73,7 +73,7 @@ TEST(Playback, OtherPacesDropNothing) {
     Playback late = playback_of(10);
     EXPECT_THAT(shown_at(late, {0, 0, 2, 4}, Pace::every_frame), ElementsAre(0, 0, 1, 2));
     Playback hurried = playback_of(3);
-    EXPECT_THAT(shown_at(hurried, {0, 0, 0, 0}, Pace::flat_out), ElementsAre(0, 1, 2, 0));
+    EXPECT_THAT(shown_at(hurried, {0, 0, 0, 0}, Pace::unpaced), ElementsAre(0, 1, 2, 0));
 }
 
 TEST(Playback, APauseCostsNoFramesAndNeedsNoWaking) {

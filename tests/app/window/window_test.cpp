@@ -17,7 +17,7 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-// Places in the window as OnADesktop::start() opens it.
+// These are places in the window that DesktopTest::start() opens.
 constexpr int kSliderLeft = 60;
 constexpr int kSliderRight = 339;
 constexpr int kSliderMiddle = (kSliderLeft + kSliderRight) / 2;
@@ -29,7 +29,7 @@ bool has(const std::string& text, const std::string& part) {
     return text.find(part) != std::string::npos;
 }
 
-class Window : public OnADesktop {
+class Window : public DesktopTest {
 protected:
     Image<Rgb> exported(const Words& options, const std::string& frames = "0:1") {
         const std::string path = folder / "export.png";
@@ -38,7 +38,7 @@ protected:
         return read_still(path);
     }
 
-    /// A sequence of that many side-by-side stills.
+    /// Writes a sequence of side-by-side stills, and returns its pattern.
     std::string make_clip(int frames) {
         const std::string pattern = folder / "clip%02d-sbs.png";
         run_midview(Words{"render", "--frames", "0:" + std::to_string(frames), "--preset", "fast", "--display", "sbs",
@@ -51,7 +51,7 @@ protected:
 TEST_F(Window, DraggingThePositionSliderChangesThePicture) {
     start(kPausedDemo);
     const Image<Rgb> before = saved_picture();
-    // No Ctrl until the slider is held: pressed in the same frame as the button, it would open the slider for typing.
+    // Ctrl must wait until the slider is held: in the same frame as the button, it would open the slider for typing.
     drag(
         {kSliderMiddle - 40, kPositionRow}, {kSliderRight + 30, kPositionRow},
         [&] { return !same_pixels(saved_picture(), before); }, [&] { return has(command_line(), "--position 2"); });
@@ -76,7 +76,7 @@ TEST_F(Window, DraggingThePictureMovesTheViewpointAndAClickConverges) {
 TEST_F(Window, ZoomsAboutThePointerAndPans) {
     start(kPausedDemo + Words{"--no-controls"});
     const Image<Rgb> picture = saved_picture();
-    // Far zoomed in, pixels are square, so the window's colours are the picture's own.
+    // At a high zoom no filter mixes the pixels, so the window's colours are the picture's own.
     const auto shown_at = [&](Pixel place) {
         press("Escape");
         return saved_picture("shift+s")(place.x, place.y);
@@ -208,7 +208,7 @@ TEST_F(Window, RecordsThePictureAndTheSource) {
     }
 }
 
-TEST_F(Window, OutlivesBadFilesAndSettings) {
+TEST_F(Window, SurvivesBadFilesAndSettings) {
     start(kPausedDemo);
     write_file(folder / "junk.png", "not a picture");
     choose_file("ctrl+o", folder / "junk.png");
@@ -258,7 +258,7 @@ TEST_F(Window, AnyFileNameStaysText) {
     EXPECT_GT(count_of(read_trace(folder / "run.csv"), kFrameTimeLabel), 0);
 }
 
-TEST_F(Window, OutlivesACaptureFolderThatIsGone) {
+TEST_F(Window, SurvivesACaptureFolderThatIsGone) {
     start(kPausedDemo);
     std::filesystem::remove_all(folder / "");
     for (const char* key : {"s", "r", "t"}) {
@@ -333,7 +333,7 @@ INSTANTIATE_TEST_SUITE_P(, WindowAndExport, testing::ValuesIn(all_displays()), [
 TEST_P(WindowAndExport, GiveIdenticalPixels) {
     const Words options = kDemo + Words{"--display",    GetParam(), "--display-size", "128x72", "--quilt-grid", "3x2",
                                         "--quilt-size", "192x96",   "--lens-pitch",   "4.5",    "--renderer",   "gl"};
-    // The third frame, so that what is carried from frame to frame counts too.
+    // The test compares the third frame, so that the history of the shot counts too.
     const Outcome outcome = run_midview(Words{"render", "--frames", "0:3", "-o", folder / "export%d.png"} + options);
     ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
     const Image<Rgb> expected = read_still(folder / "export2.png");

@@ -1,8 +1,8 @@
 // A comparison of times means something only if the variants do the same work.
 #include <gmock/gmock.h>
 
+#include "app/bench/bench.hpp"
 #include "app/bench/experiments/shader_kernels.hpp"
-#include "app/bench/inputs.hpp"
 #include "core/gl/context.hpp"
 #include "render/paint/stages.hpp"
 #include "tests/support/devices.hpp"

@@ -47,7 +47,7 @@ double error_of(int position, IsSubject is_subject) {
     return wrong / (M_PI * kRadius * kRadius);
 }
 
-class CuttingOut : public OnADesktop {
+class CuttingOut : public DesktopTest {
 protected:
     void start_at(int position, const Words& more = {}) {
         for (const int side : {0, 1}) write_still(folder / (side ? "right.png" : "left.png"), eye(side));

@@ -1,9 +1,21 @@
-#include "app/export/progress.hpp"
-
 #include <gtest/gtest.h>
+
+#include "app/export/folder.hpp"
+#include "app/export/progress.hpp"
+#include "core/error.hpp"
 
 namespace midview {
 namespace {
+
+TEST(Folder, ALostDeviceStopsTheOtherPhotographs) {
+    int tried = 0;
+    const auto convert = [&](const Conversion&) {
+        if (++tried == 1) throw Error("a bad photograph");
+        throw DeviceLost("the card is gone");
+    };
+    EXPECT_THROW(convert_each(std::vector<Conversion>(4), "out", convert), DeviceLost);
+    EXPECT_EQ(tried, 2);
+}
 
 TEST(Progress, TellsTheRateAndTheTimeLeft) {
     EXPECT_EQ(describe_progress(120, 300, 6, "frames"), "120 of 300 frames (40%), 20.0 a second, 0:09 left");

@@ -1,0 +1,87 @@
+// What the user has chosen in the window: the pipeline's settings, the window's own options, and what to look at.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/window/notices.hpp"
+#include "app/window/pictures/layer.hpp"
+#include "core/parameters.hpp"
+#include "pipeline/settings.hpp"
+#include "render/renderer.hpp"
+
+namespace midview {
+
+/// The pages of the side panel.
+enum class Tab { view, depth, rig, input, timing };
+
+/// The options that only `midview play` has. Each is explained where `declare` gives it its flag.
+struct WindowOptions {
+    Size size;
+    float ui_scale = 0;
+    bool controls = true;
+    Tab tab = Tab::view;
+    Layer layer = Layer::picture;
+    std::string monitor;
+
+    bool paused = false;
+    bool loop = true;
+    bool pace = true;
+    float volume = 1;
+    std::string truth;
+
+    std::string capture_folder = ".";
+    int quit_after = 0;
+    std::string screenshot;
+
+    void declare(Parameters& parameters);
+    /// Returns whether the side panel shows its small pictures of disparity and occlusions.
+    bool shows_previews() const { return controls && (tab == Tab::view || tab == Tab::depth); }
+};
+
+/// The controls change these members freely, and Player and Presenter catch up with them once a frame. A value or a
+/// file that is refused becomes an error notice and changes nothing.
+class Choices {
+public:
+    Choices(Settings initial, WindowOptions window_options, Notices& notices);
+    Choices(const Choices&) = delete;
+    Choices& operator=(const Choices&) = delete;
+
+    Settings settings;
+    WindowOptions options;
+    std::optional<Settings> held;    ///< The settings on the left of the A/B wipe, while there is one.
+    float wipe = 0.5f;               ///< The share of the width that lies left of the wipe.
+    bool measure = false;            ///< Whether each picture is compared with the ground truth.
+    bool show_matches = false;       ///< Whether the rig's feature matches are drawn over the left eye.
+    bool awaits_box = false;         ///< Whether the next drag draws a box around a subject.
+    std::optional<ViewBox> cut_box;  ///< The box around the subject to cut out, until the frame changes.
+
+    /// Returns the declarations that are bound to `settings`.
+    const Parameters& parameters() const { return parameters_; }
+    /// Assigns a text to the parameter of that name, which must exist.
+    void set(std::string_view name, std::string_view value);
+    /// Sets the position, within its limits, and ends a sweep.
+    void move_viewpoint(float position);
+    void toggle_wipe() { held = held ? std::nullopt : std::optional(settings); }
+    bool cutting() const { return awaits_box || cut_box; }
+    void clear_cut_out();
+
+    void load_settings(const std::string& path);
+    /// Switches to the lenticular display that a visual.json describes.
+    void load_panel(const std::string& path);
+    /// Writes the settings as TOML, unless that would replace one of `input_files` or a file that the settings name.
+    void save_settings(const std::string& path, const std::vector<std::string>& input_files);
+    /// Returns the shortest shell command that plays `inputs` with these settings. URLs lose their passwords.
+    std::string command_line(const std::vector<std::string>& inputs) const;
+
+    /// Adds a mark to the trace for each setting that has changed since the last call.
+    void trace_changes();
+
+private:
+    Notices& notices_;
+    Parameters parameters_;
+    Settings traced_;  ///< The settings at the last trace_changes().
+};
+
+}  // namespace midview

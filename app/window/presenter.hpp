@@ -1,0 +1,85 @@
+// Makes the pictures for the player's frame and the user's choices, and shows them on a second monitor.
+#pragma once
+
+#include "app/window/captures.hpp"
+#include "app/window/player.hpp"
+#include "app/window/screen/monitor_output.hpp"
+
+namespace midview {
+
+/// Where the main window shows the picture, in the screen's pixels.
+struct PictureArea {
+    Size size;
+    int picture_x = 0;  ///< The desktop position of the picture's corner, which panning moves.
+    int picture_y = 0;
+};
+
+/// The main window's OpenGL context must be current for as long as the presenter lives. Settings that give no picture
+/// are reported through failure(), and only a lost device throws.
+class Presenter {
+public:
+    Presenter(Choices& choices, Player& player, Captures& captures, Notices& notices, Truth truth);
+
+    PictureArea area;
+
+    /// Returns whether the pictures lag behind the frame or the choices.
+    bool stale() const { return player_.playback().frame() && request() != pictures_->request(); }
+    /// Makes the pictures and hands them to a running recording. If memory runs out, it restores the last choices that
+    /// gave a picture, and if that fails too it pauses.
+    void make_pictures(double now);
+    /// Drops all that belongs to the player's old input or device.
+    void prepare_for(const Player::Switch& change);
+    /// Returns the pictures on the present device. A change of device replaces the object, so do not keep the
+    /// reference.
+    Pictures& pictures() { return *pictures_; }
+    /// Returns why the present choices give no picture, or an empty text if they give one.
+    const std::string& failure() const { return failure_; }
+
+    /// Shows the picture full screen on a monitor, given its name or number. An empty name closes that output.
+    void send_to_monitor(const std::string& monitor);
+    /// Closes the monitor's output if the user has dismissed it or unplugged the monitor.
+    void watch_monitor();
+    /// Shows the latest picture on the monitor, if there is one, and waits for its refresh.
+    void show_on_monitor();
+    /// Returns null unless the picture is sent to a monitor.
+    const MonitorOutput* monitor_output() const { return monitor_output_.get(); }
+
+    /// Puts a disparity, in pixels, in the screen's plane.
+    void converge_on(float disparity);
+    void converge_on_cut_out();
+    /// Pauses, and makes the next drag draw a box around a subject.
+    void await_box();
+    void toggle_cut_out() { choices_.cutting() ? choices_.clear_cut_out() : await_box(); }
+    /// Cuts out the subject in a box, which is given in pixels of the shown texture.
+    void cut_out(Rect part);
+
+private:
+    /// The choices that decide how much memory the pictures take.
+    struct Snapshot {
+        Settings settings;
+        std::optional<Settings> held;
+        std::optional<ViewBox> cut_box;
+        Layer layer;
+        bool measure;
+        bool operator==(const Snapshot&) const = default;
+    };
+
+    PictureRequest request() const;
+    void fit_to_screen(DisplaySettings& display) const;
+    /// Returns the error's text if memory ran out. Any failure is also left in `failure_`.
+    std::optional<std::string> try_to_make_pictures();
+    Snapshot snapshot() const;
+    void restore(Snapshot earlier);
+
+    Choices& choices_;
+    Player& player_;
+    Captures& captures_;
+    Notices& notices_;
+    Truth truth_;
+    std::unique_ptr<Pictures> pictures_;
+    std::unique_ptr<MonitorOutput> monitor_output_;
+    std::optional<Snapshot> last_good_;
+    std::string failure_;
+};
+
+}  // namespace midview
