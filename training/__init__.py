@@ -1,0 +1,1 @@
+"""Trains Midview's two networks on generated scenes. docs/training.md is the manual."""
