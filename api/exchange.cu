@@ -84,7 +84,7 @@ void require_location(const Device& device, const void* data, Location location)
     }
 }
 
-/// The image's rows, measured in bytes. Its size must have been checked.
+/// Checks a caller's image and returns its rows as bytes. Its size must have been checked already.
 template <class Byte, class CallerImage>
 ImageView<Byte> checked_rows(const Device& device, const CallerImage& image, int pixel_bytes) {
     if (!image.data) throw UsageError("an image's data is null");
@@ -154,12 +154,12 @@ void Exchange::give(const Picture& picture, const OutputImage& to) {
     write_colours(std::as_const(brought_back_).view());
 }
 
-void Exchange::give(ImageView<const Disparity> map, const Scene& scene, const DisparityImage& to) {
+void Exchange::give(const Frame& frame, Side side, const DisparityImage& to) {
     if (to.stride % std::ptrdiff_t(sizeof(float)) != 0) {
         throw UsageError("a disparity image's stride is {}, and must be a whole number of floats, in bytes", to.stride);
     }
-    write(to, scene.frame, sizeof(float), [&](ImageView<std::uint8_t> rows) {
-        return WriteDisparity{map, scene.content, rows};
+    write(to, frame.size, sizeof(float), [&](ImageView<std::uint8_t> rows) {
+        return WriteDisparity{frame.eye(side).disparity, frame.content, rows};
     });
 }
 

@@ -5,24 +5,24 @@
 
 #include "api/caller_cuda.hpp"
 #include "api/include/midview/midview.hpp"
+#include "core/frame.hpp"
 #include "core/pool.hpp"
-#include "core/scene.hpp"
 #include "media/raster.hpp"
 #include "render/picture.hpp"
 
 namespace midview {
 
-/// Each method throws a UsageError for an image that is described wrongly, before touching its pixels.
+/// Every method throws a UsageError for an image that is described wrongly, before touching its pixels.
 class Exchange {
 public:
     explicit Exchange(Device device) : device_(std::move(device)) {}
 
-    /// A copy that the pipeline uploads without waiting, or need not upload at all.
+    /// Returns a copy of the caller's image: in pinned memory, or on the GPU if the image was there.
     Raster take(const InputImage& from);
 
     void give(const Picture& picture, const OutputImage& to);
-    /// `map` is one of the scene's. Black bars come out as unknown.
-    void give(ImageView<const Disparity> map, const Scene& scene, const DisparityImage& to);
+    /// Writes one eye's map at the frame's full size. Black bars come out as unknown.
+    void give(const Frame& frame, Side side, const DisparityImage& to);
 
 private:
     template <class CallerImage, class Work>
@@ -35,7 +35,7 @@ private:
     Pool<Image<Rgb>> host_frames_;
     Pool<Image<Rgb>> gpu_frames_;
     Image<std::uint8_t> before_download_;
-    // For a picture that was not drawn on the device.
+    // These two hold a picture that was not drawn on the device, on its way back there.
     Image<Rgb> drawn_elsewhere_;
     Image<Rgb> brought_back_;
 };

@@ -24,19 +24,18 @@ DecodedFrame split_raster(const Raster& raster, Layout layout) {
 
 }  // namespace
 
-/// All that a change of back end discards.
+/// The state that a change of back end discards.
 struct Session::OnDevice {
-    OnDevice(const Device& device, const Settings& settings)
-        : exchange(device), cuts(device), pipeline(device, settings) {}
+    explicit OnDevice(const Device& device) : exchange(device), cuts(device), pipeline(device) {}
 
     Exchange exchange;
     CutDetector cuts;
     Pipeline pipeline;
 
-    Pipeline::Frame frame;
+    Pipeline::Input frame;
     bool frame_processed = false;
     bool frame_seen_by_cuts = false;
-    const Picture* picture = nullptr;  ///< Of this frame with these settings, once it is drawn.
+    std::shared_ptr<const Picture> picture;  ///< This frame's picture with the present settings, once drawn.
 };
 
 Session::Session() = default;
@@ -46,13 +45,15 @@ void Session::adopt(const Settings& settings) {
     if (settings == settings_) return;
     if (settings.backend != settings_.backend) on_device_.reset();
     settings_ = settings;
-    if (!on_device_) return;
-    on_device_->pipeline.settings() = settings;
-    on_device_->picture = nullptr;
+    if (on_device_) on_device_->picture = nullptr;
 }
 
 Session::OnDevice& Session::open() {
-    if (!on_device_) on_device_ = std::make_unique<OnDevice>(open_device(settings_.backend), settings_);
+    if (!on_device_) {
+        const Device device = open_device(settings_.backend);
+        resolve(settings_);  // Contradictory settings are refused before a frame is taken.
+        on_device_ = std::make_unique<OnDevice>(device);
+    }
     return *on_device_;
 }
 
@@ -99,14 +100,14 @@ void Session::accept(DecodedFrame frame, Engine::Shot shot, double seconds) {
 
 bool Session::starts_shot(const DecodedFrame& frame, Engine::Shot shot) {
     OnDevice& state = *on_device_;
-    const Pipeline::Frame& previous = state.frame;
+    const Pipeline::Input& previous = state.frame;
     bool cut = shot == Engine::Shot::starts;
     if (shot == Engine::Shot::detect) {
         if (previous && !state.frame_seen_by_cuts) state.cuts.is_cut(*previous);
         cut = state.cuts.is_cut(frame);
     }
     if (!previous || previous->size != frame.size) return true;
-    // A frame that nothing was read from never reached the pipeline, which must still learn of its cut.
+    // A frame whose results were never read has not reached the pipeline, so its cut is passed on to this frame.
     return cut || (previous->starts_shot && !state.frame_processed);
 }
 
@@ -121,14 +122,14 @@ Size Session::eye_size() const {
 
 void Session::read_disparity(const DisparityImage& to, Engine::Eye eye) {
     OnDevice& state = with_frame();
-    const Scene& scene = state.pipeline.analyse(state.frame);
+    const Frame frame = state.pipeline.analyse(state.frame, resolve(settings_));
     state.frame_processed = true;
-    state.exchange.give(eye == Engine::Eye::left ? scene.disparity.left : scene.disparity.right, scene, to);
+    state.exchange.give(frame, eye == Engine::Eye::left ? Side::left : Side::right, to);
 }
 
 const Picture& Session::picture() {
     OnDevice& state = with_frame();
-    if (!state.picture) state.picture = &state.pipeline.process(state.frame);
+    if (!state.picture) state.picture = state.pipeline.process(state.frame, resolve(settings_));
     state.frame_processed = true;
     return *state.picture;
 }

@@ -1,4 +1,4 @@
-// What an Engine is behind its face: a pipeline that is fed from the caller's memory. Stays on one thread.
+// The implementation of an Engine: a pipeline that is fed from the caller's memory. It stays on one thread.
 #pragma once
 
 #include <memory>
@@ -33,7 +33,7 @@ private:
     struct OnDevice;
 
     OnDevice& open();
-    /// Throws if there is no frame.
+    /// Returns the device's state, and throws if no frame has been submitted.
     OnDevice& with_frame() const;
     void accept(DecodedFrame frame, Engine::Shot shot, double seconds);
     bool starts_shot(const DecodedFrame& frame, Engine::Shot shot);

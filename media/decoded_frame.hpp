@@ -1,4 +1,4 @@
-// One moment of a stereo source, as it was decoded. An Uploader turns it into a StereoPair.
+// One instant of a stereo source, as it was decoded. An Uploader turns it into a Frame.
 #pragma once
 
 #include <chrono>
@@ -12,29 +12,29 @@ namespace midview {
 
 struct DecodedFrame {
     DecodedFrame() = default;
-    /// From two host images of one size. They upload fastest from the device's staging memory.
+    /// Makes a frame of two host images of one size. They upload fastest from the device's staging memory.
     DecodedFrame(Image<Rgb> left_eye, Image<Rgb> right_eye)
         : DecodedFrame(Raster(std::move(left_eye)), Raster(std::move(right_eye))) {}
     DecodedFrame(const Raster& left_eye, const Raster& right_eye)
         : left{left_eye, {left_eye.size}}, right{right_eye, {right_eye.size}}, size(left_eye.size) {}
 
-    /// Whether both eyes lie in one raster.
+    /// Returns whether both eyes lie in one raster.
     bool is_packed() const { return left.raster.planes[0].data == right.raster.planes[0].data; }
 
     Eye left;
     Eye right;
-    Size size;  ///< Of an eye as it is displayed, with square pixels.
+    Size size;  ///< An eye's size as it is displayed, with square pixels.
 
-    /// Maps that came with the input, of the display size, in host memory. Null if not given; holes are
+    /// The maps that came with the input, at the display size and in host memory, or null. Their holes hold
     /// kUnknownDisparity.
     std::shared_ptr<const Image<Disparity>> left_disparity;
     std::shared_ptr<const Image<Disparity>> right_disparity;
 
-    std::int64_t index = 0;  ///< From 0 at the source's start.
+    std::int64_t index = 0;  ///< The frame's number, from 0 at the source's start.
     double time = 0;         ///< Seconds from the source's start.
     double duration = 0;     ///< Seconds, as the source states it; only the next frame's time is exact.
     std::chrono::steady_clock::time_point captured;  ///< When the camera or the decoder gave it.
-    bool starts_shot = true;  ///< The first frame, or the first after a cut or a seek: nothing earlier applies to it.
+    bool starts_shot = true;  ///< True for the first frame, and for the first after a cut or a seek.
 };
 
 }  // namespace midview

@@ -66,7 +66,7 @@ struct StretchEye {
             MIDVIEW_UNROLL
             for (int column = 0; column < 4; ++column) {
                 const int weight = across.weight[column] * down.weight[row];
-                if (weight == 0) continue;  // Mostly only one axis is stretched.
+                if (weight == 0) continue;  // Usually only one axis is stretched.
                 const Rgba pixel = stored.clamped(across.first + column, down.first + row);
                 red += weight * pixel.r;
                 green += weight * pixel.g;
@@ -89,27 +89,27 @@ Uploader::~Uploader() {
     }
 }
 
-StereoPair Uploader::upload(const DecodedFrame& frame) {
+Frame Uploader::upload(const DecodedFrame& decoded) {
     const TraceScope scope(device_, "upload");
     InFlight& upload = in_flight_[uploads_++ % in_flight_.size()];
     upload.done.wait();
-    if (device_.is_cuda()) upload.pixels = {frame.left.raster.owner, frame.right.raster.owner};
+    if (device_.is_cuda()) upload.pixels = {decoded.left.raster.owner, decoded.right.raster.owner};
 
-    const Raster left = on_device(frame.left.raster, planes_[0]);
-    convert(left, frame.left, eyes_[0].resize(device_, frame.size));
-    convert(frame.is_packed() ? left : on_device(frame.right.raster, planes_[1]), frame.right,
-            eyes_[1].resize(device_, frame.size));
+    SharedImage<Rgba> left, right;
+    const Raster first = on_device(decoded.left.raster, planes_[0]);
+    convert(first, decoded.left, left.allocate(eyes_, device_, decoded.size));
+    convert(decoded.is_packed() ? first : on_device(decoded.right.raster, planes_[1]), decoded.right,
+            right.allocate(eyes_, device_, decoded.size));
     upload.done.place(device_);
-    return {eyes_[0], eyes_[1]};
-}
 
-EyePair<Disparity> Uploader::upload_disparity(const DecodedFrame& frame) {
-    for (int eye : {0, 1}) {
-        const auto& given = eye == 0 ? frame.left_disparity : frame.right_disparity;
-        maps_[eye].resize(device_, given ? given->size() : Size{});
-        if (given) copy(device_, *given, maps_[eye].view());
+    Frame frame(left, right);
+    frame.time = decoded.time;
+    frame.starts_shot = decoded.starts_shot;
+    for (Side side : kSides) {
+        const auto& given = side == Side::left ? decoded.left_disparity : decoded.right_disparity;
+        if (given) copy(device_, *given, frame.eye(side).disparity.allocate(maps_, device_, given->size()));
     }
-    return {maps_[0], maps_[1]};
+    return frame;
 }
 
 Raster Uploader::on_device(const Raster& raster, Buffer& storage) {
@@ -142,7 +142,7 @@ Image<Rgb> to_rgb(const Device& device, const Eye& eye) {
     frame.size = eye.lattice.size;
     const Device& holder = eye.raster.memory == Memory::gpu ? device : Device::cpu();
     Uploader uploader(holder);
-    const Image<Rgba> wide = to_host(holder, uploader.upload(frame).left);
+    const Image<Rgba> wide = to_host(holder, uploader.upload(frame).eye(Side::left).colour);
     Image<Rgb> result(frame.size);
     drop_alpha(wide, result);
     return result;

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "core/stereo.hpp"
+#include "core/frame.hpp"
 #include "media/decoded_frame.hpp"
 #include "media/formats/colour_conversion.hpp"
 
@@ -16,10 +16,9 @@ public:
     Uploader& operator=(const Uploader&) = delete;
     ~Uploader();
 
-    /// The eyes at their display size. Only queues the work, and keeps the frame's pixels alive until it is done.
-    StereoPair upload(const DecodedFrame& frame);
-    /// The maps that came with the frame; a view is empty where none did.
-    EyePair<Disparity> upload_disparity(const DecodedFrame& frame);
+    /// Returns the eyes at their display size, with any maps that came with them. It only queues the work, and keeps
+    /// the decoded pixels alive until that is done. It waits if three earlier uploads are still queued.
+    Frame upload(const DecodedFrame& decoded);
 
 private:
     struct InFlight {
@@ -34,16 +33,16 @@ private:
     ToneMapCache tone_maps_;
     Buffer planes_[2];
     Image<Rgba> unstretched_;
-    Image<Rgba> eyes_[2];
-    Image<Disparity> maps_[2];
+    ImagePool<Rgba> eyes_;
+    ImagePool<Disparity> maps_;
     std::array<InFlight, 3> in_flight_;
     std::size_t uploads_ = 0;
 };
 
-/// Between images of one size in host memory.
+/// Drops the alpha channel. Both images have one size and lie in host memory.
 void drop_alpha(ImageView<const Rgba> from, ImageView<Rgb> to);
 
-/// One eye as it is stored, in host memory. It allocates and waits, so it is not for steady frames.
+/// Returns one eye at its stored size, in host memory. It allocates and waits, so steady frames must not call it.
 Image<Rgb> to_rgb(const Device& device, const Eye& eye);
 
 }  // namespace midview

@@ -18,12 +18,13 @@ struct BackendSettings {
     int device = 0;
 
     void declare(Parameters& parameters);
-    /// For a command that has no use for `gl`, and would otherwise run on the CPU in its name.
+    /// Declares the flags for a command that has no use for `gl`, and would otherwise run on the CPU in its name.
     void declare_without_gl(Parameters& parameters);
     bool operator==(const BackendSettings&) const = default;
 };
 
-/// `automatic` takes CUDA where it works and says which it took. A back end asked for by name never falls back.
+/// Opens the back end's device. `automatic` takes CUDA where it works, and says which it took. A back end that is asked
+/// for by name never falls back.
 Device open_device(const BackendSettings& settings);
 
 }  // namespace midview

@@ -1,4 +1,4 @@
-// Apart from pipeline.cpp, so that the shared library links no reader of files.
+// This function has a file of its own so that the shared library, which never calls it, links no file readers.
 #include "pipeline/pipeline.hpp"
 #include "rig/arrangement.hpp"
 

@@ -1,99 +1,90 @@
 #include "pipeline/pipeline.hpp"
 
+#include <utility>
+
 #include "core/error.hpp"
 
 namespace midview {
 
-Pipeline::Pipeline(const Device& device, Settings settings)
+Pipeline::Pipeline(const Device& device)
     : device_(device),
-      settings_(std::move(settings)),
       uploader_(device),
-      rig_(device),
-      estimator_(device, settings_.backend.backend == Backend::gl),
-      renderer_(device) {
-    settings_.check();
-    if (settings_.backend.backend == Backend::gl && settings_.render.renderer == RendererKind::automatic) {
-        settings_.render.renderer = RendererKind::gl;
-    }
+      rig_(device, pyramid_),
+      estimator_(device, pyramid_),
+      classic_(device),
+      rules_(device),
+      renderer_(device) {}
+
+Frame Pipeline::analyse(const Input& input, const ResolvedSettings& settings) {
+    return estimate(correct(upload(input), settings), settings);
 }
 
-const Scene& Pipeline::analyse(const Frame& frame) {
-    upload(frame);
-    correct();
-    estimate(std::nullopt);
-    return scene_;
+std::shared_ptr<const Picture> Pipeline::process(const Input& input, const ResolvedSettings& settings) {
+    const Frame frame = correct(upload(input), settings);
+    return draw(synthesizer_for(frame, settings).needs_disparity() ? estimate(frame, settings) : frame, settings);
 }
 
-const Picture& Pipeline::process(const Frame& frame) {
-    upload(frame);
-    correct();
-    estimate(position_to_match_at());
-    return renderer_.draw(scene_, settings_.render);
+std::shared_ptr<const Picture> Pipeline::draw(const Frame& frame, const ResolvedSettings& settings) {
+    const Camera camera{.x = drawn_position(settings.render, frame.time)};
+    return renderer_.draw(frame, camera, synthesizer_for(frame, settings), settings.render);
 }
 
 const RigReport& Pipeline::rig_report() {
     try {
-        if (corrected_with_) rig_.measure_focus(eyes_);
+        const Frame uploaded = uploaded_.last();
+        if (history_.rig && !corrected_.last().views.empty()) rig_.measure_focus(uploaded, *history_.rig);
     } catch (const OutOfMemory&) {
         // The rest of the report is still worth showing, and the pictures do not depend on it.
     }
     return rig_.report();
 }
 
-// Each stage forgets what it was last done with before it starts, so that one which throws is simply done again.
+Frame Pipeline::upload(const Input& input) {
+    return uploaded_.get(input, [&] {
+        // The previous frame's images are released first, so that the stages can reuse their buffers.
+        corrected_.clear();
+        estimated_.clear();
+        matched_view_.clear();
 
-void Pipeline::upload(const Frame& frame) {
-    if (frame == frame_) return;
-    frame_.reset();
-    corrected_with_.reset();
-    eyes_ = uploader_.upload(*frame);
-    scene_.time = frame->time;
-    scene_.starts_shot = frame->starts_shot;
-    succession_ = frame->starts_shot ? Succession::starts_shot : Succession::follows;
-    frame_ = frame;
+        if (input->starts_shot) history_ = {};  // A cut, a seek or the source's first frame.
+        history_.previous_stereo = std::exchange(history_.stereo, {});
+        return uploader_.upload(*input);
+    });
 }
 
-void Pipeline::correct() {
-    if (corrected_with_ == settings_.rig) return;
-    corrected_with_.reset();
-    estimated_with_.reset();
-    const CorrectedPair corrected = rig_.correct(eyes_, frame_->starts_shot, settings_.rig);
-    scene_.pair = corrected.pair;
-    scene_.frame = corrected.frame;
-    scene_.content = corrected.content;
-    scene_.range = corrected.range;
-    corrected_with_ = settings_.rig;
+Frame Pipeline::correct(Frame frame, const Settings& settings) {
+    return corrected_.get({frame.revisions(), settings.rig}, [&] {
+        rig_.correct(frame, history_.rig, settings.rig);
+        return frame;
+    });
 }
 
-void Pipeline::estimate(std::optional<float> position) {
-    const Estimate wanted{settings_.stereo, position};
-    if (estimated_with_ == wanted) return;
-    settings_.check();
-    estimated_with_.reset();
-    scene_.disparity = {};
-    scene_.view_disparity = {};
-    if (frame_->left_disparity) {
-        const EyePair<Disparity> maps = uploader_.upload_disparity(*frame_);
-        const auto in_content = [&](ImageView<const Disparity> map) {
-            return map.empty() ? map : map.crop(scene_.content);
-        };
-        scene_.disparity = estimator_.adopt(scene_.pair, {in_content(maps.left), in_content(maps.right)});
-    } else if (position) {
-        scene_.view_disparity = estimator_.estimate_view(scene_.pair, scene_.range, *position, settings_.stereo);
-    } else {
-        scene_.disparity = estimator_.estimate(scene_.pair, scene_.range, succession_, settings_.stereo);
-        rig_.observe(scene_.disparity);
-        succession_ = Succession::replaces;
-    }
-    ++scene_.revision;
-    estimated_with_ = wanted;
+Frame Pipeline::estimate(Frame frame, const Settings& settings) {
+    const bool brings_maps = !frame.maps().left.empty();
+    frame = estimated_.get({frame.revisions(), settings.stereo}, [&] {
+        history_.stereo = {};
+        history_.stereo = estimator_.estimate(frame, history_.previous_stereo, settings.stereo);
+        return frame;
+    });
+
+    const bool for_display = fits_depth(settings.render.display);
+    frame.depth_extent = measured_.get({frame.revisions(), for_display}, [&] {
+        const bool for_range = !brings_maps && rig_.wants_depth(*history_.rig);
+        if (!for_range && !for_display) return DepthExtent{};
+        const Deferred<DepthStatistics> depth = depth_meter_.measure(device_, frame);
+        if (for_range) Rig::add_depth(*history_.rig, depth);
+        return for_display ? history_.depth_extent.update(depth, frame.time) : DepthExtent{};
+    });
+    return frame;
 }
 
-std::optional<float> Pipeline::position_to_match_at() const {
-    const bool classic =
-        settings_.stereo.reference == Reference::view && settings_.stereo.matcher == MatcherKind::local;
-    if (!classic || frame_->left_disparity || needs_eye_maps(settings_.render)) return std::nullopt;
-    return drawn_position(settings_.render, frame_->time);
+/// A frame that has maps is always drawn from them.
+Synthesizer& Pipeline::synthesizer_for(const Frame& frame, const Settings& settings) {
+    if (settings.stereo.reference != Reference::view || !frame.maps().left.empty()) return rules_;
+    return classic_.matching_with([this, stereo = settings.stereo](const Frame& eyes, float position) {
+        return matched_view_.get({eyes.revisions(), stereo, position},
+                                 [&] { return estimator_.match_view(eyes, position, stereo); });
+    });
 }
 
 }  // namespace midview

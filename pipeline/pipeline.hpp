@@ -1,75 +1,79 @@
-// The way of a frame: the only place that knows the order of the stages.
+// The order of the stages, from a decoded frame to a picture.
 #pragma once
-
-#include <memory>
-#include <optional>
 
 #include "media/read/source.hpp"
 #include "media/uploader.hpp"
 #include "pipeline/settings.hpp"
+#include "render/classic/classic_synthesizer.hpp"
 #include "render/renderer.hpp"
+#include "render/rules/rule_synthesizer.hpp"
+#include "rig/rig.hpp"
 #include "stereo/estimator.hpp"
 
 namespace midview {
 
-/// Opens a source whose layout, if nothing else tells it, is recognised from its content.
+/// Opens a source. If nothing else tells its layout, that is recognised from its content.
 std::unique_ptr<Source> open_input(const std::vector<std::string>& inputs, const Settings& settings,
                                    const Device& device, const std::stop_token& cancel = {});
 
-/// Stays on one thread. Calls only queue work, and their results last until the next call. Given the same frame again,
-/// a call repeats only the stages that a changed setting touches. After an Error the pipeline can be used again.
+/// Everything that the stages remember of the present shot. A cut resets it, in Pipeline::upload.
+struct History {
+    std::optional<RigHistory> rig;
+    StereoHistory previous_stereo;  ///< Left by the previous frame, and kept so that this frame can be matched again.
+    StereoHistory stereo;
+    SmoothedExtent depth_extent;
+};
+
+/// A Pipeline stays on one thread, and takes a source's frames in order. Its calls queue work on the device, and their
+/// results own their images. Given the same input again, a call repeats only the stages that a changed setting touches.
+/// After an Error other than DeviceLost, the pipeline can be used again.
 class Pipeline {
 public:
-    using Frame = std::shared_ptr<const DecodedFrame>;
+    using Input = std::shared_ptr<const DecodedFrame>;
 
-    /// Throws a UsageError if the settings contradict each other.
-    Pipeline(const Device& device, Settings settings);
+    explicit Pipeline(const Device& device);
 
-    /// Changes act on the next call, except those of the back end and the source.
-    Settings& settings() { return settings_; }
-    const Settings& settings() const { return settings_; }
+    /// Returns the corrected frame with both eyes' maps. It needs no OpenGL, except with `--backend gl`.
+    Frame analyse(const Input& input, const ResolvedSettings& settings);
+    /// Returns the picture for the display.
+    std::shared_ptr<const Picture> process(const Input& input, const ResolvedSettings& settings);
+    /// Returns the picture of a frame that analyse() has returned, and that the caller may have changed.
+    std::shared_ptr<const Picture> draw(const Frame& frame, const ResolvedSettings& settings);
 
-    /// As far as both eyes' maps. Needs no OpenGL.
-    const Scene& analyse(const Frame& frame);
-    /// All the way to the picture.
-    const Picture& process(const Frame& frame);
-
-    /// What the last call made. After process() it may hold the view's map in place of the eyes'.
-    const Scene& scene() const { return scene_; }
-    /// The left eye's, at reduced size; empty unless the stabiliser is on.
-    MotionField motion() const { return estimator_.motion(); }
-    const Device& device() const { return device_; }
-    /// The rig's report on the last frame, for showing. It includes the focus, for which it may wait for the device.
+    /// Returns the optical flow of the last frame, which is empty unless that was stabilised.
+    Tracks tracks() const { return history_.stereo.tracks; }
+    /// Returns the rig's report on the last frame with the focus added, for which it may wait for the device.
     const RigReport& rig_report();
-    Rig& rig() { return rig_; }
+
+    const Device& device() const { return device_; }
+    const Rig& rig() const { return rig_; }
     Renderer& renderer() { return renderer_; }
 
 private:
-    /// What a disparity was estimated with. Without a position, it is both eyes'.
-    struct Estimate {
-        StereoSettings settings;
-        std::optional<float> position;
-        bool operator==(const Estimate&) const = default;
-    };
-
-    void upload(const Frame& frame);
-    void correct();
-    void estimate(std::optional<float> position);
-    std::optional<float> position_to_match_at() const;
+    Frame upload(const Input& input);
+    Frame correct(Frame frame, const Settings& settings);
+    Frame estimate(Frame frame, const Settings& settings);
+    Synthesizer& synthesizer_for(const Frame& frame, const Settings& settings);
 
     Device device_;
-    Settings settings_;
+    PyramidBuilder pyramid_;
     Uploader uploader_;
     Rig rig_;
     Estimator estimator_;
+    DepthMeter depth_meter_;
+    ClassicSynthesizer classic_;
+    RuleSynthesizer rules_;
     Renderer renderer_;
 
-    Frame frame_;
-    StereoPair eyes_;
-    Succession succession_ = Succession::starts_shot;
-    std::optional<RigSettings> corrected_with_;
-    std::optional<Estimate> estimated_with_;
-    Scene scene_;
+    History history_;
+
+    // Each stage's last result, with the images and the settings that it was made from.
+    using Revisions = std::vector<Revision>;
+    Cached<Input, Frame> uploaded_;
+    Cached<std::pair<Revisions, RigSettings>, Frame> corrected_;
+    Cached<std::pair<Revisions, StereoSettings>, Frame> estimated_;
+    Cached<std::pair<Revisions, bool>, DepthExtent> measured_;
+    Cached<std::tuple<Revisions, StereoSettings, float>, SharedImage<Disparity>> matched_view_;
 };
 
 }  // namespace midview

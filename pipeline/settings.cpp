@@ -39,13 +39,6 @@ void Settings::apply(Preset chosen) {
     }
 }
 
-void Settings::check() const {
-    stereo.check();
-    if (backend.backend == Backend::gl && stereo.matcher != MatcherKind::local) {
-        throw UsageError("--backend gl runs the local matcher only; add --preset fast or --preset paper");
-    }
-}
-
 void Settings::declare(Parameters& parameters) {
     parameters.group("Preset");
     parameters.choice(
@@ -56,6 +49,27 @@ void Settings::declare(Parameters& parameters) {
     rig.declare(parameters);
     stereo.declare(parameters);
     backend.declare(parameters);
+}
+
+ResolvedSettings resolve(Settings settings, Destination destination) {
+    StereoSettings& stereo = settings.stereo;
+    RenderSettings& render = settings.render;
+    stereo.sgm.check();
+
+    stereo.local_on_gl = settings.backend.backend == Backend::gl;
+    if (stereo.local_on_gl && stereo.matcher != MatcherKind::local) {
+        throw UsageError("--backend gl runs the local matcher only; add --preset fast or --preset paper");
+    }
+    if (render.renderer == RendererKind::automatic && (stereo.local_on_gl || destination == Destination::window)) {
+        render.renderer = RendererKind::gl;
+    }
+
+    // Only the local matcher can match in a new view, and only for a single view whose place does not depend on depth.
+    const bool one_fixed_view = render.display.kind == Display::view && !fits_depth(render.display);
+    if (stereo.reference == Reference::view && !(stereo.matcher == MatcherKind::local && one_fixed_view)) {
+        stereo.reference = Reference::both;
+    }
+    return ResolvedSettings(std::move(settings));
 }
 
 }  // namespace midview

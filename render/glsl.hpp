@@ -1,5 +1,5 @@
-// Compiles the shading arithmetic of shaders/shared as C++, for the host and for CUDA. It is the twin of
-// shaders/prelude.glsl. Those files keep to what both languages accept: no swizzles, and an `f` on every real number.
+// Lets the `.glsl` files in shaders/ compile as C++, for the host and for CUDA; shaders/prelude.glsl defines the same
+// names in GLSL. Those files keep to what both languages accept: no swizzles, and an `f` on every real number.
 #pragma once
 
 #include <glm/common.hpp>
@@ -10,7 +10,6 @@
 #include <glm/vec4.hpp>
 
 #include "core/stereo.hpp"
-#include "render/synthesis/plan.hpp"
 
 namespace midview::glsl {
 
@@ -18,7 +17,6 @@ using glm::abs, glm::clamp, glm::dot, glm::floor, glm::fract, glm::max, glm::min
 using glm::ivec2, glm::ivec4, glm::vec2, glm::vec3, glm::vec4;
 
 using Colours = ImageView<const Rgba>;
-using Plan = ImageView<const PlanEntry>;
 using Disparities = ImageView<const Disparity>;
 
 MIDVIEW_HD vec3 levels(Rgba pixel) {
@@ -28,12 +26,6 @@ MIDVIEW_HD vec3 levels(Rgba pixel) {
 MIDVIEW_HD vec4 fetch(Colours image, ivec2 pixel) {
     const Rgba texel = image(pixel.x, pixel.y);
     return vec4(levels(texel), texel.a) * (1 / 255.0f);
-}
-
-MIDVIEW_HD ivec4 fetch(Plan image, ivec2 pixel) {
-    const PlanEntry entry = image(pixel.x, pixel.y);
-    return {entry.first, entry.second, entry.first_right | entry.second_right << 8,
-            entry.second_share | entry.kind << 8};
 }
 
 MIDVIEW_HD ivec4 fetch(Disparities image, ivec2 pixel) {
@@ -55,21 +47,16 @@ MIDVIEW_HD vec3 filtered(Colours image, vec2 texel, vec2 at) {
                inside - float(above));
 }
 
-/// What a framebuffer does with a shader's result.
+/// Converts a shader's result as a framebuffer would.
 MIDVIEW_HD Rgba to_pixel(vec4 colour) {
     const ivec4 level = ivec4(clamp(colour, 0.0f, 1.0f) * 255.0f + 0.5f);
     return {Grey(level.x), Grey(level.y), Grey(level.z), Grey(level.w)};
 }
 
-#define FN MIDVIEW_HD
-#define IN(Type) const Type&  // NOLINT(bugprone-macro-parentheses): a type cannot stand in them.
-#include "shaders/shared/views.glsl"
-// These build on the views.
-#include "shaders/shared/classic.glsl"
-#include "shaders/shared/displays.glsl"
-#include "shaders/shared/planned.glsl"
-#undef IN
-#undef FN
+#define CONST_REF(Type) const Type&  // NOLINT(bugprone-macro-parentheses): a type cannot stand in parentheses.
+#include "shaders/views.glsl"
+// The displays build on the views.
+#include "shaders/display/displays.glsl"
 
 inline ivec2 to_vector(Size size) {
     return {size.width, size.height};

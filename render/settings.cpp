@@ -30,8 +30,4 @@ float drawn_position(const RenderSettings& settings, double time) {
     return settings.position + float(swing) * settings.display.depth_strength / 2;
 }
 
-bool needs_eye_maps(const RenderSettings& settings) {
-    return settings.display.kind != Display::view || fits_depth(settings.display);
-}
-
 }  // namespace midview

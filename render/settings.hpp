@@ -1,4 +1,4 @@
-// Which views are drawn, how carefully, and by what.
+// The settings of the render stage: which views are drawn, how carefully, and by what.
 #pragma once
 
 #include "core/parameters.hpp"
@@ -7,13 +7,13 @@
 namespace midview {
 
 enum class RendererKind {
-    automatic,  ///< OpenGL in a window. Elsewhere the device that matched, which saves the hand-over.
+    automatic,  ///< OpenGL in a window or with --backend gl, and otherwise the device that matched.
     gl,
     cuda,
     cpu,
 };
 
-/// How much is done to choose the surfaces that each pixel of a view shows.
+/// The rule-based synthesizer's effort in choosing the surfaces that a pixel shows.
 enum class Synthesis { quick, careful, thorough };
 
 struct RenderSettings {
@@ -29,10 +29,7 @@ struct RenderSettings {
     bool operator==(const RenderSettings&) const = default;
 };
 
-/// The position of the view, or of the middle one of several, `time` seconds into the source.
+/// Returns the position of the view, or of the middle one of several, `time` seconds into the source.
 float drawn_position(const RenderSettings& settings, double time);
-
-/// Whether drawing takes Scene::disparity. Otherwise Scene::view_disparity, made at drawn_position, will do.
-bool needs_eye_maps(const RenderSettings& settings);
 
 }  // namespace midview

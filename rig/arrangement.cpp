@@ -2,40 +2,28 @@
 
 #include <algorithm>
 
-#include "core/device.hpp"
-#include "rig/eye_matcher.hpp"
+#include "rig/alignment/eye_matcher.hpp"
 
 namespace midview {
 namespace {
 
-/// Shares of the corners that have a partner in the other half.
+/// These shares are of the corners that have a match in the other half.
 constexpr float kLeastShareInStereo = 0.08f;
 constexpr float kMostShareInFlat = 0.05f;
 constexpr int kFewestCornersInFlat = 80;
 
-struct Likeness {
+struct HalfMatch {
     int corners = 0;
     float share = 0;
     bool convincing = false;
 };
 
-Image<Rgba> with_alpha(ImageView<const Rgb> picture) {
-    Image<Rgba> wide(picture.size());
-    parallel_for(picture.height, [&](int begin, int end) {
-        for (int y = begin; y < end; ++y) {
-            std::transform(picture.row(y), picture.row(y) + picture.width, &wide(0, y), opaque);
-        }
-    });
-    return wide;
-}
-
-/// The second half lies at the picture's bottom right.
-Likeness compare_halves(ImageView<const Rgba> picture, Size half) {
+/// Matches the half at the picture's top left against the one at its bottom right.
+HalfMatch compare_halves(const SharedImage<Rgba>& picture, Size half) {
     const Rect first{0, 0, half.width, half.height};
     const Rect second{picture.width - half.width, picture.height - half.height, half.width, half.height};
-    EyeMatcher matcher;
-    matcher.start(Device::cpu(), {picture.crop(first), picture.crop(second)}, thumbnail_factor(half));
-    const EyeMatches matches = matcher.collect();
+    Frame halves(picture.crop(first), picture.crop(second));
+    const EyeMatches matches = EyeMatcher().match(Device::cpu(), halves, thumbnail_factor(half)).wait();
     const float share = float(matches.consensus.inliers) / float(std::max(1, matches.corners));
     return {matches.corners, share, matches.convincing() && share >= kLeastShareInStereo};
 }
@@ -44,9 +32,11 @@ Likeness compare_halves(ImageView<const Rgba> picture, Size half) {
 
 Arrangement guess_arrangement(ImageView<const Rgb> picture) {
     if (picture.width < 2 || picture.height < 2) return Arrangement::undecided;
-    const Image<Rgba> wide = with_alpha(picture);
-    const Likeness beside = compare_halves(wide, {picture.width / 2, picture.height});
-    const Likeness above = compare_halves(wide, {picture.width, picture.height / 2});
+    Image<Rgba> pixels(picture.size());
+    add_alpha(Device::cpu(), picture, pixels);
+    const SharedImage<Rgba> wide(std::move(pixels));
+    const HalfMatch beside = compare_halves(wide, {picture.width / 2, picture.height});
+    const HalfMatch above = compare_halves(wide, {picture.width, picture.height / 2});
     if (beside.convincing && (!above.convincing || beside.share >= above.share)) return Arrangement::side_by_side;
     if (above.convincing) return Arrangement::top_bottom;
     const float share = std::max(beside.share, above.share);

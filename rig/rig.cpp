@@ -1,55 +1,35 @@
 #include "rig/rig.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/trace/trace.hpp"
-#include "rig/alignment.hpp"
-#include "rig/bars.hpp"
-#include "rig/calibration/calibration.hpp"
-#include "rig/colour_match.hpp"
-#include "rig/focus.hpp"
-#include "rig/pressure.hpp"
-#include "rig/steady.hpp"
-#include "rig/survey.hpp"
+#include "rig/alignment/alignment.hpp"
+#include "rig/colour/colour_match.hpp"
 
 namespace midview {
 namespace {
 
-/// Frames from queueing a measurement to using it: by then the device has long finished.
-constexpr int kLag = 2;
-/// Frames between the costly measurements, which take turns so that no frame bears both.
+/// The two costly measurements repeat after this many frames. They take turns, so that no frame bears both.
 constexpr int kCycle = 8;
-constexpr int kMatchTurn = 3;
-constexpr int kSurveyTurn = 7;
+constexpr int kFeatureTurn = 3;
+constexpr int kCoarseMatchTurn = 7;
 constexpr int kFramesBetweenFocusChecks = 16;
-/// The surveys whose evidence of swapped eyes is averaged.
+/// How many coarse matches the evidence of swapped eyes is averaged over.
 constexpr int kSwapMemory = 8;
 constexpr float kSwapEvidenceToWarn = 0.3f;
 
-/// When a queued measurement is to be used.
-class Appointment {
-public:
-    void make(std::int64_t frame, int lag = kLag) { due_ = frame + lag; }
-    bool open() const { return due_.has_value(); }
-    /// True once, on the frame that it is due.
-    bool keep(std::int64_t frame) { return due_ == frame && std::exchange(due_, std::nullopt); }
+bool is_turn(const RigHistory& history, int turn) {
+    return history.frame == 0 || history.frame % kCycle == turn;
+}
 
-private:
-    std::optional<std::int64_t> due_;
-};
-
-/// What a cut forgets.
-struct Shot {
-    std::int64_t frame = 0;
-    Appointment bars, match, survey, pressure;
-    std::int64_t next_focus_check = 0;
-    std::optional<int> typical_disparity;
-    int surveys = 0;
-    float swap_evidence = 0;
-};
+/// Returns the frame on which a measurement that is queued now takes effect. A shot's first frame waits for its own.
+std::int64_t due_frame(const RigHistory& history, int lag = kReadbackLag) {
+    return history.frame == 0 ? 0 : history.frame + lag;
+}
 
 Rect inside(const Bars& bars, Size frame) {
     const Rect content{bars.left, bars.top, frame.width - bars.left - bars.right,
@@ -75,256 +55,183 @@ std::optional<Calibration> calibration_of(const RigSettings& settings, Size fram
     return calibration;
 }
 
+/// Writes the matches and their errors into the report, and returns the inliers' mean disparity if there are any.
+std::optional<int> report_matches(const EyeMatches& matches, const std::optional<Alignment>& measured,
+                                  RigReport& report) {
+    const Homography aligning = aligning_map(measured.value_or(Alignment{}), report.frame);
+    report.corners = matches.corners;
+    report.inliers = 0;
+    report.matches.clear();
+    float before = 0;
+    float after = 0;
+    float disparities = 0;
+    for (const EyeMatch& match : matches.all) {
+        const auto [left, right] = match.points;
+        const Point aligned = aligning(right);
+        const bool inlier = measured && std::abs(aligned.y - left.y) < matches.tolerance;
+        report.matches.push_back({left, right, inlier});
+        if (!inlier) continue;
+        ++report.inliers;
+        before += std::abs(right.y - left.y);
+        after += std::abs(aligned.y - left.y);
+        disparities += left.x - aligned.x;
+    }
+    if (report.inliers == 0) return std::nullopt;
+    const auto count = float(report.inliers);
+    report.vertical_error = before / count;
+    report.residual_error = after / count;
+    return int(std::lround(disparities / count));
+}
+
 }  // namespace
 
-class Rig::State {
-public:
-    explicit State(Device device) : device_(std::move(device)) {}
-
-    CorrectedPair correct(const StereoPair& eyes, bool starts_shot, const RigSettings& settings) {
-        const TraceScope scope(device_, "rig");
-        const bool changed = eyes.size() != report.frame || settings != settings_;
-        if (changed) adopt(settings, eyes.size());
-        const bool follows = std::exchange(completed_, false) && !starts_shot && !changed;
-        const StereoPair pair = follows ? correct_next(eyes) : correct_first(eyes);
-        completed_ = true;
-        report.range = settings_.range.value_or(range_.range());
-        return {pair, report.frame, report.content, report.range};
+void Rig::correct(Frame& frame, std::optional<RigHistory>& history, const RigSettings& settings) {
+    const TraceScope scope(device_, "rig");
+    std::optional<RigHistory> taken = std::exchange(history, std::nullopt);
+    if (frame.size != report_.frame || settings != settings_) {
+        adopt(settings, frame.size);
+        taken.reset();
     }
-
-    void observe(const DisparityPair& maps) {
-        if (settings_.range || maps.left.empty() || shot_.pressure.open()) return;
-        pressure_.start(device_, maps, report.range);
-        shot_.pressure.make(shot_.frame);
+    if (taken) {
+        ++taken->frame;
+    } else {
+        taken.emplace(frame.size, last_corrections_);
+        report_.focus_mismatch.reset();
     }
+    RigHistory& shot = *taken;
+    use_due_measurements(shot);
+    crop_bars(frame, shot);
 
-    void measure_focus(const StereoPair& eyes) {
-        if (!completed_ || shot_.frame < shot_.next_focus_check) return;
-        shot_.next_focus_check = shot_.frame + kFramesBetweenFocusChecks;
-        const TraceScope scope(device_, "focus");
-        // On the eyes as they came: resampling one would soften it.
-        if (const auto mismatch = focus_.measure(device_, eyes.crop(report.content))) report.focus_mismatch = mismatch;
+    SourceView &left = frame.eye(Side::left), &right = frame.eye(Side::right);
+    left.set_colour(remap(left.colour, {.map = calibration_ ? calibration_->left : EyeMap{}}));
+    const auto correct_right = [&, as_shot = right.colour](const Alignment& alignment, const ColourMatch& colour) {
+        EyeMap map = calibration_ ? calibration_->right : EyeMap{};
+        if (alignment != Alignment{})
+            map.ray_of_pixel = map.ray_of_pixel * aligning_map(alignment, frame.size).inverse();
+        const BorderFill fill{left.colour, shot.typical_disparity.value_or(0)};
+        right.set_colour(remap(as_shot, {.map = map, .colour = colour, .border_fill = fill}));
+    };
+
+    if (is_turn(shot, kFeatureTurn)) {
+        const TraceScope features(device_, "features");
+        correct_right({}, {});
+        const int factor = thumbnail_factor(frame.content.size());
+        shot.pending_matches = eye_matcher_.match(device_, frame, factor).due_at(due_frame(shot));
     }
+    use_due_measurements(shot);
 
-    RigReport report;
-    std::optional<Calibration> calibration;
+    const Alignment alignment = settings_.alignment.value_or(shot.alignment.correction());
+    const ColourMatch colour = settings_.colour.value_or(shot.colour.correction());
+    report_.realigned = alignment != Alignment{};
+    report_.recoloured = colour != ColourMatch{};
+    correct_right(alignment, colour);
 
-private:
-    /// Changes nothing if it throws.
-    void adopt(const RigSettings& settings, Size frame) {
-        inside(settings.bars.value_or(Bars{}), frame);
-        if (frame != report.frame || settings.calibration != settings_.calibration ||
-            settings.baseline != settings_.baseline) {
-            calibration = calibration_of(settings, frame);
-            alignment_ = {};
-            colour_ = {};
-            range_ = RangeKeeper(frame);
-        }
-        if (is_beyond(settings.range, frame) && !is_beyond(settings_.range, report.frame)) {
-            warn("--range {}:{} lies wholly beyond eyes that are {} px wide, so nothing can match; try --range auto",
-                 settings.range->min, settings.range->max, frame.width);
-        }
-        settings_ = settings;
-        report.frame = frame;
-        report.stated_alignment = settings.alignment;
-        report.stated_colour = settings.colour;
-        report.calibrated = calibration.has_value();
+    if (is_turn(shot, kCoarseMatchTurn)) {
+        const TraceScope coarse_match(device_, "survey");
+        shot.pending_coarse_match = coarse_matcher_.match(device_, frame).due_at(due_frame(shot));
     }
+    use_due_measurements(shot);
 
-    StereoPair correct_first(const StereoPair& eyes) {
-        shot_ = {};
-        report.focus_mismatch.reset();
-        alignment_.start_shot();
-        colour_.start_shot();
-        range_.start_shot();
-        if (finds_bars()) {
-            bars_.start(device_, eyes);
-            bars_.collect_first();
-        }
-        place_content();
-        start_match(eyes);
-        use_match();
-        const StereoPair pair = apply_corrections(eyes);
-        start_survey(pair);
-        use_survey();
-        return pair;
+    frame.range = report_.range = settings_.range.value_or(shot.range.range());
+    last_corrections_ = shot.corrections();
+    history = std::move(taken);
+}
+
+void Rig::measure_focus(const Frame& uploaded, RigHistory& history) {
+    if (history.frame < history.next_focus_frame) return;
+    history.next_focus_frame = history.frame + kFramesBetweenFocusChecks;
+    const TraceScope scope(device_, "focus");
+    const auto content_of = [&](Side side) { return uploaded.eye(side).colour.crop(report_.content); };
+    if (const auto mismatch = focus_meter_.measure(device_, {content_of(Side::left), content_of(Side::right)})) {
+        report_.focus_mismatch = mismatch;
     }
+}
 
-    StereoPair correct_next(const StereoPair& eyes) {
-        const std::int64_t frame = ++shot_.frame;
-        if (shot_.bars.keep(frame)) bars_.collect_next(frame);
-        if (shot_.match.keep(frame)) use_match();
-        if (shot_.survey.keep(frame)) use_survey();
-        if (shot_.pressure.keep(frame)) range_.add_pressure(pressure_.collect());
-        place_content();
-
-        if (finds_bars() && !shot_.bars.open()) {
-            bars_.start(device_, eyes);
-            // A bar hides what appears in it, so it is checked sooner. The look is queued ahead of this frame's other
-            // work, so the device is still busy if the next frame has to wait for it.
-            shot_.bars.make(frame, bars_.bars() == Bars{} ? kLag : 1);
-        }
-        if (frame % kCycle == kMatchTurn) {
-            start_match(eyes);
-            shot_.match.make(frame);
-        }
-        const StereoPair pair = apply_corrections(eyes);
-        if (frame % kCycle == kSurveyTurn) {
-            start_survey(pair);
-            shot_.survey.make(frame);
-        }
-        return pair;
+/// Takes new settings or a new size. If they are refused, nothing changes.
+void Rig::adopt(const RigSettings& settings, Size size) {
+    inside(settings.bars.value_or(Bars{}), size);
+    if (size != report_.frame || settings.calibration != settings_.calibration ||
+        settings.baseline != settings_.baseline) {
+        calibration_ = calibration_of(settings, size);
+        last_corrections_ = {{}, {}, {}, usual_range(size)};
     }
-
-    /// Pictures straight from calibrated cameras have no bars, and rectifying would bend any.
-    bool finds_bars() const { return !settings_.bars && !(calibration && calibration->rectifies()); }
-
-    void place_content() {
-        report.content = inside(finds_bars() ? bars_.bars() : settings_.bars.value_or(Bars{}), report.frame);
+    if (is_beyond(settings.range, size) && !is_beyond(settings_.range, report_.frame)) {
+        warn("--range {}:{} lies wholly beyond eyes that are {} px wide, so nothing can match; try --range auto",
+             settings.range->min, settings.range->max, size.width);
     }
+    settings_ = settings;
+    report_.frame = size;
+    report_.stated_alignment = settings.alignment;
+    report_.stated_colour = settings.colour;
+    report_.calibrated = calibration_.has_value();
+}
 
-    /// The content of both eyes, with the calibration and the given corrections applied in one pass.
-    StereoPair resample(const StereoPair& eyes, const Alignment& alignment, const ColourMatch& colour) {
-        const Rect content = report.content;
-        const auto in_content = [&](EyeMap map) {
-            if (map == EyeMap{}) return map;
-            map.ray_of_pixel = map.ray_of_pixel * Homography::shift(float(content.x), float(content.y));
-            map.lens.centre = {map.lens.centre.x - float(content.x), map.lens.centre.y - float(content.y)};
-            return map;
-        };
-        const EyeMap left_map = calibration ? calibration->left : EyeMap{};
-        EyeMap right_map = calibration ? calibration->right : EyeMap{};
-        if (alignment != Alignment{}) {
-            right_map.ray_of_pixel = right_map.ray_of_pixel * aligning_map(alignment, report.frame).inverse();
-        }
-        const StereoPair source = eyes.crop(content);
-        const auto left =
-            correct_eye(device_, source.left, {in_content(left_map), {}, settings_.resampling, {}}, left_);
-        const Backdrop backdrop{left, shot_.typical_disparity.value_or(0)};
-        return {left, correct_eye(device_, source.right,
-                                  {in_content(right_map), colour, settings_.resampling, backdrop}, right_)};
+void Rig::crop_bars(Frame& frame, RigHistory& history) {
+    // Pictures straight from calibrated cameras have no bars, and rectification would bend any.
+    const bool detects = !settings_.bars && !(calibration_ && calibration_->rectifies());
+    if (detects && !history.pending_lines.pending()) {
+        // A bar hides whatever appears in it, so existing bars are checked on the very next frame. This measurement is
+        // queued ahead of the frame's other work, so the device stays busy even if that next frame has to wait for it.
+        const int lag = history.bars.bars() == Bars{} ? kReadbackLag : 1;
+        history.pending_lines = measure_lines(device_, frame.pair(), lines_).due_at(due_frame(history, lag));
+        use_due_measurements(history);
     }
-
-    StereoPair apply_corrections(const StereoPair& eyes) {
-        const Alignment alignment = settings_.alignment.value_or(alignment_.correction());
-        const ColourMatch colour = settings_.colour.value_or(colour_.correction());
-        report.realigned = alignment != Alignment{};
-        report.recoloured = colour != ColourMatch{};
-        return resample(eyes, alignment, colour);
+    frame.content = report_.content =
+        inside(detects ? history.bars.bars() : settings_.bars.value_or(Bars{}), frame.size);
+    for (SourceView& view : frame.views) {
+        view.set_colour(view.colour.crop(frame.content));
+        if (!view.disparity.empty()) view.disparity = view.disparity.crop(frame.content);
     }
+}
 
-    void start_match(const StereoPair& eyes) {
-        const TraceScope scope(device_, "features");
-        matcher_.start(device_, resample(eyes, {}, {}), report.content, report.frame);
+/// Corrects an eye that is cropped to the content, given a map between whole pictures.
+SharedImage<Rgba> Rig::remap(const SharedImage<Rgba>& eye, EyeCorrection correction) {
+    if (EyeMap& map = correction.map; map != EyeMap{}) {
+        const Point origin{float(report_.content.x), float(report_.content.y)};
+        map.ray_of_pixel = map.ray_of_pixel * Homography::shift(origin.x, origin.y);
+        map.lens.centre = {map.lens.centre.x - origin.x, map.lens.centre.y - origin.y};
     }
+    correction.resampling = settings_.resampling;
+    return remap_eye(device_, eye, correction, eyes_);
+}
 
-    void use_match() {
-        const EyeMatches matches = matcher_.collect();
-        std::optional<Alignment> measured;
-        if (matches.convincing()) {
-            const Size frame = report.frame;
-            measured = alignment_fitter_.fit(matches, frame);
-            alignment_.add(*measured, [frame](const Alignment& a, const Alignment& b) {
-                return row_difference(a, b, frame) / harmless_row_difference(frame);
+void Rig::use_due_measurements(RigHistory& history) {
+    const std::int64_t frame = history.frame;
+    if (const auto lines = history.pending_lines.take_if_due(frame)) history.bars.add(*lines, frame);
+    if (const auto matches = history.pending_matches.take_if_due(frame)) use_matches(*matches, history);
+    if (const auto match = history.pending_coarse_match.take_if_due(frame)) use_coarse_match(*match, history);
+    if (const auto depth = history.pending_depth.take_if_due(frame)) history.range.add_overflow(depth->overflow);
+}
+
+void Rig::use_matches(const EyeMatches& matches, RigHistory& history) {
+    std::optional<Alignment> measured;
+    if (matches.convincing()) {
+        const Size size = report_.frame;
+        measured = fit_alignment(matches, size);
+        history.alignment.add(*measured, [size](const Alignment& a, const Alignment& b) {
+            return row_difference(a, b, size) / harmless_row_difference(size);
+        });
+        if (const auto colour = fit_colour(matches)) {
+            history.colour.add(*colour, [](const ColourMatch& a, const ColourMatch& b) {
+                return level_difference(a, b) / kHarmlessLevelDifference;
             });
-            if (const auto colour = colour_fitter_.fit(matches)) {
-                colour_.add(*colour, [](const ColourMatch& a, const ColourMatch& b) {
-                    return level_difference(a, b) / kHarmlessLevelDifference;
-                });
-            }
         }
-        report.alignment = alignment_.mean();
-        report.colour = colour_.mean();
-        report_matches(matches, measured);
     }
-
-    void report_matches(const EyeMatches& matches, const std::optional<Alignment>& measured) {
-        const Homography aligning = aligning_map(measured.value_or(Alignment{}), report.frame);
-        report.corners = matches.corners;
-        report.inliers = 0;
-        report.matches.clear();
-        float before = 0;
-        float after = 0;
-        float disparities = 0;
-        for (const EyeMatch& match : matches.all) {
-            const auto [left, right] = match.points;
-            const Point aligned = aligning(right);
-            const bool inlier = measured && std::abs(aligned.y - left.y) < matches.tolerance;
-            report.matches.push_back({left, right, inlier});
-            if (!inlier) continue;
-            ++report.inliers;
-            before += std::abs(right.y - left.y);
-            after += std::abs(aligned.y - left.y);
-            disparities += left.x - aligned.x;
-        }
-        if (report.inliers == 0) return;
-        const auto count = float(report.inliers);
-        report.vertical_error = before / count;
-        report.residual_error = after / count;
-        if (!shot_.typical_disparity) shot_.typical_disparity = int(std::lround(disparities / count));
-    }
-
-    void start_survey(const StereoPair& pair) {
-        const TraceScope scope(device_, "survey");
-        survey_.start(device_, pair);
-    }
-
-    void use_survey() {
-        const SurveyResult result = survey_.collect();
-        if (result.scene) {
-            range_.add_scene(*result.scene);
-            shot_.surveys = std::min(shot_.surveys + 1, kSwapMemory);
-            shot_.swap_evidence += (result.swap_evidence - shot_.swap_evidence) / float(shot_.surveys);
-        }
-        report.scene = range_.scene();
-        report.eyes_look_swapped = shot_.swap_evidence > kSwapEvidenceToWarn;
-        if (report.eyes_look_swapped && !std::exchange(warned_of_swap_, true)) warn("{}", kSwappedEyesAdvice);
-    }
-
-    Device device_;
-    RigSettings settings_;
-    Shot shot_;
-    bool completed_ = false;  ///< Whether the last frame was seen through; if not, what it queued may be missing.
-    bool warned_of_swap_ = false;
-
-    BarFinder bars_;
-    EyeMatcher matcher_;
-    AlignmentFitter alignment_fitter_;
-    ColourFitter colour_fitter_;
-    Survey survey_;
-    PressureGauge pressure_;
-    FocusGauge focus_;
-
-    Steady<Alignment> alignment_;
-    Steady<ColourMatch> colour_;
-    RangeKeeper range_;
-    Image<Rgba> left_;
-    Image<Rgba> right_;
-};
-
-Rig::Rig(Device device) : state_(std::make_unique<State>(std::move(device))) {}
-Rig::Rig(Rig&&) noexcept = default;
-Rig& Rig::operator=(Rig&&) noexcept = default;
-Rig::~Rig() = default;
-
-CorrectedPair Rig::correct(const StereoPair& eyes, bool starts_shot, const RigSettings& settings) {
-    return state_->correct(eyes, starts_shot, settings);
+    report_.alignment = history.alignment.mean();
+    report_.colour = history.colour.mean();
+    const std::optional<int> mean_disparity = report_matches(matches, measured, report_);
+    if (!history.typical_disparity) history.typical_disparity = mean_disparity;
 }
 
-void Rig::observe(const DisparityPair& maps) {
-    state_->observe(maps);
-}
-
-void Rig::measure_focus(const StereoPair& eyes) {
-    state_->measure_focus(eyes);
-}
-
-const RigReport& Rig::report() const {
-    return state_->report;
-}
-
-const Calibration* Rig::calibration() const {
-    return state_->calibration ? &*state_->calibration : nullptr;
+void Rig::use_coarse_match(const CoarseMatch& match, RigHistory& history) {
+    if (match.scene) {
+        history.range.add_scene(*match.scene);
+        history.coarse_matches = std::min(history.coarse_matches + 1, kSwapMemory);
+        history.swap_evidence += (match.swap_evidence - history.swap_evidence) / float(history.coarse_matches);
+    }
+    report_.scene = history.range.scene();
+    report_.eyes_look_swapped = history.swap_evidence > kSwapEvidenceToWarn;
+    if (report_.eyes_look_swapped && !std::exchange(warned_of_swap_, true)) warn("{}", kSwappedEyesAdvice);
 }
 
 }  // namespace midview

@@ -1,53 +1,63 @@
-// The rig stage: undoes what real cameras get wrong, and finds the disparities worth searching.
+// The rig stage: undoes what real cameras get wrong, and finds the disparities that are worth searching.
 //
-// The first frame of a shot is measured in full and waits for the device. Later frames never do: each measurement is
-// repeated every few frames and takes effect a fixed number of frames after it was queued, so that results depend on
-// the frames alone and not on timing.
+// The first frame of a shot is measured in full, and waits for the device. Later frames repeat each measurement every
+// few frames and use it one or two frames after it was queued, so results depend on the frames alone and not on timing.
 #pragma once
 
-#include <memory>
-
-#include "rig/report.hpp"
-#include "rig/settings.hpp"
+#include "rig/calibration/calibration.hpp"
+#include "rig/history.hpp"
+#include "rig/remap.hpp"
+#include "rig/report/focus.hpp"
+#include "rig/report/report.hpp"
 
 namespace midview {
 
-struct Calibration;
-
-struct CorrectedPair {
-    StereoPair pair;  ///< Rectified, matched in colour, and cropped to the content.
-    Size frame;       ///< An eye with its black bars.
-    Rect content;     ///< Where the pair lies in that frame.
-    DisparityRange range;
-};
-
 class Rig {
 public:
-    explicit Rig(Device device);
-    Rig(Rig&&) noexcept;
-    Rig& operator=(Rig&&) noexcept;
-    ~Rig();
+    explicit Rig(Device device, const PyramidBuilder& pyramid = {})
+        : device_(std::move(device)), eye_matcher_(pyramid), coarse_matcher_(pyramid) {}
 
-    /// Takes the next frame, or the same one with other settings: a change of settings or of size starts a shot too,
-    /// and so does the call after one that threw.
-    /// The result may view the pixels of `eyes`, and lasts until the next call.
-    CorrectedPair correct(const StereoPair& eyes, bool starts_shot, const RigSettings& settings);
+    /// Crops an uploaded frame to its content, rectifies and aligns its eyes, matches their colours, and sets its
+    /// range. An empty `history` starts a shot, and so does a change of settings or of size. If the call throws, it
+    /// leaves the history empty.
+    void correct(Frame& frame, std::optional<RigHistory>& history, const RigSettings& settings);
 
-    /// Takes the dense match of the pair last corrected. An automatic range widens where that presses on its ends.
-    void observe(const DisparityPair& maps);
+    /// Returns whether the automatic range is ready for another measurement of the dense maps.
+    bool wants_depth(const RigHistory& history) const { return !settings_.range && !history.pending_depth.pending(); }
+    /// Takes that measurement of the frame last corrected. The range widens kReadbackLag frames later if it overflowed.
+    static void add_depth(RigHistory& history, const Deferred<DepthStatistics>& depth) {
+        history.pending_depth = depth.due_at(history.frame + kReadbackLag);
+    }
 
-    /// Adds to the report how the focus of the eyes last given to correct() differs. No correction needs that, so it is
-    /// measured only here. It waits for the device, but called on every frame it does so only once in several.
-    void measure_focus(const StereoPair& eyes);
+    /// Adds the eyes' focus mismatch to the report. `uploaded` is the last frame before its correction, because
+    /// resampling would soften an eye. The call waits for the device, but measures on only one frame in sixteen.
+    void measure_focus(const Frame& uploaded, RigHistory& history);
 
-    /// As of the last frame.
-    const RigReport& report() const;
-    /// Fitted to the last frame's size; null without `--calibration`.
-    const Calibration* calibration() const;
+    /// Returns the report on the last frame.
+    const RigReport& report() const { return report_; }
+    /// Returns the calibration, fitted to the last frame's size, or null without `--calibration`.
+    const Calibration* calibration() const { return calibration_ ? &*calibration_ : nullptr; }
 
 private:
-    class State;
-    std::unique_ptr<State> state_;
+    void adopt(const RigSettings& settings, Size size);
+    void crop_bars(Frame& frame, RigHistory& history);
+    SharedImage<Rgba> remap(const SharedImage<Rgba>& eye, EyeCorrection correction);
+    void use_due_measurements(RigHistory& history);
+    void use_matches(const EyeMatches& matches, RigHistory& history);
+    void use_coarse_match(const CoarseMatch& match, RigHistory& history);
+
+    Device device_;
+    RigSettings settings_;
+    std::optional<Calibration> calibration_;
+    RigCorrections last_corrections_;
+    RigReport report_;
+    bool warned_of_swap_ = false;
+
+    Readback<LineBrightness> lines_;
+    EyeMatcher eye_matcher_;
+    CoarseMatcher coarse_matcher_;
+    FocusMeter focus_meter_;
+    ImagePool<Rgba> eyes_;
 };
 
 }  // namespace midview

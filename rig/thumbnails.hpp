@@ -1,31 +1,28 @@
-// The small copies of the eyes that every measurement is made on, so that its cost does not grow with the picture.
+// Thumbnails: the pyramid level on which the rig measures, so that its cost does not grow with the picture.
 #pragma once
 
-#include "core/stereo.hpp"
+#include <algorithm>
+#include <cmath>
+
+#include "vision/imgproc/imgproc.hpp"
 
 namespace midview {
 
-struct Thumbnails {
-    StereoPair colour;
-    GreyPair grey;
-    int factor = 1;  ///< How many times smaller each side is.
-};
-
 inline constexpr int kMaxThumbnailSide = 1024;
-/// A larger one would overflow the filter's sums.
-inline constexpr int kMaxThumbnailFactor = 32;
 
-/// The least that leaves about as many pixels as 480x270.
-int thumbnail_factor(Size eye);
+/// Returns the smallest factor that leaves about as many pixels as 480x270.
+inline int thumbnail_factor(Size eye) {
+    constexpr double kMostPixels = 140'000;
+    const int for_area = int(std::ceil(std::sqrt(double(eye.area()) / kMostPixels)));
+    return std::max({1, for_area, ceil_div(std::max(eye.width, eye.height), kMaxThumbnailSide)});
+}
 
-class ThumbnailMaker {
-public:
-    /// The result lasts until the next call.
-    Thumbnails shrink(const Device& device, const StereoPair& eyes, int factor);
-
-private:
-    Image<Rgba> colour_[2];
-    Image<Grey> grey_[2];
-};
+/// Returns a level of the frame's pyramid, without a last row or column that the eyes only partly cover.
+inline StereoLevel thumbnails_of(const Device& device, Frame& frame, int factor, const PyramidBuilder& pyramid) {
+    const StereoLevel level = pyramid.level(device, frame, factor, Filter::tent);
+    const Size eye = frame.pair().size();
+    const Rect covered{0, 0, eye.width / factor, eye.height / factor};
+    return {factor, level.colour.crop(covered), level.grey.crop(covered)};
+}
 
 }  // namespace midview

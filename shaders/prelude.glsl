@@ -1,17 +1,17 @@
-// What the files in shared/ rest on, in GLSL. render/glsl.hpp gives the same in C++.
+// The GLSL definitions that the other `.glsl` files rest on. render/glsl.hpp defines the same names in C++.
 
-#define FN
-#define IN(Type) Type
+#define MIDVIEW_HD
+#define CONST_REF(Type) Type
 
 #define Colours sampler2D
-#define Plan isampler2D
+#define PlanTexture isampler2D
 #define Disparities isampler2D
 
 vec4 fetch(Colours image, ivec2 pixel) {
     return texelFetch(image, pixel, 0);
 }
 
-ivec4 fetch(Plan image, ivec2 pixel) {
+ivec4 fetch(PlanTexture image, ivec2 pixel) {
     return texelFetch(image, pixel, 0);
 }
 

@@ -1,5 +1,5 @@
 #version 450 core
-// One instance a view, covering its window, so that fragments need not work out which view they belong to.
+// Each instance covers one view's window, so that fragments need not work out which view they belong to.
 #include "shaders/views_block.glsl"
 
 layout(location = 0) flat out View view;

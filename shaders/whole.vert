@@ -1,5 +1,5 @@
 #version 450 core
-// Covers the viewport.
+// Draws one quadrilateral that covers the viewport.
 
 void main() {
     gl_Position = vec4(2.0 * vec2(gl_VertexID & 1, gl_VertexID >> 1) - 1.0, 0.0, 1.0);

@@ -1,13 +1,9 @@
 #include "stereo/estimator.hpp"
 
 #include <algorithm>
-#include <deque>
 
 #include "core/trace/trace.hpp"
-#include "stereo/enlarge.hpp"
-#include "stereo/raw_matcher.hpp"
-#include "stereo/refine/refiner.hpp"
-#include "stereo/resample.hpp"
+#include "stereo/upsample.hpp"
 
 namespace midview {
 namespace {
@@ -16,105 +12,68 @@ DisparityRange clip_to_width(DisparityRange range, int width) {
     return {std::clamp(range.min, 1 - width, width - 1), std::clamp(range.max, 1 - width, width - 1)};
 }
 
-DisparityRange half_range(DisparityRange range) {
-    return {range.min >> 1, range.max >> 1};
-}
-
-/// One size of the pair: the given one, or half of the level before.
-struct Level {
-    EyeImages<Rgba> halved;
-    EyeImages<Grey> grey;
-    Enlarger enlarger;
-};
-
 }  // namespace
 
-class Estimator::Stages {
-public:
-    Stages(const Device& on, bool match_on_gl) : device(on), matcher(on, match_on_gl), refiner(on), stabiliser(on) {}
-
-    MatchTask make_task(const StereoPair& pair, DisparityRange range, Cost cost, std::size_t depth = 0) {
-        EyeImages<Grey>& grey = level(depth).grey;
-        grey.resize(device, pair.size());
-        for (Side side : kSides) convert_to_grey(device, eye_of(pair, side), grey[side]);
-        return {grey.pair(), pair, clip_to_width(range, pair.size().width), cost};
+StereoHistory Estimator::estimate(Frame& frame, const StereoHistory& previous, const StereoSettings& settings) {
+    if (!frame.eye(Side::left).disparity.empty()) {
+        densify_given_maps(frame);
+        return {};
     }
-
-    /// Halves the task until its volume is within the limit, matches it, and enlarges the maps again.
-    DisparityPair coarse_to_fine(const MatchTask& task, const StereoSettings& settings, std::size_t depth = 0) {
-        const Size size = task.size();
-        if (double(size.area()) * task.range.count() <= 1e6 * settings.volume_limit)
-            return match_and_refine(task, settings);
-
-        EyeImages<Rgba>& halved = level(depth + 1).halved;
-        halved.resize(device, half_size(size));
-        for (Side side : kSides) halve(device, eye_of(task.colour, side), halved[side]);
-        const DisparityPair coarse =
-            coarse_to_fine(make_task(halved.pair(), half_range(task.range), task.cost, depth + 1), settings, depth + 1);
-        const TraceScope scope(device, "enlarge");
-        return level(depth).enlarger.enlarge(device, coarse, halved.pair(), task.colour, task.grey, task.range);
+    const Frame matched = match_coarse_to_fine(frame, 1, frame.range, settings);
+    for (Side side : kSides) {
+        frame.eye(side).disparity = matched.eye(side).disparity;
+        frame.eye(side).confidence = matched.eye(side).confidence;
     }
-
-    DisparityPair match_and_refine(const MatchTask& task, const StereoSettings& settings) {
-        raw.resize(device, task.size());
-        {
-            const TraceScope scope(device, "match");
-            matcher.match_eyes(task, settings, raw);
-        }
-        const TraceScope scope(device, "refine");
-        return refiner.refine(task.colour, raw.pair(), task.range, settings.refine);
-    }
-
-    Level& level(std::size_t depth) {
-        if (levels.size() <= depth) levels.resize(depth + 1);
-        return levels[depth];
-    }
-
-    Device device;
-    std::deque<Level> levels;
-    RawMatcher matcher;
-    EyeImages<Disparity> raw;
-    OtherEyeProjector projector;
-    Refiner refiner;
-    Stabiliser stabiliser;
-};
-
-Estimator::Estimator(const Device& device, bool match_on_gl) : stages_(std::make_unique<Stages>(device, match_on_gl)) {}
-
-Estimator::~Estimator() = default;
-
-DisparityPair Estimator::estimate(const StereoPair& pair, DisparityRange range, Succession succession,
-                                  const StereoSettings& settings) {
-    const MatchTask task = stages_->make_task(pair, range, settings.cost);
-    const DisparityPair matched = stages_->coarse_to_fine(task, settings);
-    return stages_->stabiliser.stabilise(pair, task.grey, matched, succession, settings.stabiliser);
+    return stabiliser_.stabilise(frame, previous, settings.stabiliser);
 }
 
-ImageView<const Disparity> Estimator::estimate_view(const StereoPair& pair, DisparityRange range, float position,
-                                                    const StereoSettings& settings) {
-    Stages& stages = *stages_;
-    const TraceScope scope(stages.device, "match");
-    stages.raw.resize(stages.device, pair.size());
-    const MatchTask task = settings.cost == Cost::colour
-                               ? MatchTask{{}, pair, clip_to_width(range, pair.size().width), Cost::colour}
-                               : stages.make_task(pair, range, settings.cost);
-    stages.matcher.match_view(position, task, settings, stages.raw[Side::left]);
-    return stages.raw[Side::left];
+/// Returns one level of the frame's pyramid with its maps. A level whose cost volume is over the limit gets them by
+/// upsampling those of the next level.
+Frame Estimator::match_coarse_to_fine(Frame& frame, int factor, DisparityRange range, const StereoSettings& settings) {
+    const PyramidLevel left = pyramid_.level(device_, frame.eye(Side::left), factor);
+    const PyramidLevel right = pyramid_.level(device_, frame.eye(Side::right), factor);
+    const GreyPair grey{left.grey, right.grey};
+    Frame level(left.colour, right.colour);
+    level.range = clip_to_width(range, level.size.width);
+
+    if (double(level.size.area()) * level.range.count() > 1e6 * settings.volume_limit) {
+        const DisparityRange half{level.range.min >> 1, level.range.max >> 1};
+        const Frame coarse = match_coarse_to_fine(frame, 2 * factor, half, settings);
+        const TraceScope scope(device_, "enlarge");
+        upsample_maps(device_, coarse, grey, upsampled_[factor], level);
+        return level;
+    }
+
+    raw_.resize(device_, level.size);
+    {
+        const TraceScope scope(device_, "match");
+        matcher_.match_eyes({grey, level.pair(), level.range, settings.cost}, settings, raw_);
+    }
+    const TraceScope scope(device_, "refine");
+    refiner_.refine(level, raw_.pair(), level.range, settings.refine);
+    return level;
 }
 
-DisparityPair Estimator::adopt(const StereoPair& pair, EyePair<Disparity> maps) {
-    Stages& stages = *stages_;
-    const TraceScope scope(stages.device, "refine");
+void Estimator::densify_given_maps(Frame& frame) {
+    const TraceScope scope(device_, "refine");
+    const Frame given = frame;
+    EyePair<Disparity> maps{given.maps().left, given.maps().right};
     if (maps.right.empty()) {
-        stages.raw.resize(stages.device, pair.size());
-        stages.projector.project(stages.device, Side::left, maps.left, stages.raw[Side::right]);
-        maps.right = stages.raw[Side::right];
+        raw_.resize(device_, maps.size());
+        matcher_.warp_to_right_eye(maps.left, raw_[Side::right]);
+        maps.right = raw_[Side::right];
     }
-    return stages.refiner.refine(pair, maps, {-kMaxDisparity, kMaxDisparity}, {.enabled = false});
+    refiner_.refine(frame, maps, {-kMaxDisparity, kMaxDisparity}, {.enabled = false});
 }
 
-MotionField Estimator::motion() const {
-    return stages_->stabiliser.motion();
+SharedImage<Disparity> Estimator::match_view(Frame frame, float position, const StereoSettings& settings) {
+    const TraceScope scope(device_, "match");
+    const StereoPair pair = frame.pair();
+    const GreyPair grey = settings.cost == Cost::colour ? GreyPair{} : pyramid_.level(device_, frame, 1).grey;
+    SharedImage<Disparity> map;
+    matcher_.match_view(position, {grey, pair, clip_to_width(frame.range, pair.size().width), settings.cost}, settings,
+                        map.allocate(view_maps_, device_, pair.size()));
+    return map;
 }
 
 }  // namespace midview

@@ -1,35 +1,36 @@
-// The stereo stage: from a corrected pair to disparity.
+// The stereo stage: from a frame of corrected eyes to their disparity maps.
 #pragma once
 
-#include <memory>
+#include <map>
 
-#include "stereo/settings.hpp"
+#include "stereo/raw_matcher.hpp"
 
 namespace midview {
 
-/// Results last until the next call. A range that reaches past the picture's width is clipped.
+/// The estimator queues its work on one device. A range that reaches past the picture's width is clipped.
 class Estimator {
 public:
-    /// With `match_on_gl` the device must be the CPU, and the local matcher runs in the thread's OpenGL context.
-    explicit Estimator(const Device& device, bool match_on_gl = false);
-    ~Estimator();
+    explicit Estimator(const Device& device, const PyramidBuilder& pyramid = {})
+        : device_(device), pyramid_(pyramid), matcher_(device), refiner_(device), stabiliser_(device, pyramid) {}
 
-    DisparityPair estimate(const StereoPair& pair, DisparityRange range, Succession succession,
-                           const StereoSettings& settings);
-
-    /// The classic chain's K1 to K3: one raw map, in the frame of the view at `position`.
-    ImageView<const Disparity> estimate_view(const StereoPair& pair, DisparityRange range, float position,
-                                             const StereoSettings& settings);
-
-    /// Makes maps from elsewhere dense. The right one may be empty.
-    DisparityPair adopt(const StereoPair& pair, EyePair<Disparity> maps);
-
-    /// As the last estimate() tracked it; empty if that was not stabilised.
-    MotionField motion() const;
+    /// Gives both eyes dense maps and confidences: matches, refines, and stabilises against `previous`. Returns the
+    /// history for the next frame. If the frame brings its own maps, they are only made dense.
+    StereoHistory estimate(Frame& frame, const StereoHistory& previous, const StereoSettings& settings);
+    /// Returns the local matcher's raw map for the view at `position`, which is K1 to K3 of the classic chain.
+    SharedImage<Disparity> match_view(Frame frame, float position, const StereoSettings& settings);
 
 private:
-    class Stages;
-    std::unique_ptr<Stages> stages_;
+    Frame match_coarse_to_fine(Frame& frame, int factor, DisparityRange range, const StereoSettings& settings);
+    void densify_given_maps(Frame& frame);
+
+    Device device_;
+    PyramidBuilder pyramid_;
+    RawMatcher matcher_;
+    Refiner refiner_;
+    Stabiliser stabiliser_;
+    EyeImages<Disparity> raw_;
+    std::map<int, DepthPool> upsampled_;  ///< By the factor of the pyramid's level.
+    ImagePool<Disparity> view_maps_;
 };
 
 }  // namespace midview

@@ -6,24 +6,25 @@
 #include "stereo/bp/bp_matcher.hpp"
 #include "stereo/local/gl_matcher.hpp"
 #include "stereo/local/local_matcher.hpp"
-#include "stereo/other_eye.hpp"
 #include "stereo/settings.hpp"
 
 namespace midview {
 
-/// Holds one matcher at a time, so that a change of matcher gives the last one's memory back.
+/// A RawMatcher holds one matcher at a time, so that a change of matcher frees the previous one's memory.
 class RawMatcher {
 public:
-    explicit RawMatcher(Device device, bool local_on_gl = false)
-        : device_(std::move(device)), local_on_gl_(local_on_gl) {}
+    explicit RawMatcher(Device device) : device_(std::move(device)) {}
 
-    /// Each eye's raw map. What would not fit the device's memory is refused before anything is allocated.
+    /// Writes each eye's raw map. A task that would not fit the device's memory is refused before anything is
+    /// allocated.
     void match_eyes(const MatchTask& task, const StereoSettings& settings, EyeImages<Disparity>& maps);
-    /// The raw map of the view at `position`, by the local matcher.
+    /// Writes the local matcher's raw map for the view at `position`.
     void match_view(float position, const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> map);
+    /// Derives the right eye's map by a forward warp of the left's with a z-buffer. Disocclusions stay unknown.
+    void warp_to_right_eye(ImageView<const Disparity> left, ImageView<Disparity> right);
 
 private:
-    /// Each derives the other eye's map too, unless that is empty.
+    /// These match one eye, and also derive the other eye's map unless its view is empty.
     void match_left(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> left,
                     ImageView<Disparity> right);
     void match_right(const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> right,
@@ -32,10 +33,9 @@ private:
     Matcher& prepare(const MatchTask& task, const MatcherSettings& settings);
 
     Device device_;
-    bool local_on_gl_;
     std::variant<std::monostate, LocalMatcher, GlMatcher, SgmMatcher, BpMatcher> matcher_;
-    std::size_t granted_bytes_ = 0;  ///< The most that the present matcher has been found room for.
-    OtherEyeProjector projector_;
+    std::size_t granted_bytes_ = 0;  ///< The largest need of this matcher that has been checked against free memory.
+    Image<int> z_buffer_;
     EyeImages<Grey> mirrored_grey_;
     EyeImages<Rgba> mirrored_colour_;
     Image<Disparity> mirrored_own_;

@@ -23,8 +23,4 @@ void StereoSettings::declare(Parameters& parameters) {
     stabiliser.declare(parameters);
 }
 
-void StereoSettings::check() const {
-    sgm.check();
-}
-
 }  // namespace midview

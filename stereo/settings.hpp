@@ -1,9 +1,9 @@
-// How disparity is estimated.
+// The settings of the stereo stage.
 #pragma once
 
 #include "stereo/bp/bp_matcher.hpp"
 #include "stereo/local/local_matcher.hpp"
-#include "stereo/refine/refine_settings.hpp"
+#include "stereo/refine/refiner.hpp"
 #include "stereo/sgm/sgm_matcher.hpp"
 #include "stereo/temporal/stabiliser.hpp"
 
@@ -11,12 +11,12 @@ namespace midview {
 
 enum class MatcherKind { local, sgm, bp };
 
-/// In whose frame the match is made.
+/// The reference view: the one in whose pixel grid the match is made.
 enum class Reference {
-    both,  ///< Each eye's own.
-    left,  ///< One eye's, from which the other's map is derived.
+    both,  ///< Each eye is matched in its own grid.
+    left,  ///< Only that eye is matched, and the other's map is derived from it.
     right,
-    view,  ///< The new view's, where the local matcher draws a single one; otherwise as `both`.
+    view,  ///< The classic chain: the local matcher matches in the new view's grid.
 };
 
 struct StereoSettings {
@@ -25,6 +25,9 @@ struct StereoSettings {
     Reference reference = Reference::both;
     bool subpixel = true;
     int volume_limit = 540;  ///< In millions of cells: 1920x1080 with 256 disparities is just under.
+    /// Runs the local matcher in the thread's OpenGL context, which needs the CPU as the device. It is not a parameter:
+    /// resolve() in pipeline/settings.hpp sets it for --backend gl.
+    bool local_on_gl = false;
     LocalSettings local;
     SgmSettings sgm;
     BpSettings bp;
@@ -32,8 +35,6 @@ struct StereoSettings {
     StabiliserSettings stabiliser;
 
     void declare(Parameters& parameters);
-    /// Throws a UsageError for a combination that makes no sense.
-    void check() const;
     bool operator==(const StereoSettings&) const = default;
 };
 

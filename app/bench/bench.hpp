@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/stereo.hpp"
+#include "core/frame.hpp"
 
 namespace midview {
 
@@ -89,8 +89,9 @@ bool register_experiment(std::string name, std::function<void(Bench&)> run);
 struct DeviceEyes {
     DeviceEyes(Bench& bench, int frame);
     StereoPair pair() const { return {left, right}; }
-    Image<Rgba> left;
-    Image<Rgba> right;
+    Frame frame() const { return {left, right}; }
+    SharedImage<Rgba> left;
+    SharedImage<Rgba> right;
 };
 
 struct DeviceGreyEyes {

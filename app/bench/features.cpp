@@ -9,7 +9,11 @@ namespace {
 void time_features(Bench& bench) {
     const DeviceEyes eyes(bench, 0);
     Rig rig(bench.device());
-    bench.time_on_host("features", [&](int /*run*/) { rig.correct(eyes.pair(), /*starts_shot=*/true, {}); });
+    bench.time_on_host("features", [&](int /*run*/) {
+        Frame frame = eyes.frame();
+        std::optional<RigHistory> history;
+        rig.correct(frame, history, {});
+    });
 }
 
 /// Frames differ, since measurements take turns. So a sample is the mean over a round of turns, and the p99 is of
@@ -22,13 +26,18 @@ void time_rig(Bench& bench) {
     settings.alignment = {.offset = 3, .roll = 0.4f};
     settings.colour = {.gain = {1.1f, 1, 0.9f}};
     Rig rig(bench.device());
-    rig.correct(eyes.pair(), /*starts_shot=*/true, settings);
+    std::optional<RigHistory> history;
+    const auto correct_next = [&] {
+        Frame frame = eyes.frame();
+        rig.correct(frame, history, settings);
+    };
+    correct_next();
 
     std::vector<double> frames;
     std::vector<double> means(rounds);
     for (int frame = 0; frame < rounds * kRound; ++frame) {
         const auto start = std::chrono::steady_clock::now();
-        rig.correct(eyes.pair(), /*starts_shot=*/false, settings);
+        correct_next();
         bench.device().synchronize();
         frames.push_back(milliseconds_since(start));
         means[frame / kRound] += frames.back() / kRound;

@@ -24,14 +24,15 @@ void time_frames(Bench& bench, const std::string& name, Preset preset, Display d
     settings.render.renderer = RendererKind::gl;
     settings.render.display.kind = display;
     settings.render.display.framing = Framing::crop;
-    Pipeline pipeline(device, settings);
+    const ResolvedSettings resolved = resolve(settings);
+    Pipeline pipeline(device);
     bench.time_on_host(name, [&](int run) {
         const TraceFrame traced(run);
         const auto frame = std::make_shared<DecodedFrame>(frames[there_and_back(run, kDistinctFrames)]);
         frame->index = run;
         frame->time = run / 30.0;
         frame->starts_shot = run == 0;
-        pipeline.process(frame);
+        pipeline.process(frame, resolved);
         pipeline.renderer().finish();
     });
 }

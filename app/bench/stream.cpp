@@ -49,15 +49,16 @@ void time_stream(Bench& bench) {
     Settings settings;
     settings.apply(Preset::balanced);
     settings.rig.range = bench.range();
-    Pipeline pipeline(bench.device(), settings);
+    const ResolvedSettings resolved = resolve(settings);
+    Pipeline pipeline(bench.device());
     const std::unique_ptr<Source> source = open_input({clip.path()}, settings, bench.device());
     std::vector<double> milliseconds;
     for (int batch = 0; batch < batches; ++batch) {
         const auto start = std::chrono::steady_clock::now();
         for (int index = 0; index < kBatchFrames; ++index) {
-            const Pipeline::Frame frame = source->next();
+            const Pipeline::Input frame = source->next();
             if (!frame) throw Error("{} lacks frames that were written to it", clip.path());
-            pipeline.process(frame);
+            pipeline.process(frame, resolved);
         }
         pipeline.renderer().finish();
         if (batch >= warm_up_batches) milliseconds.push_back(milliseconds_since(start) / kBatchFrames);

@@ -11,9 +11,9 @@ void time_track(Bench& bench) {
     for (int frame = 0; frame < kFrames; ++frame) frames.push_back(DeviceGreyEyes(bench, frame).left);
 
     Tracker tracker(bench.device());
-    tracker.track(frames[1], Succession::starts_shot);
+    Tracks tracks = tracker.track(frames[1], {});
     bench.time_on_device("track",
-                         [&](int run) { tracker.track(frames[there_and_back(run, kFrames)], Succession::follows); });
+                         [&](int run) { tracks = tracker.track(frames[there_and_back(run, kFrames)], tracks); });
 }
 
 const bool kRegistered = register_bench_row("track", time_track);

@@ -146,7 +146,7 @@ private:
                         eye_.width, eye_.height);
         }
         eye_ = frame.size;
-        return find_board(uploader_.upload(frame), board_.corners);
+        return find_board(uploader_.upload(frame).pair(), board_.corners);
     }
 
     void add_pair(const std::string& name, BoardDetection detection) {

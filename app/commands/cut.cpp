@@ -99,7 +99,7 @@ public:
         check_outputs(inputs);
         const Device device = open_device(settings_.backend);
         const bool stereo = packed_ || inputs.size() == 2 || typed.contains("layout");
-        const Pipeline::Frame frame = stereo ? open_input(inputs, settings_, device)->next() : flat_frame(inputs[0]);
+        const Pipeline::Input frame = stereo ? open_input(inputs, settings_, device)->next() : flat_frame(inputs[0]);
         const Size size = frame->size;
         if (within(whole(size), box_).size().empty()) {
             throw Error("--box lies outside {}, which is {}x{}", inputs[0], size.width, size.height);
@@ -108,7 +108,7 @@ public:
         Image<Disparity> disparity;
         const DisparityRange range = stereo ? estimate_depth(device, frame, disparity) : DisparityRange{};
         Uploader uploader(device);
-        const ImageView<const Rgba> picture = uploader.upload(*frame).left;
+        const SharedImage<Rgba> picture = uploader.upload(*frame).eye(Side::left).colour;
         GrabCut cutter(device);
         const Image<Grey> mask = to_host(device, cutter.cut(picture, selection, disparity, range));
         if (std::count(mask.data(), mask.data() + size.area(), 0) == std::ptrdiff_t(size.area())) {
@@ -150,20 +150,19 @@ private:
         if (!mask_.empty() && place(mask_) == place(cutout_)) throw UsageError("-o and --mask name one file");
     }
 
-    static Pipeline::Frame flat_frame(const std::string& path) {
+    static Pipeline::Input flat_frame(const std::string& path) {
         const Raster picture(read_still(path));
         return std::make_shared<DecodedFrame>(picture, picture);
     }
 
     /// The left eye's map at the size of the whole frame, black bars included.
-    DisparityRange estimate_depth(const Device& device, const Pipeline::Frame& frame, Image<Disparity>& map) const {
-        Pipeline pipeline(device, settings_);
-        const Scene& scene = pipeline.analyse(frame);
-        map.resize(device, scene.frame);
+    DisparityRange estimate_depth(const Device& device, const Pipeline::Input& frame, Image<Disparity>& map) const {
+        const Frame analysed = Pipeline(device).analyse(frame, resolve(settings_));
+        map.resize(device, analysed.size);
         fill_bytes(device, map, 0);
-        copy(device, scene.disparity.left, map.view().crop(scene.content));
+        copy(device, analysed.maps().left, map.view().crop(analysed.content));
         device.synchronize();
-        return scene.range;
+        return analysed.range;
     }
 
     Rect box_;

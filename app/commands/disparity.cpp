@@ -37,10 +37,9 @@ private:
         return !extension.empty() ? extension : colour_ ? ".png" : ".pfm";
     }
 
-    std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source,
-                                 Pipeline& pipeline) const override {
-        if (colour_) return export_coloured_disparity(output, sink_settings(), source, pipeline);
-        return is_metric(output) ? export_depth(output, source, pipeline) : export_disparity(output, source, pipeline);
+    std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source, ExportRun& run) const override {
+        if (colour_) return export_coloured_disparity(output, sink_settings(), source, run);
+        return is_metric(output) ? export_depth(output, source, run) : export_disparity(output, source, run);
     }
 
     bool colour_ = false;

@@ -9,7 +9,7 @@
 #include "media/write/output_file.hpp"
 #include "pipeline/pipeline.hpp"
 #include "rig/calibration/calibration.hpp"
-#include "rig/summary.hpp"
+#include "rig/report/report.hpp"
 
 namespace midview {
 namespace {
@@ -195,13 +195,15 @@ private:
         int most_inliers = -1;
         sample_frames(*source, settings.source.frames, samples_, [&](const DecodedFrame& frame) {
             const TraceFrame traced(frame.index);
-            const StereoPair eyes = uploader.upload(frame);
-            const CorrectedPair corrected = rig.correct(eyes, /*starts_shot=*/true, settings.rig);
-            rig.measure_focus(eyes);
+            const Frame uploaded = uploader.upload(frame);
+            Frame corrected = uploaded;
+            std::optional<RigHistory> history;  // Each sample is measured as a shot of its own.
+            rig.correct(corrected, history, settings.rig);
+            rig.measure_focus(uploaded, *history);
             reports.push_back(rig.report());
             if (picture_path_.empty() || rig.report().inliers <= most_inliers) return;
             most_inliers = rig.report().inliers;
-            findings.left_eye = to_host(device, corrected.pair.left);
+            findings.left_eye = to_host(device, corrected.pair().left);
             findings.left_eye_place = corrected.content;
         });
         if (reports.empty()) throw Error("{} has no frames to measure; check --frames", findings.source.name);

@@ -28,7 +28,7 @@ public:
             settings.render.display.kind == Display::view) {
             settings.render.sweep = true;
         }
-        settings.check();
+        resolve(settings);  // Contradictory settings are refused before a window opens.
         if (!window_.screenshot.empty()) require_still_name(window_.screenshot);
 
         prefer_nvidia_gl();

@@ -17,26 +17,29 @@ namespace {
 
 class PictureExport : public Export {
 public:
-    PictureExport(const std::string& output, const SinkSettings& settings, const SourceInfo& source, Pipeline& pipeline)
-        : pipeline_(pipeline),
-          sink_(output, settings, source, pipeline.device(), stereo_tag(pipeline.settings().render.display)) {}
+    PictureExport(const std::string& output, const SinkSettings& settings, const SourceInfo& source, ExportRun& run)
+        : run_(run), sink_(output, settings, source, run.pipeline.device(), stereo_tag(run.settings.render.display)) {}
 
-    void process(const Pipeline::Frame& frame) override { picture_ = &pipeline_.process(frame); }
+    void process(const Pipeline::Input& frame) override { draw(frame, run_.settings); }
 
     void write(const DecodedFrame& frame) override { write_at(frame); }
 
     void finish(bool at_end_of_source) override { sink_.finish(at_end_of_source); }
 
 protected:
-    Pipeline& pipeline() const { return pipeline_; }
+    const Settings& settings() const { return run_.settings; }
+    void draw(const Pipeline::Input& frame, const ResolvedSettings& with) {
+        picture_ = nullptr;  // Lets the pipeline reuse its buffers.
+        picture_ = run_.pipeline.process(frame, with);
+    }
 
     void write_at(const FrameTiming& moment) {
         sink_.write(picture_->size(), moment, [&](ImageView<Rgb> pixels) { picture_->read(pixels); });
     }
 
 private:
-    Pipeline& pipeline_;
-    const Picture* picture_ = nullptr;
+    ExportRun& run_;
+    std::shared_ptr<const Picture> picture_;
     Sink sink_;
 };
 
@@ -45,29 +48,29 @@ class SwingExport : public PictureExport {
 public:
     using PictureExport::PictureExport;
 
-    void process(const Pipeline::Frame& frame) override { photograph_ = frame; }
+    void process(const Pipeline::Input& frame) override { photograph_ = frame; }
     bool traces_its_pictures() const override { return true; }
 
     void write(const DecodedFrame& frame) override {
-        Settings& settings = pipeline().settings();
-        const RenderSettings swinging = settings.render;
+        const RenderSettings& swinging = settings().render;
+        Settings held = settings();
         const long swing_frames = std::max(std::lround(swinging.sweep_period / frame.duration), 1L);
-        const int count = settings.source.frames.end.value_or(swing_frames);
-        settings.render.sweep = false;
+        const int count = held.source.frames.end.value_or(swing_frames);
+        held.render.sweep = false;
         Progress progress(count, "frames");
         for (int index = 0; index < count; ++index) {
             if (interrupted()) throw Interrupted();
             const TraceFrame traced(frame.index);
             const FrameTiming moment(index, index * frame.duration, frame.duration);
-            settings.render.position = drawn_position(swinging, moment.time);
-            PictureExport::process(photograph_);
+            held.render.position = drawn_position(swinging, moment.time);
+            draw(photograph_, resolve(held));
             write_at(moment);
             progress.advance();
         }
     }
 
 private:
-    Pipeline::Frame photograph_;
+    Pipeline::Input photograph_;
 };
 
 class RenderCommand : public ExportCommand {
@@ -86,8 +89,7 @@ class RenderCommand : public ExportCommand {
         return name_suffix(settings().render.display) + (extension.empty() ? ".png" : extension);
     }
 
-    std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source,
-                                 Pipeline& pipeline) const override {
+    std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source, ExportRun& run) const override {
         SinkSettings sink = sink_settings();
         if (must_be_unscaled(settings().render.display.kind)) {
             // Neighbouring pixels of such a picture belong to different views, and must not share their colour.
@@ -97,9 +99,9 @@ class RenderCommand : public ExportCommand {
             }
         }
         if (source.still && settings().render.sweep && holds_many_frames(output)) {
-            return std::make_unique<SwingExport>(output, sink, source, pipeline);
+            return std::make_unique<SwingExport>(output, sink, source, run);
         }
-        return std::make_unique<PictureExport>(output, sink, source, pipeline);
+        return std::make_unique<PictureExport>(output, sink, source, run);
     }
 };
 

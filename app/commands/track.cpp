@@ -11,9 +11,9 @@
 #include "media/write/sink.hpp"
 #include "pipeline/backend.hpp"
 #include "rig/arrangement.hpp"
-#include "stereo/resample.hpp"
 #include "vision/flow/motion_colours.hpp"
 #include "vision/flow/tracker.hpp"
+#include "vision/imgproc/imgproc.hpp"
 
 namespace midview {
 namespace {
@@ -28,13 +28,13 @@ public:
     FrameTracker(const Device& device, const TrackerSettings& settings)
         : device_(device), settings_(settings), uploader_(device), tracker_(device) {}
 
-    void track(const DecodedFrame& frame, Succession succession) {
-        convert_to_grey(device_, uploader_.upload(frame).left, grey_.resize(device_, frame.size));
-        tracker_.track(grey_, succession, settings_);
+    void track(const DecodedFrame& frame, bool starts_shot) {
+        convert_to_grey(device_, uploader_.upload(frame).pair().left, grey_.resize(device_, frame.size));
+        tracks_ = tracker_.track(grey_, starts_shot ? Tracks{} : tracks_, settings_);
     }
 
     Image<FlowVector> flow() const {
-        const Image<Motion> motion = to_host(device_, tracker_.field().motion);
+        const Image<Motion> motion = to_host(device_, tracks_.field().motion);
         Image<FlowVector> flow(motion.size());
         std::transform(motion.data(), motion.data() + motion.size().area(), flow.data(), [](Motion steps) {
             return FlowVector{float(steps.x) / kMotionSteps, float(steps.y) / kMotionSteps};
@@ -45,7 +45,7 @@ public:
     /// Into host memory. A full speed of 0 is chosen by the size.
     void draw(float full_speed, ImageView<Rgb> picture) {
         const Size size = picture.size();
-        colour_motion(device_, tracker_.field(), full_speed > 0 ? full_speed : usual_full_speed(size),
+        colour_motion(device_, tracks_.field(), full_speed > 0 ? full_speed : usual_full_speed(size),
                       colours_.resize(device_, size));
         copy(device_, colours_.view(), on_host_.resize(device_.staging_memory(), size));
         device_.synchronize();
@@ -57,6 +57,7 @@ private:
     TrackerSettings settings_;
     Uploader uploader_;
     Tracker tracker_;
+    Tracks tracks_;
     Image<Grey> grey_;
     Image<Rgba> colours_;
     Image<Rgba> on_host_;
@@ -103,8 +104,8 @@ private:
         const Raster& earlier = as_flow ? second : first;
         const Raster& later = as_flow ? first : second;
         FrameTracker tracker(open_device(backend_), tracker_);
-        tracker.track({earlier, earlier}, Succession::starts_shot);
-        tracker.track({later, later}, Succession::follows);
+        tracker.track({earlier, earlier}, /*starts_shot=*/true);
+        tracker.track({later, later}, /*starts_shot=*/false);
         if (as_flow) return write_flow(output, tracker.flow());
         Image<Rgb> picture(first.size);
         tracker.draw(full_speed_, picture);
@@ -122,7 +123,7 @@ private:
         const bool whole = source_.frames == FrameRange{};
         Progress progress(whole ? source->info().frame_count : std::nullopt, "frames");
         while (const auto frame = source->next()) {
-            tracker.track(*frame, frame->starts_shot ? Succession::starts_shot : Succession::follows);
+            tracker.track(*frame, frame->starts_shot);
             sink.write(frame->size, *frame, [&](ImageView<Rgb> picture) { tracker.draw(full_speed_, picture); });
             progress.advance();
         }

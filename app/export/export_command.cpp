@@ -27,7 +27,7 @@ void warm_up(Source& source, int from, int first, Export& result) {
     source.seek(from);
     try {
         for (int index = from; index < first; ++index) {
-            if (const Pipeline::Frame frame = source.next()) result.process(frame);
+            if (const Pipeline::Input frame = source.next()) result.process(frame);
         }
     } catch (const Interrupted&) {
         throw;
@@ -80,7 +80,7 @@ void ExportCommand::export_folder(const std::string& folder) const {
 }
 
 void ExportCommand::export_input(const Arguments& inputs, const std::string& output, const Device& device) const {
-    Pipeline pipeline(device, settings());
+    ExportRun run{resolve(settings()), Pipeline(device)};
     Settings reading = settings();
     FrameRange& read = reading.source.frames;
     // A chunk's last frame lasts until the next chunk's first, which at a variable rate only that frame's time tells.
@@ -88,12 +88,12 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
     if (looks_ahead) ++*read.end;
     if (!holds_many_frames(output)) read.end = read.first + 1;
     const std::unique_ptr<Source> source = open_input(inputs, reading, device);
-    const std::unique_ptr<Export> result = open(output, source->info(), pipeline);
+    const std::unique_ptr<Export> result = open(output, source->info(), run);
     const FrameRange frames = frames_to_export(source->info(), output);
     if (!source->info().live) warm_up(*source, std::max(frames.first - warm_up_frames_, 0), frames.first, *result);
 
     Progress progress(expected_count(frames, source->info()), "frames");
-    Pipeline::Frame frame;
+    Pipeline::Input frame;
     while ((frame = source->next())) {
         std::optional<TraceFrame> traced;
         if (!result->traces_its_pictures()) traced.emplace(frame->index);
@@ -101,7 +101,7 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
         if (interrupted()) throw Interrupted();
         const bool last = frame->index + 1 == frames.end;
         DecodedFrame timed = *frame;
-        if (const Pipeline::Frame following = last && looks_ahead && !source->info().live ? source->next() : nullptr) {
+        if (const Pipeline::Input following = last && looks_ahead && !source->info().live ? source->next() : nullptr) {
             timed.duration = following->time - frame->time;
         }
         result->write(timed);

@@ -11,13 +11,19 @@ namespace midview {
 /// Whether the name is that of a video or a sequence.
 bool holds_many_frames(const std::string& output);
 
+/// A pipeline with the settings that an export runs it with.
+struct ExportRun {
+    ResolvedSettings settings;
+    Pipeline pipeline;
+};
+
 /// One output, from its opening to its end. Destroyed without finish(), it keeps the frames that are complete.
 class Export {
 public:
     virtual ~Export() = default;
 
     /// Takes a frame through as much of the pipeline as this output needs.
-    virtual void process(const Pipeline::Frame& frame) = 0;
+    virtual void process(const Pipeline::Input& frame) = 0;
     /// The result of the last process().
     virtual void write(const DecodedFrame& frame) = 0;
     virtual void finish(bool at_end_of_source) = 0;
@@ -37,8 +43,7 @@ protected:
     virtual void check_name(const std::string& output) const = 0;
     /// What follows a photograph's stem in a folder's output, given the extension that was asked for, if any.
     virtual std::string name_ending(const std::string& extension) const = 0;
-    virtual std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source,
-                                         Pipeline& pipeline) const = 0;
+    virtual std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source, ExportRun& run) const = 0;
 
     const Settings& settings() const { return run_.settings; }
     const SinkSettings& sink_settings() const { return sink_; }

@@ -5,35 +5,38 @@
 #include "media/file_names.hpp"
 #include "media/formats/map_files.hpp"
 #include "media/write/output_file.hpp"
-#include "rig/depth.hpp"
+#include "rig/calibration/metric_depth.hpp"
 
 namespace midview {
 namespace {
 
 class MapExport : public Export {
 public:
-    explicit MapExport(Pipeline& pipeline) : pipeline_(pipeline) {}
+    explicit MapExport(ExportRun& run) : run_(run) {}
 
-    void process(const Pipeline::Frame& frame) override { pipeline_.analyse(frame); }
+    void process(const Pipeline::Input& frame) override {
+        analysed_ = {};  // Lets the pipeline reuse its buffers.
+        analysed_ = run_.pipeline.analyse(frame, run_.settings);
+    }
 
     void write(const DecodedFrame& frame) override {
-        write_map(fetch(pipeline_.scene().disparity.left, kUnknownDisparity, map_), frame);
+        write_map(fetch(analysed_.maps().left, kUnknownDisparity, map_), frame);
     }
 
     void finish(bool /*at_end_of_source*/) override {}
 
 protected:
-    Pipeline& pipeline() const { return pipeline_; }
+    const Pipeline& pipeline() const { return run_.pipeline; }
+    const Frame& analysed() const { return analysed_; }
 
     /// Brings an image of the scene to the host at the size of the whole eye, with `bars` where black bars were
     /// cropped.
     template <class T>
     ImageView<const T> fetch(ImageView<const T> content, T bars, Image<T>& storage) const {
-        const Scene& scene = pipeline_.scene();
-        const Device& device = pipeline_.device();
-        const ImageView<T> whole = storage.resize(device.staging_memory(), scene.frame);
-        std::fill_n(whole.data, scene.frame.area(), bars);
-        copy(device, content, whole.crop(scene.content));
+        const Device& device = run_.pipeline.device();
+        const ImageView<T> whole = storage.resize(device.staging_memory(), analysed_.size);
+        std::fill_n(whole.data, analysed_.size.area(), bars);
+        copy(device, content, whole.crop(analysed_.content));
         device.synchronize();
         return whole;
     }
@@ -41,21 +44,22 @@ protected:
 private:
     virtual void write_map(ImageView<const Disparity> map, const DecodedFrame& frame) = 0;
 
-    Pipeline& pipeline_;
+    ExportRun& run_;
+    Frame analysed_;
     Image<Disparity> map_;
 };
 
 class ColourExport : public MapExport {
 public:
-    ColourExport(const std::string& output, const SinkSettings& settings, const SourceInfo& source, Pipeline& pipeline)
-        : MapExport(pipeline), sink_(output, settings, source, pipeline.device()) {}
+    ColourExport(const std::string& output, const SinkSettings& settings, const SourceInfo& source, ExportRun& run)
+        : MapExport(run), sink_(output, settings, source, run.pipeline.device()) {}
 
     void finish(bool at_end_of_source) override { sink_.finish(at_end_of_source); }
 
 private:
     void write_map(ImageView<const Disparity> map, const DecodedFrame& frame) override {
         sink_.write(map.size(), frame,
-                    [&](ImageView<Rgb> picture) { colour_disparity(map, pipeline().scene().range, picture); });
+                    [&](ImageView<Rgb> picture) { colour_disparity(map, analysed().range, picture); });
     }
 
     Sink sink_;
@@ -64,8 +68,8 @@ private:
 /// A file a frame.
 class DisparityExport : public MapExport {
 public:
-    DisparityExport(std::string output, const SourceInfo& source, Pipeline& pipeline)
-        : MapExport(pipeline), output_(std::move(output)), first_number_(source.first_number) {
+    DisparityExport(std::string output, const SourceInfo& source, ExportRun& run)
+        : MapExport(run), output_(std::move(output)), first_number_(source.first_number) {
         check_output(output_, source.files);
     }
 
@@ -89,11 +93,12 @@ public:
 
 private:
     void write_map(ImageView<const Disparity> map, const DecodedFrame& frame) override {
-        if (std::exchange(camera_size_, map.size()) != map.size()) camera_ = metric_camera(pipeline().rig());
+        if (std::exchange(camera_size_, map.size()) != map.size())
+            camera_ = metric_camera(pipeline().rig().calibration());
         const Image<float> depth = metric_depth(map, camera_);
         const std::string file = file_of(frame);
         if (extension_of(file) != ".ply") return write_pfm(file, depth);
-        write_whole_file(file, point_cloud_ply(depth, fetch(pipeline().scene().pair.left, Rgba{}, colour_), camera_));
+        write_whole_file(file, point_cloud_ply(depth, fetch(analysed().pair().left, Rgba{}, colour_), camera_));
     }
 
     Size camera_size_;
@@ -103,17 +108,17 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Export> export_disparity(const std::string& output, const SourceInfo& source, Pipeline& pipeline) {
-    return std::make_unique<DisparityExport>(output, source, pipeline);
+std::unique_ptr<Export> export_disparity(const std::string& output, const SourceInfo& source, ExportRun& run) {
+    return std::make_unique<DisparityExport>(output, source, run);
 }
 
 std::unique_ptr<Export> export_coloured_disparity(const std::string& output, const SinkSettings& settings,
-                                                  const SourceInfo& source, Pipeline& pipeline) {
-    return std::make_unique<ColourExport>(output, settings, source, pipeline);
+                                                  const SourceInfo& source, ExportRun& run) {
+    return std::make_unique<ColourExport>(output, settings, source, run);
 }
 
-std::unique_ptr<Export> export_depth(const std::string& output, const SourceInfo& source, Pipeline& pipeline) {
-    return std::make_unique<DepthExport>(output, source, pipeline);
+std::unique_ptr<Export> export_depth(const std::string& output, const SourceInfo& source, ExportRun& run) {
+    return std::make_unique<DepthExport>(output, source, run);
 }
 
 }  // namespace midview

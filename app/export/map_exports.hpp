@@ -6,11 +6,11 @@
 namespace midview {
 
 /// Pixels, as PFM or KITTI PNG.
-std::unique_ptr<Export> export_disparity(const std::string& output, const SourceInfo& source, Pipeline& pipeline);
+std::unique_ptr<Export> export_disparity(const std::string& output, const SourceInfo& source, ExportRun& run);
 /// False colour, as a picture or a video.
 std::unique_ptr<Export> export_coloured_disparity(const std::string& output, const SinkSettings& settings,
-                                                  const SourceInfo& source, Pipeline& pipeline);
+                                                  const SourceInfo& source, ExportRun& run);
 /// Metres, as a PFM map or a coloured PLY point cloud.
-std::unique_ptr<Export> export_depth(const std::string& output, const SourceInfo& source, Pipeline& pipeline);
+std::unique_ptr<Export> export_depth(const std::string& output, const SourceInfo& source, ExportRun& run);
 
 }  // namespace midview

@@ -89,7 +89,7 @@ void Captures::start_recording(Subject subject, Pictures& pictures, const Source
     });
 }
 
-FrameTiming Captures::next_moment(const Pipeline::Frame& frame, double now) {
+FrameTiming Captures::next_moment(const Pipeline::Input& frame, double now) {
     if (!recorded_frame_) return {0, 0, std::max(frame->duration, kShortestPicture)};
     // Played frames keep the source's pace, however fast this machine is. A paused one keeps the pace of its changes.
     double gap = frame == recorded_frame_ ? now - recorded_at_ : frame->time - recorded_frame_->time;
@@ -99,7 +99,7 @@ FrameTiming Captures::next_moment(const Pipeline::Frame& frame, double now) {
 }
 
 void Captures::record(Pictures& pictures, double now) {
-    const Pipeline::Frame& frame = pictures.request().frame;
+    const Pipeline::Input& frame = pictures.request().frame;
     if (!sink_ || (subject_ == Subject::source ? frame == recorded_frame_ : !pictures.set().shown)) return;
     const TraceScope scope("record");
     moment_ = next_moment(frame, now);

@@ -42,7 +42,7 @@ private:
     std::string unused_name(const std::string& ending) const;
     template <class Pixel>
     void save(const Image<Pixel>& pixels, const std::string& suffix);
-    FrameTiming next_moment(const Pipeline::Frame& frame, double now);
+    FrameTiming next_moment(const Pipeline::Input& frame, double now);
 
     std::string folder_;
     Notices& notices_;
@@ -51,7 +51,7 @@ private:
     std::unique_ptr<Sink> sink_;
     std::string sink_path_;
     Subject subject_ = Subject::shown;
-    Pipeline::Frame recorded_frame_;
+    Pipeline::Input recorded_frame_;
     double recorded_at_ = 0;
     FrameTiming moment_{0, 0, 0};
     bool all_complete_ = true;

@@ -25,6 +25,7 @@ public:
     /// What changes when a newly opened input takes over.
     struct Switch {
         std::optional<Device> new_device;  ///< Set if the hardware settings differ from the old input's.
+        BackendSettings backend;           ///< The hardware settings that the new input was opened with.
         bool other_input = false;          ///< False if the same input was reopened.
     };
     /// Is called just before a switch. If it throws, the old input stays.

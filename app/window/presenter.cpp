@@ -11,7 +11,7 @@ Presenter::Presenter(Choices& choices, Player& player, Captures& captures, Notic
       captures_(captures),
       notices_(notices),
       truth_(std::move(truth)),
-      pictures_(std::make_unique<Pictures>(player.device(), choices.settings)) {
+      pictures_(std::make_unique<Pictures>(player.device(), choices.settings.backend)) {
     choices.measure = truth_.has_file();
     if (!choices.options.monitor.empty()) monitor_output_ = std::make_unique<MonitorOutput>(choices.options.monitor);
 }
@@ -19,7 +19,7 @@ Presenter::Presenter(Choices& choices, Player& player, Captures& captures, Notic
 void Presenter::prepare_for(const Player::Switch& change) {
     captures_.stop_recording();
     if (change.new_device) {
-        pictures_ = std::make_unique<Pictures>(*change.new_device, choices_.settings);
+        pictures_ = std::make_unique<Pictures>(*change.new_device, change.backend);
         choices_.held.reset();
     }
     if (change.other_input) {
@@ -135,7 +135,8 @@ void Presenter::show_on_monitor() {
 }
 
 void Presenter::converge_on(float disparity) {
-    pictures_->pipeline().renderer().converge_on(disparity, choices_.settings.render.display);
+    if (!pictures_->picture()) return;
+    pictures_->picture()->converge_on(disparity, choices_.settings.render.display);
     notices_.tell(fmt::format("converged on a disparity of {:.1f} px; C undoes it", disparity));
 }
 

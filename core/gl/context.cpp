@@ -119,13 +119,9 @@ void load(Function (*find)(const char* name)) {
     }
 }
 
-bool window_is_current() {
-    return surfaceless.expired() && glGetString && glGetString(GL_VERSION);
-}
-
 std::shared_ptr<void> hold_context(const Device& device) {
-    if (window_is_current()) return nullptr;
     if (auto existing = surfaceless.lock()) return existing;
+    if (glGetString && glGetString(GL_VERSION)) return nullptr;  // A window's context is current.
 
     std::vector<EglDevice> devices = egl_devices();
     const auto rank = [&](const EglDevice& candidate) {

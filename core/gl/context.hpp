@@ -21,9 +21,6 @@ using Function = void (*)();
 /// Loads the functions of the current context, as `load(glfwGetProcAddress)`. Throws unless it is OpenGL 4.5 or later.
 void load(Function (*find)(const char* name));
 
-/// Returns whether a loaded context other than a surfaceless one of ours is current on this thread.
-bool window_is_current();
-
 /// Makes sure that a context is current on this thread for as long as the result is held. If none is, it makes a
 /// surfaceless one, on the device's own card if it can. Throws if there is no OpenGL 4.5.
 std::shared_ptr<void> hold_context(const Device& device);

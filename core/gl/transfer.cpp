@@ -19,7 +19,8 @@ GlTransfer::GlTransfer(Device device, Registrar registrar)
     }
 }
 
-void GlTransfer::add(SharedTexture& to, const void* texels, Size size, int stride, Format format) {
+void GlTransfer::add(SharedTexture& to, const void* texels, Size size, int stride, Format format, Revision revision) {
+    to.revision_ = 0;
     try {
         if (to.texture_.size() != size || to.texture_.format() != format) {
             unmap_all();
@@ -32,7 +33,7 @@ void GlTransfer::add(SharedTexture& to, const void* texels, Size size, int strid
         queued_.clear();  // The queued images may be gone by the next send().
         throw;
     }
-    queued_.push_back({&to, texels, stride});
+    queued_.push_back({&to, texels, stride, revision});
 }
 
 void GlTransfer::share(SharedTexture& shared) {
@@ -62,6 +63,7 @@ void GlTransfer::send() {
     } else {
         for (const Copy& copy : sending_) copy.to->texture_.upload(copy.texels, copy.stride);
     }
+    for (const Copy& copy : sending_) copy.to->revision_ = copy.revision;
 }
 
 void GlTransfer::map_for_next_frame() {

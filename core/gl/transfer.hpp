@@ -10,7 +10,7 @@
 #include "core/device.hpp"
 #include "core/geometry.hpp"
 #include "core/gl/texture.hpp"
-#include "core/image.hpp"
+#include "core/pool.hpp"
 
 namespace midview::gl {
 
@@ -42,6 +42,7 @@ private:
     Texture texture_;
     Registration registration_;
     Buffer pinned_;
+    Revision revision_ = 0;  ///< That of the SharedImage which the texture holds, if any.
 };
 
 /// A GlTransfer copies CUDA images through interop, all in one mapping. Where the context cannot share memory with the
@@ -55,11 +56,21 @@ public:
     /// The default registrar is register_with_cuda.
     explicit GlTransfer(Device device, Registrar registrar = {});
 
-    /// Adds a copy to the next send(). The image and the texture must live until then. `T` is one texel of the format.
+    /// Adds a copy to the next send(). The image and the texture must live until then. `T` is a texel of the format, or
+    /// a part of one.
     template <class T>
-    void add(SharedTexture& to, ImageView<T> from, Format format) {
-        add(to, from.data, from.size(), from.stride, format);
+    void add(SharedTexture& to, ImageView<T> from, Format format, Revision revision = 0) {
+        const int parts = int(texel_bytes(format) / sizeof(T));
+        add(to, from.data, {from.width / parts, from.height}, from.stride / parts, format, revision);
     }
+    /// Adds a copy unless the texture holds that image already. Returns whether it has added one.
+    template <class T>
+    bool add(SharedTexture& to, const SharedImage<T>& from, Format format) {
+        if (to.revision_ == from.revision()) return false;
+        add(to, from, format, from.revision());
+        return true;
+    }
+
     /// Makes the added copies, which later OpenGL commands then see. Only the pinned route waits for the device.
     void send();
     /// Maps the textures of the last send() in advance; OpenGL must not use them again before the next send(). Mapping
@@ -74,9 +85,10 @@ private:
         SharedTexture* to;
         const void* texels;
         int stride;
+        Revision revision;
     };
 
-    void add(SharedTexture& to, const void* texels, Size size, int stride, Format format);
+    void add(SharedTexture& to, const void* texels, Size size, int stride, Format format, Revision revision);
     void share(SharedTexture& shared);
     /// Unmaps and forgets the textures, before one is remade or the route changes.
     void unmap_all();

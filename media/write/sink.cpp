@@ -48,7 +48,8 @@ public:
     explicit EyeJoiner(const Device& device) : device_(device.sibling()), uploader_(device_) {}
 
     void join(const DecodedFrame& frame, Image<Rgb>& picture) {
-        const StereoPair eyes = uploader_.upload(frame);
+        const Frame uploaded = uploader_.upload(frame);
+        const StereoPair eyes = uploaded.pair();
         const auto [width, height] = frame.size;
         const ImageView<Rgba> both = both_.resize(device_.staging_memory(), {2 * width, height});
         copy(device_, eyes.left, both.crop({0, 0, width, height}));

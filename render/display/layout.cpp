@@ -39,7 +39,8 @@ ivec2 rounded(vec2 value) {
 
 using Matrix = std::array<std::array<float, 3>, 3>;
 
-/// For the left and the right eye, in the order of Glasses. Rows give the output's red, green and blue.
+/// Dubois's matrices for the left and the right eye, in the order of Glasses. Rows give the output's red, green and
+/// blue.
 constexpr std::array<std::array<Matrix, 2>, 3> kDubois = {{
     {{{{{0.437f, 0.449f, 0.164f}, {-0.062f, -0.062f, -0.024f}, {-0.048f, -0.050f, -0.017f}}},
       {{{-0.011f, -0.032f, -0.007f}, {0.377f, 0.761f, 0.009f}, {-0.026f, -0.093f, 1.234f}}}}},
@@ -83,10 +84,10 @@ void set_lenticular(Composition& how, const Panel& panel, float blend) {
 
 }  // namespace
 
-ViewLayout lay_out(const Scene& scene, const DisplaySettings& display, const Panel& panel) {
+ViewLayout lay_out(const Frame& source, const DisplaySettings& display, const Panel& panel) {
     ViewLayout layout;
     Views& views = layout.views;
-    const float shown_aspect = set_tiles(views, scene.frame, display, panel);
+    const float shown_aspect = set_tiles(views, source.size, display, panel);
 
     if (views.count * views.tile.y > kMostStackedRows) {
         throw UsageError(
@@ -94,17 +95,17 @@ ViewLayout lay_out(const Scene& scene, const DisplaySettings& display, const Pan
             views.grid.x, views.grid.y, views.count, views.tile.y, kMostStackedRows);
     }
 
-    const vec2 frame = to_vector(scene.frame);
+    const vec2 frame = to_vector(source.size);
     const float wider = frame.x / frame.y / shown_aspect;
     const bool widths_meet = (wider > 1) == (display.framing == Framing::fit);
     const vec2 covered = vec2(views.tile) * (widths_meet ? vec2(1, 1 / wider) : vec2(wider, 1));
     if (max(covered.x, covered.y) > 2 * kMaxPictureSide) {
-        throw UsageError("--framing crop would enlarge this {}x{} source too far; use --framing fit", scene.frame.width,
-                         scene.frame.height);
+        throw UsageError("--framing crop would enlarge this {}x{} source too far; use --framing fit", source.size.width,
+                         source.size.height);
     }
     const vec2 scale = covered / frame;
-    const ivec2 scaled = max(rounded(vec2(to_vector(scene.content.size())) * scale), 1);
-    ivec2 corner = rounded((vec2(views.tile) - covered) / 2.0f + vec2(scene.content.x, scene.content.y) * scale);
+    const ivec2 scaled = max(rounded(vec2(to_vector(source.content.size())) * scale), 1);
+    ivec2 corner = rounded((vec2(views.tile) - covered) / 2.0f + vec2(source.content.x, source.content.y) * scale);
     corner = clamp(corner, 1 - scaled, views.tile - 1);
 
     views.margin = max(corner, 0);
@@ -114,16 +115,17 @@ ViewLayout lay_out(const Scene& scene, const DisplaySettings& display, const Pan
     views.eye_texel = 1.0f / vec2(2 * scaled.x, views.window.y);
     layout.scaled = to_size(scaled);
     layout.first_row = views.margin.y - corner.y;
-    layout.scale = float(scaled.x) / float(scene.content.width);
-    views.reach = max(float(max(abs(scene.range.min), abs(scene.range.max))) * layout.scale, 1.0f);
+    layout.scale = float(scaled.x) / float(source.content.width);
+    views.reach = max(float(max(abs(source.range.min), abs(source.range.max))) * layout.scale, 1.0f);
     return layout;
 }
 
-void place_cameras(ViewLayout& layout, Cameras cameras) {
+void place_cameras(ViewLayout& layout, CameraRow cameras) {
     Views& views = layout.views;
     const bool several = views.count > 1;
     views.first_position = several ? cameras.middle - cameras.span / 2 : cameras.middle;
     views.position_step = several ? cameras.span / float(views.count - 1) : 0;
+    layout.depth_strength = std::abs(cameras.span);
     views.convergence = cameras.convergence * layout.scale;
 }
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/scene.hpp"
+#include "core/frame.hpp"
 #include "render/display/panel.hpp"
 #include "render/glsl.hpp"
 
@@ -11,32 +11,35 @@ namespace midview {
 
 struct ViewLayout {
     glsl::Views views{};
-    Size scaled;        ///< The scene's content at the views' scale.
-    int first_row = 0;  ///< Of that, at the top of a window.
-    float scale = 1;    ///< A view's pixels for each of the source's, along a row.
+    Size scaled;               ///< The size of the frame's content at the views' scale.
+    int first_row = 0;         ///< The row of the scaled content at the top of a view's window.
+    float depth_strength = 1;  ///< The baselines between the outermost cameras.
+    float scale = 1;           ///< A view's pixels for each of the source's, along a row.
 };
 
-/// The geometry alone: the cameras are still to be placed. The panel is read only for a multi-view display.
-ViewLayout lay_out(const Scene& scene, const DisplaySettings& display, const Panel& panel);
+/// Lays out the views, without their cameras. The panel is read only for a multi-view display.
+ViewLayout lay_out(const Frame& source, const DisplaySettings& display, const Panel& panel);
 
-struct Cameras {
+/// The cameras of a display's views, which are spread evenly along the eyes' baseline.
+struct CameraRow {
     float middle = 0.5f;
-    float span = 0;         ///< Eye separations from the first view to the last.
-    float convergence = 0;  ///< In the source's pixels.
+    float span = 0;         ///< The baselines from the first view to the last.
+    float convergence = 0;  ///< The disparity in the screen's plane, in the source's pixels.
 };
 
-void place_cameras(ViewLayout& layout, Cameras cameras);
+void place_cameras(ViewLayout& layout, CameraRow cameras);
 
-/// Nothing for a display whose picture is the views as they lie.
+/// Returns nothing for a display whose picture is simply the tiled views.
 std::optional<glsl::Composition> composition_for(const ViewLayout& layout, DisparityRange range,
                                                  const DisplaySettings& display, const Panel& panel);
 
 struct ViewPixel {
     int index;
-    glsl::ivec2 pixel;  ///< In the view's window.
+    glsl::ivec2 pixel;  ///< The pixel within that view's window.
 };
 
-/// What a pixel of the picture shows, unless that is a bar. Where views are mingled, it answers for the middle one.
+/// Returns what a pixel of the picture shows, or nothing on a bar. Where views are interleaved, it answers for the
+/// middle view.
 std::optional<ViewPixel> view_pixel_at(const glsl::Views& views, const std::optional<glsl::Composition>& composition,
                                        glsl::ivec2 pixel);
 

@@ -1,5 +1,7 @@
 #include <glad/gl.h>
 
+#include <map>
+
 #include <optional>
 #include <utility>
 
@@ -14,14 +16,14 @@ namespace midview {
 namespace {
 
 // The bindings that the shaders declare.
-enum TextureUnit { kLeftEye, kRightEye, kDepthGuide, kPaintedViews };
+enum TextureUnit { kLeftEye, kRightEye, kPlanOrDepth, kPaintedViews };
 enum BlockBinding { kViewsBlock, kCompositionBlock };
 
-/// What a pass draws into.
+/// A framebuffer with the textures that a pass draws into.
 struct Canvas {
     void bind(Size size, bool with_depth) {
         if (colour.size() != size) {
-            *this = {};  // First, so that the old and the new never take memory together.
+            *this = {};  // Freed first, so that the old and the new textures need not fit together.
             Canvas made;
             made.colour = gl::Texture(size, gl::Format::rgba8);
             if (with_depth) made.depth = gl::Texture(size, gl::Format::depth16);
@@ -34,12 +36,13 @@ struct Canvas {
     gl::Texture colour;
     gl::Texture depth;
     gl::Framebuffer framebuffer;
-    glsl::Views cleared_for{};  ///< Black outside the windows of these.
+    glsl::Views cleared_for{};  ///< The canvas is black outside the windows of these views.
 };
 
-struct Passes {
-    explicit Passes(const std::string& chain)
-        : warp("view.vert", chain + "_warp.frag"), fill("view.vert", chain + "_fill.frag") {}
+struct Programs {
+    explicit Programs(const Passes& passes)
+        : warp("view.vert", passes.warp_shader), fill("view.vert", passes.fill_shader) {}
+
     gl::Program warp;
     gl::Program fill;
 };
@@ -49,20 +52,49 @@ bool same_windows(const glsl::Views& a, const glsl::Views& b) {
            a.count == b.count && a.upwards == b.upwards;
 }
 
+using TexturePointer = std::shared_ptr<const gl::Texture>;
+
+class GlPicture final : public Picture {
+public:
+    GlPicture(const Device& planner, const Drawing& drawing, std::shared_ptr<void> context, TexturePointer texture)
+        : Picture(planner, drawing), context_(std::move(context)), texture_(std::move(texture)) {}
+
+    Size size() const override { return texture_->size(); }
+    void read(ImageView<Rgb> to) const override { texture_->download(to.data, to.stride, 3); }
+
+    void read_occlusions(ImageView<Grey> to) const override {
+        Image<Rgba> pixels(size());
+        texture_->download(pixels.data(), pixels.width(), 4);
+        for (int y = 0; y < to.height; ++y) {
+            for (int x = 0; x < to.width; ++x) to(x, y) = pixels(x, y).a;
+        }
+    }
+
+    unsigned texture() const override { return texture_->colour_alias(); }
+    unsigned occlusion_texture() const override { return texture_->alpha_alias(); }
+
+private:
+    std::shared_ptr<void> context_;  ///< Declared first, so that the context outlives the texture.
+    TexturePointer texture_;
+};
+
 class GlPainter final : public Painter {
 public:
-    explicit GlPainter(const Device& planner) : context_(gl::hold_context(planner)), transfer_(planner) {}
+    explicit GlPainter(const Device& planner)
+        : planner_(planner), context_(gl::hold_context(planner)), transfer_(planner) {}
 
-    void paint(const Drawing& drawing) override {
-        hand_over(drawing);
+    std::shared_ptr<const Picture> paint(const Drawing& drawing) override {
+        TexturePointer picture = transfer(drawing);
         for (GLenum feature : {GL_BLEND, GL_SCISSOR_TEST, GL_CULL_FACE, GL_DITHER}) glDisable(feature);
-        views_block_.bind(kViewsBlock, drawing.views);
-        guide_.texture().bind(kDepthGuide);
-        picture_ = drawing.painted.empty() ? &paint_views(drawing) : &painted_.texture();
-        if (drawing.composition) picture_ = &compose(*picture_, *drawing.composition);
+        views_block_.bind(kViewsBlock, drawing.layout.views);
+        plan_or_depth_.texture().bind(kPlanOrDepth);
+        if (!picture) picture = warp_and_fill(drawing);
+        if (drawing.composition) picture = compose(*picture, *drawing.composition);
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
         gl::check("painting the views");
-        if (picture_ != &painted_.texture()) transfer_.map_for_next_frame();
+        const bool picture_is_shared = !drawing.painted.empty() && !drawing.composition;
+        if (!picture_is_shared) transfer_.map_for_next_frame();
+        return std::make_shared<GlPicture>(planner_, drawing, context_, std::move(picture));
     }
 
     void finish() override {
@@ -77,57 +109,43 @@ public:
         return "OpenGL on " + gl::renderer_name() + (route == gl::GlTransfer::Route::host ? "" : way);
     }
 
-    Size size() const override { return picture_->size(); }
-    void read(ImageView<Rgb> to) const override { picture_->download(to.data, to.stride, 3); }
-    void read_occlusions(ImageView<Grey> to) const override {
-        Image<Rgba> pixels(size());
-        picture_->download(pixels.data(), pixels.width(), 4);
-        for (int y = 0; y < to.height; ++y) {
-            for (int x = 0; x < to.width; ++x) to(x, y) = pixels(x, y).a;
-        }
-    }
-    unsigned texture() const override { return picture_->colour_alias(); }
-    unsigned occlusion_texture() const override { return picture_->alpha_alias(); }
-
 private:
-    void hand_over(const Drawing& drawing) {
-        const Material& material = drawing.material;
-        const bool paints_views = drawing.painted.empty();
-        const bool shows_depth = drawing.composition && drawing.composition->method == glsl::kBesideDepth;
-        if (!paints_views) {
-            transfer_.add(painted_, drawing.painted, gl::Format::rgba8);
-        } else if (material.revision != eyes_revision_) {
-            eyes_revision_ = 0;
-            transfer_.add(left_, material.doubled.left, gl::Format::rgba8);
-            transfer_.add(right_, material.doubled.right, gl::Format::rgba8);
-        }
-        if (drawing.plan.empty()) {
-            transfer_.add(guide_, material.view_disparity, gl::Format::r16i);
-        } else if (paints_views || shows_depth) {
-            transfer_.add(guide_, drawing.plan, gl::Format::rgba16i);
+    /// Sends the images that the passes read. Returns the texture of the views if the device has painted them.
+    TexturePointer transfer(const Drawing& drawing) {
+        TexturePointer painted;
+        if (drawing.painted.empty()) {
+            transfer_.add(left_, drawing.sources.front().colour, gl::Format::rgba8);
+            transfer_.add(right_, drawing.sources.back().colour, gl::Format::rgba8);
+            transfer_.add(plan_or_depth_, drawing.plan.bytes, drawing.plan.passes->plan_format);
+        } else {
+            const std::shared_ptr<gl::SharedTexture> shared = painted_.take();
+            transfer_.add(*shared, drawing.painted, gl::Format::rgba8);
+            if (!drawing.depth.empty()) transfer_.add(plan_or_depth_, drawing.depth, gl::Format::r16i);
+            painted = {shared, &shared->texture()};
         }
         transfer_.send();
-        if (paints_views) eyes_revision_ = material.revision;
+        return painted;
     }
 
-    /// K4 writes the depth of every pixel, far where it gives up, and K5 is drawn between far and near. So only the
-    /// bars ever need clearing, which on a card with little raster hardware costs as much as a pass.
-    const gl::Texture& paint_views(const Drawing& drawing) {
-        const glsl::Views& views = drawing.views;
-        std::optional<Passes>& passes = drawing.plan.empty() ? classic_ : planned_;
-        if (!passes) passes.emplace(drawing.plan.empty() ? "classic" : "planned");
-        views_.bind(glsl::to_size(views.picture), true);
-        if (!same_windows(std::exchange(views_.cleared_for, views), views)) {
+    /// The warp pass writes every pixel's depth: near where it paints, and far where it gives up. The fill pass is
+    /// drawn between the two, so early-Z runs it on the occlusions alone. Only the bars ever need clearing, which on a
+    /// card with little raster hardware costs as much as a pass.
+    TexturePointer warp_and_fill(const Drawing& drawing) {
+        const glsl::Views& views = drawing.layout.views;
+        const Programs& programs = programs_.try_emplace(drawing.plan.passes, *drawing.plan.passes).first->second;
+        const std::shared_ptr<Canvas> canvas = views_.take();
+        canvas->bind(glsl::to_size(views.picture), true);
+        if (!same_windows(std::exchange(canvas->cleared_for, views), views)) {
             glClearColor(0, 0, 0, 0);
             glClear(GL_COLOR_BUFFER_BIT);
         }
         left_.texture().bind(kLeftEye);
         right_.texture().bind(kRightEye);
         glEnable(GL_DEPTH_TEST);
-        draw_pass(passes->warp, "warp", views.count, GL_ALWAYS);
-        draw_pass(passes->fill, "fill", views.count, GL_LESS);
+        draw_pass(programs.warp, "warp", views.count, GL_ALWAYS);
+        draw_pass(programs.fill, "fill", views.count, GL_LESS);
         glDisable(GL_DEPTH_TEST);
-        return views_.colour;
+        return {canvas, &canvas->colour};
     }
 
     void draw_pass(const gl::Program& program, const char* name, int views, GLenum depth_test) {
@@ -138,33 +156,32 @@ private:
         glDepthMask(GL_TRUE);
     }
 
-    const gl::Texture& compose(const gl::Texture& views, const glsl::Composition& composition) {
-        if (!compose_) compose_.emplace("whole.vert", "compose.frag");
-        composed_.bind(glsl::to_size(composition.size), false);
+    TexturePointer compose(const gl::Texture& views, const glsl::Composition& composition) {
+        if (!compose_) compose_.emplace("whole.vert", "display/compose.frag");
+        const std::shared_ptr<Canvas> canvas = composed_.take();
+        canvas->bind(glsl::to_size(composition.size), false);
         views.bind(kPaintedViews);
         composition_block_.bind(kCompositionBlock, composition);
         const TraceScope scope(timeline_, "compose");
         compose_->draw();
-        return composed_.colour;
+        return {canvas, &canvas->colour};
     }
 
+    Device planner_;
     std::shared_ptr<void> context_;
     gl::Timeline timeline_;
     gl::GlTransfer transfer_;
     gl::SharedTexture left_;
     gl::SharedTexture right_;
-    gl::SharedTexture guide_;
-    gl::SharedTexture painted_;
-    std::uint64_t eyes_revision_ = 0;
+    gl::SharedTexture plan_or_depth_;
+    Pool<gl::SharedTexture> painted_;
 
     gl::UniformBuffer views_block_{sizeof(glsl::Views)};
     gl::UniformBuffer composition_block_{sizeof(glsl::Composition)};
-    std::optional<Passes> classic_;
-    std::optional<Passes> planned_;
+    std::map<const Passes*, Programs> programs_;
     std::optional<gl::Program> compose_;
-    Canvas views_;
-    Canvas composed_;
-    const gl::Texture* picture_ = &views_.colour;
+    Pool<Canvas> views_;
+    Pool<Canvas> composed_;
 };
 
 }  // namespace

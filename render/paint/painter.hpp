@@ -1,39 +1,30 @@
-// The last stages of a frame, K4 and K5 and the display's composition, in either paradigm.
+// Painters run the last stages of a frame: the warp pass (K4), the fill pass (K5) and the display's composition.
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
-#include "render/glsl.hpp"
 #include "render/picture.hpp"
-#include "render/synthesis/material.hpp"
 
 namespace midview {
 
-/// Everything that a picture is painted from. The images lie on the device that planned it.
-struct Drawing {
-    glsl::Views views;
-    Material material;
-    /// Empty for the classic chain, which paints from the material's view_disparity.
-    ImageView<const PlanEntry> plan;
-    /// The views, if the device has painted them already.
-    ImageView<const Rgba> painted;
-    /// How the picture is made of the views, unless they are the picture as they lie.
-    std::optional<glsl::Composition> composition;
-};
-
-/// A painter is also the picture that it painted last.
-class Painter : public Picture {
+class Painter {
 public:
-    virtual void paint(const Drawing& drawing) = 0;
+    virtual ~Painter() = default;
+
+    /// Queues the passes. The picture's storage is reused once the caller has released it.
+    virtual std::shared_ptr<const Picture> paint(const Drawing& drawing) = 0;
+    /// Waits until every queued picture is complete.
     virtual void finish() = 0;
     virtual std::string description() const = 0;
 };
 
-/// Fragment shaders, with K5 under an early-Z mask.
+/// Makes a painter of fragment shaders, which fills under an early-Z mask. Drawings lie on the device `planner`.
 std::unique_ptr<Painter> make_gl_painter(const Device& planner);
-/// Pixel stages on `painter`, which need no OpenGL.
+/// Makes a painter of pixel stages on the device `painter`, which needs no OpenGL.
 std::unique_ptr<Painter> make_stage_painter(const Device& planner, const Device& painter);
+
+/// Paints a drawing's tiled views with pixel stages, into an image of the layout's size. Alpha is the occlusion mask.
+void paint_views(const Device& device, const Drawing& drawing, ImageView<Rgba> picture);
 
 }  // namespace midview

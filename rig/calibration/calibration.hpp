@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "rig/resample.hpp"
+#include "rig/remap.hpp"
 
 namespace midview {
 

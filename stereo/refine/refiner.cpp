@@ -15,23 +15,24 @@ void RefineSettings::declare(Parameters& parameters) {
                       "Radius of the median that fits depth edges to colour edges; 0 is off");
 }
 
-DisparityPair Refiner::refine(const StereoPair& pair, EyePair<Disparity> raw, DisparityRange range,
-                              const RefineSettings& settings) {
-    for (auto* maps : {&checked_, &scratch_, &result_}) maps->resize(device_, pair.size());
-    confidence_.resize(device_, pair.size());
-
+void Refiner::refine(Frame& frame, EyePair<Disparity> raw, DisparityRange range, const RefineSettings& settings) {
+    const StereoPair pair = frame.pair();
+    for (auto* maps : {&checked_, &scratch_}) maps->resize(device_, pair.size());
+    const DepthPool::Maps results[] = {results_.allocate(device_, frame.eye(Side::left)),
+                                       results_.allocate(device_, frame.eye(Side::right))};
     if (settings.enabled) check(raw, settings);
     const EyePair<Disparity> known = settings.enabled ? checked_.pair() : raw;
     streams_.for_both([&](const Device& device, Side side) {
         fillers_[int(side)].fill(device, side, eye_of(pair, side), known, range, settings.fill_directions,
-                                 result_[side]);
+                                 results[int(side)].disparity);
         if (!settings.enabled || settings.median_radius == 0) return;
-        edge_aware_median(device, eye_of(pair, side), result_[side], settings.median_radius / 2, scratch_[side]);
-        median_3x3(device, scratch_[side], result_[side]);
+        edge_aware_median(device, eye_of(pair, side), results[int(side)].disparity, settings.median_radius / 2,
+                          scratch_[side]);
+        median_3x3(device, scratch_[side], results[int(side)].disparity);
     });
     for (Side side : kSides)
-        compute_confidence(device_, side, pair, result_.pair(), eye_of(known, side), confidence_[side]);
-    return {result_[Side::left], result_[Side::right], confidence_.pair()};
+        compute_confidence(device_, side, pair, {results[0].disparity, results[1].disparity}, eye_of(known, side),
+                           results[int(side)].confidence);
 }
 
 void Refiner::check(EyePair<Disparity> raw, const RefineSettings& settings) {

@@ -1,10 +1,10 @@
-// Carries disparity from frame to frame along the tracked motion, so that edges stop boiling.
+// Temporal filtering of disparity: propagates each pixel's disparity along the optical flow, so that edges in video
+// stop flickering.
 #pragma once
 
-#include <vector>
-
-#include "core/stereo.hpp"
+#include "core/frame.hpp"
 #include "vision/flow/tracker.hpp"
+#include "vision/imgproc/imgproc.hpp"
 
 namespace midview {
 
@@ -17,28 +17,41 @@ struct StabiliserSettings {
     bool operator==(const StabiliserSettings&) const = default;
 };
 
-/// Gives the same bits on the CPU and on CUDA.
+/// What the stabiliser remembers of a pixel besides its disparity and confidence.
+struct alignas(2) PixelHistory {
+    Grey grey;           ///< The pixel's level while the matcher last agreed with its disparity.
+    std::uint8_t trust;  ///< The evidence for its disparity, less the evidence against it.
+};
+
+/// What one frame's stabilisation leaves to the next. The default value has no past, and starts a shot.
+struct StereoHistory {
+    struct Eye {
+        SharedImage<Disparity> disparity;
+        SharedImage<Confidence> confidence;
+        SharedImage<PixelHistory> pixels;
+    };
+
+    Tracks tracks;  ///< Clip 0 is the left eye, at a reduced size.
+    Eye eyes[2];
+};
+
+/// The stabiliser gives the same bits on the CPU and on CUDA.
 class Stabiliser {
 public:
-    explicit Stabiliser(const Device& device);
-    ~Stabiliser();
+    explicit Stabiliser(const Device& device, PyramidBuilder pyramid = {})
+        : device_(device), tracker_(device), pyramid_(std::move(pyramid)) {}
 
-    /// `matched` is the frame's own dense result, with its confidence. Pass Succession::replaces for a frame that is
-    /// processed again, so that it does not count twice. A new size starts a shot. The result lasts until the next
-    /// call.
-    DisparityPair stabilise(const StereoPair& pair, const GreyPair& grey, const DisparityPair& matched,
-                            Succession succession, const StabiliserSettings& settings);
-
-    /// The left eye's, at reduced size. Empty if the last frame was not stabilised.
-    MotionField motion() const { return active_ ? tracker_.field() : MotionField{}; }
+    /// Replaces the frame's dense maps by stabilised ones, and returns the history for the next frame. `previous` is
+    /// left intact, so a frame may be processed again with other settings. A history of another size is ignored.
+    StereoHistory stabilise(Frame& frame, const StereoHistory& previous, const StabiliserSettings& settings);
 
 private:
-    struct Eye;
-
     Device device_;
     Tracker tracker_;
-    std::vector<Eye> eyes_;
-    bool active_ = false;
+    PyramidBuilder pyramid_;
+    DepthPool maps_;
+    ImagePool<PixelHistory> pixels_;
+    Image<Disparity> drift_;
 };
 
 }  // namespace midview

@@ -83,6 +83,22 @@ TEST_P(LibraryInHost, LeavesTheHostsOpenGlContextAsItWas) {
     EXPECT_TRUE(glIsEnabled(GL_BLEND));
 }
 
+TEST(LibraryOnGl, KeepsDrawingWithOpenGlAfterAnotherSettingChanges) {
+    const auto view_by = [](const char* renderer) {
+        Engine engine = quiet_engine(Device::cpu());
+        engine.set("preset", "fast");
+        engine.set("backend", "gl");
+        engine.set("renderer", renderer);
+        submit_footage(engine);
+        engine.set("position", "0.37");
+        return view_of(engine);
+    };
+    // The renderers round differently, which tells them apart.
+    const Image<Rgb> view = view_by("auto");
+    EXPECT_TRUE(same_pixels(view, view_by("gl")));
+    EXPECT_FALSE(same_pixels(view, view_by("cpu")));
+}
+
 TEST_P(LibraryInHost, LeavesSignalsAloneAndIgnoresTheLocale) {
     const ScratchFolder folder;
     write_file(folder / "settings.toml", "position = 0.25\n");

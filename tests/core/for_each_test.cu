@@ -1,7 +1,7 @@
+#include "core/deferred.hpp"
 #include "core/for_each_pixel.hpp"
 #include "core/for_each_team.hpp"
 #include "core/portable.hpp"
-#include "core/readback.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/images.hpp"
 
@@ -82,9 +82,9 @@ TEST_P(ForEachTeam, LanesReduceEachItemTogether) {
     constexpr int kItems = 103;
     Readback<Totals> totals;
     for_each_team(device, kItems, TeamReduce{totals.prepare_cleared(device, kItems)});
-    totals.send(device);
+    const std::vector<Totals> received = totals.send(device).wait();
     for (int index = 0; index < kItems; ++index) {
-        const Totals all = totals.receive()[index];
+        const Totals all = received[index];
         EXPECT_EQ(all.sum, 3 * index * (index + 1) / 2);
         EXPECT_EQ(all.least, index);
         EXPECT_EQ(all.most, 2 * index);

@@ -3,9 +3,9 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "pipeline/pipeline.hpp"
 #include "pipeline/settings_file.hpp"
 #include "tests/pipeline/random_settings.hpp"
+#include "tests/pipeline/runs.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/eyes.hpp"
 #include "tests/support/files.hpp"
@@ -36,7 +36,7 @@ void take_eyes_as_they_are(Settings& settings, DisparityRange range) {
     settings.rig.bars = Bars{};
 }
 
-Pipeline::Frame frame_of(const Image<Rgba>& left, const Image<Rgba>& right) {
+Pipeline::Input frame_of(const Image<Rgba>& left, const Image<Rgba>& right) {
     return std::make_shared<DecodedFrame>(without_alpha(left), without_alpha(right));
 }
 
@@ -48,15 +48,13 @@ Image<T> mirrored(const Image<T>& image) {
 class Properties : public OnEachDevice {
 protected:
     Image<Rgb> view_of(const Image<Rgba>& left, const Image<Rgba>& right, const Settings& settings) const {
-        Pipeline pipeline(device, settings);
-        Image<Rgb> view(left.size());
-        pipeline.process(frame_of(left, right)).read(view);
-        return view;
+        PipelineRun run(device, settings);
+        return midview::view_of(run, frame_of(left, right));
     }
 
     Image<Disparity> disparity_of(const Eyes& eyes, const Settings& settings) const {
-        Pipeline pipeline(device, settings);
-        return to_host(device, pipeline.analyse(frame_of(eyes.left, eyes.right)).disparity.left);
+        PipelineRun run(device, settings);
+        return to_host(device, run.analyse(frame_of(eyes.left, eyes.right)).maps().left);
     }
 };
 ON_EACH_DEVICE(Properties);

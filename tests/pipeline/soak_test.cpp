@@ -10,8 +10,8 @@
 #include "core/log.hpp"
 #include "media/demo/demo_scene.hpp"
 #include "media/write/sink.hpp"
-#include "pipeline/pipeline.hpp"
 #include "tests/pipeline/random_settings.hpp"
+#include "tests/pipeline/runs.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/devices.hpp"
 
@@ -87,7 +87,7 @@ void change_settings(Settings& settings, Random& random, const Device& device) {
 
 struct Holdings {
     double heap_mib;
-    double claimed_mib;  ///< What the program asked of CUDA and OpenGL.
+    double claimed_mib;  ///< What the program holds in buffers and textures.
     double card_mib;     ///< What the driver says is in use, by any process.
     int gl_objects;
 };
@@ -95,7 +95,8 @@ struct Holdings {
 Holdings measure_holdings(const Device& device) {
     device.synchronize();
     const auto heap = mallinfo2();
-    return {to_mib(heap.uordblks + heap.hblkhd), to_mib(MemoryClaim::total(Memory::gpu)),
+    return {to_mib(heap.uordblks + heap.hblkhd),
+            to_mib(MemoryClaim::total(Memory::gpu) + MemoryClaim::total(Memory::host)),
             to_mib(device.info().memory - device.free_memory()), gl::live_objects()};
 }
 
@@ -103,10 +104,10 @@ class Soak : public OnEachDevice {
 protected:
     /// Returns its last frame. The number decides the source and every setting, so an episode needs the same memory
     /// each time that it is played.
-    Pipeline::Frame play_episode(Pipeline& pipeline, int number) const {
+    Pipeline::Input play_episode(PipelineRun& run, int number) const {
         SCOPED_TRACE(testing::Message() << "in episode " << number);
         Random random(number);
-        Settings& settings = pipeline.settings() = {};
+        Settings& settings = run.settings = {};
         const Input input = random() % 4 == 0 ? Input{{"demo"}} : inputs[random() % inputs.size()];
         settings.source.layout = input.layout;
         settings.source.demo_size = random_size(random);
@@ -115,17 +116,17 @@ protected:
         settings.source.decoder = random() % 4 == 0 ? Decoder::automatic : Decoder::software;
         const std::unique_ptr<Source> source = open_input(input.names, settings, device);
 
-        Pipeline::Frame frame;
+        Pipeline::Input frame;
         for (int index = 0; index < episode_frames; ++index) {
             if (random() % 4 == 0) change_settings(settings, random, device);
             if (random() % 16 == 0) source->seek(0);
             // Past its end a source holds its last picture. A copy is a new frame, and so is worked on in full.
-            const Pipeline::Frame next = source->next();
+            const Pipeline::Input next = source->next();
             frame = next ? next : std::make_shared<DecodedFrame>(*frame);
-            const Picture& picture = pipeline.process(frame);
-            EXPECT_FALSE(picture.size().empty());
-            if (random() % 8 == 0) picture.read(Image<Rgb>(picture.size()));
-            if (random() % 8 == 0) picture.texture();
+            const auto picture = run.process(frame);
+            EXPECT_FALSE(picture->size().empty());
+            if (random() % 8 == 0) picture->read(Image<Rgb>(picture->size()));
+            if (random() % 8 == 0) picture->texture();
         }
         return frame;
     }
@@ -147,16 +148,16 @@ TEST_P(Soak, HoldsNoMoreAfterTheFirstRound) {
 
     std::vector<Holdings> held;
     {
-        Pipeline pipeline(device, {});
+        PipelineRun run(device, {});
         Random order(0);
         for (int round = 0; round < kRounds && !HasFailure(); ++round) {
             std::shuffle(episodes.begin(), episodes.end(), order);
-            for (const int episode : episodes) EXPECT_NO_THROW(play_episode(pipeline, episode)) << "in " << episode;
+            for (const int episode : episodes) EXPECT_NO_THROW(play_episode(run, episode)) << "in " << episode;
             // A matcher or a painter takes its memory with it, so every round must end on the same ones.
-            const Pipeline::Frame frame = play_episode(pipeline, 0);
-            pipeline.settings() = {};
-            pipeline.settings().render.renderer = RendererKind::gl;
-            pipeline.process(frame);
+            const Pipeline::Input frame = play_episode(run, 0);
+            run.settings = {};
+            run.settings.render.renderer = RendererKind::gl;
+            run.process(frame);
             const Holdings& now = held.emplace_back(measure_holdings(device));
             notice("round {}: heap {:.1f} MiB, claimed {:.1f} MiB, card {:.0f} MiB, {} GL objects", round + 1,
                    now.heap_mib, now.claimed_mib, now.card_mib, now.gl_objects);

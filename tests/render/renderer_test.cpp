@@ -1,5 +1,6 @@
 #include <array>
 
+#include "core/error.hpp"
 #include "tests/render/scenes.hpp"
 #include "tests/support/devices.hpp"
 
@@ -30,12 +31,13 @@ TEST_P(Rendering, TheEyesComeBackExactlyWhateverTheMapsSay) {
         const auto wild = [](int x, int y) {
             return Disparity(x % 13 == 5 ? kUnknownDisparity : (grey_texture(9 * x, 7 * y) - 128) * 250);
         };
-        const Image<Disparity> map = to_device(device, make_image(size, wild).view());
+        const SharedImage<Disparity> map = shared_on(device, make_image(size, wild));
         Scene planned = card.scene();
         Scene classic = card.classic_scene();
-        planned.disparity.left = planned.disparity.right = classic.view_disparity = map;
+        planned.set_maps(map, map);
+        classic.view_disparity = map;
         for (RendererKind kind : {RendererKind::gl, RendererKind::automatic}) {
-            Renderer renderer(device);
+            SceneRenderer renderer(device);
             RenderSettings settings;
             settings.renderer = kind;
             settings.synthesis = Synthesis::thorough;
@@ -54,16 +56,16 @@ TEST_P(Rendering, TheEyesComeBackExactlyWhateverTheMapsSay) {
 TEST_P(Rendering, BarsStayBlackAndStraightWhenTheyChange) {
     const CardScene card(device);
     for (RendererKind kind : {RendererKind::gl, RendererKind::automatic}) {
-        Renderer renderer(device);
+        SceneRenderer renderer(device);
         RenderSettings settings;
         settings.renderer = kind;
         settings.position = 1.7f;
         const Image<Rgba> bare = pixels_of(renderer.draw(card.scene(), settings));
         for (const Rect content : {Rect{3, 11, 160, 60}, Rect{20, 0, 160, 60}}) {
             Scene scene = card.scene();
-            scene.frame = {180, 80};
+            scene.size = {180, 80};
             scene.content = content;
-            const Image<Rgba> expected = make_image(scene.frame, [&](int x, int y) {
+            const Image<Rgba> expected = make_image(scene.size, [&](int x, int y) {
                 const bool inside = bare.view().contains(x - content.x, y - content.y);
                 return inside ? bare(x - content.x, y - content.y) : Rgba{0, 0, 0, 255};
             });
@@ -74,25 +76,26 @@ TEST_P(Rendering, BarsStayBlackAndStraightWhenTheyChange) {
 
 TEST_P(Rendering, AMovedViewpointReusesTheEyesAndANewRevisionDoesNot) {
     const CardScene card(device);
-    Renderer renderer(device);
+    SceneRenderer renderer(device);
     RenderSettings settings;
     settings.renderer = RendererKind::gl;
     Scene scene = card.scene();
-    scene.revision = 1;
     renderer.draw(scene, settings);
     const std::size_t memory = MemoryClaim::total(Memory::gpu);
 
-    std::swap(scene.pair.left, scene.pair.right);
+    // No stage ever overwrites a shared image. Doing so here shows that the renderer has not read it again.
+    const StereoPair eyes = scene.pair();
+    copy(device, eyes.right, ImageView<Rgba>{const_cast<Rgba*>(eyes.left.data), 160, 60, 160});
     settings.position = 0;
     EXPECT_TRUE(same_pixels(pixels_of(renderer.draw(scene, settings)), card.truth(0)));
-    ++scene.revision;
+    scene.set_eyes(scene.views[0].colour.crop(scene.content), scene.views[1].colour);
     EXPECT_TRUE(same_pixels(pixels_of(renderer.draw(scene, settings)), card.truth(1)));
     EXPECT_EQ(MemoryClaim::total(Memory::gpu), memory);
 }
 
 TEST_P(Rendering, OneRendererTakesEveryDisplayAtTinyAndLopsidedSizes) {
     for (RendererKind kind : {RendererKind::gl, RendererKind::automatic}) {
-        Renderer renderer(device);
+        SceneRenderer renderer(device);
         RenderSettings settings;
         settings.renderer = kind;
         settings.position = 1.5f;
@@ -108,6 +111,35 @@ TEST_P(Rendering, OneRendererTakesEveryDisplayAtTinyAndLopsidedSizes) {
                           45)
                     << "display " << display << " of " << size.width << 'x' << size.height;
             }
+        }
+    }
+}
+
+TEST_P(Rendering, RefusesCamerasOffTheRowOfTwoEyes) {
+    Renderer renderer(device);
+    RuleSynthesizer rules(device);
+    Frame frame = CardScene(device).scene();
+    EXPECT_NO_THROW(renderer.draw(frame, {.x = 0.5f}, rules, {}));
+    EXPECT_THROW(renderer.draw(frame, {.x = 0.5f, .y = 0.2f}, rules, {}), Error);
+    frame.views.push_back(frame.views.back());
+    EXPECT_THROW(renderer.draw(frame, {.x = 0.5f}, rules, {}), Error);
+}
+
+TEST_P(Rendering, DoublingKeepsThePixelsAndFindsFineDetailBetweenThem) {
+    const auto wave = [](double x) { return 128 + 100 * std::sin(1.5 * x); };  // A line would lose 27 levels of it.
+    for (int width : {1, 5, 8, 9, 97}) {
+        const Image<Rgba> eye = make_image({width, 3}, [&](int x, int) {
+            return Rgba{7, Grey(std::lround(wave(x))), 255, 255};
+        });
+        Image<Rgba> doubled(device, {2 * width, 3});
+        double_width(device, to_device(device, eye.view()), doubled);
+        const Image<Rgba> result = to_host(device, doubled.view());
+        for (int x = 0; x < width; ++x) {
+            const Rgba between = result(2 * x + 1, 2);
+            EXPECT_EQ(result(2 * x, 2), eye(x, 2));
+            EXPECT_EQ(between, (Rgba{7, between.g, 255, 255}));
+            if (x < 3 || x >= width - 4) continue;
+            EXPECT_NEAR(between.g, wave(x + 0.5), 2.5);
         }
     }
 }

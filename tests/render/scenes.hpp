@@ -1,10 +1,43 @@
 // A scene of two flat layers whose every view is known exactly.
 #pragma once
 
+#include "render/classic/classic_synthesizer.hpp"
 #include "render/renderer.hpp"
-#include "tests/support/images.hpp"
+#include "render/rules/rule_synthesizer.hpp"
+#include "tests/support/eyes.hpp"
 
 namespace midview {
+
+/// A frame, and the map that the classic chain's matcher would return for it if its eyes have none.
+struct Scene : Frame {
+    SharedImage<Disparity> view_disparity;
+
+    void set_eyes(SharedImage<Rgba> left, SharedImage<Rgba> right) {
+        views[0].colour = std::move(left);
+        views[1].colour = std::move(right);
+    }
+    void set_maps(SharedImage<Disparity> left, SharedImage<Disparity> right) {
+        views[0].disparity = std::move(left);
+        views[1].disparity = std::move(right);
+    }
+};
+
+/// Draws a scene with the synthesizer that suits it.
+class SceneRenderer : public Renderer {
+public:
+    explicit SceneRenderer(const Device& device) : Renderer(device), classic_(device), rules_(device) {}
+
+    std::shared_ptr<const Picture> draw(const Scene& scene, const RenderSettings& settings) {
+        const Camera camera{.x = settings.position};
+        if (scene.view_disparity.empty()) return Renderer::draw(scene, camera, rules_, settings);
+        const auto match = [&](const Frame&, float) { return scene.view_disparity; };
+        return Renderer::draw(scene, camera, classic_.matching_with(match), settings);
+    }
+
+private:
+    ClassicSynthesizer classic_;
+    RuleSynthesizer rules_;
+};
 
 /// A card before a wall. At positions in quarters, both move by whole pixels.
 class CardScene {
@@ -13,11 +46,11 @@ public:
     static constexpr int kCard = 20;
 
     explicit CardScene(const Device& device, Size size = {160, 60}) : size_(size) {
-        left_ = to_device(device, truth(0).view());
-        right_ = to_device(device, truth(1).view());
-        left_map_ = to_device(device, map(0).view());
-        right_map_ = to_device(device, map(1).view());
-        middle_map_ = to_device(device, map(0.5f).view());
+        left_ = shared_on(device, truth(0));
+        right_ = shared_on(device, truth(1));
+        left_map_ = shared_on(device, map(0));
+        right_map_ = shared_on(device, map(1));
+        middle_map_ = shared_on(device, map(0.5f));
     }
 
     Image<Rgba> truth(float position) const {
@@ -37,7 +70,7 @@ public:
     /// With each eye's map.
     Scene scene() const {
         Scene scene = without_depth();
-        scene.disparity = {left_map_, right_map_, {}};
+        scene.set_maps(left_map_, right_map_);
         return scene;
     }
 
@@ -54,27 +87,24 @@ private:
     }
 
     Scene without_depth() const {
-        Scene scene;
-        scene.pair = {left_, right_};
-        scene.frame = size_;
-        scene.content = {0, 0, size_.width, size_.height};
+        Scene scene{{left_, right_}, {}};
         scene.range = {0, 31};
         return scene;
     }
 
     Size size_;
-    Image<Rgba> left_, right_;
-    Image<Disparity> left_map_, right_map_, middle_map_;
+    SharedImage<Rgba> left_, right_;
+    SharedImage<Disparity> left_map_, right_map_, middle_map_;
 };
 
-inline Image<Rgba> pixels_of(const Picture& picture) {
-    Image<Rgb> colours(picture.size());
-    picture.read(colours);
-    return make_image(picture.size(), [&](int x, int y) { return opaque(colours(x, y)); });
+inline Image<Rgba> pixels_of(const std::shared_ptr<const Picture>& picture) {
+    Image<Rgb> colours(picture->size());
+    picture->read(colours);
+    return make_image(picture->size(), [&](int x, int y) { return opaque(colours(x, y)); });
 }
 
 inline Image<Rgba> drawn(const Device& device, const Scene& scene, const RenderSettings& settings) {
-    Renderer renderer(device);
+    SceneRenderer renderer(device);
     return pixels_of(renderer.draw(scene, settings));
 }
 

@@ -1,4 +1,4 @@
-#include "rig/focus.hpp"
+#include "rig/report/focus.hpp"
 
 #include "media/formats/still.hpp"
 #include "tests/rig/lens_flaws.hpp"
@@ -16,7 +16,7 @@ Eyes demo_pair() {
 }
 
 std::optional<float> mismatch(const Device& device, const Image<Rgba>& left, const Image<Rgba>& right) {
-    return FocusGauge().measure(device, {to_device(device, left.view()), to_device(device, right.view())});
+    return FocusMeter().measure(device, {shared_on(device, left), shared_on(device, right)});
 }
 
 using Focus = OnEachDevice;

@@ -1,8 +1,6 @@
-#include "rig/report.hpp"
+#include "rig/report/report.hpp"
 
 #include <gmock/gmock.h>
-
-#include "rig/summary.hpp"
 
 namespace midview {
 namespace {

@@ -17,12 +17,12 @@ constexpr int kFramesToNotice = 12;
 
 class RigStage : public OnEachDevice {
 protected:
-    CorrectedPair show(const Eyes& eyes, bool starts_shot = true, int frames = 1) {
+    Frame show(const Eyes& eyes, bool starts_shot = true, int frames = 1) {
         if (!rig) rig.emplace(device);
-        device.synchronize();
-        shown = eyes.on(device);
-        CorrectedPair corrected = rig->correct(shown.pair(), starts_shot, settings);
-        for (int frame = 1; frame < frames; ++frame) corrected = rig->correct(shown.pair(), false, settings);
+        if (starts_shot) history.reset();
+        shown = eyes.frame_on(device);
+        Frame corrected;
+        for (int frame = 0; frame < frames; ++frame) rig->correct(corrected = shown, history, settings);
         return corrected;
     }
 
@@ -34,7 +34,8 @@ protected:
 
     std::optional<Rig> rig;
     RigSettings settings;
-    Eyes shown;
+    std::optional<RigHistory> history;
+    Frame shown;
 };
 ON_EACH_DEVICE(RigStage);
 
@@ -51,10 +52,10 @@ Eyes flawed(Eyes eyes, float down, float degrees, float scale = 1) {
 }
 
 TEST_P(RigStage, LeavesACleanPairAlone) {
-    const CorrectedPair corrected = show(bands(kSize, {4, 9, 15}));
-    EXPECT_EQ(corrected.pair.left.data, shown.left.data());
-    EXPECT_EQ(corrected.pair.right.data, shown.right.data());
-    EXPECT_EQ(corrected.pair.size(), kSize);
+    const Frame corrected = show(bands(kSize, {4, 9, 15}));
+    EXPECT_EQ(corrected.pair().left.data, shown.pair().left.data);
+    EXPECT_EQ(corrected.pair().right.data, shown.pair().right.data);
+    EXPECT_EQ(corrected.pair().size(), kSize);
     EXPECT_FALSE(report().eyes_look_swapped);
 }
 
@@ -107,15 +108,15 @@ TEST_P(RigStage, MeasuresFocusOnlyOnRequestAndThenSeldom) {
     Eyes eyes = bands(kSize, {5});
     show(eyes);
     EXPECT_FALSE(report().focus_mismatch);
-    rig->measure_focus(shown.pair());
+    rig->measure_focus(shown, *history);
     const float sharp = report().focus_mismatch.value();
 
     eyes.right = blurred(eyes.right, 1.5);
     show(eyes, false);
-    rig->measure_focus(shown.pair());
+    rig->measure_focus(shown, *history);
     EXPECT_EQ(report().focus_mismatch, sharp);
     show(eyes, false, 2 * kFramesToNotice);
-    rig->measure_focus(shown.pair());
+    rig->measure_focus(shown, *history);
     EXPECT_NEAR(report().focus_mismatch.value(), 1.5, 0.2);
     show(eyes);
     EXPECT_FALSE(report().focus_mismatch);
@@ -124,15 +125,14 @@ TEST_P(RigStage, MeasuresFocusOnlyOnRequestAndThenSeldom) {
 TEST_P(RigStage, MeasuresAndUndoesOffsetRollAndZoom) {
     const Eyes clean = bands(kSize, {4, 9, 15});
     for (const Alignment& truth : {Alignment{3, 0.4f}, Alignment{-10, -3}, Alignment{0.5f, 0}, Alignment{10, 3, 2}}) {
-        const CorrectedPair corrected =
-            show(flawed(bands(kSize, {4, 9, 15}), truth.offset, truth.roll, 1 + truth.zoom / 100));
+        const Frame corrected = show(flawed(bands(kSize, {4, 9, 15}), truth.offset, truth.roll, 1 + truth.zoom / 100));
         ASSERT_TRUE(report().alignment);
         EXPECT_NEAR(report().alignment->offset, truth.offset, 0.05);
         EXPECT_NEAR(report().alignment->roll, truth.roll, 0.03);
         EXPECT_NEAR(report().alignment->zoom, truth.zoom, 0.1);
         EXPECT_LT(report().residual_error, 0.15);
-        EXPECT_GT(likeness(corrected.pair.right, clean.right), 35);
-        EXPECT_EQ(corrected.pair.left.data, shown.left.data());
+        EXPECT_GT(likeness(corrected.pair().right, clean.right), 35);
+        EXPECT_EQ(corrected.pair().left.data, shown.pair().left.data);
         EXPECT_TRUE(covers(corrected.range, 4, 15, 32));
     }
 }
@@ -144,13 +144,13 @@ TEST_P(RigStage, UndoesTheKeystoneOfToeIn) {
         const float scale = 1 + 0.03f * p.x / 160;
         return Point{p.x / scale, p.y / scale};
     });
-    EXPECT_GT(likeness(show(eyes).pair.right, clean.right), 33);
+    EXPECT_GT(likeness(show(eyes).pair().right, clean.right), 33);
     EXPECT_NEAR(report().alignment->keystone_x, 3, 0.15);
 }
 
 TEST_P(RigStage, FillsWhatTheRightEyeMissedFromTheLeft) {
-    const CorrectedPair corrected = show(flawed(bands(kSize, {8}), 10, 0));
-    EXPECT_GT(likeness(corrected.pair.right, bands(kSize, {8}).right, {0, 194, 300, 6}), 50);
+    const Frame corrected = show(flawed(bands(kSize, {8}), 10, 0));
+    EXPECT_GT(likeness(corrected.pair().right, bands(kSize, {8}).right, {0, 194, 300, 6}), 50);
 }
 
 TEST_P(RigStage, MatchesTheRightEyesColourToTheLeft) {
@@ -158,7 +158,7 @@ TEST_P(RigStage, MatchesTheRightEyesColourToTheLeft) {
     for (float lift : {0.0f, 25.0f}) {
         Eyes eyes = bands(kSize, {4, 9});
         eyes.right = tinted(clean.right, {0.85f, 0.8f, 0.6f}, lift);
-        EXPECT_GT(likeness(show(eyes).pair.right, clean.right), 45);
+        EXPECT_GT(likeness(show(eyes).pair().right, clean.right), 45);
         EXPECT_NEAR(report().colour->gain[2], 1 / 0.6, 0.03);
         EXPECT_FALSE(report().realigned);
     }
@@ -171,8 +171,8 @@ TEST_P(RigStage, LeavesASlightTintAndClippedWhiteAlone) {
     EXPECT_FALSE(report().recoloured);
 
     settings.colour = {.gain = {0.8f, 0.8f, 0.8f}};
-    EXPECT_EQ(to_host(device, show(blank_eyes(kSize, 255)).pair.right)(9, 9), (Rgba{255, 255, 255, 255}));
-    EXPECT_EQ(to_host(device, show(blank_eyes(kSize, 200)).pair.right)(9, 9), (Rgba{160, 160, 160, 255}));
+    EXPECT_EQ(to_host(device, show(blank_eyes(kSize, 255)).pair().right)(9, 9), (Rgba{255, 255, 255, 255}));
+    EXPECT_EQ(to_host(device, show(blank_eyes(kSize, 200)).pair().right)(9, 9), (Rgba{160, 160, 160, 255}));
 }
 
 TEST_P(RigStage, StatedValuesOverrideMeasuredOnes) {
@@ -182,10 +182,10 @@ TEST_P(RigStage, StatedValuesOverrideMeasuredOnes) {
     settings.alignment.emplace();
     settings.colour.emplace();
     settings.bars = {.top = 10, .right = 20};
-    CorrectedPair corrected = show(eyes);
+    Frame corrected = show(eyes);
     EXPECT_EQ(corrected.range, (DisparityRange{-3, 20}));
     EXPECT_EQ(corrected.content, (Rect{0, 10, 300, 190}));
-    EXPECT_EQ(corrected.pair.right.data, shown.right.view().row(10));
+    EXPECT_EQ(corrected.pair().right.data, shown.pair().right.row(10));
     EXPECT_NEAR(report().alignment->offset, 4, 0.1);
 
     settings.bars.reset();
@@ -193,7 +193,7 @@ TEST_P(RigStage, StatedValuesOverrideMeasuredOnes) {
     settings.colour = {.gain = {2, 2, 2}};
     for (Resampling resampling : {Resampling::bilinear, Resampling::bicubic}) {
         settings.resampling = resampling;
-        EXPECT_GT(likeness(show(eyes, false).pair.right, bands(kSize, {5}).right), 48);
+        EXPECT_GT(likeness(show(eyes, false).pair().right, bands(kSize, {5}).right), 48);
     }
 
     settings.bars = {.top = 100, .bottom = 100};
@@ -205,9 +205,9 @@ TEST_P(RigStage, BlankFramesKeepTheLastEstimate) {
     EXPECT_FALSE(report().alignment);
     const DisparityRange range = show(flawed(bands(kSize, {40, 50}), 3, 0)).range;
     for (Grey level : {0, 128}) {
-        const CorrectedPair corrected = show(blank_eyes(kSize, level), true, kFramesToNotice);
+        const Frame corrected = show(blank_eyes(kSize, level), true, kFramesToNotice);
         EXPECT_EQ(corrected.range, range);
-        EXPECT_EQ(corrected.pair.size(), kSize);
+        EXPECT_EQ(corrected.pair().size(), kSize);
         EXPECT_TRUE(report().realigned);
     }
 }
@@ -221,23 +221,27 @@ TEST_P(RigStage, ACutIsFollowedAtOnceAndAChangeWithinAShotSoon) {
 
 TEST_P(RigStage, HoldsItsCorrectionsStillThroughAShot) {
     Eyes eyes = flawed(bands(kSize, {4, 12}), 3, 0.4f);
-    const CorrectedPair first = show(eyes);
-    const Image<Rgba> expected = to_host(device, first.pair.right);
+    const Frame first = show(eyes);
+    const Image<Rgba> expected = to_host(device, first.pair().right);
     show(flawed(bands(kSize, {5, 11}, 1), 3.05f, 0.4f), false, kFramesToNotice);
-    const CorrectedPair later = show(eyes, false);
+    const Frame later = show(eyes, false);
     EXPECT_EQ(later.range, first.range);
-    EXPECT_TRUE(same_pixels(to_host(device, later.pair.right), expected));
+    EXPECT_TRUE(same_pixels(to_host(device, later.pair().right), expected));
 }
 
-TEST_P(RigStage, WidensTheRangeThatADenseMatchPressesOn) {
+TEST_P(RigStage, WidensTheRangeThatADenseMatchOverflows) {
     const Eyes eyes = bands(kSize, {10});
     const DisparityRange range = show(eyes).range;
+    DepthMeter meter;
     const auto observe = [&](int near_disparity, Confidence confidence) {
         const auto map =
             make_image(kSize, [&](int, int y) { return Disparity(kSubpixels * (y > 190 ? near_disparity : 10)); });
-        const auto on_device = to_device(device, map.view());
-        const auto trust = to_device(device, make_image(kSize, [&](int, int) { return confidence; }).view());
-        rig->observe({on_device, on_device, {trust, trust}});
+        Frame matched = shown;
+        matched.range = range;
+        matched.eye(Side::left).disparity = shared_on(device, map);
+        matched.eye(Side::left).confidence = shared_on(device, make_image(kSize, [&](int, int) { return confidence; }));
+        EXPECT_TRUE(rig->wants_depth(*history));
+        Rig::add_depth(*history, meter.measure(device, matched));
         return show(eyes, false, 2).range;
     };
     EXPECT_EQ(observe(range.max - 5, 255), range);
@@ -259,9 +263,9 @@ TEST_P(RigStage, NoticesSwappedEyes) {
 TEST_P(RigStage, FindsBarsAndMeasuresOnlyWithinThem) {
     for (Rect content : {Rect{0, 24, 320, 152}, Rect{40, 0, 240, 200}, Rect{21, 10, 280, 151}}) {
         for (Grey black : {0, 16}) {
-            const CorrectedPair corrected = show(boxed(flawed(bands(kSize, {40}), 3, 0), content, black));
+            const Frame corrected = show(boxed(flawed(bands(kSize, {40}), 3, 0), content, black));
             EXPECT_EQ(corrected.content, content);
-            EXPECT_EQ(corrected.pair.size(), content.size());
+            EXPECT_EQ(corrected.pair().size(), content.size());
             EXPECT_TRUE(covers(corrected.range, 40, 40, 32));
             EXPECT_NEAR(report().alignment->offset, 3, 0.1);
         }
@@ -289,13 +293,13 @@ TEST_P(RigStage, ALitObjectInTheDarkIsNotBoxedIn) {
             eyes.left(x, y) = eyes.right(x, y) = {level, level, level, 255};
         }
     }
-    EXPECT_EQ(show(eyes).pair.size(), kSize);
+    EXPECT_EQ(show(eyes).pair().size(), kSize);
 }
 
 TEST_P(RigStage, TakesPicturesOfAnyShape) {
     for (Size size : {Size{1, 1}, Size{2, 300}, Size{33, 17}, Size{3000, 2}, Size{2050, 40}}) {
-        const CorrectedPair corrected = show(bands(size, {1}), true, kFramesToNotice);
-        EXPECT_EQ(corrected.pair.size(), size);
+        const Frame corrected = show(bands(size, {1}), true, kFramesToNotice);
+        EXPECT_EQ(corrected.pair().size(), size);
         EXPECT_TRUE(covers(corrected.range, 1, 1, kMaxDisparityCount));
     }
 }
@@ -305,18 +309,19 @@ TEST(RigStageOnCuda, GivesTheBitsOfTheCpuOnEveryFrame) {
     const Device cuda = Device::cuda();
     Rig on_cpu(Device::cpu());
     Rig on_cuda(cuda);
+    std::optional<RigHistory> cpu_history, cuda_history;
     for (int part = 0; part < 2; ++part) {
         Eyes eyes = flawed(bands({701, 403}, {-7, 20 + 40 * part}, part), 3.3f + float(part), 0.7f);
         eyes.right = tinted(eyes.right, {0.9f, 0.8f, 0.7f});
         eyes = boxed(eyes, {0, 30 - 10 * part, 701, 340});
-        const Eyes uploaded = eyes.on(cuda);
         for (int frame = 0; frame < kFramesToNotice; ++frame) {
-            const CorrectedPair expected = on_cpu.correct(eyes.pair(), part + frame == 0, {});
-            const CorrectedPair actual = on_cuda.correct(uploaded.pair(), part + frame == 0, {});
+            Frame expected = eyes.frame_on(Device::cpu()), actual = eyes.frame_on(cuda);
+            on_cpu.correct(expected, cpu_history, {});
+            on_cuda.correct(actual, cuda_history, {});
             ASSERT_EQ(actual.range, expected.range);
             ASSERT_EQ(actual.content, expected.content);
             ASSERT_EQ(on_cuda.report().alignment, on_cpu.report().alignment);
-            ASSERT_TRUE(same_pixels(to_host(cuda, actual.pair.right), to_host(Device::cpu(), expected.pair.right)));
+            ASSERT_TRUE(same_pixels(to_host(cuda, actual.pair().right), to_host(Device::cpu(), expected.pair().right)));
         }
     }
 }

@@ -44,7 +44,8 @@ Image<Rgb> side_by_side(const Image<Rgb>& first, const Image<Rgb>& second) {
 
 RgbFrame to_rgb_frame(std::shared_ptr<const DecodedFrame> frame, const Device& device) {
     Uploader uploader(device);
-    const StereoPair eyes = uploader.upload(*frame);
+    const Frame uploaded = uploader.upload(*frame);
+    const StereoPair eyes = uploaded.pair();
     RgbFrame result{Image<Rgb>(frame->size), Image<Rgb>(frame->size), std::move(frame)};
     drop_alpha(to_host(device, eyes.left), result.left);
     drop_alpha(to_host(device, eyes.right), result.right);

@@ -7,17 +7,24 @@
 #include <numbers>
 
 #include "core/camera.hpp"
-#include "core/stereo.hpp"
+#include "core/frame.hpp"
 #include "media/demo/demo_scene.hpp"
 #include "tests/support/images.hpp"
 
 namespace midview {
+
+/// Returns a copy of a host image on the device, for a frame to hold.
+template <class T>
+SharedImage<T> shared_on(const Device& device, const Image<T>& image) {
+    return SharedImage<T>(to_device(device, image.view()));
+}
 
 struct Eyes {
     Image<Rgba> left;
     Image<Rgba> right;
 
     StereoPair pair() const { return {left, right}; }
+    Frame frame_on(const Device& device) const { return {shared_on(device, left), shared_on(device, right)}; }
     Eyes on(const Device& device) const { return {to_device(device, left.view()), to_device(device, right.view())}; }
 };
 

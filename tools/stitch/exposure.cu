@@ -97,14 +97,13 @@ std::vector<Gain> match_exposures(const Device& device, std::span<const Photo> p
         const Transfer transfer{first.intrinsics, bundle.rays_between(links[i]), second.intrinsics};
         for_each_team(device, kBlocks, SumBlocks{first.pixels(), second.pixels(), transfer, blocks + i * kBlocks});
     }
-    block_sums.send(device);
-    const std::span<const BlockSums> sums = block_sums.receive();
+    const std::vector<BlockSums> sums = block_sums.send(device).wait();
 
     std::vector<Gain> gains(photos.size());
     std::vector<float> ratios(links.size());
     for (int channel = 0; channel < 3; ++channel) {
         for (std::size_t i = 0; i < links.size(); ++i)
-            ratios[i] = log_ratio(sums.subspan(i * kBlocks, kBlocks), channel);
+            ratios[i] = log_ratio(std::span(sums).subspan(i * kBlocks, kBlocks), channel);
         const std::vector<float> logs = log_gains(photos.size(), links, ratios);
         for (std::size_t photo = 0; photo < photos.size(); ++photo) gains[photo][channel] = std::exp(logs[photo]);
     }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/readback.hpp"
+#include "core/deferred.hpp"
 #include "tools/stitch/bundle.hpp"
 #include "tools/stitch/photo.hpp"
 

@@ -3,15 +3,11 @@
 
 #include <algorithm>
 
-#include "core/colour.hpp"
+#include "core/frame.hpp"
 #include "vision/features/byte_vector.hpp"
 #include "vision/flow/motion.hpp"
 
 namespace midview::tracking {
-
-/// Grey in 16ths of a level, so that the faint slopes of coarse levels survive rounding.
-using Shade = std::int16_t;
-inline constexpr int kShadeBits = 4;
 
 /// Each component is offset by 128, so that two jets compare by unsigned byte differences.
 using Jet = ByteVector<16>;
@@ -75,19 +71,12 @@ MIDVIEW_HD Derivatives2d derivatives_at(ImageView<const Shade> image, int x, int
             Derivatives::of(a.curve, b.curve, c.curve, d.curve, e.curve)};
 }
 
-/// The pyramid's first level: the mean of each square of the frame.
-struct ReduceFrame {
+/// Widens a frame's grey levels to shades, which makes the first level of the scale space.
+struct ToShades {
     ImageView<const Grey> frame;
-    int reduction;
     ImageView<Shade> level;
 
-    MIDVIEW_HD void operator()(int x, int y) const {
-        int sum = 0;
-        for (int dy = 0; dy < reduction; ++dy) {
-            for (int dx = 0; dx < reduction; ++dx) sum += frame.clamped(x * reduction + dx, y * reduction + dy);
-        }
-        level(x, y) = Shade((sum << kShadeBits) / (reduction * reduction));
-    }
+    MIDVIEW_HD void operator()(int x, int y) const { level(x, y) = Shade(frame(x, y) << kShadeBits); }
 };
 
 /// The blurred level gives the jets their wider scale, and every other pixel of it is the next level.

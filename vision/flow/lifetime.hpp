@@ -46,7 +46,11 @@ struct InheritTrackers {
 
     ImageView<const Motion> motion;
     ImageView<const Claim> claims;
-    Trackers before;
+    struct {
+        ImageView<const Jet> jets;
+        ImageView<const Motion> speeds;
+        ImageView<const Age> ages;
+    } before;
     Trackers after;  ///< Its jets come in as the frame's own.
     int tolerance;
     int jet_forgetting;  ///< The new frame's share, in 32nds.

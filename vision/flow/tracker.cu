@@ -36,37 +36,44 @@ int in_32nds(float share) {
 
 }  // namespace
 
+struct Tracks::Clip {
+    Image<Jet> jets[kMaxLevels];  ///< Those of level 0 are the trackers' descriptors.
+    Image<Motion> motion;
+    Image<Motion> speeds;
+    Image<Age> ages;
+};
+
+/// One clip's images during a call of track().
 struct Tracker::Clip {
-    /// What one frame leaves to the next. The jets of level 0 are the trackers'.
-    struct Legacy {
-        Image<Jet> jets[kMaxLevels];
-        Image<Motion> speeds;
-        Image<Age> ages;
-
-        Trackers trackers() { return {jets[0], speeds, ages}; }
-    };
-
-    ImageView<const Grey> frame;
-    Legacy now;
-    Legacy before;
-    Image<Shade> shades[kMaxLevels + 1];  ///< The one after the top level is empty, as is its motion.
-    Image<Motion> motion[kMaxLevels + 1];
+    ImageView<const Shade> frame;
+    Tracks::Clip* now = nullptr;
+    const Tracks::Clip* before = nullptr;
+    Image<Shade> coarse_shades[kMaxLevels + 1];  ///< The one after the top level is empty, as is its motion.
+    Image<Motion> coarse_motion[kMaxLevels + 1];
     Image<Shade> blurred;
     Image<PixelMatch> matches;
     Image<PixelMatch> agreed;
     Image<Claim> claims;
 
+    ImageView<const Shade> shades(std::size_t level) const { return level == 0 ? frame : coarse_shades[level].view(); }
+    Image<Motion>& motion(std::size_t level) { return level == 0 ? now->motion : coarse_motion[level]; }
+
     void resize(const Device& device, std::span<const Size> levels) {
         for (std::size_t level = 0; level < kMaxLevels; ++level) {
             const Size size = level < levels.size() ? levels[level] : Size{};
-            now.jets[level].resize(device, size);
-            shades[level].resize(device, size);
-            motion[level].resize(device, size);
+            now->jets[level].resize(device, size);
+            if (level > 0) coarse_shades[level].resize(device, size);
+            motion(level).resize(device, size);
         }
-        now.speeds.resize(device, levels[0]);
-        now.ages.resize(device, levels[0]);
+        now->speeds.resize(device, levels[0]);
+        now->ages.resize(device, levels[0]);
     }
 };
+
+MotionField Tracks::field(int clip) const {
+    if (clip >= int(clips_.size())) return {};
+    return {clips_[clip]->motion, clips_[clip]->ages, reduction_};
+}
 
 void TrackerSettings::declare(Parameters& parameters) {
     parameters.number("descriptor-forgetting", jet_forgetting, {0.1, 1}, "",
@@ -79,46 +86,42 @@ void TrackerSettings::declare(Parameters& parameters) {
 Tracker::Tracker(Device device) : device_(std::move(device)) {}
 Tracker::~Tracker() = default;
 
-void Tracker::track(std::span<const ImageView<const Grey>> frames, int reduction, Succession succession,
-                    const TrackerSettings& settings) {
+Tracks Tracker::track(ImageView<const Grey> frame, const Tracks& previous, const TrackerSettings& settings) {
+    for_each_pixel(device_, frame.size(), ToShades{frame, widened_.resize(device_, frame.size())});
+    const ImageView<const Shade> shades = widened_;
+    return track({&shades, 1}, 1, previous, settings);
+}
+
+Tracks Tracker::track(std::span<const ImageView<const Shade>> frames, int reduction, const Tracks& previous,
+                      const TrackerSettings& settings) {
     const TraceScope scope(device_, "track");
-    // Forgotten until all is allocated, so that a failure leaves no half-made past for the next frame to follow.
-    const Size size = frames[0].size(), last_size = std::exchange(frame_, {});
-    if (size != last_size || reduction != reduction_ || frames.size() != clips_.size()) {
-        succession = Succession::starts_shot;
-        reduction_ = reduction;
-        clips_.resize(frames.size());
-        levels_ = {{ceil_div(size.width, reduction), ceil_div(size.height, reduction)}};
-        while (std::max(levels_.back().width, levels_.back().height) > kTopLevelSide && levels_.size() < kMaxLevels) {
-            levels_.push_back({ceil_div(levels_.back().width, 2), ceil_div(levels_.back().height, 2)});
-        }
+    levels_ = {frames[0].size()};
+    while (std::max(levels_.back().width, levels_.back().height) > kTopLevelSide && levels_.size() < kMaxLevels) {
+        levels_.push_back({ceil_div(levels_.back().width, 2), ceil_div(levels_.back().height, 2)});
     }
-    if (succession != Succession::replaces) has_past_ = succession == Succession::follows;
+
+    Tracks tracks;
+    tracks.reduction_ = reduction;
+    tracks.has_previous_ = previous.clips_.size() == frames.size() && previous.field().motion.size() == levels_[0];
+    clips_.resize(frames.size());
     for (std::size_t index = 0; index < clips_.size(); ++index) {
+        const std::shared_ptr<Tracks::Clip> result = results_.take();
+        tracks.clips_.push_back(result);
         Clip& clip = clips_[index];
-        if (succession == Succession::follows) std::swap(clip.now, clip.before);
         clip.frame = frames[index];
+        clip.now = result.get();
+        clip.before = tracks.has_previous_ ? previous.clips_[index].get() : nullptr;
         clip.resize(device_, levels_);
     }
 
     describe();
-    if (has_past_) {
+    if (tracks.has_previous_) {
         match();
         hand_on_trackers(settings);
     } else {
         start_trackers();
     }
-    frame_ = size;
-}
-
-MotionField Tracker::track(ImageView<const Grey> frame, Succession succession, const TrackerSettings& settings) {
-    track({&frame, 1}, 1, succession, settings);
-    return field();
-}
-
-MotionField Tracker::field(int clip) const {
-    if (frame_.empty() || clip >= int(clips_.size())) return {};
-    return {clips_[clip].motion[0], clips_[clip].now.ages, reduction_};
+    return tracks;
 }
 
 template <class MakeStage>
@@ -130,14 +133,13 @@ void Tracker::for_each_clip(Size size, MakeStage make_stage) {
 }
 
 void Tracker::describe() {
-    for_each_clip(levels_[0], [&](Clip& clip) { return ReduceFrame{clip.frame, reduction_, clip.shades[0]}; });
     for (std::size_t level = 0; level < levels_.size(); ++level) {
         const Size size = levels_[level];
         for_each_clip(size, [&](Clip& clip) {
-            return BlurLevel{clip.shades[level], clip.blurred.resize(device_, size), clip.shades[level + 1]};
+            return BlurLevel{clip.shades(level), clip.blurred.resize(device_, size), clip.coarse_shades[level + 1]};
         });
         for_each_clip(size, [&](Clip& clip) {
-            return DescribePixels{clip.shades[level], clip.blurred, clip.now.jets[level]};
+            return DescribePixels{clip.shades(level), clip.blurred, clip.now->jets[level]};
         });
     }
 }
@@ -150,18 +152,18 @@ void Tracker::match() {
     for (int level = int(levels_.size()) - 1; level >= 0; --level) {
         const Size size = levels_[level];
         for_each_clip(size, [&](Clip& clip) {
-            return SearchLevel{clip.now.jets[level],
-                               clip.before.jets[level],
-                               clip.shades[level],
-                               clip.motion[level + 1],
-                               clip.before.speeds,
+            return SearchLevel{clip.now->jets[level],
+                               clip.before->jets[level],
+                               clip.shades(level),
+                               clip.motion(level + 1),
+                               clip.before->speeds,
                                level,
                                clip.matches.resize(device_, size)};
         });
         for_each_clip(size, [&](Clip& clip) {
             return AgreeAlongRows{clip.matches, clip.agreed.resize(device_, size)};
         });
-        for_each_clip(size, [&](Clip& clip) { return AgreeAlongColumns{clip.agreed, clip.motion[level]}; });
+        for_each_clip(size, [&](Clip& clip) { return AgreeAlongColumns{clip.agreed, clip.motion(level)}; });
     }
 }
 
@@ -171,13 +173,13 @@ void Tracker::hand_on_trackers(const TrackerSettings& settings) {
         fill_bytes(device_, clip.claims, 0xff);
     }
     for_each_clip(levels_[0], [](Clip& clip) {
-        return ClaimTrackers{clip.now.jets[0], clip.before.jets[0], clip.motion[0], clip.claims};
+        return ClaimTrackers{clip.now->jets[0], clip.before->jets[0], clip.motion(0), clip.claims};
     });
     for_each_clip(levels_[0], [&](Clip& clip) {
-        return InheritTrackers{clip.motion[0],
+        return InheritTrackers{clip.motion(0),
                                clip.claims,
-                               clip.before.trackers(),
-                               clip.now.trackers(),
+                               {clip.before->jets[0], clip.before->speeds, clip.before->ages},
+                               {clip.now->jets[0], clip.now->speeds, clip.now->ages},
                                settings.tolerance,
                                in_32nds(settings.jet_forgetting),
                                in_32nds(settings.speed_forgetting)};
@@ -186,9 +188,9 @@ void Tracker::hand_on_trackers(const TrackerSettings& settings) {
 
 void Tracker::start_trackers() {
     for (Clip& clip : clips_) {
-        fill_bytes(device_, clip.motion[0], 0);
-        fill_bytes(device_, clip.now.speeds, 0);
-        fill_bytes(device_, clip.now.ages, 0);
+        fill_bytes(device_, clip.motion(0), 0);
+        fill_bytes(device_, clip.now->speeds, 0);
+        fill_bytes(device_, clip.now->ages, 0);
     }
 }
 

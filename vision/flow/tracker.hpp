@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/colour.hpp"
+#include "core/frame.hpp"
 #include "core/parameters.hpp"
 #include "vision/flow/motion.hpp"
 
@@ -19,14 +19,25 @@ struct TrackerSettings {
     bool operator==(const TrackerSettings&) const = default;
 };
 
-/// How a frame stands to the one given last.
-enum class Succession {
-    starts_shot,  ///< Nothing earlier applies to it.
-    follows,
-    replaces,  ///< It is the same moment again: the last call is undone.
+/// The tracker's result for one frame of each clip: the optical flow, and the state from which the next frame is
+/// tracked. It owns its images, and copies share them.
+class Tracks {
+public:
+    /// Returns a clip's flow, which is valid while these tracks live. It is empty if there is no such clip.
+    MotionField field(int clip = 0) const;
+    /// Returns whether the frame was matched with one before it. If not, its flow and ages are zero.
+    bool has_previous() const { return has_previous_; }
+
+private:
+    friend class Tracker;
+    struct Clip;
+
+    std::vector<std::shared_ptr<const Clip>> clips_;
+    int reduction_ = 1;
+    bool has_previous_ = false;
 };
 
-/// Follows one clip, or two of one size in the same launches. It gives the same bits on the CPU and on CUDA.
+/// Tracks one clip, or two of one size in the same launches. It gives the same bits on the CPU and on CUDA.
 class Tracker {
 public:
     static constexpr int kMaxClips = 2;
@@ -34,16 +45,12 @@ public:
     explicit Tracker(Device device);
     ~Tracker();
 
-    /// Takes a frame of each clip, and works on it at 1 / `reduction` of its size. A change of size, reduction or
-    /// count starts a shot, whose first field is still and of age 0.
-    void track(std::span<const ImageView<const Grey>> frames, int reduction, Succession succession,
-               const TrackerSettings& settings);
-    MotionField track(ImageView<const Grey> frame, Succession succession, const TrackerSettings& settings = {});
-
-    /// Lasts until the next frame. Empty before the first.
-    MotionField field(int clip = 0) const;
-    /// Whether the last frame had one before it to be matched with.
-    bool has_past() const { return has_past_; }
+    /// Tracks a frame of each clip from `previous`. Empty tracks start a shot, and so do those of another size or
+    /// number of clips. The frames are a pyramid level, and `reduction` is its factor, which the flow then states.
+    Tracks track(std::span<const ImageView<const Shade>> frames, int reduction, const Tracks& previous,
+                 const TrackerSettings& settings);
+    /// Tracks one clip at its full size.
+    Tracks track(ImageView<const Grey> frame, const Tracks& previous, const TrackerSettings& settings = {});
 
 private:
     struct Clip;
@@ -56,11 +63,10 @@ private:
     void start_trackers();
 
     Device device_;
+    Pool<Tracks::Clip> results_;
+    Image<Shade> widened_;
     std::vector<Clip> clips_;
-    std::vector<Size> levels_;  ///< From the finest.
-    Size frame_;
-    int reduction_ = 1;
-    bool has_past_ = false;
+    std::vector<Size> levels_;  ///< The sizes of the scale space, from the finest.
 };
 
 }  // namespace midview

@@ -5,7 +5,7 @@
 #include "app/bench/experiments/shader_kernels.hpp"
 #include "core/gl/context.hpp"
 #include "pipeline/settings.hpp"
-#include "render/paint/stages.hpp"
+#include "render/paint/painter.hpp"
 
 namespace midview::experiments {
 namespace {

@@ -20,7 +20,7 @@ ShaderKernels::ShaderKernels(Workload& work)
     const Image<Rgba> right = to_host(work.device, work.task.colour.right);
     passes.load({{}, {left, right}, work.task.range, work.task.cost}, work.settings, kPosition);
     for (Side side : kSides) {
-        const Image<Rgba> doubled = to_host(work.device, eye_of(work.drawing.material.doubled, side));
+        const Image<Rgba> doubled = to_host(work.device, work.drawing.sources[int(side)].colour);
         gl::Texture& texture = doubled_[int(side)] = gl::Texture(doubled.size(), Format::rgba8);
         texture.upload(doubled.data(), doubled.width());
     }
@@ -28,7 +28,7 @@ ShaderKernels::ShaderKernels(Workload& work)
 
 void ShaderKernels::draw(const gl::Program& program, const gl::Texture& map, unsigned depth_test) const {
     framebuffer_.bind();
-    views_.bind(0, work_.drawing.views);
+    views_.bind(0, work_.drawing.layout.views);
     int unit = 0;
     for (const gl::Texture* texture : {&doubled_[0], &doubled_[1], &map, &mask_}) texture->bind(unit++);
     if (depth_test != GL_NONE) {

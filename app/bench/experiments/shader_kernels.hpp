@@ -38,8 +38,8 @@ private:
     void paint(const gl::Texture& map) const;
 
     Workload& work_;
-    gl::Program warp_{"view.vert", "classic_warp.frag"};
-    gl::Program fill_{"view.vert", "classic_fill.frag"};
+    gl::Program warp_{"view.vert", "classic/warp.frag"};
+    gl::Program fill_{"view.vert", "classic/fill.frag"};
     gl::Program mark_{"whole.vert", "experiments/mark.frag"};
     gl::Program branch_fill_{"view.vert", "experiments/branch_fill.frag"};
     gl::UniformBuffer views_{sizeof(glsl::Views)};

@@ -71,9 +71,9 @@ struct Select {
 template <bool kFills>
 struct Paint {
     Paint(const Drawing& drawing, ImageView<Rgba> to)
-        : eyes(drawing.material.doubled),
-          map(drawing.material.view_disparity),
-          views(drawing.views),
+        : eyes(SynthesisInputs(drawing.sources).doubled),
+          map(drawing.plan.entries<Disparity>()),
+          views(drawing.layout.views),
           view(glsl::view_number(views, 0)),
           picture(to) {}
 

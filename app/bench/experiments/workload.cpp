@@ -17,19 +17,18 @@ Workload::Workload(Bench& bench, const LocalSettings& matching)
     settings.subpixel = false;
     match();
 
-    const Size size = bench.size();
-    Scene scene;
-    scene.pair = task.colour;
-    scene.frame = size;
-    scene.content = {0, 0, size.width, size.height};
-    scene.range = task.range;
-    scene.view_disparity = map;
     const RenderSettings render;
-    auto layout = lay_out(scene, render.display, {});
-    place_cameras(layout, {.middle = kPosition});
-    drawing.views = layout.views;
-    drawing.views.occlusion_threshold = (float(render.occlusion_threshold) + 0.5f) / 255;
-    drawing.material = material_.prepare(device, scene, size, 0, size.height);
+    drawing.frame = eyes.frame();
+    drawing.frame.range = task.range;
+    drawing.layout = lay_out(drawing.frame, render.display, {});
+    place_cameras(drawing.layout, {.middle = kPosition});
+    drawing.layout.views.occlusion_threshold = (float(render.occlusion_threshold) + 0.5f) / 255;
+    drawing.sources = ViewScaler().scale(device, drawing.frame, drawing.layout);
+    // The plan only views `map`, so that each later match() changes what is painted.
+    const auto view_of_map = [this](const Frame& /*frame*/, float /*position*/) {
+        return SharedImage<Disparity>(nullptr, map);
+    };
+    drawing.plan = ClassicSynthesizer(device).matching_with(view_of_map).plan(drawing, render);
 }
 
 void Workload::match() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/bench/bench.hpp"
+#include "render/classic/classic_synthesizer.hpp"
 #include "render/paint/painter.hpp"
 #include "stereo/local/local_matcher.hpp"
 
@@ -28,7 +29,6 @@ public:
 
 private:
     LocalMatcher matcher_;
-    MaterialCache material_;
 };
 
 /// 255 on about that share of the pixels, in upright strips as occlusions are, and 0 elsewhere. In host memory.

@@ -9,8 +9,6 @@
 namespace midview {
 namespace {
 
-/// No pipeline counts this far, so that a renderer tells a dimmed scene from the plain one.
-constexpr std::uint64_t kDimmedRevisions = std::uint64_t(1) << 63;
 /// Two disparities this close belong to one surface.
 constexpr int kSameSurface = 2 * kSubpixels;
 
@@ -72,30 +70,28 @@ Rect box_in_left_eye(const ViewBox& seen, ImageView<const Disparity> map) {
     return {box.x + std::min(far_shift, near_shift), box.y, box.width + std::abs(near_shift - far_shift), box.height};
 }
 
-const Scene& CutOut::set_off(const Scene& scene, const ViewBox& box) {
-    if (scene.revision == cut_revision_ && box == box_) return dimmed_;
-    cut_revision_ = 0;
+Frame CutOut::set_off(const Frame& frame, const ViewBox& box) {
+    const Frame eyes = dimmed_.get({frame.revisions(), box}, [&] {
+        const DisparityPair maps = frame.maps();
+        const Image<Disparity> map = to_host(device_, maps.left);
+        const auto mask = cutter_.cut(frame.pair().left, {box_in_left_eye(box, map)}, maps.left, frame.range);
+        SharedImage<Rgba> left, right;
+        for_each_pixel(device_, mask.size(),
+                       DimBackground{frame.pair(),
+                                     {maps.left, maps.right},
+                                     mask,
+                                     left.allocate(eyes_, device_, mask.size()),
+                                     right.allocate(eyes_, device_, mask.size())});
 
-    const DisparityPair& maps = scene.disparity;
-    const Image<Disparity> map = to_host(device_, maps.left);
-    const SharedImage<Grey> mask = cutter_.cut(scene.pair.left, {box_in_left_eye(box, map)}, maps.left, scene.range);
-    const Size size = mask.size();
-    for_each_pixel(
-        device_, size,
-        DimBackground{
-            scene.pair, {maps.left, maps.right}, mask, left_.resize(device_, size), right_.resize(device_, size)});
-    host_mask_ = to_host(device_, mask);
-    std::vector<Disparity> on_subject = gather(map, [&](int x, int y) { return host_mask_(x, y) != 0; });
-    disparity_ = on_subject.empty() ? std::nullopt : std::optional(percentile(on_subject, 50));
-
-    const std::uint64_t revision = std::max(dimmed_.revision, kDimmedRevisions) + 1;
-    dimmed_ = scene;
-    dimmed_.pair = {left_, right_};
-    dimmed_.revision = revision;
-    picture_ = scene.pair.left;
-    box_ = box;
-    cut_revision_ = scene.revision;
-    return dimmed_;
+        host_mask_ = to_host(device_, mask);
+        std::vector<Disparity> on_subject = gather(map, [&](int x, int y) { return host_mask_(x, y) != 0; });
+        disparity_ = on_subject.empty() ? std::nullopt : std::optional(percentile(on_subject, 50));
+        picture_ = frame.eye(Side::left).colour;
+        return Frame(left, right);
+    });
+    Frame result = frame;
+    for (Side side : kSides) result.eye(side).set_colour(eyes.eye(side).colour);
+    return result;
 }
 
 Image<Rgba> CutOut::subject() const {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "render/renderer.hpp"
+#include "render/picture.hpp"
 #include "tools/cut/grab_cut.hpp"
 
 namespace midview {
@@ -12,28 +12,26 @@ class CutOut {
 public:
     explicit CutOut(const Device& device) : device_(device), cutter_(device) {}
 
-    /// The scene, which must have both eyes' maps, with its background dimmed in both eyes: whatever is drawn from it
-    /// then shows the cut-out, for any viewpoint and display. It waits for a cut if the scene or the box is new.
-    const Scene& set_off(const Scene& scene, const ViewBox& box);
+    /// Returns the frame, which must have both eyes' maps, with its background dimmed in both eyes: whatever is drawn
+    /// from it then shows the cut-out, for any viewpoint and display. It waits for a cut if the frame or the box is
+    /// new.
+    Frame set_off(const Frame& frame, const ViewBox& box);
 
     /// The subject's median disparity in pixels; nothing if the box holds no subject.
     std::optional<float> disparity() const { return disparity_; }
-    /// The left eye's subject on a transparent ground, in host memory. The scene must still be there.
+    /// The left eye's subject on a transparent ground, in host memory.
     Image<Rgba> subject() const;
 
 private:
     Device device_;
     GrabCut cutter_;
-    Image<Rgba> left_;
-    Image<Rgba> right_;
+    ImagePool<Rgba> eyes_;
+    Cached<std::pair<std::vector<Revision>, ViewBox>, Frame> dimmed_;
 
-    // Of the last cut.
-    std::uint64_t cut_revision_ = 0;
-    ViewBox box_;
-    ImageView<const Rgba> picture_;
+    // The last cut's picture and results.
+    SharedImage<Rgba> picture_;
     Image<Grey> host_mask_;
     std::optional<float> disparity_;
-    Scene dimmed_;
 };
 
 /// Where the left eye sees what a view shows in the box. `map` is the left eye's, in host memory.

@@ -18,15 +18,14 @@ std::optional<T> read_pixel(const Device& device, ImageView<const T> image, int 
 
 }  // namespace
 
-void Pictures::Lane::process(const PictureRequest& request, const Settings& settings, const Truth* truth) {
-    pipeline.settings() = settings;
+void Pictures::Lane::process(const PictureRequest& request, const ResolvedSettings& settings, const Truth* truth) {
+    picture = nullptr;  // Lets the pipeline reuse its buffers.
     if (request.cut_box) {
         if (!cut_out) cut_out.emplace(pipeline.device());
-        drawn = &cut_out->set_off(pipeline.analyse(request.frame), *request.cut_box);
-        picture = &pipeline.renderer().draw(*drawn, settings.render);
+        picture =
+            pipeline.draw(cut_out->set_off(pipeline.analyse(request.frame, settings), *request.cut_box), settings);
     } else {
-        drawn = &pipeline.scene();
-        picture = &pipeline.process(request.frame);
+        picture = pipeline.process(request.frame, settings);
     }
     psnr.reset();
     if (!truth) return;
@@ -43,11 +42,11 @@ TextureView Pictures::Lane::texture(Layer layer, std::int64_t frame_index) {
         case Layer::error:
             return psnr ? meter.error_map() : TextureView{};
         default:
-            return layers.texture(layer, is_an_eye(layer) ? *drawn : pipeline.scene(), pipeline.motion(), frame_index);
+            return layers.texture(layer, *picture, pipeline.tracks(), frame_index);
     }
 }
 
-Pictures::Pictures(const Device& device, const Settings& settings) : device_(device), first_settings_(settings) {
+Pictures::Pictures(const Device& device, const BackendSettings& backend) : device_(device), backend_(backend) {
     start_afresh();
 }
 
@@ -57,7 +56,7 @@ void Pictures::start_afresh() {
     copied_ = {};
     held_.reset();
     current_.reset();
-    current_ = std::make_unique<Lane>(device_, first_settings_);
+    current_ = std::make_unique<Lane>(device_);
 }
 
 void Pictures::make(const PictureRequest& request, const SourceInfo& source, Truth& truth) {
@@ -71,7 +70,7 @@ void Pictures::make(const PictureRequest& request, const SourceInfo& source, Tru
     }
     const Truth* known = request.measure && made.no_truth.empty() ? &truth : nullptr;
 
-    current_->process(request, request.settings, known);
+    current_->process(request, resolved(request.settings), known);
     if (request.cut_box) made.cut_out_disparity = current_->cut_out->disparity();
     made.psnr = current_->psnr;
     if (made.psnr) trace_counter("PSNR dB", std::min(*made.psnr, 100.0));
@@ -84,14 +83,19 @@ void Pictures::make(const PictureRequest& request, const SourceInfo& source, Tru
     if (!made.shown) made.absence = request.layer == Layer::error ? made.no_truth : kNoConfidence;
 
     if (request.held) {
-        if (!held_) held_ = std::make_unique<Lane>(device_, *request.held);
-        held_->process(request, *request.held, known);
+        if (!held_) held_ = std::make_unique<Lane>(device_);
+        held_->process(request, resolved(*request.held), known);
         made.held_psnr = held_->psnr;
         if (made.shown) made.shown = wipe(held_->texture(request.layer, frame.index), made.shown);
     } else {
         held_.reset();
     }
     set_ = std::move(made);
+}
+
+ResolvedSettings Pictures::resolved(Settings settings) const {
+    settings.backend = backend_;
+    return resolve(std::move(settings), Destination::window);
 }
 
 TextureView Pictures::wipe(TextureView left, TextureView right) {
@@ -113,12 +117,9 @@ void Pictures::read_shown(ImageView<Rgb> to) {
 
 std::optional<ViewBox> Pictures::box_in_scene(Rect part) {
     if (!set_.shown) return std::nullopt;
-    Pipeline& pipeline = lane_at(part.x + part.width / 2).pipeline;
-    if (follows_picture(request_.layer)) return pipeline.renderer().box_in_scene(part);
-    const Scene& scene = pipeline.scene();
-    if (request_.layer == Layer::disparity && !scene.view_disparity.empty()) {
-        return ViewBox{part, drawn_position(request_.settings.render, scene.time)};
-    }
+    const Picture& picture = *lane_at(part.x + part.width / 2).picture;
+    if (follows_picture(request_.layer)) return picture.box_in_scene(part);
+    if (request_.layer == Layer::disparity) return ViewBox{part, picture.reference().camera.x};
     return ViewBox{part, request_.layer == Layer::right_eye ? 1.0f : 0.0f};
 }
 
@@ -126,27 +127,24 @@ std::optional<PointInScene> Pictures::probe(int x, int y) {
     if (x < 0 || y < 0 || x >= set_.shown.size.width || y >= set_.shown.size.height) return std::nullopt;
     const std::optional<ViewBox> seen = box_in_scene({x, y, 1, 1});
     if (!seen) return std::nullopt;
-    Pipeline& pipeline = lane_at(x).pipeline;
-    const Scene& scene = pipeline.scene();
+    const Picture& picture = *lane_at(x).picture;
     const Layer layer = request_.layer;
-    const bool right = layer == Layer::right_eye;
+    const SourceView& eye = picture.frame().eye(layer == Layer::right_eye ? Side::right : Side::left);
 
     std::optional<float> disparity;
     if (follows_picture(layer)) {
-        disparity = pipeline.renderer().disparity_at(x, y);
+        disparity = picture.disparity_at(x, y);
         if (!disparity) return std::nullopt;
         // The confidence is that of the left eye's pixel which this one shows.
         x = seen->box.x + int(std::lround(seen->position * *disparity));
         y = seen->box.y;
     } else {
-        const ImageView<const Disparity> map =
-            layer == Layer::disparity ? shown_map(scene) : (right ? scene.disparity.right : scene.disparity.left);
+        const SharedImage<Disparity>& map = layer == Layer::disparity ? picture.reference().disparity : eye.disparity;
         const std::optional<Disparity> value = read_pixel(device_, map, x, y);
         if (value.value_or(kUnknownDisparity) == kUnknownDisparity) return std::nullopt;
         disparity = float(*value) / kSubpixels;
     }
-    const EyePair<Confidence>& maps = scene.disparity.confidence;
-    const std::optional<Confidence> confidence = read_pixel(device_, right ? maps.right : maps.left, x, y);
+    const std::optional<Confidence> confidence = read_pixel(device_, eye.confidence, x, y);
     return PointInScene{*disparity, confidence ? std::optional(float(*confidence) / 255) : std::nullopt};
 }
 

@@ -11,7 +11,7 @@ namespace midview {
 
 /// Everything that the textures depend on.
 struct PictureRequest {
-    Pipeline::Frame frame;
+    Pipeline::Input frame;
     Settings settings;
     std::optional<Settings> held;    ///< What the left side of the wipe is made with.
     float wipe = 0.5f;               ///< The share of the width that the held settings get.
@@ -45,8 +45,8 @@ struct PointInScene {
 
 class Pictures {
 public:
-    /// Of the settings, only the back end is kept; it holds for every request.
-    Pictures(const Device& device, const Settings& settings);
+    /// The back end is the one that `device` was opened for, and it replaces that of every request.
+    Pictures(const Device& device, const BackendSettings& backend);
 
     /// If this throws, the set is empty.
     void make(const PictureRequest& request, const SourceInfo& source, Truth& truth);
@@ -64,32 +64,34 @@ public:
     /// On a transparent ground. The set must have a `cut_out_disparity`.
     Image<Rgba> cut_out() const { return current_->cut_out->subject(); }
 
+    /// Returns the last picture of the present settings, or null if they gave none.
+    const Picture* picture() const { return current_->picture.get(); }
     Pipeline& pipeline() { return current_->pipeline; }
 
 private:
     /// One way from the frame to a layer. A wipe has two.
     struct Lane {
-        Lane(const Device& device, const Settings& settings) : pipeline(device, settings), layers(device) {}
+        explicit Lane(const Device& device) : pipeline(device), layers(device) {}
 
-        void process(const PictureRequest& request, const Settings& settings, const Truth* truth);
+        void process(const PictureRequest& request, const ResolvedSettings& settings, const Truth* truth);
         TextureView texture(Layer layer, std::int64_t frame_index);
 
         Pipeline pipeline;
         SceneLayers layers;
         ErrorMeter meter;
         std::optional<CutOut> cut_out;
-        const Scene* drawn = nullptr;  ///< The pipeline's, or the cut-out's.
-        const Picture* picture = nullptr;
+        std::shared_ptr<const Picture> picture;
         std::optional<double> psnr;
     };
 
+    ResolvedSettings resolved(Settings settings) const;
     TextureView wipe(TextureView left, TextureView right);
     /// The one whose picture is shown at that column.
     Lane& lane_at(int x) { return held_ && x < wipe_column(set_.shown.size.width) ? *held_ : *current_; }
     int wipe_column(int width) const { return int(request_.wipe * float(width)); }
 
     Device device_;
-    Settings first_settings_;
+    BackendSettings backend_;
     std::unique_ptr<Lane> current_;
     std::unique_ptr<Lane> held_;
     Blitter blitter_;

@@ -6,32 +6,27 @@
 #include "app/window/pictures/layer.hpp"
 #include "app/window/screen/blitter.hpp"
 #include "core/gl/transfer.hpp"
-#include "core/scene.hpp"
+#include "render/picture.hpp"
 #include "vision/flow/tracker.hpp"
 
 namespace midview {
-
-/// The map that the disparity layer shows.
-inline ImageView<const Disparity> shown_map(const Scene& scene) {
-    return scene.view_disparity.empty() ? scene.disparity.left : scene.view_disparity;
-}
 
 class SceneLayers {
 public:
     explicit SceneLayers(const Device& device);
 
-    /// Paints a layer only when it is asked for, and once for each scene. Empty if the scene holds no such thing.
-    /// Where `motion` is empty, it is tracked here.
-    TextureView texture(Layer layer, const Scene& scene, MotionField motion, std::int64_t frame_index);
+    /// Paints a layer only when it is asked for, and once for each image that it shows. The result is empty if the
+    /// picture was drawn without such an image. If `tracks` are empty, the motion is tracked here.
+    TextureView texture(Layer layer, const Picture& picture, const Tracks& tracks, std::int64_t frame_index);
 
 private:
     struct Slot {
         gl::SharedTexture shared;
-        std::uint64_t revision = 0;
+        Cached<Revision, TextureView> painted;
     };
 
-    ImageView<const Rgba> paint(Layer layer, const Scene& scene, MotionField motion, std::int64_t frame_index);
-    MotionField track(const Scene& scene, std::int64_t frame_index);
+    ImageView<const Rgba> paint(Layer layer, const Picture& picture, const Tracks& tracks, std::int64_t frame_index);
+    MotionField track(const Frame& frame, std::int64_t frame_index);
 
     Device device_;
     gl::GlTransfer transfer_;
@@ -41,6 +36,8 @@ private:
 
     // For presets that track nothing themselves.
     Tracker tracker_;
+    Tracks previous_tracks_;
+    Tracks tracks_;
     Image<Grey> grey_;
     std::optional<std::int64_t> tracked_index_;
 };

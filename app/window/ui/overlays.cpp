@@ -55,7 +55,7 @@ void draw_motion_wheel(Box area) {
 }
 
 void draw_layer_legend(Pictures& pictures, Box area) {
-    const DisparityRange range = pictures.pipeline().scene().range;
+    const DisparityRange range = pictures.pipeline().rig().report().range;
     switch (pictures.request().layer) {
         case Layer::disparity:
             return draw_colour_bar(area, fmt::format("far, {} px", range.min), fmt::format("near, {} px", range.max),

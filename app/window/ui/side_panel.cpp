@@ -154,12 +154,12 @@ void ParameterRows::size(const Parameter& parameter) {
 
 /// Lays out the disparity range. Its sliders show the automatic range, and moving one fixes the range at that value.
 void ParameterRows::range(const Parameter& parameter) {
-    const Scene& scene = presenter_.pictures().pipeline().scene();
-    DisparityRange ends = choices_.settings.rig.range.value_or(scene.range);
+    const RigReport& report = presenter_.pictures().pipeline().rig().report();
+    DisparityRange ends = choices_.settings.rig.range.value_or(report.range);
     bool automatic = !choices_.settings.rig.range;
     const bool switched = ImGui::Checkbox("automatic", &automatic);
 
-    const int reach = std::clamp(scene.frame.width / 3, 64, kMaxDisparity);
+    const int reach = std::clamp(report.frame.width / 3, 64, kMaxDisparity);
     const Limits limits{-std::floor(0.5 * reach), double(reach)};
     begin_labelled_row("    farthest");
     const bool moved_far = slide("##far", ends.min, limits, "px");

@@ -43,11 +43,11 @@ TEST_P(Displays, DepthStrengthSetsTheEyeSeparation) {
 
 TEST_P(Displays, WhatIsConvergedOnStandsStill) {
     const CardScene card(device);
-    Renderer renderer(device);
+    SceneRenderer renderer(device);
     settings.display.kind = Display::side_by_side;
-    renderer.draw(card.scene(), settings);
-    EXPECT_EQ(renderer.disparity_at(160 + 10, 5), CardScene::kWall);
-    renderer.converge_on(renderer.disparity_at(80, 30).value(), settings.display);
+    const auto before = renderer.draw(card.scene(), settings);
+    EXPECT_EQ(before->disparity_at(160 + 10, 5), CardScene::kWall);
+    before->converge_on(before->disparity_at(80, 30).value(), settings.display);
     const Image<Rgba> pair = pixels_of(renderer.draw(card.scene(), settings));
     EXPECT_TRUE(same_pixels(part(pair, {60, 20, 30, 20}), part(pair, {160 + 60, 20, 30, 20})));
 }
@@ -67,12 +67,8 @@ TEST_P(Displays, InterleavesKeepTheirParityOnTheScreen) {
 
 TEST_P(Displays, AnaglyphsAreMixedInLinearLight) {
     const CardScene card(device, {8, 8});
-    const Image<Rgba> grey = to_device(device, make_image({8, 8}, [](int, int) {
-                                                   return Rgba{188, 188, 188, 255};
-                                               }).view());
-    const Image<Rgba> black = to_device(device, make_image({8, 8}, [](int, int) { return kBlack; }).view());
     Scene scene = card.scene();
-    scene.pair = {grey, black};
+    scene.set_eyes(shared_on(device, blank_eyes({8, 8}, 188).left), shared_on(device, blank_eyes({8, 8}).left));
     settings.display.kind = Display::anaglyph;
     // Level 188 is 0.503 of white, and the left matrix's rows sum to these.
     EXPECT_EQ(drawn(device, scene, settings)(4, 4), (Rgba{192, 0, 0, 255}));  // 1.05, < 0, < 0
@@ -91,14 +87,9 @@ TEST_P(Displays, RgbdHasTheViewAndItsDepthWithWhiteNear) {
 
 TEST_P(Displays, RgbdKeepsTheMapsDepthWhereColoursCannotTellSurfacesApart) {
     const CardScene card(device);
-    const auto plain = [&](Grey level) {
-        return to_device(device, make_image({160, 60}, [&](int, int) {
-                                     return Rgba{level, level, level, 255};
-                                 }).view());
-    };
-    const Image<Rgba> darker = plain(100), lighter = plain(140);
+    const auto plain = [&](Grey level) { return shared_on(device, blank_eyes({160, 60}, level).left); };
     Scene scene = card.scene();
-    scene.pair = {darker, lighter};
+    scene.set_eyes(plain(100), plain(140));
     settings.display.kind = Display::rgbd;
     const Rect depth = {160, 0, 160, 60};
     EXPECT_TRUE(same_pixels(part(drawn(device, scene, settings), depth), part(show(Display::rgbd), depth)));
@@ -134,10 +125,12 @@ TEST_P(Displays, FitLeavesBarsAndCropFills) {
 
 TEST_P(Displays, AutomaticDepthSpendsTheBudgetEvenlyAboutTheScreen) {
     const CardScene card(device);
-    Renderer renderer(device);
+    SceneRenderer renderer(device);
     settings.display = {
         .kind = Display::side_by_side, .size = {}, .auto_depth = AutoDepth::on, .depth_budget = 5, .overrides = {}};
-    const Image<Rgba> pair = pixels_of(renderer.draw(card.scene(), settings));
+    Scene scene = card.scene();
+    scene.depth_extent = {CardScene::kWall, CardScene::kCard};
+    const Image<Rgba> pair = pixels_of(renderer.draw(scene, settings));
     // 5 % of 160 is 8 pixels: the card stands 4 before the screen, and the wall 4 behind it.
     EXPECT_TRUE(same_pixels(part(pair, {70, 20, 20, 20}), part(pair, {160 + 66, 20, 20, 20})));
     EXPECT_TRUE(same_pixels(part(pair, {20, 0, 20, 10}), part(pair, {160 + 24, 0, 20, 10})));

@@ -33,8 +33,8 @@ protected:
     /// Returns the views that a pixel's red, green and blue show, by composing a quilt whose tiles hold their numbers.
     glsl::vec3 views_at(int x, int y) const {
         const Panel panel = find_panel(display);
-        Scene scene;
-        scene.frame = {3, 4};
+        Frame scene;
+        scene.size = {3, 4};
         scene.content = {0, 0, 3, 4};
         const ViewLayout layout = lay_out(scene, display, panel);
         const Image<Rgba> quilt = make_image({8, 6}, [](int column, int row) {

@@ -14,13 +14,13 @@ namespace {
 using Painting = OnEachDevice;
 ON_EACH_DEVICE(Painting);
 
-Image<Grey> occlusions_of(const Picture& picture) {
-    Image<Grey> mask(picture.size());
-    picture.read_occlusions(mask);
+Image<Grey> occlusions_of(const std::shared_ptr<const Picture>& picture) {
+    Image<Grey> mask(picture->size());
+    picture->read_occlusions(mask);
     return mask;
 }
 
-double count_occluded(const Picture& picture) {
+double count_occluded(const std::shared_ptr<const Picture>& picture) {
     const Image<Grey> mask = occlusions_of(picture);
     return double(std::count(mask.data(), mask.data() + mask.size().area(), 255));
 }
@@ -35,9 +35,9 @@ TEST_P(Painting, AllRenderersAgreeOnEveryDisplay) {
     std::vector<RendererKind> kinds = {RendererKind::gl};
     if (!detect_cuda().cards.empty()) kinds.push_back(RendererKind::cuda);
 
-    Renderer reference(device);
+    SceneRenderer reference(device);
     for (RendererKind kind : kinds) {
-        Renderer renderer(device);
+        SceneRenderer renderer(device);
         const auto agreement = [&](const Scene& scene) {
             settings.renderer = RendererKind::cpu;
             const Image<Rgba> expected = pixels_of(reference.draw(scene, settings));
@@ -77,7 +77,7 @@ public:
 private:
     static void instrumented_source(GLuint shader, GLsizei /*count*/, const GLchar* const* text, const GLint* length) {
         std::string source(*text, *length);
-        if (source == gl::shader_source("classic_fill.frag") || source == gl::shader_source("planned_fill.frag")) {
+        if (source == gl::shader_source("classic/fill.frag") || source == gl::shader_source("rules/fill.frag")) {
             const std::string opening = "void main() {";
             source.replace(source.find(opening), opening.size(),
                            "layout(binding = 0) uniform atomic_uint runs;" + opening + "atomicCounterIncrement(runs);");
@@ -94,7 +94,7 @@ TEST_P(Painting, TheFillShaderRunsOnOccludedPixelsOnly) {
     const auto context = gl::hold_context(device);
     const CardScene card(device, {320, 240});
     FillCounter invocations;
-    Renderer renderer(device);
+    SceneRenderer renderer(device);
     RenderSettings settings;
     settings.renderer = RendererKind::gl;
     for (const Scene& scene : {card.classic_scene(), card.scene()}) {
@@ -108,7 +108,7 @@ TEST_P(Painting, TheFillShaderRunsOnOccludedPixelsOnly) {
 TEST_P(Painting, TheThresholdSetsWhatTheClassicChainTakesForOccluded) {
     const CardScene card(device);
     for (RendererKind kind : {RendererKind::gl, RendererKind::cpu}) {
-        Renderer renderer(device);
+        SceneRenderer renderer(device);
         RenderSettings settings;
         settings.renderer = kind;
         settings.occlusion_threshold = 0;
@@ -122,18 +122,18 @@ TEST_P(Painting, TheThresholdSetsWhatTheClassicChainTakesForOccluded) {
 TEST_P(Painting, EveryRendererGivesItsPictureAsATexture) {
     const CardScene card(device);
     for (RendererKind kind : {RendererKind::gl, RendererKind::automatic, RendererKind::cpu}) {
-        Renderer renderer(device);
+        SceneRenderer renderer(device);
         RenderSettings settings;
         settings.renderer = kind;
-        const Picture& picture = renderer.draw(card.scene(), settings);
+        const auto picture = renderer.draw(card.scene(), settings);
         const Image<Rgba> colours = pixels_of(picture);
         const Image<Grey> mask = occlusions_of(picture);
-        const Image<Rgba> expected = make_image(picture.size(), [&](int x, int y) {
+        const Image<Rgba> expected = make_image(picture->size(), [&](int x, int y) {
             return Rgba{colours(x, y).r, colours(x, y).g, colours(x, y).b, mask(x, y)};
         });
-        for (const unsigned name : {picture.texture(), picture.occlusion_texture()}) {
-            Image<Rgba> texels(picture.size());
-            glGetTextureImage(name, 0, GL_RGBA, GL_UNSIGNED_BYTE, GLsizei(4 * picture.size().area()), texels.data());
+        for (const unsigned name : {picture->texture(), picture->occlusion_texture()}) {
+            Image<Rgba> texels(picture->size());
+            glGetTextureImage(name, 0, GL_RGBA, GL_UNSIGNED_BYTE, GLsizei(4 * picture->size().area()), texels.data());
             EXPECT_TRUE(same_pixels(texels, expected));
         }
     }

@@ -237,7 +237,6 @@ TEST_P(Rectification, AgreesWithOpenCv) {
     const ScratchFolder folder;
     write_file(folder / "rig.yml", opencv_text(".yml"));
     Eyes eyes = bands(kEye, {5});
-    const Eyes uploaded = eyes.on(device);
     cv::Mat rotations[2];
     cv::Mat projections[2];
     cv::stereoRectify(kMatrix, kDistortion, kMatrix, kDistortion, {320, 240}, kTurn, kShift, rotations[0], rotations[1],
@@ -249,7 +248,10 @@ TEST_P(Rectification, AgreesWithOpenCv) {
     Rig rig(device);
     for (const bool cubic : {false, true}) {
         settings.resampling = cubic ? Resampling::bicubic : Resampling::bilinear;
-        const StereoPair pair = rig.correct(uploaded.pair(), true, settings).pair;
+        Frame frame = eyes.frame_on(device);
+        std::optional<RigHistory> history;
+        rig.correct(frame, history, settings);
+        const StereoPair pair = frame.pair();
         for (int eye = 0; eye < 2; ++eye) {
             cv::Mat xs;
             cv::Mat ys;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tests/support/devices.hpp"
-#include "tests/support/images.hpp"
+#include "tests/support/eyes.hpp"
 
 namespace midview {
 namespace {
@@ -47,6 +47,9 @@ int blotch(int x, int y) {
     return x >= 120 && x < 140 && y >= 30 && y < 60 ? 9 * kSubpixels : 0;
 }
 
+/// How a frame stands to the one before it.
+enum class Succession { starts_shot, follows, replaces };
+
 class Harness {
 public:
     explicit Harness(const Device& device) : device_(device), stabiliser_(device) {}
@@ -54,30 +57,28 @@ public:
     /// Returns how far the eye's result lies from the truth.
     Image<int> errors(const Moment& moment, const Flaw& flaw, Succession succession = Succession::follows,
                       const StabiliserSettings& settings = {}, int eye = 0) {
-        const auto both = [&](auto pixel) {
-            const auto make = [&](int side) {
-                return to_device(device_,
-                                 make_image(moment.size, [&](int x, int y) { return pixel(side, x, y); }).view());
-            };
-            return std::pair(make(0), make(1));
-        };
-        const auto colour = both([&](int side, int x, int y) { return moment.colour(side, x, y); });
-        const auto grey = both([&](int side, int x, int y) { return luma(moment.colour(side, x, y)); });
-        const auto maps =
-            both([&](int side, int x, int y) { return Disparity(moment.disparity(side, x, y) + flaw(x, y)); });
-        const auto sure = both([](int, int, int) { return Confidence(200); });
-        const DisparityPair result =
-            stabiliser_.stabilise({colour.first, colour.second}, {grey.first, grey.second},
-                                  {maps.first, maps.second, {sure.first, sure.second}}, succession, settings);
-        const Image<Disparity> map = to_host(device_, eye == 0 ? result.left : result.right);
+        Frame frame;
+        for (int side : {0, 1}) {
+            const auto image = [&](auto pixel) { return shared_on(device_, make_image(moment.size, pixel)); };
+            frame.views.push_back(
+                {.colour = image([&](int x, int y) { return moment.colour(side, x, y); }),
+                 .disparity = image([&](int x, int y) { return Disparity(moment.disparity(side, x, y) + flaw(x, y)); }),
+                 .confidence = image([](int, int) { return Confidence(200); })});
+        }
+        if (succession != Succession::replaces)
+            previous_ = succession == Succession::follows ? history_ : StereoHistory{};
+        history_ = stabiliser_.stabilise(frame, previous_, settings);
+        const Image<Disparity> map = to_host(device_, frame.views[eye].disparity);
         return make_image(moment.size, [&](int x, int y) { return map(x, y) - moment.disparity(eye, x, y); });
     }
 
-    MotionField motion() const { return stabiliser_.motion(); }
+    MotionField motion() const { return history_.tracks.field(); }
 
 private:
     Device device_;
     Stabiliser stabiliser_;
+    StereoHistory previous_;
+    StereoHistory history_;
 };
 
 double mean_error(const Image<int>& errors) {

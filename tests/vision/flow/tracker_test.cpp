@@ -4,7 +4,8 @@
 #include <optional>
 
 #include "tests/support/devices.hpp"
-#include "tests/support/images.hpp"
+#include "tests/support/eyes.hpp"
+#include "vision/imgproc/imgproc.hpp"
 
 namespace midview {
 namespace {
@@ -49,23 +50,26 @@ struct Field {
     Image<Age> age;
 };
 
-Field track_on(const Device& device, Tracker& tracker, const Image<Grey>& frame, Succession succession,
-               const TrackerSettings& settings = {}) {
-    return {device, tracker.track(to_device(device, frame.view()), succession, settings)};
-}
+/// Tracks one clip, a frame at a time.
+struct Clip {
+    explicit Clip(const Device& on) : device(on), tracker(on) {}
+
+    Field next(const Image<Grey>& frame) {
+        tracks = tracker.track(to_device(device, frame.view()), tracks);
+        return {device, tracks.field()};
+    }
+
+    Device device;
+    Tracker tracker;
+    Tracks tracks;
+};
 
 class Tracking : public OnEachDevice {
 protected:
-    Field start(const Image<Grey>& frame) {
-        tracker_.emplace(device);
-        return track_on(device, *tracker_, frame, Succession::starts_shot);
-    }
-    Field next(const Image<Grey>& frame, Succession succession = Succession::follows) {
-        return track_on(device, *tracker_, frame, succession);
-    }
+    Field start(const Image<Grey>& frame) { return clip.emplace(device).next(frame); }
+    Field next(const Image<Grey>& frame) { return clip->next(frame); }
 
-private:
-    std::optional<Tracker> tracker_;
+    std::optional<Clip> clip;
 };
 ON_EACH_DEVICE(Tracking);
 
@@ -113,9 +117,12 @@ TEST_P(Tracking, AReplacedFrameLeavesNoMark) {
     const Field expected = next(square_at(50));
 
     start(square_at(0));
-    next(square_at(40), Succession::replaces);
+    clip->tracks = {};
+    next(square_at(40));
+    const Tracks first = clip->tracks;
     next(square_at(100));
-    next(square_at(45), Succession::replaces);
+    clip->tracks = first;
+    next(square_at(45));
     const Field field = next(square_at(50));
     EXPECT_TRUE(same_pixels(field.motion, expected.motion));
     EXPECT_TRUE(same_pixels(field.age, expected.age));
@@ -130,30 +137,36 @@ TEST_P(Tracking, ANewSizeStartsAShot) {
 
 TEST_P(Tracking, FollowsTwoClipsApartAtReducedSize) {
     Tracker tracker(device);
+    Tracks tracks;
+    PyramidBuilder pyramid;
+    const auto third_of = [&](const Image<Grey>& grey) {
+        const auto as_colour = [&](int x, int y) { return Rgba{grey(x, y), grey(x, y), grey(x, y), 255}; };
+        SourceView view{.colour = shared_on(device, make_image(kSize, as_colour))};
+        return pyramid.level(device, view, 3).shades;
+    };
     for (const int step : {0, 1}) {
-        const Image<Grey> first = to_device(device, texture_from(kSize, 9 * step, 0).view());
-        const Image<Grey> second = to_device(device, texture_from(kSize, 0, -6 * step, 1).view());
-        const ImageView<const Grey> frames[] = {first, second};
-        tracker.track(frames, 3, Succession::follows, {});
+        const SharedImage<Shade> first = third_of(texture_from(kSize, 9 * step, 0));
+        const SharedImage<Shade> second = third_of(texture_from(kSize, 0, -6 * step, 1));
+        const ImageView<const Shade> frames[] = {first, second};
+        tracks = tracker.track(frames, 3, tracks, {});
         device.synchronize();
     }
-    EXPECT_EQ(tracker.field(1).motion.size(), (Size{80, 54}));
-    EXPECT_GT(Field(device, tracker.field(0)).share_near({4, 4, 68, 46}, 3, 0, 0.15), 0.97);
-    EXPECT_GT(Field(device, tracker.field(1)).share_near({4, 6, 72, 44}, 0, -2, 0.15), 0.97);
+    EXPECT_EQ(tracks.field(1).motion.size(), (Size{80, 54}));
+    EXPECT_GT(Field(device, tracks.field(0)).share_near({4, 4, 68, 46}, 3, 0, 0.15), 0.97);
+    EXPECT_GT(Field(device, tracks.field(1)).share_near({4, 6, 72, 44}, 0, -2, 0.15), 0.97);
 }
 
 TEST(Tracker, CudaEqualsTheCpu) {
     SKIP_WITHOUT_CUDA();
-    const Device cpu = Device::cpu(), cuda = Device::cuda();
-    Tracker on_cpu(cpu), on_cuda(cuda);
+    Clip on_cpu(Device::cpu()), on_cuda(Device::cuda());
     for (const Size size : {Size{1, 1}, Size{97, 61}, Size{333, 187}, Size{700, 3}}) {
         for (int step = 0; step < 4; ++step) {
             const auto frame = make_image(size, [=](int x, int y) {
                 return x < size.width / 2 ? grey_texture(x + step * y / 16, y + 3 * step)
                                           : grey_texture(x, y, step / 2);
             });
-            const Field expected = track_on(cpu, on_cpu, frame, Succession::follows);
-            const Field field = track_on(cuda, on_cuda, frame, Succession::follows);
+            const Field expected = on_cpu.next(frame);
+            const Field field = on_cuda.next(frame);
             EXPECT_TRUE(same_pixels(field.motion, expected.motion));
             EXPECT_TRUE(same_pixels(field.age, expected.age));
         }

@@ -4,7 +4,7 @@
 #include "app/bench/bench.hpp"
 #include "app/bench/experiments/shader_kernels.hpp"
 #include "core/gl/context.hpp"
-#include "render/paint/stages.hpp"
+#include "render/paint/painter.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/images.hpp"

@@ -1,0 +1,93 @@
+#include "render/synthesizer.hpp"
+
+#include <type_traits>
+
+#include "core/error.hpp"
+#include "core/for_each_pixel.hpp"
+#include "core/trace/trace.hpp"
+#include "vision/imgproc/imgproc.hpp"
+
+namespace midview {
+namespace {
+
+using namespace glsl;
+
+constexpr int kLanczosReach = 4;
+
+/// A whole pixel as one word.
+using Word [[gnu::may_alias]] = std::uint32_t;
+
+/// The columns near the edges have a launch of their own, so that the CPU can vectorise the rest.
+template <bool kNearEdge>
+struct DoubleWidth {
+    ImageView<const Rgba> eye;
+    ImageView<Rgba> doubled;
+
+    MIDVIEW_HD void operator()(int index, int y) const {
+        constexpr int kWeights[kLanczosReach] = {158, -42, 15, -3};  // In 256ths, from the middle outwards.
+        const int skipped = max(eye.width - 2 * kLanczosReach, 0);
+        const int x = !kNearEdge ? index + kLanczosReach : index < kLanczosReach ? index : index + skipped;
+        const auto* from = reinterpret_cast<const Word*>(eye.row(y));
+        auto* to = reinterpret_cast<Word*>(doubled.row(y));
+        const auto word = [&](int column) { return from[kNearEdge ? clamp_index(column, eye.width) : column]; };
+        Word between = 0xff000000;
+        MIDVIEW_UNROLL
+        for (int shift = 0; shift < 24; shift += 8) {
+            int sum = 128;
+            MIDVIEW_UNROLL
+            for (int i = 0; i < kLanczosReach; ++i) {
+                sum += kWeights[i] * int((word(x - i) >> shift & 255) + (word(x + 1 + i) >> shift & 255));
+            }
+            between |= clamp_index(sum >> 8, 256) << shift;
+        }
+        to[2 * x] = word(x);
+        to[2 * x + 1] = between;
+    }
+};
+
+}  // namespace
+
+void double_width(const Device& device, ImageView<const Rgba> eye, ImageView<Rgba> doubled) {
+    const int near_edges = min(eye.width, 2 * kLanczosReach);
+    for_each_pixel(device, {eye.width - near_edges, eye.height}, DoubleWidth<false>{eye, doubled});
+    for_each_pixel(device, {near_edges, eye.height}, DoubleWidth<true>{eye, doubled});
+}
+
+SynthesisInputs::SynthesisInputs(std::span<const SourceView> sources) {
+    if (sources.size() != 2 || sources[0].camera != Camera{} || sources[1].camera != Camera{.x = 1}) {
+        throw Error("views can be drawn only from a left and a right eye on one row");
+    }
+    const SourceView &left = sources[0], &right = sources[1];
+    doubled = {left.colour, right.colour};
+    disparity = {left.disparity, right.disparity, {left.confidence, right.confidence}};
+}
+
+template <class T>
+SharedImage<T> scale_to_views(const Device& device, const SharedImage<T>& image, const ViewLayout& layout,
+                              ImagePool<T>& pool) {
+    if (image.empty()) return {};
+    SharedImage<T> scaled = image;
+    if (image.size() != layout.scaled) resize(device, image, scaled.allocate(pool, device, layout.scaled));
+    return scaled.crop({0, layout.first_row, layout.scaled.width, layout.views.window.y});
+}
+
+template SharedImage<Disparity> scale_to_views(const Device&, const SharedImage<Disparity>&, const ViewLayout&,
+                                               ImagePool<Disparity>&);
+
+std::vector<SourceView> ViewScaler::scale(const Device& device, const Frame& frame, const ViewLayout& layout) {
+    return scaled_.get({frame.revisions(), layout.scaled, layout.first_row, layout.views.window.y}, [&] {
+        const TraceScope scope(device, "resample");
+        std::vector<SourceView> sources;
+        for (const SourceView& view : frame.views) {
+            const SharedImage<Rgba> colour = scale_to_views(device, view.colour, layout, colours_);
+            SourceView& source = sources.emplace_back();
+            source.camera = view.camera;
+            double_width(device, colour, source.colour.allocate(doubled_, device, {2 * colour.width, colour.height}));
+            source.disparity = scale_to_views(device, view.disparity, layout, disparities_);
+            source.confidence = scale_to_views(device, view.confidence, layout, confidences_);
+        }
+        return sources;
+    });
+}
+
+}  // namespace midview

@@ -1,0 +1,87 @@
+#include "rig/range/depth_extent.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/for_each_pixel.hpp"
+
+namespace midview {
+namespace {
+
+/// The pixels from one sample of the finer grid to the next.
+constexpr int kOverflowSpacing = 4;
+
+/// Each thread takes one sample of the finer grid, and one of the coarser if that is large enough to have one for it.
+struct SampleDepth {
+    ImageView<const Disparity> map;
+    ImageView<const Confidence> confidence;
+    DisparityRange range;
+    DepthMeter::Samples* samples;
+
+    MIDVIEW_HD void operator()(int column, int row) const {
+        constexpr int kColumns = DepthMeter::kGrid.width, kRows = DepthMeter::kGrid.height;
+        constexpr Confidence kTrusted = 128;
+        if (column < kColumns && row < kRows) {
+            samples->grid[row * kColumns + column] =
+                map((2 * column + 1) * map.width / (2 * kColumns), (2 * row + 1) * map.height / (2 * kRows));
+        }
+        const int x = column * kOverflowSpacing, y = row * kOverflowSpacing;
+        if (!map.contains(x, y) || map(x, y) == kUnknownDisparity) return;
+        if (!confidence.empty() && confidence(x, y) < kTrusted) return;
+        if (whole_pixels(map(x, y)) <= range.min + 1) atomic_add(samples->at_min, 1);
+        if (whole_pixels(map(x, y)) >= range.max - 1) atomic_add(samples->at_max, 1);
+    }
+};
+
+DepthExtent extent_of(std::vector<Disparity> samples) {
+    constexpr double kOutliers = 0.03;  // The share that is left out at each end.
+    std::erase(samples, kUnknownDisparity);
+    if (samples.empty()) return {};
+    const auto percentile = [&](double share) {
+        const auto at = samples.begin() + std::ptrdiff_t(share * double(samples.size()));
+        std::nth_element(samples.begin(), at, samples.end());
+        return float(*at) / kSubpixels;
+    };
+    return {percentile(kOutliers), percentile(1 - kOutliers)};
+}
+
+}  // namespace
+
+Deferred<DepthStatistics> DepthMeter::measure(const Device& device, const Frame& frame) {
+    const SourceView& left = frame.eye(Side::left);
+    const Size fine{ceil_div(left.disparity.width, kOverflowSpacing),
+                    ceil_div(left.disparity.height, kOverflowSpacing)};
+    for_each_pixel(device, {std::max(fine.width, kGrid.width), std::max(fine.height, kGrid.height)},
+                   SampleDepth{left.disparity, left.confidence, frame.range, samples_.prepare_cleared(device)});
+
+    // The range overflows at an end that holds one sample in 500, and at least 8.
+    const int fewest = std::max(8, int(fine.area()) / 500);
+    return samples_.send(device).then([fewest](const std::vector<Samples>& received) {
+        const Samples& samples = received.front();
+        return DepthStatistics{extent_of({std::begin(samples.grid), std::end(samples.grid)}),
+                               {samples.at_min >= fewest, samples.at_max >= fewest}};
+    });
+}
+
+DepthExtent SmoothedExtent::update(const Deferred<DepthStatistics>& measurement, double time) {
+    constexpr double kSettlingSeconds = 0.6;
+    constexpr double kLongestGapSeconds = 2;  // A longer gap is a seek, or a time in which nothing was measured.
+    const double elapsed = time - time_.value_or(time);
+    if (elapsed <= 0 || elapsed > kLongestGapSeconds) {
+        *this = {};
+        extent_ = measurement.wait().extent;
+    } else {
+        Deferred<DepthStatistics>& slot = pending_[frame_ % kReadbackLag];
+        if (const std::optional<DepthStatistics> seen = slot.take_if_due(frame_)) {
+            const auto share = float(1 - std::exp(-elapsed / kSettlingSeconds));
+            extent_ = {std::lerp(extent_.far, seen->extent.far, share),
+                       std::lerp(extent_.near, seen->extent.near, share)};
+        }
+        slot = measurement.due_at(frame_ + kReadbackLag);
+    }
+    ++frame_;
+    time_ = time;
+    return extent_;
+}
+
+}  // namespace midview
