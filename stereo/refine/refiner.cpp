@@ -40,7 +40,7 @@ void Refiner::check(EyePair<Disparity> raw, const RefineSettings& settings) {
     const int tolerance = int(settings.check_tolerance * kSubpixels);
     streams_.for_both([&](const Device& device, Side side) {
         check_consistency(device, side, scratch_[side], scratch_[opposite(side)], tolerance, checked_[side]);
-        peaks_[int(side)].remove(device, settings.peak_area, checked_[side]);
+        speckles_[int(side)].remove(device, settings.peak_area, checked_[side]);
     });
 }
 
