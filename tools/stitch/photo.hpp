@@ -40,6 +40,7 @@ private:
     };
 
     Image<Rgba> pixels_;
+    Image<Rgba> downscaled_;  ///< Scratch storage for building a level.
     std::array<LevelStorage, kLevels> levels_;
 };
 
