@@ -11,7 +11,7 @@
 #include "media/write/sink.hpp"
 #include "pipeline/backend.hpp"
 #include "rig/arrangement.hpp"
-#include "vision/flow/motion_colours.hpp"
+#include "vision/flow/motion.hpp"
 #include "vision/flow/tracker.hpp"
 #include "vision/imgproc/imgproc.hpp"
 

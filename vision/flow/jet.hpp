@@ -1,4 +1,5 @@
-// The local jet: a pixel's Gaussian derivatives at two scales in 16 bytes, and the pyramid that they are taken on.
+// The local jet, which is the optical flow's descriptor: a pixel's Gaussian derivatives at two scales, in 16 bytes.
+// This file also builds the scale space that the derivatives are taken on.
 #pragma once
 
 #include <algorithm>
@@ -9,12 +10,12 @@
 
 namespace midview::tracking {
 
-/// Each component is offset by 128, so that two jets compare by unsigned byte differences.
+/// A jet's components are offset by 128, so that two jets can be compared by unsigned byte differences.
 using Jet = ByteVector<16>;
 inline constexpr int kJetLength = sizeof(Jet);
-inline constexpr int kBrightness = kJetLength - 1;  ///< The index of the one component that is no derivative.
+inline constexpr int kBrightness = kJetLength - 1;  ///< The index of the only component that is not a derivative.
 
-/// The distance from a blank area of the same brightness.
+/// Returns the jet's distance from that of a textureless area of the same brightness.
 MIDVIEW_HD int jet_contrast(const Jet& jet) {
     Jet blank;
     MIDVIEW_UNROLL
@@ -22,7 +23,7 @@ MIDVIEW_HD int jet_contrast(const Jet& jet) {
     return distance(jet, blank);
 }
 
-/// `share` of `b`, in 32nds.
+/// Interpolates linearly between two jets. `share` is the weight of `b`, in 32nds.
 MIDVIEW_HD Jet mix(const Jet a, const Jet b, int share) {
     Jet result;
     MIDVIEW_LANES
@@ -33,7 +34,7 @@ MIDVIEW_HD Jet mix(const Jet a, const Jet b, int share) {
     return result;
 }
 
-/// Bilinear, at the end of the motion from (x, y).
+/// Returns the jet at (x, y) plus `motion`, interpolated bilinearly.
 MIDVIEW_HD Jet sample(ImageView<const Jet> jets, int x, int y, Motion motion) {
     const int left = x + (motion.x >> kMotionBits);
     const int top = y + (motion.y >> kMotionBits);
@@ -43,7 +44,8 @@ MIDVIEW_HD Jet sample(ImageView<const Jet> jets, int x, int y, Motion motion) {
                motion.y & (kMotionSteps - 1));
 }
 
-/// Five samples under the binomial kernel, a Gaussian of one sample's deviation, and under its first two derivatives.
+/// The responses of five samples to the binomial kernel, which approximates a Gaussian with a sigma of one sample, and
+/// to its first and second derivatives.
 struct Derivatives {
     int smooth, slope, curve;
 
@@ -52,11 +54,12 @@ struct Derivatives {
     }
 };
 
-/// Each member is one order along x, and holds the three orders along y.
+/// The separable derivatives at a pixel. Each member is one order along x, and holds the three orders along y.
 struct Derivatives2d {
     Derivatives smooth, slope, curve;
 };
 
+/// Returns the derivatives at a pixel, from 5x5 samples that lie `spacing` pixels apart.
 MIDVIEW_HD Derivatives2d derivatives_at(ImageView<const Shade> image, int x, int y, int spacing) {
     int column[5];
     MIDVIEW_UNROLL
@@ -79,11 +82,11 @@ struct ToShades {
     MIDVIEW_HD void operator()(int x, int y) const { level(x, y) = Shade(frame(x, y) << kShadeBits); }
 };
 
-/// The blurred level gives the jets their wider scale, and every other pixel of it is the next level.
+/// Blurs one level. The result supplies the jets' wider scale, and every second pixel of it forms the next level.
 struct BlurLevel {
     ImageView<const Shade> level;
     ImageView<Shade> blurred;
-    ImageView<Shade> next;  ///< Empty at the top.
+    ImageView<Shade> next;  ///< This view is empty at the top level.
 
     MIDVIEW_HD void operator()(int x, int y) const {
         const auto shade = Shade((derivatives_at(level, x, y, 1).smooth.smooth + 128) >> 8);
@@ -92,6 +95,7 @@ struct BlurLevel {
     }
 };
 
+/// Computes each pixel's jet: seven derivatives at each of two scales, one fourth derivative, and the brightness.
 struct DescribePixels {
     ImageView<const Shade> level;
     ImageView<const Shade> blurred;
@@ -103,7 +107,7 @@ struct DescribePixels {
             const int shift = bits + kShadeBits;
             jet.at[index] = std::uint8_t(clamp_index(128 + ((value + (1 << shift) / 2) >> shift), 256));
         };
-        // The shifts leave each order with about the same spread in photographs.
+        // The shifts give every order about the same variance in photographs.
         const auto put_scale = [&](int first, const Derivatives2d& d, int bits) {
             put(first + 0, d.slope.smooth, bits + 2);
             put(first + 1, d.smooth.slope, bits + 2);

@@ -1,22 +1,25 @@
-// Finds each pixel's jet in the previous frame, on one level of the pyramid.
+// Optical flow on one level of the pyramid: the search for each pixel's jet in the previous frame, and the weighted
+// median filter that regularises the result.
 #pragma once
 
 #include "vision/flow/jet.hpp"
 
 namespace midview::tracking {
 
+/// A pixel's flow vector, with what the median filter needs to weight it.
 struct alignas(8) PixelMatch {
     Motion motion;
-    Shade shade;          ///< Of the pixel, to tell which neighbours lie on its surface.
-    std::int16_t weight;  ///< From 1 to 255: high where the jet has structure and the match is close.
+    Shade shade;          ///< The pixel's grey level, which tells whether a neighbour lies on its surface.
+    std::int16_t weight;  ///< From 1 to 255; high where the jet has structure and the match is close.
 };
 
-/// To the nearest, for a few pixels' worth of steps at most.
+/// Rounds to the nearest integer. `steps` must be above -256.
 MIDVIEW_HD int round_steps(float steps) {
     return int(steps + 256.5f) - 256;
 }
 
-/// The best of the motions that it is shown. Leaving the expected motion has a price, which settles blank areas.
+/// Keeps the cheapest of the candidate vectors that it is given. Deviating from the expected vector has a penalty,
+/// which decides the result in textureless areas.
 class BestMotion {
 public:
     MIDVIEW_HD BestMotion(const Jet& jet, ImageView<const Jet> previous, int x, int y, Motion expected)
@@ -36,7 +39,7 @@ public:
         cost_ = std::min(cost, cost_);
     }
 
-    /// Tries every whole step within the radius of the best so far.
+    /// Tries every whole-pixel offset within `radius` of the best vector so far.
     MIDVIEW_HD void scan(int radius) {
         const Motion centre = best_;
         for (int dy = -radius; dy <= radius; ++dy) {
@@ -48,10 +51,11 @@ public:
 
 private:
     MIDVIEW_HD int cost_of(Motion motion) const {
-        constexpr int kPricePerPixel = 4;
-        constexpr int kMostPrice = 32;
-        const int price = std::min(motion_distance(motion, expected_) * kPricePerPixel >> kMotionBits, int(kMostPrice));
-        return price + distance(jet_, previous_.clamped(x_ + nearest_pixel(motion.x), y_ + nearest_pixel(motion.y)));
+        constexpr int kPenaltyPerPixel = 4;
+        constexpr int kMaxPenalty = 32;
+        const int penalty =
+            std::min(motion_distance(motion, expected_) * kPenaltyPerPixel >> kMotionBits, int(kMaxPenalty));
+        return penalty + distance(jet_, previous_.clamped(x_ + nearest_pixel(motion.x), y_ + nearest_pixel(motion.y)));
     }
 
     Jet jet_;
@@ -62,7 +66,8 @@ private:
     int cost_;
 };
 
-/// One damped Gauss-Newton step on the 16 components. Along an edge, where they say nothing, the motion stays.
+/// Refines a vector by one damped Gauss-Newton step on the jet's 16 components. The vector does not move along an edge,
+/// where the components do not constrain it (the aperture problem).
 MIDVIEW_HD PixelMatch refine(ImageView<const Jet> jets, ImageView<const Jet> previous, int x, int y, Motion motion) {
     const Jet here = jets(x, y), there = sample(previous, x, y, motion);
     const Jet left = jets.clamped(x - 1, y), right = jets.clamped(x + 1, y);
@@ -84,43 +89,45 @@ MIDVIEW_HD PixelMatch refine(ImageView<const Jet> jets, ImageView<const Jet> pre
     const float u = (c * float(xe) - b * float(ye)) * inverse;
     const float v = (a * float(ye) - b * float(xe)) * inverse;
 
-    const float unexplained = float(ee) - u * float(xe) - v * float(ye);
-    const float structure = 1 / ((a + c) * inverse);  // Near the smaller eigenvalue.
-    const float weight = structure / (structure + 32 * unexplained + kNoiseEnergy);
-    constexpr int kSpan = 2 * kMotionSteps;  // Of the differences.
+    const float residual = float(ee) - u * float(xe) - v * float(ye);
+    const float structure = 1 / ((a + c) * inverse);  // Approximates the smaller eigenvalue.
+    const float weight = structure / (structure + 32 * residual + kNoiseEnergy);
+    constexpr int kSpan = 2 * kMotionSteps;  // The central differences span two pixels.
     return {make_motion(motion.x + round_steps(kSpan * u), motion.y + round_steps(kSpan * v)), 0,
             std::int16_t(1 + 254 * weight)};
 }
 
+/// Matches one level of the pyramid, with one thread for each pixel. The top level is searched exhaustively. Below it a
+/// pixel tries the coarser level's flow and its tracker's speed, and then the 3x3 pixels around the best of those.
 struct SearchLevel {
     static constexpr int kTopRadius = 6;
 
     ImageView<const Jet> jets;
     ImageView<const Jet> previous;
     ImageView<const Shade> shades;
-    ImageView<const Motion> coarser;  ///< The level above's result; empty at the top.
-    ImageView<const Motion> speeds;   ///< The trackers', on level 0.
+    ImageView<const Motion> coarser;  ///< The flow of the next coarser level; empty at the top.
+    ImageView<const Motion> speeds;   ///< The trackers' speeds, at the size of level 0.
     int level;
     ImageView<PixelMatch> matches;
 
-    MIDVIEW_HD Motion from_above(int x, int y) const {
+    MIDVIEW_HD Motion from_coarser(int x, int y) const {
         const Motion motion = coarser.clamped(x, y);
         return make_motion(2 * motion.x, 2 * motion.y);
     }
 
     MIDVIEW_HD void operator()(int x, int y) const {
         const bool top = coarser.empty();
-        BestMotion best(jets(x, y), previous, x, y, top ? Motion{} : from_above(x / 2, y / 2));
+        BestMotion best(jets(x, y), previous, x, y, top ? Motion{} : from_coarser(x / 2, y / 2));
         if (top) {
             best.scan(kTopRadius);
         } else {
-            // Coarse levels smear motion over edges, so the truth is often that of a pixel some way off.
+            // Coarse levels smear motion across edges, so the true vector is often that of a pixel some way off.
             MIDVIEW_UNROLL
             for (int reach = 3; reach <= 9; reach *= 3) {
-                best.consider(from_above(x / 2 - reach, y / 2));
-                best.consider(from_above(x / 2 + reach, y / 2));
-                best.consider(from_above(x / 2, y / 2 - reach));
-                best.consider(from_above(x / 2, y / 2 + reach));
+                best.consider(from_coarser(x / 2 - reach, y / 2));
+                best.consider(from_coarser(x / 2 + reach, y / 2));
+                best.consider(from_coarser(x / 2, y / 2 - reach));
+                best.consider(from_coarser(x / 2, y / 2 + reach));
             }
         }
         const Motion speed = speeds(x << level, y << level);
@@ -129,9 +136,90 @@ struct SearchLevel {
 
         PixelMatch match = refine(jets, previous, x, y, best.motion());
         match.shade = shades(x, y);
-        // What has come from outside the picture matches nothing, and must follow its neighbours.
+        // Content that entered from outside the picture has no match, and must follow its neighbours.
         if (!jets.contains(x + nearest_pixel(match.motion.x), y + nearest_pixel(match.motion.y))) match.weight = 1;
         matches(x, y) = match;
+    }
+};
+
+/// The number of taps of the weighted median filter, which removes outliers and gives textureless areas the flow of
+/// their surface. It is separable: rows are filtered first, and then columns.
+inline constexpr int kTaps = 8;
+using Taps = std::int16_t[kTaps];
+
+/// Returns the least value that has half of the weight at or below it. Masks replace branches, so that the CPU ranks
+/// all taps in one vector.
+MIDVIEW_HD std::int16_t weighted_median(const Taps& values, const Taps& weights, int total) {
+    Taps ranks = {};
+    MIDVIEW_UNROLL
+    for (int other = 0; other < kTaps; ++other) {
+        MIDVIEW_LANES
+        for (int tap = 0; tap < kTaps; ++tap) ranks[tap] += weights[other] & -(values[other] <= values[tap]);
+    }
+    const auto half = std::int16_t((total + 1) / 2);
+    std::int16_t median = INT16_MAX;
+    MIDVIEW_LANES
+    for (int tap = 0; tap < kTaps; ++tap) {
+        const std::int16_t value = values[tap];
+        const std::int16_t candidate = ranks[tap] >= half ? value : INT16_MAX;
+        median = candidate < median ? candidate : median;
+    }
+    return median;
+}
+
+/// Filters one pixel along one axis. It takes the weighted median of taps three pixels apart, and then the weighted
+/// mean of the taps that lie close to that median.
+MIDVIEW_HD PixelMatch median_filter(ImageView<const PixelMatch> matches, int x, int y, bool along_row) {
+    constexpr int kMaxSimilarity = 64;  // The weight at the pixel's own grey level, less 2 for each level away.
+    constexpr int kMinSimilarity = 4;
+    constexpr int kClose = 3 * kMotionSteps / 8;
+
+    const Shade shade = matches(x, y).shade;
+    Taps us, vs, weights;
+    int total = 0;
+    MIDVIEW_UNROLL
+    for (int tap = 0; tap < kTaps; ++tap) {
+        const int offset = (2 * tap - (kTaps - 1)) * 3 / 2;
+        const PixelMatch match = along_row ? matches(clamp_index(x + offset, matches.width), y)
+                                           : matches(x, clamp_index(y + offset, matches.height));
+        const int similarity =
+            std::max(kMaxSimilarity - (__builtin_abs(match.shade - shade) >> (kShadeBits - 1)), int(kMinSimilarity));
+        us[tap] = match.motion.x;
+        vs[tap] = match.motion.y;
+        weights[tap] = std::int16_t(1 + (match.weight * similarity >> 4));
+        total += weights[tap];
+    }
+    const Motion median{weighted_median(us, weights, total), weighted_median(vs, weights, total)};
+
+    int u_sum = 0, v_sum = 0, support = 0;
+    MIDVIEW_LANES
+    for (int tap = 0; tap < kTaps; ++tap) {
+        const int u = us[tap] - median.x, v = vs[tap] - median.y;
+        const int weight = weights[tap] & -(__builtin_abs(u) + __builtin_abs(v) <= kClose);
+        u_sum += weight * u;
+        v_sum += weight * v;
+        support += weight;
+    }
+    const float share = 1 / float(support + 1);
+    return {make_motion(median.x + round_steps(float(u_sum) * share), median.y + round_steps(float(v_sum) * share)),
+            shade, std::int16_t(1 + support / (kTaps * kMaxSimilarity / 16 + 1))};
+}
+
+struct FilterRows {
+    ImageView<const PixelMatch> matches;
+    ImageView<PixelMatch> filtered;
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        filtered(x, y) = median_filter(matches, x, y, /*along_row=*/true);
+    }
+};
+
+struct FilterColumns {
+    ImageView<const PixelMatch> matches;
+    ImageView<Motion> motion;
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        motion(x, y) = median_filter(matches, x, y, /*along_row=*/false).motion;
     }
 };
 

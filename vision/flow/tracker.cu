@@ -1,12 +1,89 @@
 #include "vision/flow/tracker.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "core/for_each_pixel.hpp"
 #include "core/trace/trace.hpp"
-#include "vision/flow/lifetime.hpp"
-#include "vision/flow/vote.hpp"
+#include "vision/flow/search.hpp"
+
+namespace midview::tracking {
+
+/// A pixel's claim on a tracker of the previous frame. The match's distance is in the high word and its vector in the
+/// low one, so the smallest claim is that of the closest match.
+using Claim = unsigned long long;
+
+MIDVIEW_HD Claim make_claim(int mismatch, Motion motion) {
+    return Claim(mismatch) << 32 | Claim(std::uint16_t(motion.x)) << 16 | std::uint16_t(motion.y);
+}
+
+MIDVIEW_HD Motion claimed_motion(Claim claim) {
+    return {std::int16_t(claim >> 16), std::int16_t(claim)};
+}
+
+/// Each pixel claims the tracker that it matched. A tracker that no pixel claims has been occluded, and ends.
+struct ClaimTrackers {
+    ImageView<const Jet> jets;
+    ImageView<const Jet> trackers;
+    ImageView<const Motion> motion;
+    ImageView<Claim> claims;
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        const Motion back = motion(x, y);
+        const int from_x = x + nearest_pixel(back.x);
+        const int from_y = y + nearest_pixel(back.y);
+        if (!claims.contains(from_x, from_y)) return;
+        atomic_min(claims(from_x, from_y), make_claim(distance(jets(x, y), trackers(from_x, from_y)), back));
+    }
+};
+
+/// Views of a frame's trackers, of which there is one for each pixel.
+template <class JetPixel, class MotionPixel, class AgePixel>
+struct Trackers {
+    ImageView<JetPixel> jets;
+    ImageView<MotionPixel> speeds;
+    ImageView<AgePixel> ages;
+};
+
+/// Gives each pixel the tracker that it matched, and blends the new jet and motion into it. A pixel starts a new
+/// tracker, of age 0, if another surface won that tracker or if the jets differ too much.
+struct InheritTrackers {
+    /// Neighbours on an expanding surface share a tracker. Vectors that differ by more than this belong to two
+    /// surfaces.
+    static constexpr int kSameSurface = 3 * kMotionSteps / 2;
+
+    ImageView<const Motion> motion;
+    ImageView<const Claim> claims;
+    Trackers<const Jet, const Motion, const Age> before;
+    Trackers<Jet, Motion, Age> after;  ///< On entry, its jets are those of the new frame.
+    int tolerance;
+    int jet_forgetting;  ///< The new frame's weights are in 32nds.
+    int speed_forgetting;
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        const Motion back = motion(x, y);
+        const int from_x = x + nearest_pixel(back.x);
+        const int from_y = y + nearest_pixel(back.y);
+        after.speeds(x, y) = back;
+        after.ages(x, y) = 0;
+        if (!claims.contains(from_x, from_y)) return;
+        if (motion_distance(claimed_motion(claims(from_x, from_y)), back) > kSameSurface) return;
+
+        const Jet seen = after.jets(x, y);
+        const Jet remembered = sample(before.jets, x, y, back);
+        if (distance(seen, remembered) > tolerance + jet_contrast(seen) / 2) return;
+
+        const int age = before.ages(from_x, from_y);
+        const Motion speed = age == 0 ? back : before.speeds(from_x, from_y);
+        after.jets(x, y) = mix(remembered, seen, jet_forgetting);
+        after.speeds(x, y) = make_motion(speed.x + (back.x - speed.x) * speed_forgetting / kMotionSteps,
+                                         speed.y + (back.y - speed.y) * speed_forgetting / kMotionSteps);
+        after.ages(x, y) = Age(std::min(age + 1, 255));
+    }
+};
+
+}  // namespace midview::tracking
 
 namespace midview {
 
@@ -15,10 +92,11 @@ using namespace tracking;
 namespace {
 
 constexpr int kMaxLevels = 9;
-/// Halving stops at this longer side, where the search is exhaustive.
+/// The pyramid ends at the first level whose longer side is at most this. That level is searched exhaustively.
 constexpr int kTopLevelSide = 64;
 
-/// The clips' pictures stand one above the other in a launch, because most levels are too small to fill a GPU.
+/// Runs a stage for both clips in one launch, with their pictures stacked, because most levels are too small to fill a
+/// GPU.
 template <class Stage>
 struct Stacked {
     Stage stages[Tracker::kMaxClips];
@@ -37,7 +115,7 @@ int in_32nds(float share) {
 }  // namespace
 
 struct Tracks::Clip {
-    Image<Jet> jets[kMaxLevels];  ///< Those of level 0 are the trackers' descriptors.
+    Image<Jet> jets[kMaxLevels];  ///< The jets of level 0 are the trackers' descriptors.
     Image<Motion> motion;
     Image<Motion> speeds;
     Image<Age> ages;
@@ -48,11 +126,11 @@ struct Tracker::Clip {
     ImageView<const Shade> frame;
     Tracks::Clip* now = nullptr;
     const Tracks::Clip* before = nullptr;
-    Image<Shade> coarse_shades[kMaxLevels + 1];  ///< The one after the top level is empty, as is its motion.
+    Image<Shade> coarse_shades[kMaxLevels + 1];  ///< The entry after the top level is empty, here and below.
     Image<Motion> coarse_motion[kMaxLevels + 1];
     Image<Shade> blurred;
     Image<PixelMatch> matches;
-    Image<PixelMatch> agreed;
+    Image<PixelMatch> filtered;
     Image<Claim> claims;
 
     ImageView<const Shade> shades(std::size_t level) const { return level == 0 ? frame : coarse_shades[level].view(); }
@@ -117,7 +195,7 @@ Tracks Tracker::track(std::span<const ImageView<const Shade>> frames, int reduct
     describe();
     if (tracks.has_previous_) {
         match();
-        hand_on_trackers(settings);
+        update_trackers(settings);
     } else {
         start_trackers();
     }
@@ -147,7 +225,7 @@ void Tracker::describe() {
 void Tracker::match() {
     for (Clip& clip : clips_) {
         clip.matches.resize(device_, levels_[0]);
-        clip.agreed.resize(device_, levels_[0]);
+        clip.filtered.resize(device_, levels_[0]);
     }
     for (int level = int(levels_.size()) - 1; level >= 0; --level) {
         const Size size = levels_[level];
@@ -160,14 +238,12 @@ void Tracker::match() {
                                level,
                                clip.matches.resize(device_, size)};
         });
-        for_each_clip(size, [&](Clip& clip) {
-            return AgreeAlongRows{clip.matches, clip.agreed.resize(device_, size)};
-        });
-        for_each_clip(size, [&](Clip& clip) { return AgreeAlongColumns{clip.agreed, clip.motion(level)}; });
+        for_each_clip(size, [&](Clip& clip) { return FilterRows{clip.matches, clip.filtered.resize(device_, size)}; });
+        for_each_clip(size, [&](Clip& clip) { return FilterColumns{clip.filtered, clip.motion(level)}; });
     }
 }
 
-void Tracker::hand_on_trackers(const TrackerSettings& settings) {
+void Tracker::update_trackers(const TrackerSettings& settings) {
     for (Clip& clip : clips_) {
         clip.claims.resize(device_, levels_[0]);
         fill_bytes(device_, clip.claims, 0xff);

@@ -1,4 +1,4 @@
-// Dense tracking after Garrigues and Manzanera: every pixel's local jet is followed from frame to frame.
+// Dense optical flow by the method of Garrigues and Manzanera: every pixel's local jet is tracked from frame to frame.
 #pragma once
 
 #include <span>
@@ -11,9 +11,9 @@
 namespace midview {
 
 struct TrackerSettings {
-    float jet_forgetting = 0.6f;
-    float speed_forgetting = 0.6f;
-    int tolerance = 80;
+    float jet_forgetting = 0.6f;    ///< The new frame's weight in a tracker's descriptor.
+    float speed_forgetting = 0.6f;  ///< The new frame's weight in a tracker's speed.
+    int tolerance = 80;             ///< The jet distance, beyond half the contrast, at which a tracker is dropped.
 
     void declare(Parameters& parameters);
     bool operator==(const TrackerSettings&) const = default;
@@ -59,7 +59,7 @@ private:
     void for_each_clip(Size size, MakeStage make_stage);
     void describe();
     void match();
-    void hand_on_trackers(const TrackerSettings& settings);
+    void update_trackers(const TrackerSettings& settings);
     void start_trackers();
 
     Device device_;

@@ -2,7 +2,7 @@
 
 #include "app/window/pictures/palette.hpp"
 #include "core/trace/trace.hpp"
-#include "vision/flow/motion_colours.hpp"
+#include "vision/flow/motion.hpp"
 #include "vision/imgproc/imgproc.hpp"
 
 namespace midview {

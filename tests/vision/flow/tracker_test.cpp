@@ -1,10 +1,11 @@
-#include "vision/flow/tracker.hpp"
-
 #include <cmath>
 #include <optional>
 
 #include "tests/support/devices.hpp"
 #include "tests/support/eyes.hpp"
+#include "tests/support/images.hpp"
+#include "vision/flow/motion.hpp"
+#include "vision/flow/tracker.hpp"
 #include "vision/imgproc/imgproc.hpp"
 
 namespace midview {
@@ -16,7 +17,7 @@ Image<Grey> texture_from(Size size, int left, int top, int seed = 0) {
     return make_image(size, [=](int x, int y) { return grey_texture(left + x, top + y, seed); });
 }
 
-/// A square of its own texture over a still background.
+/// Returns a textured square over a still background.
 Image<Grey> square_at(int left) {
     return make_image(kSize, [=](int x, int y) {
         const bool inside = x >= left && x < left + 60 && y >= 50 && y < 110;
@@ -28,7 +29,7 @@ struct Field {
     Field(const Device& device, const MotionField& field)
         : motion(to_host(device, field.motion)), age(to_host(device, field.age)) {}
 
-    /// Of the pixels in the part, the share that pass the test.
+    /// Returns the share of the pixels in `part` that pass the test.
     template <class Test>
     double share(Rect part, Test test) const {
         int count = 0;
@@ -84,7 +85,7 @@ TEST_P(Tracking, FollowsSixtyPixelsAFrame) {
 TEST_P(Tracking, MeasuresFractionsOfAPixel) {
     const auto quarter_size = [](int left, int top) {
         return make_image({96, 64}, [=](int x, int y) {
-            int sum = 32;  // Each pixel gathers twice its width, as through a lens.
+            int sum = 32;  // Each pixel averages twice its width, as a lens would.
             for (int i = 0; i < 64; ++i) sum += grey_texture(left + 4 * x + i % 8, top + 4 * y + i / 8);
             return Grey(sum / 64);
         });
@@ -93,7 +94,7 @@ TEST_P(Tracking, MeasuresFractionsOfAPixel) {
     EXPECT_GT(next(quarter_size(5, -2)).share_near({4, 4, 88, 56}, 1.25, -0.5, 0.15), 0.95);
 }
 
-TEST_P(Tracking, TrackersAgeAndUncoveredPixelsStartAnew) {
+TEST_P(Tracking, TrackersAgeAndDisoccludedPixelsStartAnew) {
     EXPECT_EQ(start(square_at(40)).share_aged({0, 0, kSize.width, kSize.height}, 0), 1);
     next(square_at(52));
     next(square_at(64));
@@ -135,7 +136,7 @@ TEST_P(Tracking, ANewSizeStartsAShot) {
     EXPECT_EQ(field.share_near({0, 0, 97, 61}, 0, 0, 0), 1);
 }
 
-TEST_P(Tracking, FollowsTwoClipsApartAtReducedSize) {
+TEST_P(Tracking, FollowsTwoClipsIndependentlyAtReducedSize) {
     Tracker tracker(device);
     Tracks tracks;
     PyramidBuilder pyramid;
@@ -171,6 +172,26 @@ TEST(Tracker, CudaEqualsTheCpu) {
             EXPECT_TRUE(same_pixels(field.age, expected.age));
         }
     }
+}
+
+using MotionColours = OnEachDevice;
+ON_EACH_DEVICE(MotionColours);
+
+TEST_P(MotionColours, HueIsDirectionAndSaturationIsSpeed) {
+    constexpr std::int16_t kFull = 4 * kMotionSteps;
+    const Motion vectors[] = {{0, 0}, {-kFull, 0}, {9 * kFull, 0}, {-kFull / 4, 0}, {0, -kFull}, {0, 0}};
+    const Rgba expected[] = {{255, 255, 255, 255}, {255, 0, 0, 255},   {0, 255, 255, 255},
+                             {255, 128, 128, 255}, {128, 255, 0, 255}, {190, 190, 190, 255}};
+    const auto motion = to_device(device, make_image({6, 1}, [&](int x, int) { return vectors[x]; }).view());
+    const auto age = to_device(device, make_image({6, 1}, [](int x, int) { return Age(x < 5); }).view());
+
+    Image<Rgba> picture(device, {12, 2});
+    colour_motion(device, {motion, age, 2}, 8, picture);
+    EXPECT_TRUE(
+        same_pixels(to_host(device, picture.view()), make_image({12, 2}, [&](int x, int) { return expected[x / 2]; })));
+
+    colour_motion(device, {}, 8, picture);
+    EXPECT_EQ(to_host(device, picture.view())(3, 1), expected[0]);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "vision/flow/motion_colours.hpp"
+#include "vision/flow/motion.hpp"
 
 #include <cmath>
 
@@ -9,7 +9,7 @@ namespace {
 
 struct ColourMotion {
     MotionField field;
-    float per_step;  ///< The share of the full speed.
+    float per_step;  ///< One 32nd of a field pixel, as a share of the full speed.
     ImageView<Rgba> picture;
 
     MIDVIEW_HD void operator()(int x, int y) const {
@@ -17,11 +17,11 @@ struct ColourMotion {
         const bool tracked = field.age.clamped(x / field.reduction, y / field.reduction) > 0;
         const auto u = float(-back.x), v = float(-back.y);
         const float speed = sqrtf(u * u + v * v);
-        // The root keeps slow things visible beside fast ones.
+        // The square root keeps slow motion visible beside fast motion.
         const float saturation = sqrtf(fminf(speed * per_step, 1));
         const float brightness = tracked ? 255 : 190;
 
-        // Each primary is full within 60 degrees of its own direction, and gone from 120 degrees on.
+        // Each primary is full within 60 degrees of its own direction, and zero from 120 degrees on.
         const auto channel = [&](float towards_x, float towards_y) {
             const float cosine = (u * towards_x + v * towards_y) / fmaxf(speed, 1);
             const float lack = fminf(fmaxf(0.5f - cosine, 0), 1);
@@ -32,7 +32,7 @@ struct ColourMotion {
     }
 };
 
-struct Whiten {
+struct FillWhite {
     ImageView<Rgba> picture;
     MIDVIEW_HD void operator()(int x, int y) const { picture(x, y) = {255, 255, 255, 255}; }
 };
@@ -40,7 +40,7 @@ struct Whiten {
 }  // namespace
 
 void colour_motion(const Device& device, const MotionField& field, float full_speed, ImageView<Rgba> picture) {
-    if (field.empty()) return for_each_pixel(device, picture.size(), Whiten{picture});
+    if (field.empty()) return for_each_pixel(device, picture.size(), FillWhite{picture});
     const float per_step = float(field.reduction) / (kMotionSteps * full_speed);
     for_each_pixel(device, picture.size(), ColourMotion{field, per_step, picture});
 }
