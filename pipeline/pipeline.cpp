@@ -24,7 +24,12 @@ std::shared_ptr<const Picture> Pipeline::process(const Input& input, const Resol
     return draw(synthesizer_for(frame, settings).needs_disparity() ? estimate(frame, settings) : frame, settings);
 }
 
-std::shared_ptr<const Picture> Pipeline::draw(const Frame& frame, const ResolvedSettings& settings) {
+std::shared_ptr<const Picture> Pipeline::draw(Frame frame, const ResolvedSettings& settings) {
+    if (fits_depth(settings.render.display)) {
+        frame.depth_extent = smoothed_.get(frame.eye(Side::left).disparity.revision(), [&] {
+            return history_.depth_extent.update(measure_depth(frame), frame.time);
+        });
+    }
     const Camera camera{.x = drawn_position(settings.render, frame.time)};
     return renderer_.draw(frame, camera, synthesizer_for(frame, settings), settings.render);
 }
@@ -45,10 +50,12 @@ Frame Pipeline::upload(const Input& input) {
         corrected_.clear();
         estimated_.clear();
         matched_view_.clear();
+        renderer_.release_sources();
 
         if (input->starts_shot) history_ = {};  // A cut, a seek or the source's first frame.
+        Frame frame = uploader_.upload(*input);
         history_.previous_stereo = std::exchange(history_.stereo, {});
-        return uploader_.upload(*input);
+        return frame;
     });
 }
 
@@ -60,22 +67,18 @@ Frame Pipeline::correct(Frame frame, const Settings& settings) {
 }
 
 Frame Pipeline::estimate(Frame frame, const Settings& settings) {
-    const bool brings_maps = !frame.maps().left.empty();
-    frame = estimated_.get({frame.revisions(), settings.stereo}, [&] {
+    return estimated_.get({frame.revisions(), settings.stereo}, [&] {
+        const bool is_matched = frame.maps().left.empty();
         history_.stereo = {};
         history_.stereo = estimator_.estimate(frame, history_.previous_stereo, settings.stereo);
+        if (is_matched && rig_.wants_depth(*history_.rig)) Rig::add_depth(*history_.rig, measure_depth(frame));
         return frame;
     });
+}
 
-    const bool for_display = fits_depth(settings.render.display);
-    frame.depth_extent = measured_.get({frame.revisions(), for_display}, [&] {
-        const bool for_range = !brings_maps && rig_.wants_depth(*history_.rig);
-        if (!for_range && !for_display) return DepthExtent{};
-        const Deferred<DepthStatistics> depth = depth_meter_.measure(device_, frame);
-        if (for_range) Rig::add_depth(*history_.rig, depth);
-        return for_display ? history_.depth_extent.update(depth, frame.time) : DepthExtent{};
-    });
-    return frame;
+Deferred<DepthStatistics> Pipeline::measure_depth(const Frame& frame) {
+    return measured_.get(frame.eye(Side::left).disparity.revision(),
+                         [&] { return depth_meter_.measure(device_, frame); });
 }
 
 /// A frame that has maps is always drawn from them.

@@ -38,7 +38,7 @@ public:
     /// Returns the picture for the display.
     std::shared_ptr<const Picture> process(const Input& input, const ResolvedSettings& settings);
     /// Returns the picture of a frame that analyse() has returned, and that the caller may have changed.
-    std::shared_ptr<const Picture> draw(const Frame& frame, const ResolvedSettings& settings);
+    std::shared_ptr<const Picture> draw(Frame frame, const ResolvedSettings& settings);
 
     /// Returns the optical flow of the last frame, which is empty unless that was stabilised.
     Tracks tracks() const { return history_.stereo.tracks; }
@@ -53,6 +53,7 @@ private:
     Frame upload(const Input& input);
     Frame correct(Frame frame, const Settings& settings);
     Frame estimate(Frame frame, const Settings& settings);
+    Deferred<DepthStatistics> measure_depth(const Frame& frame);
     Synthesizer& synthesizer_for(const Frame& frame, const Settings& settings);
 
     Device device_;
@@ -72,7 +73,8 @@ private:
     Cached<Input, Frame> uploaded_;
     Cached<std::pair<Revisions, RigSettings>, Frame> corrected_;
     Cached<std::pair<Revisions, StereoSettings>, Frame> estimated_;
-    Cached<std::pair<Revisions, bool>, DepthExtent> measured_;
+    Cached<Revision, Deferred<DepthStatistics>> measured_;
+    Cached<Revision, DepthExtent> smoothed_;
     Cached<std::tuple<Revisions, StereoSettings, float>, SharedImage<Disparity>> matched_view_;
 };
 

@@ -69,8 +69,9 @@ std::shared_ptr<const Picture> Renderer::draw(const Frame& frame, const Camera& 
     return painter->paint(drawing);
 }
 
-/// Paints the views that are better not left to the painter. A quilt is too many fragments for a card whose strength is
-/// computing, so CUDA paints it. For RGB-D, the painter gets the depth in place of the plan.
+/// Paints on the device the views that the painter should not. CUDA paints quilts, because data-centre cards have
+/// little raster hardware for so many fragments. RGB-D is painted here because the painter gets the depth in place of
+/// the plan.
 void Renderer::paint_on_device(Drawing& drawing, const RenderSettings& settings) {
     const DisplaySettings& display = settings.display;
     const glsl::Views& views = drawing.layout.views;

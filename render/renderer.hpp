@@ -18,6 +18,8 @@ public:
     std::shared_ptr<const Picture> draw(const Frame& frame, const Camera& camera, Synthesizer& synthesizer,
                                         const RenderSettings& settings);
 
+    /// Releases the last frame's images, which are otherwise kept for drawing that frame again.
+    void release_sources() { scaler_.clear(); }
     /// Waits until every queued picture is complete.
     void finish();
     /// Says what painted the last picture, such as "OpenGL on NVIDIA H100, through CUDA interop".

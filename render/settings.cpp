@@ -12,7 +12,7 @@ void RenderSettings::declare(Parameters& parameters) {
     parameters.number("sweep-period", sweep_period, {0.1, 60}, "s", "How long a swing there and back takes");
     parameters.choice("synthesis", synthesis,
                       {{"quick", Synthesis::quick}, {"careful", Synthesis::careful}, {"thorough", Synthesis::thorough}},
-                      "How closely rival depths are checked against the eyes' colours in the new view");
+                      "How closely candidate depths are checked against the eyes' colours in the new view");
     parameters.number("occlusion-threshold", occlusion_threshold, {0, 765}, "levels",
                       "The difference between the eyes' colours, summed over the channels, that marks an occlusion");
     parameters.choice("renderer", renderer,

@@ -94,6 +94,7 @@ class ViewScaler {
 public:
     /// Returns the frame's views after scale_to_views(), with their colours doubled in width.
     std::vector<SourceView> scale(const Device& device, const Frame& frame, const ViewLayout& layout);
+    void clear() { scaled_.clear(); }
 
 private:
     Cached<std::tuple<std::vector<Revision>, Size, int, int>, std::vector<SourceView>> scaled_;

@@ -71,7 +71,7 @@ struct RigHistory {
     Smoothed<ColourMatch> colour;
     RangeSelector range;
     std::optional<int> typical_disparity;  ///< The mean over the first inliers of the shot, in pixels.
-    int coarse_matches = 0;                ///< How many of them `swap_evidence` is the mean of.
+    int coarse_matches = 0;                ///< How many coarse matches `swap_evidence` averages.
     float swap_evidence = 0;
     std::int64_t next_focus_frame = 0;
 

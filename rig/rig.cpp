@@ -40,7 +40,7 @@ Rect inside(const Bars& bars, Size frame) {
     return content;
 }
 
-/// No point could lie in both eyes at any of its disparities.
+/// Returns whether a range is so large that no point could lie in both eyes.
 bool is_beyond(const std::optional<DisparityRange>& range, Size frame) {
     return range && (range->min >= frame.width || range->max <= -frame.width);
 }

@@ -42,7 +42,7 @@ private:
     Texture texture_;
     Registration registration_;
     Buffer pinned_;
-    Revision revision_ = 0;  ///< That of the SharedImage which the texture holds, if any.
+    Revision revision_ = 0;  ///< The revision of the image in the texture, or 0 if it is unknown.
 };
 
 /// A GlTransfer copies CUDA images through interop, all in one mapping. Where the context cannot share memory with the

@@ -11,7 +11,8 @@ namespace {
 /// The pixels from one sample of the finer grid to the next.
 constexpr int kOverflowSpacing = 4;
 
-/// Each thread takes one sample of the finer grid, and one of the coarser if that is large enough to have one for it.
+/// One thread handles one point of the finer grid, which counts overflow. The first 64x48 threads also fill the coarser
+/// grid.
 struct SampleDepth {
     ImageView<const Disparity> map;
     ImageView<const Confidence> confidence;

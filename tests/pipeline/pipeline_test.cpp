@@ -132,8 +132,9 @@ TEST_P(Pipelines, FitTheDisplayToTheMeasuredDepth) {
     const Eyes eyes = bands(kSize, {4, 20});
     const Frame frame =
         run.analyse(std::make_shared<DecodedFrame>(without_alpha(eyes.left), without_alpha(eyes.right)));
-    EXPECT_NEAR(frame.depth_extent.far, 4, 0.25);
-    EXPECT_NEAR(frame.depth_extent.near, 20, 0.25);
+    const DepthExtent extent = run.pipeline.draw(frame, resolve(run.settings))->frame().depth_extent;
+    EXPECT_NEAR(extent.far, 4, 0.25);
+    EXPECT_NEAR(extent.near, 20, 0.25);
 }
 
 TEST_P(Pipelines, GoOnAfterABadSetting) {

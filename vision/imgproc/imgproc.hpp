@@ -31,8 +31,8 @@ struct StereoLevel {
     GreyPair grey;
 };
 
-/// Builds the levels of a frame's pyramid on demand. The frame keeps each level, so the rig, the matcher and the
-/// tracker build a level only once between them. Copies of a builder share its pools.
+/// Builds the levels of a frame's pyramid on demand. The frame keeps each level, so stages that ask for the same factor
+/// and filter share it. Copies of a builder share its pools.
 class PyramidBuilder {
 public:
     /// Returns the level whose sides are `factor` times shorter.

@@ -1,4 +1,5 @@
-// A picture's colour between its pixels, for pixel stages. Sums are integers, so both back ends give the same bits.
+// Interpolation of a picture between its pixels, for pixel stages. Sums are integers, so both back ends give the same
+// bits.
 #pragma once
 
 #include <algorithm>
@@ -21,7 +22,8 @@ struct Bilinear {
     }
 };
 
-/// Keys' cubic, on the sharp side, so that a resampled picture looks like one beside it that was not.
+/// Keys' cubic kernel. Its parameter is on the sharp side, so that a resampled eye looks like the other eye, which was
+/// not resampled.
 struct Bicubic {
     static constexpr int kTaps = 4;
     MIDVIEW_HD static std::array<int, kTaps> weights(float t) {
@@ -34,7 +36,7 @@ struct Bicubic {
     }
 };
 
-/// Red, green and blue, which a cubic may carry a little past 0 and 255. The picture is extended by its edges.
+/// Returns red, green and blue, which a cubic kernel may carry a little past 0 and 255. The border is replicated.
 template <class Kernel>
 MIDVIEW_HD std::array<float, 3> interpolate(ImageView<const Rgba> picture, Point at) {
     constexpr int kTaps = Kernel::kTaps;
@@ -60,7 +62,7 @@ MIDVIEW_HD std::array<float, 3> interpolate(ImageView<const Rgba> picture, Point
     return {float(sums[0]) * kScale, float(sums[1]) * kScale, float(sums[2]) * kScale};
 }
 
-/// The same, bilinear, for a picture of one channel. It is exact where the four pixels are equal.
+/// Interpolates a picture of one channel bilinearly. The result is exact where the four pixels are equal.
 template <class T>
 MIDVIEW_HD float level_between(ImageView<const T> picture, Point at) {
     const Point whole{floorf(at.x), floorf(at.y)};
@@ -72,8 +74,8 @@ MIDVIEW_HD float level_between(ImageView<const T> picture, Point at) {
     return mix(in_row(int(whole.y)), in_row(int(whole.y) + 1), at.y - whole.y);
 }
 
-/// The pixel for `colour * gain + lift`. Clipped white is brighter than it reads, so it is never darkened: a blown-out
-/// sky would turn grey.
+/// Returns the pixel for `colour * gain + lift`. Clipped white is really brighter than its level, so it is never
+/// darkened, which would turn a blown-out sky grey.
 MIDVIEW_HD Rgba reexposed(std::array<float, 3> colour, std::array<float, 3> gain, std::array<float, 3> lift = {}) {
     const float white = std::clamp((std::min(colour[0], std::min(colour[1], colour[2])) - 240) / 12, 0.0f, 1.0f);
     const auto level = [&](int channel) {
