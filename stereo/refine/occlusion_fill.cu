@@ -1,7 +1,8 @@
 // The filling of occlusions and mismatches in a disparity map. Each unknown pixel casts rays to the nearest known
 // surfaces, and extrapolates each surface at its own slant. It takes the median of these candidates, weighted by colour
 // and distance. A candidate that would hide what the other eye sees there gets almost no weight, which makes occlusions
-// fill from the background.
+// fill from the background. The occlusions of a new view are filled later, by the shaders in shaders/rules/ and
+// shaders/classic/.
 #include "core/for_each_pixel.hpp"
 #include "stereo/refine/filters.hpp"
 #include "stereo/refine/vote.hpp"
