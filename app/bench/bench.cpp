@@ -6,6 +6,7 @@
 
 #include "media/demo/demo_scene.hpp"
 #include "media/formats/still.hpp"
+#include "vision/imgproc/imgproc.hpp"
 #if MIDVIEW_WITH_CUDA
 #include "core/cuda.hpp"
 #endif
@@ -59,16 +60,16 @@ std::vector<double> sample_with_events(const Device& device, const Work& work) {
 }
 #endif
 
-template <class Convert>
-auto convert_to_device(const Device& device, const Image<Rgb>& eye, Convert convert) {
-    Image<decltype(convert(Rgba{}))> converted(eye.size());
-    std::transform(eye.data(), eye.data() + eye.size().area(), converted.data(),
-                   [&](Rgb pixel) { return convert(opaque(pixel)); });
-    return to_device(device, converted.view());
+Image<Rgba> with_alpha(const Image<Rgb>& eye) {
+    Image<Rgba> colour(eye.size());
+    add_alpha(Device::cpu(), eye, colour);
+    return colour;
 }
 
-Rgba unchanged(Rgba pixel) {
-    return pixel;
+Image<Grey> as_grey(const Image<Rgb>& eye) {
+    Image<Grey> grey(eye.size());
+    convert_to_grey(Device::cpu(), with_alpha(eye), grey);
+    return grey;
 }
 
 constexpr double kDemoFramesASecond = 30;
@@ -139,12 +140,12 @@ bool register_experiment(std::string name, std::function<void(Bench&)> run) {
 }
 
 DeviceEyes::DeviceEyes(Bench& bench, int frame)
-    : left(convert_to_device(bench.device(), bench.eyes(frame).left, unchanged)),
-      right(convert_to_device(bench.device(), bench.eyes(frame).right, unchanged)) {}
+    : left(to_device(bench.device(), with_alpha(bench.eyes(frame).left).view())),
+      right(to_device(bench.device(), with_alpha(bench.eyes(frame).right).view())) {}
 
 DeviceGreyEyes::DeviceGreyEyes(Bench& bench, int frame)
-    : left(convert_to_device(bench.device(), bench.eyes(frame).left, luma)),
-      right(convert_to_device(bench.device(), bench.eyes(frame).right, luma)) {}
+    : left(to_device(bench.device(), as_grey(bench.eyes(frame).left).view())),
+      right(to_device(bench.device(), as_grey(bench.eyes(frame).right).view())) {}
 
 Bench::Input demo_input(Size size, int disparities) {
     // The scene is made on first use, because some rows bring their own input.

@@ -67,7 +67,7 @@ inline double milliseconds_since(std::chrono::steady_clock::time_point start) {
 }
 
 /// Returns which of `frames` frames a run uses. They are played forwards and backwards, so that the motion never jumps.
-inline int there_and_back(int run, int frames) {
+inline int ping_pong(int run, int frames) {
     const int period = 2 * (frames - 1);
     return std::min(run % period, period - run % period);
 }

@@ -9,6 +9,7 @@
 #include "media/demo/demo_scene.hpp"
 #include "tools/cut/grab_cut.hpp"
 #include "tools/stitch/stitcher.hpp"
+#include "vision/imgproc/imgproc.hpp"
 #include "vision/imgproc/interpolate.hpp"
 
 namespace midview {
@@ -37,7 +38,7 @@ void time_cut(Bench& bench) {
     Image<Rgb> generated(kCutSize);
     DemoScene(kCutSize, {0, 0}).draw(0, 0.5f, generated);
     Image<Rgba> picture(kCutSize, device.staging_memory()), on_device(device, kCutSize);
-    std::transform(generated.data(), generated.data() + kCutSize.area(), picture.data(), opaque);
+    add_alpha(Device::cpu(), generated, picture);
     Image<Grey> mask(kCutSize, device.staging_memory());
 
     GrabCut cutter(device);
@@ -92,7 +93,7 @@ void time_stitch(Bench& bench) {
     Image<Rgb> drawn(kSceneSize);
     DemoScene(kSceneSize, {0, 0}).draw(0, 0.5f, drawn);
     Image<Rgba> scene(kSceneSize);
-    std::transform(drawn.data(), drawn.data() + kSceneSize.area(), scene.data(), opaque);
+    add_alpha(Device::cpu(), drawn, scene);
 
     std::vector<Image<Rgb>> pictures;
     std::vector<StitchInput> photographs;

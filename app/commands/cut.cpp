@@ -1,4 +1,4 @@
-// midview cut: the subject inside a box, as a mask or on a transparent ground.
+// midview cut: writes the subject inside a box as a mask, or on a transparent background.
 #include <algorithm>
 #include <filesystem>
 
@@ -35,7 +35,7 @@ Rect parse_box(std::string_view text) {
     return box;
 }
 
-/// Each line of `paths` is one stroke.
+/// Parses a stroke from each line of `paths`.
 std::vector<Stroke> parse_strokes(std::string_view paths) {
     std::vector<Stroke> strokes;
     for (const std::string_view path : split(paths, '\n')) strokes.push_back({parse_points(path)});
@@ -58,7 +58,7 @@ void declare_strokes(Parameters& options, std::string name, std::vector<Stroke>&
     options.custom(std::move(name), "X,Y,...", text, assign, std::move(help)).kind = Parameter::Kind::list;
 }
 
-/// Judged by the rectangle around each of its segments.
+/// Returns whether a stroke misses the box, judged by the bounding rectangle of each of its segments.
 bool misses(const Stroke& stroke, Rect box) {
     Stroke::Point from = stroke.path.front();
     for (const Stroke::Point& to : stroke.path) {
@@ -155,7 +155,7 @@ private:
         return std::make_shared<DecodedFrame>(picture, picture);
     }
 
-    /// The left eye's map at the size of the whole frame, black bars included.
+    /// Makes the left eye's map at the size of the whole frame, black bars included, and returns its range.
     DisparityRange estimate_depth(const Device& device, const Pipeline::Input& frame, Image<Disparity>& map) const {
         const Frame analysed = Pipeline(device).analyse(frame, resolve(settings_));
         map.resize(device, analysed.size);

@@ -33,26 +33,26 @@ public:
     void run(const Arguments& arguments) override {
         if (psf_.empty()) throw UsageError("--psf is missing: name the blur, as in --psf gaussian:2");
         require_still_name(output_.path());
-        const bool pictured = spread_.empty();
-        check_output(output_.path(), pictured ? Arguments{arguments[0], psf_} : arguments);
-        if (pictured) spread_ = psf_from_picture(read_still(psf_, kMaxPsfSide));
+        const bool from_file = kernel_.empty();
+        check_output(output_.path(), from_file ? Arguments{arguments[0], psf_} : arguments);
+        if (from_file) kernel_ = psf_from_picture(read_still(psf_, kMaxPsfSide));
 
         const Image<Rgb> picture = read_still(arguments[0]);
         if (noise_ == 0) {
             noise_ = estimate_noise(picture);
             notice("measured noise of {:.1f} levels; a higher --noise gives a smoother result", noise_);
         }
-        write_still(output_.path(), deblur(open_device(backend_), picture, spread_, noise_), quality_);
+        write_still(output_.path(), deblur(open_device(backend_), picture, kernel_, noise_), quality_);
     }
 
 private:
     void assign_psf(std::string_view text) {
         if (text.starts_with(kGaussian)) {
-            spread_ = gaussian_psf(parse_real(text.substr(kGaussian.size()), {kLeastWidth, kMaxGaussianSigma}));
+            kernel_ = gaussian_psf(parse_real(text.substr(kGaussian.size()), {kLeastWidth, kMaxGaussianSigma}));
         } else if (text.starts_with(kDisc)) {
-            spread_ = disc_psf(parse_real(text.substr(kDisc.size()), {kLeastWidth, kMaxDiscRadius}));
+            kernel_ = disc_psf(parse_real(text.substr(kDisc.size()), {kLeastWidth, kMaxDiscRadius}));
         } else if (is_still_name(std::string(text))) {
-            spread_ = {};
+            kernel_ = {};
         } else {
             throw UsageError("'{}' is not gaussian:SIGMA, disc:RADIUS or the name of a picture", text);
         }
@@ -61,7 +61,7 @@ private:
 
     OutputOption output_;
     std::string psf_;
-    PointSpread spread_;  ///< Empty until run() has read it, if --psf names a file.
+    PointSpread kernel_;  ///< Empty until run() has read it, if --psf names a file.
     float noise_ = 0;
     int quality_ = kDefaultQuality;
     BackendSettings backend_;

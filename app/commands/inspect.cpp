@@ -16,15 +16,15 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Of a source whose length is unknown.
+/// A source of unknown length is sampled at this rate.
 constexpr double kSamplesPerSecond = 4;
 
-struct Findings {
+struct Inspection {
     SourceInfo source;
     int samples = 0;
     RigReport rig;
     std::optional<RectifiedCamera> camera;
-    Image<Rgba> left_eye;  ///< Of the frame whose matches the report holds, cropped to `left_eye_place`.
+    Image<Rgba> left_eye;  ///< The best-matched frame's left eye, cropped to `left_eye_place`.
     Rect left_eye_place;
 };
 
@@ -53,20 +53,20 @@ void sample_frames(Source& source, FrameRange range, int count, Visit visit) {
     }
 }
 
-/// To thousandths. Adding zero turns -0 into 0.
+/// Rounds to thousandths. Adding zero turns -0 into 0.
 double rounded(double value) {
     return std::round(value * 1000) / 1000 + 0.0;
 }
 
-Json to_json(const Findings& findings) {
-    const RigReport& rig = findings.rig;
+Json to_json(const Inspection& inspection) {
+    const RigReport& rig = inspection.rig;
     const auto measured = [&](double value) { return rig.alignment ? Json(rounded(value)) : Json(); };
     const auto channels = [&](const std::array<float, 3>& values) {
         return rig.colour ? Json{rounded(values[0]), rounded(values[1]), rounded(values[2])} : Json();
     };
     const Alignment alignment = rig.alignment.value_or(Alignment{});
     const ColourMatch colour = rig.colour.value_or(ColourMatch{});
-    const SourceInfo& source = findings.source;
+    const SourceInfo& source = inspection.source;
     Json json;
     json["input"] = source.name;
     json["layout"] = source.layout;
@@ -75,7 +75,7 @@ Json to_json(const Findings& findings) {
     json["eye_width"] = rig.frame.width;
     json["eye_height"] = rig.frame.height;
     json["frames"] = source.frame_count ? Json(*source.frame_count) : Json();
-    json["frames_sampled"] = findings.samples;
+    json["frames_sampled"] = inspection.samples;
     json["content"] = {
         {"x", rig.content.x}, {"y", rig.content.y}, {"width", rig.content.width}, {"height", rig.content.height}};
     json["range_min"] = rig.range.min;
@@ -100,8 +100,8 @@ Json to_json(const Findings& findings) {
     json["corners"] = rig.corners;
     json["matches"] = rig.matches.size();
     json["inliers"] = rig.inliers;
-    json["focal_px"] = findings.camera ? Json(rounded(findings.camera->focal.x)) : Json();
-    json["baseline_mm"] = findings.camera ? Json(rounded(1000 * findings.camera->baseline)) : Json();
+    json["focal_px"] = inspection.camera ? Json(rounded(inspection.camera->focal.x)) : Json();
+    json["baseline_mm"] = inspection.camera ? Json(rounded(1000 * inspection.camera->baseline)) : Json();
     for (const auto& [level, topic, text] : advise(rig)) {
         constexpr std::array kLevels{"fine", "note", "problem"};
         json["advice"].push_back({{"level", kLevels.at(std::size_t(level))}, {"topic", topic}, {"text", text}});
@@ -109,21 +109,21 @@ Json to_json(const Findings& findings) {
     return json;
 }
 
-void print_text(const Findings& findings) {
+void print_text(const Inspection& inspection) {
     const auto line = [](std::string_view topic, const std::string& text, bool problem = false) {
         fmt::print("{:<12}{} {}\n", topic, problem ? '!' : ' ', text);
     };
-    const SourceInfo& source = findings.source;
-    const RigReport& rig = findings.rig;
+    const SourceInfo& source = inspection.source;
+    const RigReport& rig = inspection.rig;
     line("Input", source.name);
     line("Layout", fmt::format("{}{}{}; each eye is {}x{}", source.layout,
                                source.layout_origin.empty() ? "" : ", from its " + source.layout_origin,
                                source.right_eye_first ? ", right eye first" : "", rig.frame.width, rig.frame.height));
     if (!source.still) {
-        line("Frames", fmt::format("{} sampled{}, at {:.4g} a second", findings.samples,
+        line("Frames", fmt::format("{} sampled{}, at {:.4g} a second", inspection.samples,
                                    source.frame_count ? fmt::format(" of {}", *source.frame_count) : "", source.rate));
     }
-    if (const auto& camera = findings.camera) {
+    if (const auto& camera = inspection.camera) {
         line("Calibration", fmt::format("focal length {:.1f} px, baseline {:.1f} mm{}", camera->focal.x,
                                         1000 * camera->baseline, camera->unit_stated ? "" : " (the unit is assumed)"));
     }
@@ -136,17 +136,17 @@ void print_text(const Findings& findings) {
     }
 }
 
-/// A line from each match's place in the left eye to its place in the right: level lines mean an aligned rig.
-void draw_matches(Findings& findings) {
+/// Draws a line from each match's place in the left eye to its place in the right. Level lines mean an aligned rig.
+void draw_matches(Inspection& inspection) {
     constexpr int kFractionBits = 4;
-    Image<Rgba>& picture = findings.left_eye;
+    Image<Rgba>& picture = inspection.left_eye;
     cv::Mat canvas(picture.height(), picture.width(), CV_8UC4, picture.data());
     canvas = canvas / 2 + cv::Scalar(0, 0, 0, 255);
-    const auto place = [origin = findings.left_eye_place](Point point) {
+    const auto place = [origin = inspection.left_eye_place](Point point) {
         return cv::Point(cv::Point2f(point.x - float(origin.x), point.y - float(origin.y)) * (1 << kFractionBits));
     };
     const int thickness = 1 + picture.width() / 1500;
-    for (const RigMatch& match : findings.rig.matches) {
+    for (const RigMatch& match : inspection.rig.matches) {
         const cv::Scalar colour = match.inlier ? cv::Scalar(80, 230, 120, 255) : cv::Scalar(255, 80, 70, 255);
         cv::line(canvas, place(match.left), place(match.right), colour, thickness, cv::LINE_AA, kFractionBits);
         cv::circle(canvas, place(match.left), 2 * thickness << kFractionBits, colour, cv::FILLED, cv::LINE_AA,
@@ -167,25 +167,25 @@ public:
     void run(const Arguments& inputs) override {
         if (!picture_path_.empty()) require_still_name(picture_path_);
         options_.start_trace(inputs);
-        Findings findings = examine(inputs);
+        Inspection inspection = examine(inputs);
         options_.finish_trace();
         if (!picture_path_.empty()) {
-            draw_matches(findings);
-            write_still(picture_path_, std::as_const(findings.left_eye).view());
+            draw_matches(inspection);
+            write_still(picture_path_, std::as_const(inspection.left_eye).view());
         }
-        if (!json_) return print_text(findings);
-        fmt::print("{}\n", to_json(findings).dump(2, ' ', false, Json::error_handler_t::replace));
+        if (!json_) return print_text(inspection);
+        fmt::print("{}\n", to_json(inspection).dump(2, ' ', false, Json::error_handler_t::replace));
     }
 
 private:
-    Findings examine(const Arguments& inputs) const {
+    Inspection examine(const Arguments& inputs) const {
         const Settings& settings = options_.settings;
         const Device device = open_device(settings.backend);
         const auto source = open_input(inputs, settings, device);
-        Findings findings;
-        findings.source = source->info();
+        Inspection inspection;
+        inspection.source = source->info();
         if (!picture_path_.empty()) {
-            check_output(picture_path_, findings.source.files);
+            check_output(picture_path_, inspection.source.files);
             check_output(picture_path_, files_named_by(settings));
         }
 
@@ -203,14 +203,14 @@ private:
             reports.push_back(rig.report());
             if (picture_path_.empty() || rig.report().inliers <= most_inliers) return;
             most_inliers = rig.report().inliers;
-            findings.left_eye = to_host(device, corrected.pair().left);
-            findings.left_eye_place = corrected.content;
+            inspection.left_eye = to_host(device, corrected.pair().left);
+            inspection.left_eye_place = corrected.content;
         });
-        if (reports.empty()) throw Error("{} has no frames to measure; check --frames", findings.source.name);
-        findings.samples = int(reports.size());
-        findings.rig = summarise(reports);
-        if (rig.calibration()) findings.camera = rig.calibration()->camera;
-        return findings;
+        if (reports.empty()) throw Error("{} has no frames to measure; check --frames", inspection.source.name);
+        inspection.samples = int(reports.size());
+        inspection.rig = summarise(reports);
+        if (rig.calibration()) inspection.camera = rig.calibration()->camera;
+        return inspection;
     }
 
     RunOptions options_;

@@ -46,7 +46,8 @@ public:
             read.push_back(window_.truth);
             check_output(window_.screenshot, read);
         }
-        run_window({settings, window_, {inputs, device, std::move(source)}, Truth(window_.truth), run_.take_trace()});
+        run_window(
+            {settings, window_, {inputs, device, std::move(source)}, GroundTruth(window_.truth), run_.take_trace()});
     }
 
 private:

@@ -1,4 +1,4 @@
-// midview render: the window's pictures, to files.
+// midview render: writes the pictures that the window would show to files.
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
@@ -33,8 +33,8 @@ protected:
         picture_ = run_.pipeline.process(frame, with);
     }
 
-    void write_at(const FrameTiming& moment) {
-        sink_.write(picture_->size(), moment, [&](ImageView<Rgb> pixels) { picture_->read(pixels); });
+    void write_at(const FrameTiming& timing) {
+        sink_.write(picture_->size(), timing, [&](ImageView<Rgb> pixels) { picture_->read(pixels); });
     }
 
 private:
@@ -43,8 +43,8 @@ private:
     Sink sink_;
 };
 
-/// A photograph as a film of one swing of the camera, which loops. The pipeline matches it only once.
-class SwingExport : public PictureExport {
+/// Turns a photograph into a film of one sweep of the camera, which loops. The pipeline matches it only once.
+class SweepExport : public PictureExport {
 public:
     using PictureExport::PictureExport;
 
@@ -52,19 +52,19 @@ public:
     bool traces_its_pictures() const override { return true; }
 
     void write(const DecodedFrame& frame) override {
-        const RenderSettings& swinging = settings().render;
+        const RenderSettings& sweep = settings().render;
         Settings held = settings();
-        const long swing_frames = std::max(std::lround(swinging.sweep_period / frame.duration), 1L);
-        const int count = held.source.frames.end.value_or(swing_frames);
+        const long period_frames = std::max(std::lround(sweep.sweep_period / frame.duration), 1L);
+        const int count = held.source.frames.end.value_or(period_frames);
         held.render.sweep = false;
         Progress progress(count, "frames");
         for (int index = 0; index < count; ++index) {
             if (interrupted()) throw Interrupted();
             const TraceFrame traced(frame.index);
-            const FrameTiming moment(index, index * frame.duration, frame.duration);
-            held.render.position = drawn_position(swinging, moment.time);
+            const FrameTiming timing(index, index * frame.duration, frame.duration);
+            held.render.position = drawn_position(sweep, timing.time);
             draw(photograph_, resolve(held));
-            write_at(moment);
+            write_at(timing);
             progress.advance();
         }
     }
@@ -99,7 +99,7 @@ class RenderCommand : public ExportCommand {
             }
         }
         if (source.still && settings().render.sweep && holds_many_frames(output)) {
-            return std::make_unique<SwingExport>(output, sink, source, run);
+            return std::make_unique<SweepExport>(output, sink, source, run);
         }
         return std::make_unique<PictureExport>(output, sink, source, run);
     }

@@ -1,4 +1,4 @@
-// midview track: dense motion between two pictures, or through a clip.
+// midview track: dense optical flow between two pictures, or through a clip.
 #include <algorithm>
 
 #include "app/command.hpp"
@@ -22,7 +22,7 @@ bool is_one_picture(const std::string& input) {
     return is_still_name(input) && !FileSequence(input).numbered;
 }
 
-/// Takes frames as the sources give them, and follows the left eye.
+/// Tracks the left eye of decoded frames.
 class FrameTracker {
 public:
     FrameTracker(const Device& device, const TrackerSettings& settings)
@@ -42,7 +42,7 @@ public:
         return flow;
     }
 
-    /// Into host memory. A full speed of 0 is chosen by the size.
+    /// Draws the flow in colour, into host memory. A `full_speed` of 0 is chosen from the picture's size.
     void draw(float full_speed, ImageView<Rgb> picture) {
         const Size size = picture.size();
         colour_motion(device_, tracks_.field(), full_speed > 0 ? full_speed : usual_full_speed(size),
@@ -100,7 +100,8 @@ private:
                         first.size.height, inputs[1], second.size.width, second.size.height);
         }
 
-        // A field leads from a frame to the one before it, so for the flow out of the first picture time runs back.
+        // A flow field points from a frame to the one before it. To get the flow out of the first picture, the two are
+        // therefore tracked in reverse.
         const Raster& earlier = as_flow ? second : first;
         const Raster& later = as_flow ? first : second;
         FrameTracker tracker(open_device(backend_), tracker_);

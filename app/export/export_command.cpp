@@ -1,17 +1,41 @@
 #include "app/export/export_command.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
-#include "app/export/folder.hpp"
 #include "app/export/progress.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
 #include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
+#include "media/write/sink.hpp"
 
 namespace midview {
 namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> photographs_in(const std::string& folder) {
+    std::vector<fs::path> photographs;
+    int others = 0;
+    std::error_code failure;
+    for (const fs::path& path : fs::directory_iterator(folder, failure)) {
+        if (path.filename().string().starts_with('.')) continue;  // Skips hidden files, such as macOS's "._" files.
+        if (is_still_name(path)) {
+            photographs.push_back(path);
+        } else {
+            ++others;
+        }
+    }
+    if (failure) throw Error("cannot read {}: {}", folder, failure.message());
+    if (photographs.empty()) throw Error("{} holds no photographs", folder);
+    if (others > 0) notice("passing over what is no photograph in {}: {} of its entries", folder, others);
+    std::sort(photographs.begin(), photographs.end());
+    return photographs;
+}
 
 constexpr int kDemoFrames = 300;
 
@@ -21,7 +45,7 @@ std::optional<std::int64_t> expected_count(const FrameRange& frames, const Sourc
     return end ? std::optional(std::max<std::int64_t>(*end - frames.first, 1)) : std::nullopt;
 }
 
-/// Leaves the source at `first`.
+/// Runs the frames before `first` through the pipeline without writing them, and leaves the source at `first`.
 void warm_up(Source& source, int from, int first, Export& result) {
     if (from == first) return;
     source.seek(from);
@@ -34,13 +58,60 @@ void warm_up(Source& source, int from, int first, Export& result) {
     } catch (const DeviceLost&) {
         throw;
     } catch (const Error& failure) {
-        // --frames may be there to get past this very damage.
+        // The user may have given --frames just to get past this damage.
         warn("starting without a warm-up: {}", failure.what());
         source.seek(first);
     }
 }
 
 }  // namespace
+
+std::vector<Conversion> plan_folder(const std::string& folder, const std::string& output_folder,
+                                    const std::string& ending) {
+    std::error_code failure;
+    if (!fs::is_directory(output_folder, failure) && (is_still_name(output_folder) || is_video_name(output_folder))) {
+        throw UsageError("{} is a folder, so -o must name a folder too, and not {}", folder, output_folder);
+    }
+    if (fs::equivalent(folder, output_folder, failure)) {
+        throw UsageError("{} holds the inputs; name another folder for the outputs", output_folder);
+    }
+    std::vector<Conversion> conversions;
+    std::set<std::string> taken;
+    for (const fs::path& photograph : photographs_in(folder)) {
+        std::string stem = photograph.stem();
+        if (NumberedName::parse(stem + ending)) std::replace(stem.begin(), stem.end(), '%', '_');
+        // Cameras save DSCF0001.JPG beside DSCF0001.MPO.
+        while (!taken.insert(lower_case(stem)).second) stem += photograph.extension();
+        conversions.push_back({photograph, fs::path(output_folder) / (stem + ending)});
+    }
+    fs::create_directories(output_folder, failure);
+    if (failure) throw Error("cannot make the folder {}: {}", output_folder, failure.message());
+    return conversions;
+}
+
+void convert_each(const std::vector<Conversion>& conversions, const std::string& output_folder,
+                  const std::function<void(const Conversion&)>& convert) {
+    std::vector<std::string> failed;
+    Progress progress(conversions.size(), "photographs");
+    for (const Conversion& conversion : conversions) {
+        try {
+            convert(conversion);
+        } catch (const Interrupted&) {
+            throw;
+        } catch (const UsageError&) {
+            throw;  // A wrong call would fail for every other photograph too.
+        } catch (const DeviceLost&) {
+            throw;
+        } catch (const std::exception& failure) {
+            warn("{}", failure.what());
+            failed.push_back(fs::path(conversion.input).filename());
+        }
+        progress.advance();
+    }
+    if (failed.empty()) return progress.finish(output_folder);
+    throw Error("converted {} of {} photographs; failed: {}", conversions.size() - failed.size(), conversions.size(),
+                fmt::join(failed, ", "));
+}
 
 bool holds_many_frames(const std::string& output) {
     return is_video_name(output) || NumberedName::parse(output);
@@ -83,7 +154,8 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
     ExportRun run{resolve(settings()), Pipeline(device)};
     Settings reading = settings();
     FrameRange& read = reading.source.frames;
-    // A chunk's last frame lasts until the next chunk's first, which at a variable rate only that frame's time tells.
+    // A chunk's last frame lasts until the next chunk's first. At a variable rate that time is known only by reading
+    // one frame more.
     const bool looks_ahead = read.end && reading.source.disparity_files.empty() && is_video_name(output);
     if (looks_ahead) ++*read.end;
     if (!holds_many_frames(output)) read.end = read.first + 1;

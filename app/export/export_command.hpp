@@ -1,5 +1,9 @@
-// What `render` and `disparity` share: every frame of an input, or every photograph of a folder, to files.
+// What `render` and `disparity` share: exporting every frame of an input, or every photograph of a folder.
 #pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
 
 #include "app/command.hpp"
 #include "app/run_options.hpp"
@@ -8,7 +12,7 @@
 
 namespace midview {
 
-/// Whether the name is that of a video or a sequence.
+/// Returns whether the output's name is that of a video or a sequence.
 bool holds_many_frames(const std::string& output);
 
 /// A pipeline with the settings that an export runs it with.
@@ -17,31 +21,32 @@ struct ExportRun {
     Pipeline pipeline;
 };
 
-/// One output, from its opening to its end. Destroyed without finish(), it keeps the frames that are complete.
+/// Writes one output. If it is destroyed without finish(), the frames that are complete are kept.
 class Export {
 public:
     virtual ~Export() = default;
 
     /// Takes a frame through as much of the pipeline as this output needs.
     virtual void process(const Pipeline::Input& frame) = 0;
-    /// The result of the last process().
+    /// Writes the frame that was last processed, with the timing of `frame`.
     virtual void write(const DecodedFrame& frame) = 0;
     virtual void finish(bool at_end_of_source) = 0;
-    /// Whether it makes many pictures of one frame, and gives each a frame of the trace.
+    /// Returns whether the export makes many pictures of one frame, and starts a frame of the trace for each itself.
     virtual bool traces_its_pictures() const { return false; }
 };
 
+/// The base of the commands that export. It reads the input, warms up, reports progress and handles folders.
 class ExportCommand : public Command {
 public:
     void declare(Parameters& options) override;
     void run(const Arguments& arguments) override;
 
 protected:
-    /// The help of `-o`.
+    /// Returns the help text of `-o`.
     virtual std::string output_help() const = 0;
-    /// Throws a UsageError for a name of the wrong kind. Called before any work.
+    /// Throws a UsageError if the output is of the wrong kind. It is called before any work starts.
     virtual void check_name(const std::string& output) const = 0;
-    /// What follows a photograph's stem in a folder's output, given the extension that was asked for, if any.
+    /// Returns what follows a photograph's stem in a folder's output. `extension` is empty unless the user gave one.
     virtual std::string name_ending(const std::string& extension) const = 0;
     virtual std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source, ExportRun& run) const = 0;
 
@@ -59,5 +64,21 @@ private:
     int warm_up_frames_ = 30;
     std::string extension_;
 };
+
+/// A photograph of a folder, and the file that it becomes.
+struct Conversion {
+    std::string input;
+    std::string output;
+};
+
+/// Returns the folder's stills in order of name, each with a distinct output whose name ends in `ending`. Creates the
+/// output folder.
+std::vector<Conversion> plan_folder(const std::string& folder, const std::string& output_folder,
+                                    const std::string& ending);
+
+/// Calls `convert` for each photograph. One failure does not stop the others, and at the end one Error names all that
+/// failed. A wrong call, an interrupt or a lost device stops the run at once.
+void convert_each(const std::vector<Conversion>& conversions, const std::string& output_folder,
+                  const std::function<void(const Conversion&)>& convert);
 
 }  // namespace midview

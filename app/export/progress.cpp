@@ -16,12 +16,6 @@ constexpr double kBarInterval = 0.1;
 constexpr double kLineInterval = 5;
 constexpr int kBarCells = 20;
 
-std::string clock_text(double seconds) {
-    const long whole = std::lround(seconds);
-    return whole < 3600 ? fmt::format("{}:{:02}", whole / 60, whole % 60)
-                        : fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
-}
-
 /// Returns how many columns the bar may take. A line that wrapped could not be overwritten.
 std::size_t usable_columns() {
     winsize window = {};
@@ -30,11 +24,16 @@ std::size_t usable_columns() {
 
 }  // namespace
 
+std::string clock_text(std::int64_t seconds) {
+    return seconds < 3600 ? fmt::format("{}:{:02}", seconds / 60, seconds % 60)
+                          : fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
 std::string describe_progress(std::int64_t done, std::optional<std::int64_t> total, double seconds, const char* unit) {
     const double rate = double(done) / seconds;
     if (!total || done > *total) return fmt::format("{} {}, {:.1f} a second", done, unit, rate);
     return fmt::format("{} of {} {} ({}%), {:.1f} a second, {} left", done, *total, unit, 100 * done / *total, rate,
-                       clock_text(double(*total - done) / rate));
+                       clock_text(std::lround(double(*total - done) / rate)));
 }
 
 Progress::Progress(std::optional<std::int64_t> total, const char* unit)
@@ -61,7 +60,7 @@ void Progress::advance() {
 void Progress::finish(const std::string& output) {
     erase_bar();
     if (done_ < 2) return;
-    notice("{} {} to {} in {}, {:.1f} a second", done_, unit_, output, clock_text(seconds()),
+    notice("{} {} to {} in {}, {:.1f} a second", done_, unit_, output, clock_text(std::lround(seconds())),
            double(done_) / seconds());
 }
 

@@ -8,6 +8,9 @@
 
 namespace midview {
 
+/// Formats a duration as "2:05" or, from an hour on, as "1:02:05".
+std::string clock_text(std::int64_t seconds);
+
 /// Returns a text such as "120 of 300 frames (40%), 24.0 a second, 0:08 left". Without a total it gives only the count
 /// and the rate.
 std::string describe_progress(std::int64_t done, std::optional<std::int64_t> total, double seconds, const char* unit);

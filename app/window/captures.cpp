@@ -11,7 +11,7 @@
 namespace midview {
 namespace {
 
-// Bounds on how long one picture lasts in a recording, so that a pause leaves no long gap in it.
+// A picture of a recording lasts between these many seconds, so that a pause leaves no long gap.
 constexpr double kShortestPicture = 1.0 / 120;
 constexpr double kLongestPicture = 1;
 
@@ -44,7 +44,7 @@ template <class Pixel>
 void Captures::save(const Image<Pixel>& pixels, const std::string& suffix) {
     const std::string path = unused_name(suffix + ".png");
     write_still(path, pixels.view());
-    notices_.tell("saved " + path);
+    notices_.info("saved " + path);
 }
 
 void Captures::save_picture(Pictures& pictures) {
@@ -57,12 +57,12 @@ void Captures::save_picture(Pictures& pictures) {
 }
 
 void Captures::save_cut_out(const Pictures& pictures) {
-    if (!pictures.set().cut_out_disparity) return notices_.tell(kNoCutOut);
+    if (!pictures.set().cut_out_disparity) return notices_.info(kNoCutOut);
     notices_.attempt([&] { save(pictures.cut_out(), "-cut"); });
 }
 
-void Captures::save_window(const std::function<Image<Rgb>()>& photograph) {
-    notices_.attempt([&] { save(photograph(), "-window"); });
+void Captures::save_window(const std::function<Image<Rgb>()>& screenshot) {
+    notices_.attempt([&] { save(screenshot(), "-window"); });
 }
 
 void Captures::start_recording(Subject subject, Pictures& pictures, const SourceInfo& source) {
@@ -78,36 +78,37 @@ void Captures::start_recording(Subject subject, Pictures& pictures, const Source
         } else if (request.layer == Layer::picture) {
             packing = request.settings.render.display;
         }
-        // Pauses, seeks and loops make the recording's times its own, so the source's sound would not fit them.
+        // A recording has no sound, because pauses, seeks and loops give it times that differ from the source's.
         SinkSettings sink{.audio = false};
         if (must_be_unscaled(packing.kind)) sink.chroma = Chroma::full;
         sink_ = std::make_unique<Sink>(sink_path_, sink, source, pictures.pipeline().device(), stereo_tag(packing));
         subject_ = subject;
         recorded_frame_.reset();
-        notices_.tell("recording to " + sink_path_);
+        notices_.info("recording to " + sink_path_);
         record(pictures, 0);
     });
 }
 
-FrameTiming Captures::next_moment(const Pipeline::Input& frame, double now) {
+FrameTiming Captures::next_timing(const Pipeline::Input& frame, double now) {
     if (!recorded_frame_) return {0, 0, std::max(frame->duration, kShortestPicture)};
-    // Played frames keep the source's pace, however fast this machine is. A paused one keeps the pace of its changes.
+    // Played frames keep the source's timing, however fast this machine is. Changes to a paused frame are timed by the
+    // clock.
     double gap = frame == recorded_frame_ ? now - recorded_at_ : frame->time - recorded_frame_->time;
-    if (gap <= 0 || gap > kLongestPicture) gap = moment_.duration;
+    if (gap <= 0 || gap > kLongestPicture) gap = timing_.duration;
     gap = std::max(gap, kShortestPicture);
-    return {moment_.index + 1, moment_.time + gap, gap};
+    return {timing_.index + 1, timing_.time + gap, gap};
 }
 
 void Captures::record(Pictures& pictures, double now) {
     const Pipeline::Input& frame = pictures.request().frame;
     if (!sink_ || (subject_ == Subject::source ? frame == recorded_frame_ : !pictures.set().shown)) return;
     const TraceScope scope("record");
-    moment_ = next_moment(frame, now);
+    timing_ = next_timing(frame, now);
     recorded_frame_ = frame;
     recorded_at_ = now;
     const bool written = notices_.attempt([&] {
-        if (subject_ == Subject::source) return sink_->write_eyes(*frame, moment_);
-        sink_->write(pictures.set().shown.size, moment_, [&](ImageView<Rgb> to) { pictures.read_shown(to); });
+        if (subject_ == Subject::source) return sink_->write_eyes(*frame, timing_);
+        sink_->write(pictures.set().shown.size, timing_, [&](ImageView<Rgb> to) { pictures.read_shown(to); });
     });
     if (written) return;
     sink_.reset();
@@ -118,14 +119,14 @@ void Captures::stop_recording() {
     if (!sink_) return;
     all_complete_ &= notices_.attempt([&] {
         std::exchange(sink_, nullptr)->finish();
-        notices_.tell("saved " + sink_path_);
+        notices_.info("saved " + sink_path_);
     });
 }
 
 void Captures::start_trace(const std::string& extension) {
     notices_.attempt([&] {
         trace_ = std::make_unique<TraceRecorder>(unused_name("-trace" + extension));
-        notices_.tell("tracing to " + trace_->path());
+        notices_.info("tracing to " + trace_->path());
     });
 }
 
@@ -134,7 +135,7 @@ void Captures::stop_trace() {
     all_complete_ &= notices_.attempt([&] {
         const std::unique_ptr<TraceRecorder> trace = std::move(trace_);
         trace->finish();
-        notices_.tell("saved " + trace->path());
+        notices_.info("saved " + trace->path());
     });
 }
 
@@ -143,7 +144,7 @@ void Captures::watch_trace() {
 }
 
 bool Captures::finish() {
-    stop_trace();  // First, because an encoder on a lost device throws again.
+    stop_trace();  // The trace goes first, because an encoder on a lost device throws again.
     stop_recording();
     return all_complete_;
 }

@@ -77,7 +77,7 @@ void Choices::load_panel(const std::string& path) {
         display.panel = path;
         find_panel(display);
         settings.render.display = display;
-        notices_.tell("loaded " + path);
+        notices_.info("loaded " + path);
     });
 }
 
@@ -86,7 +86,7 @@ void Choices::load_settings(const std::string& path) {
         const DeclaredSettings loaded(settings);
         midview::load_settings(path, loaded.parameters);
         settings = loaded.settings;
-        notices_.tell("loaded " + path);
+        notices_.info("loaded " + path);
     });
 }
 
@@ -96,7 +96,7 @@ void Choices::save_settings(const std::string& path, const std::vector<std::stri
         read.insert(read.end(), input_files.begin(), input_files.end());
         check_output(path, read);
         write_whole_file(path, settings_as_toml(parameters_));
-        notices_.tell("saved " + path);
+        notices_.info("saved " + path);
     });
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/window/notices.hpp"
-#include "app/window/pictures/layer.hpp"
+#include "app/window/pictures/layers.hpp"
 #include "core/parameters.hpp"
 #include "pipeline/settings.hpp"
 #include "render/renderer.hpp"

@@ -19,8 +19,8 @@ public:
     };
 
     /// These add a notice that fades, or an error that stays. Both also print it to stderr.
-    void tell(const std::string& text) { add(text, false); }
-    void report(const std::string& error) { add(error, true); }
+    void info(const std::string& text) { add(text, false); }
+    void error(const std::string& text) { add(text, true); }
 
     /// Runs a step and returns whether it succeeded. A failure becomes an error notice, except for DeviceLost, which is
     /// rethrown.
@@ -32,7 +32,7 @@ public:
         } catch (const DeviceLost&) {
             throw;
         } catch (const std::exception& failure) {
-            report(failure.what());
+            error(failure.what());
             return false;
         }
     }

@@ -107,7 +107,7 @@ void Player::open(const std::vector<std::string>& names) {
     const bool same_device = settings.backend == opened_.backend;
     if (!same_device && settings.backend.backend == Backend::gl && settings.stereo.matcher != MatcherKind::local) {
         settings.apply(Preset::fast);
-        notices_.tell("OpenGL runs the local matcher only, so the preset is now fast");
+        notices_.info("OpenGL runs the local matcher only, so the preset is now fast");
     }
     tried_ = chosen_settings();
     Settings reading = settings;

@@ -5,7 +5,7 @@
 
 namespace midview {
 
-Presenter::Presenter(Choices& choices, Player& player, Captures& captures, Notices& notices, Truth truth)
+Presenter::Presenter(Choices& choices, Player& player, Captures& captures, Notices& notices, GroundTruth truth)
     : choices_(choices),
       player_(player),
       captures_(captures),
@@ -23,7 +23,7 @@ void Presenter::prepare_for(const Player::Switch& change) {
         choices_.held.reset();
     }
     if (change.other_input) {
-        truth_ = Truth();
+        truth_ = GroundTruth();
         last_good_.reset();
     }
 }
@@ -73,9 +73,9 @@ void Presenter::make_pictures(double now) {
     choices_.trace_changes();
     if (const std::optional<std::string> shortage = try_to_make_pictures()) {
         // Buffers only grow, so those that did grow might leave no room even for the choices that worked before.
-        pictures_->start_afresh();
+        pictures_->release_buffers();
         if (last_good_ && *last_good_ != snapshot()) {
-            notices_.report(*shortage + ". The last settings that worked are kept.");
+            notices_.error(*shortage + ". The last settings that worked are kept.");
             restore(*last_good_);
         }
         if (try_to_make_pictures()) player_.playback().playing = false;
@@ -116,7 +116,7 @@ void Presenter::restore(Snapshot earlier) {
 void Presenter::watch_monitor() {
     if (!monitor_output_) return;
     if (monitor_output_->unplugged()) {
-        notices_.report(fmt::format("the monitor {} was unplugged", monitor_output_->monitor_name()));
+        notices_.error(fmt::format("the monitor {} was unplugged", monitor_output_->monitor_name()));
     }
     if (monitor_output_->unplugged() || monitor_output_->dismissed()) monitor_output_.reset();
 }
@@ -137,7 +137,7 @@ void Presenter::show_on_monitor() {
 void Presenter::converge_on(float disparity) {
     if (!pictures_->picture()) return;
     pictures_->picture()->converge_on(disparity, choices_.settings.render.display);
-    notices_.tell(fmt::format("converged on a disparity of {:.1f} px; C undoes it", disparity));
+    notices_.info(fmt::format("converged on a disparity of {:.1f} px; C undoes it", disparity));
 }
 
 void Presenter::await_box() {
@@ -148,7 +148,7 @@ void Presenter::await_box() {
 
 void Presenter::cut_out(Rect part) {
     const std::optional<ViewBox> box = pictures_->box_in_scene(part);
-    if (!box) return notices_.tell("the middle of that box is not on the picture");
+    if (!box) return notices_.info("the middle of that box is not on the picture");
     choices_.cut_box = box;
     choices_.awaits_box = false;
     if (!is_an_eye(choices_.options.layer)) choices_.options.layer = Layer::picture;
@@ -156,7 +156,7 @@ void Presenter::cut_out(Rect part) {
 
 void Presenter::converge_on_cut_out() {
     const std::optional<float> disparity = pictures_->set().cut_out_disparity;
-    disparity ? converge_on(*disparity) : notices_.tell(kNoCutOut);
+    disparity ? converge_on(*disparity) : notices_.info(kNoCutOut);
 }
 
 }  // namespace midview

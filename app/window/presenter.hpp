@@ -18,7 +18,7 @@ struct PictureArea {
 /// are reported through failure(), and only a lost device throws.
 class Presenter {
 public:
-    Presenter(Choices& choices, Player& player, Captures& captures, Notices& notices, Truth truth);
+    Presenter(Choices& choices, Player& player, Captures& captures, Notices& notices, GroundTruth truth);
 
     PictureArea area;
 
@@ -75,7 +75,7 @@ private:
     Player& player_;
     Captures& captures_;
     Notices& notices_;
-    Truth truth_;
+    GroundTruth truth_;
     std::unique_ptr<Pictures> pictures_;
     std::unique_ptr<MonitorOutput> monitor_output_;
     std::optional<Snapshot> last_good_;

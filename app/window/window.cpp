@@ -174,7 +174,7 @@ Viewer::Viewer(ViewerStart start)
 void Viewer::open(const std::vector<std::string>& files) {
     if (files.size() == 1 && extension_of(files.front()) == ".toml") return choices.load_settings(files.front());
     if (files.size() == 1 && extension_of(files.front()) == ".json") return choices.load_panel(files.front());
-    if (files.size() > 2) return notices.report("open one stereo file, or two: the left eye and the right");
+    if (files.size() > 2) return notices.error("open one stereo file, or two: the left eye and the right");
     player.open(files);
 }
 

@@ -10,7 +10,7 @@ struct ViewerStart {
     Settings settings;
     WindowOptions options;
     OpenInput input;
-    Truth truth;
+    GroundTruth truth;
     std::unique_ptr<TraceRecorder> trace;  ///< Null unless --trace was given.
 };
 

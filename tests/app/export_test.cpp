@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "app/export/folder.hpp"
+#include "app/export/export_command.hpp"
 #include "app/export/progress.hpp"
 #include "core/error.hpp"
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "app/command_line.hpp"
-#include "app/window/pictures/palette.hpp"
+#include "app/window/pictures/layers.hpp"
 #include "core/trace/trace_file.hpp"
 #include "tests/app/window/desktop.hpp"
 #include "tests/support/devices.hpp"

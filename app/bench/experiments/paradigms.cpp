@@ -1,8 +1,8 @@
-// The comparison of Rogmans and colleagues: each of K1 to K5 in both paradigms, then whole frames.
+// Repeats the comparison of Rogmans and colleagues: each of K1 to K5 in CUDA and in OpenGL, then whole frames.
 #include <fmt/core.h>
 #include <glad/gl.h>
 
-#include "app/bench/experiments/shader_kernels.hpp"
+#include "app/bench/experiments/kernels.hpp"
 #include "core/gl/context.hpp"
 #include "pipeline/settings.hpp"
 #include "render/paint/painter.hpp"
@@ -32,12 +32,12 @@ public:
         time_pass("k3-selection/gl", [&] { passes.select(first + 4, passes.window_sums(0), passes.window_sums(0)); });
         stages_.select(first);
         time_stage("k3-selection/{}", [&] { stages_.select(first + 4); });
-        time_whole("k1-k3/gl", [&] { passes.match(); });
+        time_by_wall_clock("k1-k3/gl", [&] { passes.match(); });
         time_stage("k1-k3/{}-separate", [&] { stages_.match(); });
         time_stage("k1-k3/{}-fused", [&] { work_.match(); });
     }
 
-    /// From the maps that matching has left.
+    /// Times K4 and K5 on the maps that time_matching() has left.
     void time_painting() {
         const gl::Texture& map = shaders_.passes.map();
         time_pass("k4-warp/gl", [&] { shaders_.warp(map); });
@@ -55,13 +55,13 @@ public:
     }
 
     void time_frames() {
-        time_whole("frame/pure-gl", [&] { shaders_.draw_alone(); });
-        time_whole(with_device("frame/pure-{}"), [&] {
+        time_by_wall_clock("frame/pure-gl", [&] { shaders_.draw_pure_gl(); });
+        time_by_wall_clock(with_device("frame/pure-{}"), [&] {
             work_.match();
             paint_views(work_.device, work_.drawing, stages_.picture);
         });
-        time_whole("frame/hybrid-once-a-frame", [&] { shaders_.draw_with_one_handover(); });
-        time_whole("frame/hybrid-once-a-pass", [&] { shaders_.draw_with_handover_each_pass(stages_); });
+        time_by_wall_clock("frame/hybrid-once-a-frame", [&] { shaders_.draw_hybrid_once_a_frame(); });
+        time_by_wall_clock("frame/hybrid-once-a-pass", [&] { shaders_.draw_hybrid_once_a_pass(stages_); });
     }
 
 private:
@@ -75,8 +75,8 @@ private:
         bench_.time_on_device(with_device(name), [&](int /*run*/) { work(); });
     }
 
-    /// By the wall clock, because some drivers' timer queries are wrong.
-    void time_whole(const std::string& name, const Work& work) {
+    /// Times work that involves OpenGL. It uses the wall clock, because some drivers' timer queries are wrong.
+    void time_by_wall_clock(const std::string& name, const Work& work) {
         bench_.time_on_host(name, [&](int /*run*/) {
             work();
             glFinish();
@@ -85,10 +85,10 @@ private:
         if (name.find("gl") != std::string::npos) bench_.results().back().device = gl::renderer_name();
     }
 
-    /// Several in a row, so that the wait for the last counts for little.
+    /// Times one OpenGL pass. It runs several in a row, so that the final wait counts for little.
     void time_pass(const std::string& name, const Work& work) {
         constexpr int kRepeats = 4;
-        time_whole(name, [&] {
+        time_by_wall_clock(name, [&] {
             for (int i = 0; i < kRepeats; ++i) work();
         });
         bench_.results().back().median_ms /= kRepeats;

@@ -1,4 +1,4 @@
-#include "app/bench/experiments/shader_kernels.hpp"
+#include "app/bench/experiments/kernels.hpp"
 
 #include <glad/gl.h>
 
@@ -63,12 +63,12 @@ void ShaderKernels::paint(const gl::Texture& map) const {
     fill_by_early_z(map);
 }
 
-void ShaderKernels::draw_alone() {
+void ShaderKernels::draw_pure_gl() {
     passes.match();
     paint(passes.map());
 }
 
-void ShaderKernels::draw_with_one_handover() {
+void ShaderKernels::draw_hybrid_once_a_frame() {
     work_.match();
     map_transfer_.add(shared_map_, work_.map.view(), Format::r16i);
     map_transfer_.send();
@@ -76,14 +76,15 @@ void ShaderKernels::draw_with_one_handover() {
     map_transfer_.map_for_next_frame();
 }
 
-void ShaderKernels::draw_with_handover_each_pass(StageKernels& stages) {
+void ShaderKernels::draw_hybrid_once_a_pass(StageKernels& stages) {
     const DisparityRange range = work_.task.range;
     passes.begin();
     for (int first = range.min, newest = 0; first <= range.max + 1;
          first += MatchPasses::kDisparitiesPerPass, newest ^= 1) {
         if (first <= range.max) {
             stages.compute_costs(first);
-            sums_transfer_.add(shared_sums_[newest], stages.aggregate(), Format::rgba32i);
+            stages.aggregate();
+            sums_transfer_.add(shared_sums_[newest], stages.window_sums(), Format::rgba32i);
             sums_transfer_.send();
         }
         passes.select(first, shared_sums_[newest ^ 1].texture(), shared_sums_[newest].texture());

@@ -1,13 +1,16 @@
-#include "app/bench/experiments/stage_kernels.hpp"
-
 #include <atomic>
+#include <random>
 
+#include "app/bench/experiments/kernels.hpp"
 #include "core/for_each_pixel.hpp"
+#include "render/display/layout.hpp"
+#include "render/settings.hpp"
 #include "stereo/local/search.hpp"
 
 namespace midview::experiments {
 namespace {
 
+/// K1. A thread computes four disparities of one pixel, as a fragment fills the four channels of a texel.
 struct ComputeCosts {
     StereoPair eyes;
     local::View view;
@@ -26,6 +29,7 @@ struct ComputeCosts {
     }
 };
 
+/// One half of K2's separable filter. A thread sums one pixel's window from global memory, as a fragment would.
 template <class T, bool kDownwards>
 struct SumAlongAxis {
     ImageView<const Quad<T>> values;
@@ -46,6 +50,7 @@ struct SumAlongAxis {
     }
 };
 
+/// K3, winner-take-all. A thread compares one pixel's four new sums with its lowest so far.
 struct Select {
     ImageView<const Quad<int>> sums;
     DisparityRange range;
@@ -68,6 +73,7 @@ struct Select {
     }
 };
 
+/// K4, or with `kFills` K5. A thread runs the shader's own function on one pixel.
 template <bool kFills>
 struct Paint {
     Paint(const Drawing& drawing, ImageView<Rgba> to)
@@ -98,6 +104,7 @@ struct FillIfOccluded {
     }
 };
 
+/// Stream compaction. A thread appends its pixel to the list if it is occluded.
 struct ListOccluded {
     ImageView<const Grey> occluded;
     int* list;
@@ -106,14 +113,14 @@ struct ListOccluded {
     MIDVIEW_HD void operator()(int x, int y) const {
         if (!occluded(x, y)) return;
 #ifdef __CUDA_ARCH__
-        list[atomicAdd(length, 1)] = y * kMaxEyeSide + x;  // nvcc makes one atomic of a warp's.
+        list[atomicAdd(length, 1)] = y * kMaxEyeSide + x;  // nvcc merges a warp's atomics into one.
 #else
         list[std::atomic_ref(*length)++] = y * kMaxEyeSide + x;
 #endif
     }
 };
 
-/// The list's length stays on the device, so a fixed number of threads stride over it.
+/// Fills the listed pixels. The list's length stays on the device, so a fixed number of threads stride over it.
 struct FillListed {
     static constexpr int kThreads = 1 << 17;
     const int* list;
@@ -139,6 +146,49 @@ void for_each_pixel_in_blocks(const Device& device, Size size, [[maybe_unused]] 
 
 }  // namespace
 
+Workload::Workload(Bench& bench, const LocalSettings& matching)
+    : device(bench.device()),
+      eyes(bench, 0),
+      task{{}, eyes.pair(), bench.range(), Cost::colour},
+      settings(matching),
+      map(device, bench.size()),
+      matcher_(device) {
+    settings.subpixel = false;
+    match();
+
+    const RenderSettings render;
+    drawing.frame = eyes.frame();
+    drawing.frame.range = task.range;
+    drawing.layout = lay_out(drawing.frame, render.display, {});
+    place_cameras(drawing.layout, {.middle = kPosition});
+    drawing.layout.views.occlusion_threshold = (float(render.occlusion_threshold) + 0.5f) / 255;
+    drawing.sources = ViewScaler().scale(device, drawing.frame, drawing.layout);
+    // The plan only views `map`, so that each later match() changes what is painted.
+    const auto view_of_map = [this](const Frame& /*frame*/, float /*position*/) {
+        return SharedImage<Disparity>(nullptr, map);
+    };
+    drawing.plan = ClassicSynthesizer(device).matching_with(view_of_map).plan(drawing, render);
+}
+
+void Workload::match() {
+    matcher_.match_view(task, settings, kPosition, map);
+}
+
+Image<Grey> make_occlusion_mask(Size size, int percent) {
+    constexpr Size kStrip{10, 45};  // This size aligns with neither warps nor raster tiles.
+    Image<Grey> mask(size);
+    std::mt19937 random;
+    for (int top = 0; top < size.height; top += kStrip.height) {
+        for (int left = 0; left < size.width; left += kStrip.width) {
+            const Grey value = int(random() % 100) < percent ? 255 : 0;
+            for (int y = top; y < std::min(top + kStrip.height, size.height); ++y) {
+                std::fill_n(&mask(left, y), std::min(kStrip.width, size.width - left), value);
+            }
+        }
+    }
+    return mask;
+}
+
 StageKernels::StageKernels(Workload& work)
     : picture(work.device, work.map.size()),
       work_(work),
@@ -155,14 +205,13 @@ void StageKernels::compute_costs(int first_disparity) {
                    ComputeCosts{work_.task.colour, local::View::at(kPosition), first_disparity, limit, costs_});
 }
 
-ImageView<const Quad<int>> StageKernels::aggregate(Size block) {
+void StageKernels::aggregate(Size block) {
     const Size window = work_.settings.window;
     const bool weighted = work_.settings.window_shape == WindowShape::weighted;
     for_each_pixel_in_blocks(work_.device, picture.size(), block,
                              SumAlongAxis<std::int16_t, false>{costs_, window.width / 2, weighted, row_sums_});
     for_each_pixel_in_blocks(work_.device, picture.size(), block,
                              SumAlongAxis<int, true>{row_sums_, window.height / 2, weighted, window_sums_});
-    return window_sums_;
 }
 
 void StageKernels::select(int first_disparity) {

@@ -1,8 +1,8 @@
-// How the matchers' time grows with each thing that a user can change, one at a time.
+// Measures how the matchers' time grows with size, range, window and paths, changing one at a time.
 #include <fmt/core.h>
 
 #include "app/bench/bench.hpp"
-#include "app/bench/experiments/stage_kernels.hpp"
+#include "app/bench/experiments/kernels.hpp"
 #include "core/log.hpp"
 #include "stereo/bp/bp_matcher.hpp"
 #include "stereo/sgm/sgm_matcher.hpp"
@@ -10,7 +10,7 @@
 namespace midview::experiments {
 namespace {
 
-/// Times one census map, if it fits the device.
+/// Times one disparity map with the census cost, if the matcher fits in the device's memory.
 template <class Matcher, class Settings>
 void time_match(Bench& bench, const std::string& name, GreyPair eyes, int disparities, const Settings& settings) {
     const Device& device = bench.device();
@@ -63,7 +63,7 @@ void sweep_settings(Bench& bench) {
     }
 }
 
-/// The matchers' own blocks follow from the range, so this varies those of K2 as a kernel by itself.
+/// Varies the block shape of the separate K2 kernel. The matchers' own shapes are fixed by the range.
 void sweep_blocks(Bench& bench) {
     Workload work(bench, {});
     StageKernels stages(work);

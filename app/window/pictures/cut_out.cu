@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "core/for_each_pixel.hpp"
@@ -12,16 +13,17 @@ namespace {
 /// Two disparities this close belong to one surface.
 constexpr int kSameSurface = 2 * kSubpixels;
 
-/// A faint, even blue, on which black and grey subjects stand out as well.
+/// Dims a pixel to a faint, even blue, against which black and grey subjects stand out too.
 MIDVIEW_HD Rgba dimmed(Rgba pixel) {
     const int level = luma(pixel) / 5;
     return {Grey(level + 16), Grey(level + 24), Grey(level + 44), 255};
 }
 
+/// A thread dims one pixel of each eye. The right eye finds its mask through its own map.
 struct DimBackground {
     StereoPair pair;
     EyePair<Disparity> maps;
-    ImageView<const Grey> mask;  ///< The left eye's.
+    ImageView<const Grey> mask;  ///< The subject in the left eye.
     ImageView<Rgba> left;
     ImageView<Rgba> right;
 
@@ -35,7 +37,7 @@ struct DimBackground {
     }
 };
 
-/// The disparities of the pixels that `wanted(x, y)` picks.
+/// Returns the disparities of the pixels for which `wanted(x, y)` is true.
 template <class Wanted>
 std::vector<Disparity> gather(ImageView<const Disparity> map, Wanted wanted) {
     std::vector<Disparity> found;
@@ -47,7 +49,7 @@ std::vector<Disparity> gather(ImageView<const Disparity> map, Wanted wanted) {
     return found;
 }
 
-/// In pixels. There must be a disparity.
+/// Returns a percentile in pixels, and reorders `disparities`, which must not be empty.
 float percentile(std::vector<Disparity>& disparities, int percent) {
     const auto place = disparities.begin() + std::ssize(disparities) * percent / 100;
     std::nth_element(disparities.begin(), place, disparities.end());
@@ -56,8 +58,8 @@ float percentile(std::vector<Disparity>& disparities, int percent) {
 
 }  // namespace
 
-// How far the box moves depends on the subject's depth, which only the cut will tell. It is taken to lie in the nearer
-// half of what the box shows, and the box is widened to hold all of that half.
+// How far the box moves depends on the subject's depth, which is known only after the cut. The subject is assumed to
+// lie in the nearer half of what the box shows, and the box is widened to hold all of that half.
 Rect box_in_left_eye(const ViewBox& seen, ImageView<const Disparity> map) {
     const Rect box = seen.box;
     std::vector<Disparity> inside = gather(map, [&](int x, int y) {
@@ -70,11 +72,11 @@ Rect box_in_left_eye(const ViewBox& seen, ImageView<const Disparity> map) {
     return {box.x + std::min(far_shift, near_shift), box.y, box.width + std::abs(near_shift - far_shift), box.height};
 }
 
-Frame CutOut::set_off(const Frame& frame, const ViewBox& box) {
-    const Frame eyes = dimmed_.get({frame.revisions(), box}, [&] {
+CutOut SubjectCutter::cut(const Frame& frame, const ViewBox& box) {
+    CutOut result = last_.get({frame.revisions(), box}, [&] {
         const DisparityPair maps = frame.maps();
         const Image<Disparity> map = to_host(device_, maps.left);
-        const auto mask = cutter_.cut(frame.pair().left, {box_in_left_eye(box, map)}, maps.left, frame.range);
+        const auto mask = grab_cut_.cut(frame.pair().left, {box_in_left_eye(box, map)}, maps.left, frame.range);
         SharedImage<Rgba> left, right;
         for_each_pixel(device_, mask.size(),
                        DimBackground{frame.pair(),
@@ -83,20 +85,20 @@ Frame CutOut::set_off(const Frame& frame, const ViewBox& box) {
                                      left.allocate(eyes_, device_, mask.size()),
                                      right.allocate(eyes_, device_, mask.size())});
 
-        host_mask_ = to_host(device_, mask);
-        std::vector<Disparity> on_subject = gather(map, [&](int x, int y) { return host_mask_(x, y) != 0; });
-        disparity_ = on_subject.empty() ? std::nullopt : std::optional(percentile(on_subject, 50));
-        picture_ = frame.eye(Side::left).colour;
-        return Frame(left, right);
+        const SharedImage<Grey> host_mask(to_host(device_, mask));
+        std::vector<Disparity> on_subject = gather(map, [&](int x, int y) { return host_mask(x, y) != 0; });
+        return CutOut{Frame(left, right), frame.eye(Side::left).colour, host_mask,
+                      on_subject.empty() ? std::nullopt : std::optional(percentile(on_subject, 50))};
     });
-    Frame result = frame;
-    for (Side side : kSides) result.eye(side).set_colour(eyes.eye(side).colour);
+    // Only the dimmed colours are cached. All else comes from this call's frame.
+    const Frame eyes = std::exchange(result.dimmed, frame);
+    for (Side side : kSides) result.dimmed.eye(side).set_colour(eyes.eye(side).colour);
     return result;
 }
 
-Image<Rgba> CutOut::subject() const {
-    Image<Rgba> pixels = to_host(device_, picture_);
-    apply_mask(host_mask_, pixels);
+Image<Rgba> CutOut::subject(const Device& device) const {
+    Image<Rgba> pixels = to_host(device, left_eye);
+    apply_mask(mask, pixels);
     return pixels;
 }
 

@@ -18,61 +18,68 @@ std::optional<T> read_pixel(const Device& device, ImageView<const T> image, int 
 
 }  // namespace
 
-void Pictures::Lane::process(const PictureRequest& request, const ResolvedSettings& settings, const Truth* truth) {
+void Pictures::Branch::process(const PictureRequest& request, const ResolvedSettings& settings,
+                               ImageView<const Rgb> truth) {
     picture = nullptr;  // Lets the pipeline reuse its buffers.
+    cut_out.reset();
+    error.reset();
     if (request.cut_box) {
-        if (!cut_out) cut_out.emplace(pipeline.device());
-        picture =
-            pipeline.draw(cut_out->set_off(pipeline.analyse(request.frame, settings), *request.cut_box), settings);
+        if (!cutter) cutter.emplace(pipeline.device());
+        cut_out = cutter->cut(pipeline.analyse(request.frame, settings), *request.cut_box);
+        picture = pipeline.draw(cut_out->dimmed, settings);
     } else {
         picture = pipeline.process(request.frame, settings);
     }
-    psnr.reset();
-    if (!truth) return;
+    if (truth.empty()) return;
     const TraceScope scope("measure");
-    psnr = meter.measure(*picture, truth->view());
+    error = meter.measure(*picture, truth);
 }
 
-TextureView Pictures::Lane::texture(Layer layer, std::int64_t frame_index) {
+TextureView Pictures::Branch::texture(Layer layer, std::int64_t frame_index) {
     switch (layer) {
         case Layer::picture:
             return {picture->texture(), picture->size()};
         case Layer::occlusions:
             return {picture->occlusion_texture(), picture->size()};
         case Layer::error:
-            return psnr ? meter.error_map() : TextureView{};
+            if (!error) return {};
+            if (error_texture.size() != error->map.size())
+                error_texture = gl::Texture(error->map.size(), gl::Format::rgba8);
+            error_texture.upload(error->map.data, error->map.stride);
+            return {error_texture.name(), error_texture.size()};
         default:
             return layers.texture(layer, *picture, pipeline.tracks(), frame_index);
     }
 }
 
 Pictures::Pictures(const Device& device, const BackendSettings& backend) : device_(device), backend_(backend) {
-    start_afresh();
+    release_buffers();
 }
 
-void Pictures::start_afresh() {
+void Pictures::release_buffers() {
     set_ = {};
     wiped_ = {};
     copied_ = {};
     held_.reset();
     current_.reset();
-    current_ = std::make_unique<Lane>(device_);
+    current_ = std::make_unique<Branch>(device_);
 }
 
-void Pictures::make(const PictureRequest& request, const SourceInfo& source, Truth& truth) {
+void Pictures::make(const PictureRequest& request, const SourceInfo& source, GroundTruth& truth) {
     request_ = request;
     set_ = {};
     PictureSet made;
     const DecodedFrame& frame = *request.frame;
+    TrueView known;
     if (request.measure) {
         const TraceScope scope("truth");
-        made.no_truth = request.cut_box ? kNoTruthOfCutOut : truth.find(frame, source, request.settings.render);
+        known = request.cut_box ? TrueView{{}, kNoTruthOfCutOut} : truth.find(frame, source, request.settings.render);
     }
-    const Truth* known = request.measure && made.no_truth.empty() ? &truth : nullptr;
+    made.no_truth = known.absence;
 
-    current_->process(request, resolved(request.settings), known);
-    if (request.cut_box) made.cut_out_disparity = current_->cut_out->disparity();
-    made.psnr = current_->psnr;
+    current_->process(request, resolved(request.settings), known.pixels);
+    if (request.cut_box) made.cut_out_disparity = current_->cut_out->disparity;
+    if (current_->error) made.psnr = current_->error->psnr;
     if (made.psnr) trace_counter("PSNR dB", std::min(*made.psnr, 100.0));
     made.picture = current_->texture(Layer::picture, frame.index);
     made.shown = current_->texture(request.layer, frame.index);
@@ -83,9 +90,9 @@ void Pictures::make(const PictureRequest& request, const SourceInfo& source, Tru
     if (!made.shown) made.absence = request.layer == Layer::error ? made.no_truth : kNoConfidence;
 
     if (request.held) {
-        if (!held_) held_ = std::make_unique<Lane>(device_);
-        held_->process(request, resolved(*request.held), known);
-        made.held_psnr = held_->psnr;
+        if (!held_) held_ = std::make_unique<Branch>(device_);
+        held_->process(request, resolved(*request.held), known.pixels);
+        if (held_->error) made.held_psnr = held_->error->psnr;
         if (made.shown) made.shown = wipe(held_->texture(request.layer, frame.index), made.shown);
     } else {
         held_.reset();
@@ -109,7 +116,8 @@ TextureView Pictures::wipe(TextureView left, TextureView right) {
 }
 
 void Pictures::read_shown(ImageView<Rgb> to) {
-    // Drawn, not copied: a mask is a swizzled view of the picture, and only a shader sees it as grey.
+    // The texture is drawn and not copied, because a mask is a swizzled view of the picture that only a shader sees as
+    // grey.
     copied_.bind(set_.shown.size);
     blitter_.draw(set_.shown, {}, whole(set_.shown.size));
     copied_.read(to);
@@ -117,8 +125,8 @@ void Pictures::read_shown(ImageView<Rgb> to) {
 
 std::optional<ViewBox> Pictures::box_in_scene(Rect part) {
     if (!set_.shown) return std::nullopt;
-    const Picture& picture = *lane_at(part.x + part.width / 2).picture;
-    if (follows_picture(request_.layer)) return picture.box_in_scene(part);
+    const Picture& picture = *branch_at(part.x + part.width / 2).picture;
+    if (is_rendered(request_.layer)) return picture.box_in_scene(part);
     if (request_.layer == Layer::disparity) return ViewBox{part, picture.reference().camera.x};
     return ViewBox{part, request_.layer == Layer::right_eye ? 1.0f : 0.0f};
 }
@@ -127,12 +135,12 @@ std::optional<PointInScene> Pictures::probe(int x, int y) {
     if (x < 0 || y < 0 || x >= set_.shown.size.width || y >= set_.shown.size.height) return std::nullopt;
     const std::optional<ViewBox> seen = box_in_scene({x, y, 1, 1});
     if (!seen) return std::nullopt;
-    const Picture& picture = *lane_at(x).picture;
+    const Picture& picture = *branch_at(x).picture;
     const Layer layer = request_.layer;
     const SourceView& eye = picture.frame().eye(layer == Layer::right_eye ? Side::right : Side::left);
 
     std::optional<float> disparity;
-    if (follows_picture(layer)) {
+    if (is_rendered(layer)) {
         disparity = picture.disparity_at(x, y);
         if (!disparity) return std::nullopt;
         // The confidence is that of the left eye's pixel which this one shows.

@@ -1,10 +1,9 @@
-// The true view, where one is known, and how far a picture is from it.
+// Finds the true view, where one is known, and measures a picture against it.
 #pragma once
 
 #include <string>
 
-#include "app/window/screen/blitter.hpp"
-#include "core/gl/texture.hpp"
+#include "core/pool.hpp"
 #include "media/read/source.hpp"
 #include "render/picture.hpp"
 #include "render/settings.hpp"
@@ -14,36 +13,44 @@ namespace midview {
 /// The difference, averaged over the channels, at which the error map is white.
 inline constexpr int kFullErrorLevels = 48;
 
-/// A photograph, sequence or video taken from the viewpoint, or else the demo scene's own view.
-class Truth {
-public:
-    /// Throws if the file cannot be read. Without one, only the demo has a truth.
-    explicit Truth(const std::string& path = "");
+/// The true view of a frame, in host memory.
+struct TrueView {
+    SharedImage<Rgb> pixels;
+    std::string absence;  ///< Why there is no true view. It is empty if there is one.
+};
 
-    /// Points `view()` at the true view of that frame. Returns why there is none, or else an empty text.
-    std::string find(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings);
-    ImageView<const Rgb> view() const { return view_; }
+/// Finds true views: in a photograph, sequence or video that was taken from the viewpoint, or else in the demo scene.
+class GroundTruth {
+public:
+    /// Throws if the file cannot be read. Without a file, only the demo has a ground truth.
+    explicit GroundTruth(const std::string& path = "");
+
+    TrueView find(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings);
     bool has_file() const { return file_ != nullptr; }
 
 private:
-    std::string read(std::int64_t index);
+    /// Makes `read_` the file's frame of that number. Returns false if the file ends before it.
+    bool read(std::int64_t index);
 
     std::unique_ptr<Source> file_;
     std::optional<std::int64_t> read_index_;
-    Image<Rgb> view_;
+    SharedImage<Rgb> read_;
+    ImagePool<Rgb> demo_views_;
+};
+
+struct PictureError {
+    double psnr = 0;        ///< In dB.
+    SharedImage<Rgba> map;  ///< Each pixel's error in the colours of error_palette(), in host memory.
 };
 
 class ErrorMeter {
 public:
-    /// Of two pictures of one size, in dB. It waits for the picture, so it is only called while someone is looking.
-    double measure(const Picture& picture, ImageView<const Rgb> truth);
-    /// Of the last measurement.
-    TextureView error_map();
+    /// Compares a picture with a true view of its size. It reads the picture back, which waits for the GPU.
+    PictureError measure(const Picture& picture, ImageView<const Rgb> truth);
 
 private:
     Image<Rgb> pixels_;
-    Image<Rgba> errors_;
-    gl::Texture texture_;
+    ImagePool<Rgba> maps_;
 };
 
 }  // namespace midview

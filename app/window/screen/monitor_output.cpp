@@ -82,7 +82,7 @@ void MonitorOutput::show(TextureView picture, bool unscaled) {
     mismatch_ = mismatch;
     clear_framebuffer();
     if (picture) {
-        // Lenses and rows are counted from the screen's corner.
+        // An unscaled picture starts at the screen's corner, from which its lenses or rows are counted.
         const Placement placement =
             unscaled ? Placement{} : centred(picture.size, all, fitting_scale(picture.size, all.size()));
         blitter_->draw_flipped(picture, placement, all, all.height);

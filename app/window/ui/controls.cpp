@@ -4,6 +4,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "app/export/progress.hpp"
 #include "core/text.hpp"
 
 namespace midview::ui {
@@ -41,12 +42,6 @@ bool icon_button(Icon icon, const std::string& help) {
     return pressed;
 }
 
-std::string clock_text(double seconds) {
-    const auto whole = std::int64_t(seconds);
-    if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
-    return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
-}
-
 void begin_slider() {
     ImGui::SameLine(em(kLeftMargin));
     ImGui::SetNextItemWidth(std::max(ImGui::GetContentRegionAvail().x - em(kRightMargin), em(4)));
@@ -59,8 +54,10 @@ void seek_slider(Playback& playback) {
     const int last = int(playback.last_index().value_or((index / page + 1) * std::int64_t(page) - 1));
     std::string format = info.live ? "live" : "still";
     if (playback.can_seek()) {
-        const std::string length = playback.last_index() ? " / " + clock_text((last + 1) / info.rate) : "";
-        format = fmt::format("{}{}    frame %d", clock_text(playback.frame() ? playback.frame()->time : 0), length);
+        const std::string length =
+            playback.last_index() ? " / " + clock_text(std::int64_t((last + 1) / info.rate)) : "";
+        format = fmt::format("{}{}    frame %d",
+                             clock_text(playback.frame() ? std::int64_t(playback.frame()->time) : 0), length);
     }
     begin_slider();
     if (ImGui::SliderInt("##time", &index, int(playback.first_index()), last, format.c_str(),

@@ -169,7 +169,7 @@ void Menus::declare_file_menu() {
         viewer_.notices.attempt([&] {
             const std::string line = viewer_.choices.command_line(viewer_.player.input_names());
             ImGui::SetClipboardText(line.c_str());
-            viewer_.notices.tell("copied: " + line);
+            viewer_.notices.info("copied: " + line);
         });
     });
     add("Quit", {GLFW_KEY_Q, kCtrl}, [this] { window_.close(); });
@@ -210,7 +210,7 @@ void Menus::declare_view_menu() {
     add("Reset convergence", {GLFW_KEY_C}, [this] {
         DisplaySettings& display = viewer_.choices.settings.render.display;
         const DisplaySettings usual;
-        // Converging on a point takes the fitted strength over as a fixed one.
+        // Converging on a point fixes the automatic depth strength, so that is reset too.
         if (display.auto_depth != usual.auto_depth) display.depth_strength = usual.depth_strength;
         display.auto_depth = usual.auto_depth;
         display.convergence = usual.convergence;

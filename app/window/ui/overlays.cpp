@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/window/pictures/palette.hpp"
+#include "app/window/pictures/layers.hpp"
 #include "core/text.hpp"
 
 namespace midview::ui {

@@ -38,7 +38,8 @@ protected:
         return numbers("ffprobe -select_streams v -show_entries frame=pts_time " + name);
     }
 
-    /// Two seconds that go from 30 to 10 frames a second, with a flash and a beep at 1.5 s, and two audio tracks.
+    /// Writes a two-second film that drops from 30 to 10 frames a second, with a flash and a beep at 1.5 s, and two
+    /// audio tracks.
     void make_flash_and_beep() const {
         shell(
             folder,
@@ -157,7 +158,7 @@ TEST_F(Render, ChunksJoinWithNoLostOrDoubledFrame) {
     SKIP_WITHOUT_FFMPEG();
     if (!has_program("parallel")) GTEST_SKIP() << "GNU parallel is not installed";
     shell(folder, render("demo --demo-size 96x54 --display sbs --frames 0:36 -o film.mp4"));
-    // The recipe of docs/outputs.md.
+    // This is the recipe of docs/outputs.md.
     shell(folder, R"sh(options='--preset balanced --renderer cpu --backend cpu --no-audio --quality 100'
         "$MIDVIEW" render film.mp4 $options -o whole.mp4
         seq -w 0 12 35 | HOME=. parallel -j2 "$MIDVIEW" render film.mp4 $options --frames '{}:$((10#{}+12))' -o chunk{}.mp4

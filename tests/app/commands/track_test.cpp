@@ -14,7 +14,7 @@ using ::testing::HasSubstr;
 
 constexpr Size kSize{128, 96};
 
-/// The content moves right by 3 and up by 2 pixels a step.
+/// Writes a picture whose content moves right by 3 and up by 2 pixels a step.
 void write_step(const std::string& path, int step, Size size = kSize) {
     write_still(path, make_image(size, [=](int x, int y) { return colour_texture(x - 3 * step, y + 2 * step); }));
 }

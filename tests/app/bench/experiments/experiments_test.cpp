@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "app/bench/bench.hpp"
-#include "app/bench/experiments/shader_kernels.hpp"
+#include "app/bench/experiments/kernels.hpp"
 #include "core/gl/context.hpp"
 #include "render/paint/painter.hpp"
 #include "tests/support/devices.hpp"
@@ -22,8 +22,8 @@ Image<Rgba> read(const gl::Texture& texture) {
     return pixels;
 }
 
-struct Apparatus {
-    explicit Apparatus(const Device& device)
+struct Variants {
+    explicit Variants(const Device& device)
         : context(gl::hold_context(device)), bench(device, kSize, 16, demo_input(kSize, 16)) {}
 
     Image<Rgba> stage_picture() { return to_host(work.device, stages.picture.view()); }
@@ -38,44 +38,44 @@ struct Apparatus {
 class Paradigms : public OnEachDevice {};
 
 TEST_P(Paradigms, SeparateStagesMatchAsTheFusedOnesDo) {
-    Apparatus lab(device);
-    const Image<Disparity> fused = to_host(device, lab.work.map.view());
-    fill_bytes(device, lab.work.map, 0x55);
-    lab.stages.match();
-    EXPECT_TRUE(same_pixels(to_host(device, lab.work.map.view()), fused));
+    Variants variants(device);
+    const Image<Disparity> fused = to_host(device, variants.work.map.view());
+    fill_bytes(device, variants.work.map, 0x55);
+    variants.stages.match();
+    EXPECT_TRUE(same_pixels(to_host(device, variants.work.map.view()), fused));
 }
 
 TEST_P(Paradigms, EveryFillPaintsTheMaskedPixelsAlike) {
-    Apparatus lab(device);
+    Variants variants(device);
     const Image<Grey> on_host = make_occlusion_mask(kSize, 50);
     const Image<Grey> mask = to_device(device, on_host.view());
-    fill_bytes(device, lab.stages.picture, 0);
-    lab.stages.fill_by_branch(mask);
-    const Image<Rgba> expected = lab.stage_picture();
+    fill_bytes(device, variants.stages.picture, 0);
+    variants.stages.fill_by_branch(mask);
+    const Image<Rgba> expected = variants.stage_picture();
     EXPECT_TRUE(same_pixels(make_image(kSize, [&](int x, int y) { return expected(x, y).a; }), on_host));
 
-    fill_bytes(device, lab.stages.picture, 0);
-    lab.stages.fill_by_compaction(mask);
-    EXPECT_TRUE(same_pixels(lab.stage_picture(), expected));
+    fill_bytes(device, variants.stages.picture, 0);
+    variants.stages.fill_by_compaction(mask);
+    EXPECT_TRUE(same_pixels(variants.stage_picture(), expected));
 
-    lab.shaders.passes.match();
+    variants.shaders.passes.match();
     for (const auto fill : {&ShaderKernels::fill_by_early_z, &ShaderKernels::fill_by_branch}) {
-        lab.shaders.mark(on_host);
-        (lab.shaders.*fill)(lab.shaders.passes.map());
-        EXPECT_GT(psnr(read(lab.shaders.picture), expected), 50);
+        variants.shaders.mark(on_host);
+        (variants.shaders.*fill)(variants.shaders.passes.map());
+        EXPECT_GT(psnr(read(variants.shaders.picture), expected), 50);
     }
 }
 
 TEST_P(Paradigms, EveryWayDrawsTheSameFrame) {
-    Apparatus lab(device);
-    paint_views(device, lab.work.drawing, lab.stages.picture);
-    lab.shaders.draw_with_handover_each_pass(lab.stages);
-    const Image<Rgba> expected = read(lab.shaders.picture);
-    EXPECT_GT(psnr(lab.stage_picture(), expected), 50);
-    for (const auto draw : {&ShaderKernels::draw_alone, &ShaderKernels::draw_with_one_handover}) {
-        lab.shaders.mark(make_occlusion_mask(kSize, 0));  // Blanks the picture.
-        (lab.shaders.*draw)();
-        EXPECT_TRUE(same_pixels(read(lab.shaders.picture), expected));
+    Variants variants(device);
+    paint_views(device, variants.work.drawing, variants.stages.picture);
+    variants.shaders.draw_hybrid_once_a_pass(variants.stages);
+    const Image<Rgba> expected = read(variants.shaders.picture);
+    EXPECT_GT(psnr(variants.stage_picture(), expected), 50);
+    for (const auto draw : {&ShaderKernels::draw_pure_gl, &ShaderKernels::draw_hybrid_once_a_frame}) {
+        variants.shaders.mark(make_occlusion_mask(kSize, 0));  // Blanks the picture.
+        (variants.shaders.*draw)();
+        EXPECT_TRUE(same_pixels(read(variants.shaders.picture), expected));
     }
 }
 

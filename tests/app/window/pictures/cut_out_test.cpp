@@ -13,15 +13,15 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-// A disc before a wall of the same colours, between black bars. The window shows it at twice its size.
+// The scene is a disc before a wall of the same colours, between black bars. The window shows it at twice its size.
 constexpr Size kFrame{320, 180};
 constexpr int kBar = 20;
 constexpr int kWallDisparity = 4;
 constexpr int kDiscDisparity = 24;
 constexpr int kRadius = 24;
-constexpr Pixel kCentre{170, 80};  ///< In the left eye.
+constexpr Pixel kCentre{170, 80};  ///< The disc's centre in the left eye.
 
-/// How far a pixel of the view at that position lies outside the disc.
+/// Returns how far a pixel of the view at that position lies outside the disc.
 double beyond_disc(int x, int y, int position) {
     return std::hypot(x + position * kDiscDisparity - kCentre.x, y - kCentre.y) - kRadius;
 }
@@ -34,7 +34,8 @@ Image<Rgb> eye(int position) {
     });
 }
 
-/// The share of the disc's area by which `is_subject(x, y)` differs from it, its rim aside.
+/// Returns the area in which `is_subject(x, y)` differs from the disc, as a share of the disc's. The rim does not
+/// count.
 template <class IsSubject>
 double error_of(int position, IsSubject is_subject) {
     int wrong = 0;
@@ -56,7 +57,7 @@ protected:
               more);
     }
 
-    /// Around a point of the window, where the disc is that many times its size.
+    /// Drags a box around the disc, which the window shows at `middle` and at that scale.
     void drag_box(Pixel middle, double scale) {
         const int reach = int(scale * (kRadius + 8));
         press("x");
@@ -95,7 +96,7 @@ TEST_F(CuttingOut, ShowsTheSubjectFromAnyViewpointAndConvergesOnIt) {
 
 TEST_F(CuttingOut, FindsTheBoxUnderZoomPanAndConvergence) {
     start_at(0, {"--convergence", "40"});
-    press("equal");  // To three times, about the middle.
+    press("equal");  // Zooms to a scale of 3, about the centre.
     drag({300, 100}, {200, 130}, kRightButton);
     const int in_view = kCentre.x - 40 / 2;
     drag_box({320 + 3 * (in_view - kFrame.width / 2) - 100, 180 + 3 * (kCentre.y - kFrame.height / 2) + 30}, 3);
@@ -106,7 +107,7 @@ TEST_F(CuttingOut, ShiftDragPausesAndTheCutLastsUntilEscapeOrAnotherFrame) {
     start(kDemo + Words{"--preset", "paper", "--no-controls"});
     const auto shift_drag = [&] {
         const auto settled = [&] {
-            press("c");  // With Shift, this answers.
+            press("c");  // With Shift held, this key answers with a message.
             return !wait_for_message("no cut-out").empty();
         };
         xdotool({"keydown", "shift"});

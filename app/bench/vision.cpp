@@ -1,11 +1,13 @@
-// The rig stage on eyes that are on the device: the full analysis that starts a shot, and its cost within one.
+// The rows that time the analysis around matching: the rig's features and corrections, and optical flow.
 #include "app/bench/bench.hpp"
 #include "rig/rig.hpp"
+#include "vision/flow/tracker.hpp"
 
 namespace midview {
 namespace {
 
-/// Bars, features, alignment, colour and range, with the waits and the host's fitting between them.
+/// Times the full analysis that starts a shot: black bars, features, alignment, colour and range, with the waits and
+/// the host's fitting between them.
 void time_features(Bench& bench) {
     const DeviceEyes eyes(bench, 0);
     Rig rig(bench.device());
@@ -16,8 +18,9 @@ void time_features(Bench& bench) {
     });
 }
 
-/// Frames differ, since measurements take turns. So a sample is the mean over a round of turns, and the p99 is of
-/// single frames. The right eye is moved and recoloured, as the costliest footage without a calibration would be.
+/// Times the rig stage within a shot. Its measurements take turns, so frames differ in cost: the median is over the
+/// means of whole rounds, and the p99 over single frames. The right eye is warped and recoloured, as in the costliest
+/// footage without a calibration.
 void time_rig(Bench& bench) {
     constexpr int kRound = 8;
     const int rounds = bench.device().is_cuda() ? 100 : 3;
@@ -46,7 +49,20 @@ void time_rig(Bench& bench) {
     bench.report("rig", frames).median_ms = means[means.size() / 2];
 }
 
-const bool kRegistered = register_bench_row("features", time_features) && register_bench_row("rig", time_rig);
+const bool kRig = register_bench_row("features", time_features) && register_bench_row("rig", time_rig);
+
+/// Times a grey frame on the device to its full-size flow field, continuing the previous frame's tracks.
+void time_track(Bench& bench) {
+    constexpr int kFrames = 4;
+    std::vector<Image<Grey>> frames;
+    for (int frame = 0; frame < kFrames; ++frame) frames.push_back(DeviceGreyEyes(bench, frame).left);
+
+    Tracker tracker(bench.device());
+    Tracks tracks = tracker.track(frames[1], {});
+    bench.time_on_device("track", [&](int run) { tracks = tracker.track(frames[ping_pong(run, kFrames)], tracks); });
+}
+
+const bool kTrack = register_bench_row("track", time_track);
 
 }  // namespace
 }  // namespace midview

@@ -1,9 +1,10 @@
-// Throughput: from a side-by-side H.264 file, through decoding and the `balanced` preset, to finished views.
+// The rows that time the whole pipeline: a frame's latency, and a stream's throughput.
 #include <unistd.h>
 
 #include <filesystem>
 
 #include "app/bench/bench.hpp"
+#include "core/trace/trace.hpp"
 #include "media/write/sink.hpp"
 #include "pipeline/pipeline.hpp"
 
@@ -12,9 +13,50 @@ namespace {
 
 constexpr int kDistinctFrames = 8;
 
-/// A sample is the mean of a batch that is longer than the decoder's queue, which can therefore hide no slow frame.
+/// Times the latency from a new RGB pair in pinned host memory to the finished picture in a GL framebuffer.
+void time_frames(Bench& bench, const std::string& name, Preset preset, Display display) {
+    const Device& device = bench.device();
+    std::vector<DecodedFrame> frames;
+    frames.reserve(kDistinctFrames);
+    for (int index = 0; index < kDistinctFrames; ++index) {
+        const Bench::Eyes& eyes = bench.eyes(index);
+        frames.emplace_back(clone(device, eyes.left.view(), device.staging_memory()),
+                            clone(device, eyes.right.view(), device.staging_memory()));
+    }
+
+    Settings settings;
+    settings.apply(preset);
+    settings.rig.range = bench.range();
+    settings.render.renderer = RendererKind::gl;
+    settings.render.display.kind = display;
+    settings.render.display.framing = Framing::crop;
+    const ResolvedSettings resolved = resolve(settings);
+    Pipeline pipeline(device);
+    bench.time_on_host(name, [&](int run) {
+        const TraceFrame traced(run);
+        const auto frame = std::make_shared<DecodedFrame>(frames[ping_pong(run, kDistinctFrames)]);
+        frame->index = run;
+        frame->time = run / 30.0;
+        frame->starts_shot = run == 0;
+        pipeline.process(frame, resolved);
+        pipeline.renderer().finish();
+    });
+}
+
+bool register_frame_row(const std::string& name, Preset preset, Display display = Display::view) {
+    return register_bench_row(name, [=](Bench& bench) { time_frames(bench, name, preset, display); });
+}
+
+const bool kFrames =
+    register_frame_row("frame-paper", Preset::paper) && register_frame_row("frame-fast", Preset::fast) &&
+    register_frame_row("frame-balanced", Preset::balanced) && register_frame_row("frame-best", Preset::best) &&
+    register_frame_row("frame-lenticular", Preset::balanced, Display::lenticular);
+
+/// A sample of `stream` is the mean over this many frames. The batch is longer than the decoder's queue, so the queue
+/// cannot hide a slow frame.
 constexpr int kBatchFrames = 10;
 
+/// A side-by-side H.264 file of the benchmark's input, which is deleted with this object.
 class TemporaryClip {
 public:
     TemporaryClip(Bench& bench, int frames)
@@ -23,7 +65,7 @@ public:
         const SourceInfo timing;
         Sink sink(path_, {.codec = Codec::h264}, timing, Device::cpu());
         for (int index = 0; index < frames; ++index) {
-            const Bench::Eyes& eyes = bench.eyes(there_and_back(index, kDistinctFrames));
+            const Bench::Eyes& eyes = bench.eyes(ping_pong(index, kDistinctFrames));
             sink.write({2 * width, height}, {index, index / timing.rate, 1 / timing.rate}, [&](ImageView<Rgb> both) {
                 copy(Device::cpu(), eyes.left, both.crop({0, 0, eyes.left.width(), both.height}));
                 copy(Device::cpu(), eyes.right, both.crop({eyes.left.width(), 0, eyes.right.width(), both.height}));
@@ -41,6 +83,7 @@ private:
     std::string path_;
 };
 
+/// Times the throughput from a side-by-side H.264 file, through decoding and the `balanced` preset, to finished views.
 void time_stream(Bench& bench) {
     const int warm_up_batches = bench.device().is_cuda() ? 3 : 1;
     const int batches = bench.device().is_cuda() ? 18 : 3;
@@ -66,7 +109,7 @@ void time_stream(Bench& bench) {
     bench.report("stream", std::move(milliseconds)).size = {2 * bench.size().width, bench.size().height};
 }
 
-const bool kRegistered = register_bench_row("stream", time_stream);
+const bool kStream = register_bench_row("stream", time_stream);
 
 }  // namespace
 }  // namespace midview
