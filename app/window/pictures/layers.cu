@@ -84,14 +84,15 @@ void paint_grey(const Device& device, ImageView<const Grey> levels, ImageView<Rg
 LayerPainter::LayerPainter(const Device& device)
     : device_(device), transfer_(device), palette_(to_device(device, as_row(disparity_palette()))), tracker_(device) {}
 
-TextureView LayerPainter::texture(Layer layer, const Picture& picture, const Tracks& tracks, std::int64_t frame_index) {
+TextureView LayerPainter::texture(Layer layer, const Frame& frame, const SourceView& reference, const Tracks& tracks,
+                                  std::int64_t frame_index) {
     // Motion is keyed by the map too, because the map is remade whenever the stabiliser's settings change.
-    const Revision shown = is_an_eye(layer) ? picture.frame().eye(side_of(layer)).colour.revision()
-                                            : picture.reference().disparity.revision();
+    const Revision shown =
+        is_an_eye(layer) ? frame.eye(side_of(layer)).colour.revision() : reference.disparity.revision();
     Slot& slot = slots_.at(std::size_t(layer));
     return slot.painted.get(shown, [&]() -> TextureView {
         const TraceScope scope(device_, "layers");
-        const ImageView<const Rgba> pixels = paint(layer, picture, tracks, frame_index);
+        const ImageView<const Rgba> pixels = paint(layer, frame, reference, tracks, frame_index);
         if (pixels.empty()) return {};
         transfer_.add(slot.shared, pixels, gl::Format::rgba8);
         transfer_.send();
@@ -99,11 +100,9 @@ TextureView LayerPainter::texture(Layer layer, const Picture& picture, const Tra
     });
 }
 
-ImageView<const Rgba> LayerPainter::paint(Layer layer, const Picture& picture, const Tracks& tracks,
-                                          std::int64_t frame_index) {
-    const Frame& frame = picture.frame();
+ImageView<const Rgba> LayerPainter::paint(Layer layer, const Frame& frame, const SourceView& reference,
+                                          const Tracks& tracks, std::int64_t frame_index) {
     if (is_an_eye(layer)) return frame.eye(side_of(layer)).colour;
-    const SourceView& reference = picture.reference();
     const ImageView<Rgba> pixels = painted_.resize(device_, frame.content.size());
     if (layer == Layer::disparity) {
         apply_palette(device_, reference.disparity, frame.range, palette_, pixels);

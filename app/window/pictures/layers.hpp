@@ -65,7 +65,8 @@ public:
 
     /// Paints a layer only when it is asked for, and once for each image that it shows. The result is empty if the
     /// picture was drawn without such an image. If `tracks` are empty, the motion is tracked here.
-    TextureView texture(Layer layer, const Picture& picture, const Tracks& tracks, std::int64_t frame_index);
+    TextureView texture(Layer layer, const Frame& frame, const SourceView& reference, const Tracks& tracks,
+                        std::int64_t frame_index);
 
 private:
     struct Slot {
@@ -73,7 +74,8 @@ private:
         Cached<Revision, TextureView> painted;
     };
 
-    ImageView<const Rgba> paint(Layer layer, const Picture& picture, const Tracks& tracks, std::int64_t frame_index);
+    ImageView<const Rgba> paint(Layer layer, const Frame& frame, const SourceView& reference, const Tracks& tracks,
+                                std::int64_t frame_index);
     MotionField track(const Frame& frame, std::int64_t frame_index);
 
     Device device_;

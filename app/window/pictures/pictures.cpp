@@ -21,14 +21,17 @@ std::optional<T> read_pixel(const Device& device, ImageView<const T> image, int 
 void Pictures::Branch::process(const PictureRequest& request, const ResolvedSettings& settings,
                                ImageView<const Rgb> truth) {
     picture = nullptr;  // Lets the pipeline reuse its buffers.
+    frame = {};
     cut_out.reset();
     error.reset();
     if (request.cut_box) {
         if (!cutter) cutter.emplace(pipeline.device());
-        cut_out = cutter->cut(pipeline.analyse(request.frame, settings), *request.cut_box);
+        frame = pipeline.analyse(request.frame, settings);
+        cut_out = cutter->cut(frame, *request.cut_box);
         picture = pipeline.draw(cut_out->dimmed, settings);
     } else {
         picture = pipeline.process(request.frame, settings);
+        frame = picture->frame();
     }
     if (truth.empty()) return;
     const TraceScope scope("measure");
@@ -48,7 +51,8 @@ TextureView Pictures::Branch::texture(Layer layer, std::int64_t frame_index) {
             error_texture.upload(error->map.data, error->map.stride);
             return {error_texture.name(), error_texture.size()};
         default:
-            return layers.texture(layer, *picture, pipeline.tracks(), frame_index);
+            return layers.texture(layer, is_an_eye(layer) ? picture->frame() : frame, picture->reference(),
+                                  pipeline.tracks(), frame_index);
     }
 }
 

@@ -85,6 +85,7 @@ private:
         gl::Texture error_texture;
 
         // process() leaves its results here.
+        Frame frame;  ///< The frame before a cut-out has dimmed it.
         std::optional<CutOut> cut_out;
         std::shared_ptr<const Picture> picture;
         std::optional<PictureError> error;
