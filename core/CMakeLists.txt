@@ -1,8 +1,12 @@
 midview_library(core fmt::fmt glm::glm Threads::Threads midview_glad
-    PRIVATE spdlog::spdlog TBB::tbb nlohmann_json::nlohmann_json OpenGL::EGL ${CMAKE_DL_LIBS})
+    PRIVATE spdlog::spdlog TBB::tbb hwy::hwy nlohmann_json::nlohmann_json OpenGL::EGL ${CMAKE_DL_LIBS})
 if(MIDVIEW_WITH_CUDA)
     target_link_libraries(midview_core PUBLIC CUDA::cudart_static)
 endif()
+
+set(weights ${PROJECT_SOURCE_DIR}/assets/weights.safetensors)
+set_source_files_properties(nn/weights.cpp PROPERTIES
+    COMPILE_DEFINITIONS MIDVIEW_WEIGHTS_FILE="${weights}" OBJECT_DEPENDS ${weights})
 
 # Every .vert and .frag file in shaders/ is embedded under its own name; .glsl files are what they include.
 set(shader_dir ${PROJECT_SOURCE_DIR}/shaders)

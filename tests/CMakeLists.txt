@@ -20,6 +20,7 @@ foreach(folder core vision media rig render stereo pipeline tools app)
     gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1")
 endforeach()
+target_link_libraries(core_tests PRIVATE hwy::hwy)
 target_link_libraries(pipeline_tests PRIVATE rapidcheck)
 add_dependencies(app_tests midview)
 

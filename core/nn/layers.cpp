@@ -1,0 +1,110 @@
+#include "core/nn/layers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "core/nn/engines.hpp"
+
+namespace midview::nn {
+namespace {
+
+template <class T>
+Buffer upload(const Device& device, const std::vector<T>& values) {
+    Buffer buffer;
+    buffer.reserve(device.memory(), values.size() * sizeof(T));
+    device.copy_bytes(buffer.data(), values.data(), values.size() * sizeof(T));
+    device.synchronize();
+    return buffer;
+}
+
+Buffer upload_kernel(const Device& device, ConvolutionShape shape, std::span<const Half> kernel) {
+    if constexpr (kWithCuda) {
+        if (device.is_cuda()) return upload(device, pack_for_cuda(shape, kernel));
+    }
+    return upload(device, pack_for_cpu(shape, kernel));
+}
+
+Weights::Shape kernel_shape(ConvolutionShape shape) {
+    return {unsigned(shape.outputs), unsigned(shape.inputs), unsigned(shape.side), unsigned(shape.side)};
+}
+
+}  // namespace
+
+Convolution::Convolution(const Device& device, const Weights& weights, const std::string& name, ConvolutionShape shape)
+    : Convolution(device, shape, weights.get(name + ".weight", kernel_shape(shape)),
+                  weights.get(name + ".bias", {unsigned(shape.outputs)})) {}
+
+Convolution::Convolution(const Device& device, ConvolutionShape shape, std::span<const Half> kernel,
+                         std::span<const Half> bias)
+    : device_(device), shape_(shape) {
+    const bool has_engine = (shape.side == 3 && shape.stride == 2) || ((shape.side | 2) == 3 && shape.stride == 1);
+    if (!has_engine || shape.inputs % kChannelBlock != 0 || shape.outputs % kChannelBlock != 0 ||
+        std::ssize(kernel) != shape.outputs * shape.inputs * shape.side * shape.side ||
+        std::ssize(bias) != shape.outputs) {
+        throw std::logic_error("a convolution's shape is not supported");
+    }
+    kernel_ = upload_kernel(device, shape, kernel);
+    std::vector<float> floats(bias.size());
+    std::ranges::transform(bias, floats.begin(), to_float);
+    bias_ = upload(device, floats);
+}
+
+Size Convolution::result_size(Size input) const {
+    return {ceil_div(input.width, shape_.stride), ceil_div(input.height, shape_.stride)};
+}
+
+void Convolution::run(TensorView<const Half> input, TensorView<Half> output, const Epilogue& epilogue) const {
+    const Size size = result_size(input.size());
+    const Size reduced{ceil_div(output.width, epilogue.enlargement), ceil_div(output.height, epilogue.enlargement)};
+    if (input.channels != shape_.inputs || output.channels != shape_.outputs || input.batch != output.batch ||
+        reduced != size) {
+        throw std::logic_error("a convolution's tensors do not fit its shape");
+    }
+    if (size.empty()) return;
+    const auto* bias = reinterpret_cast<const float*>(bias_.data());
+    const ConvolutionTask task{shape_, kernel_.data(), bias, input, output, size, epilogue};
+    if constexpr (kWithCuda) {
+        if (device_.is_cuda()) return convolve_on_cuda(device_, task);
+    }
+    convolve_on_cpu(task);
+}
+
+TensorView<Half> Convolution::run(TensorView<const Half> input, Tensor<Half>& output, const Epilogue& epilogue) const {
+    const Size size = result_size(input.size());
+    const Size enlarged{size.width * epilogue.enlargement, size.height * epilogue.enlargement};
+    run(input, output.resize(device_, input.batch, enlarged, shape_.outputs), epilogue);
+    return output.view();
+}
+
+UNet::UNet(const Device& device, const Weights& weights, const std::string& name, int inputs,
+           const std::vector<int>& widths) {
+    const auto layer = [&](const char* list, std::size_t index, ConvolutionShape shape) {
+        return Convolution(device, weights, fmt::format("{}.{}.{}", name, list, index), shape);
+    };
+    for (std::size_t n = 0; n < widths.size(); ++n) {
+        const int width = widths[n];
+        levels_.push_back({n == 0 ? Convolution(device, weights, name + ".enter", {inputs, width, 1})
+                                  : layer("down", n - 1, {widths[n - 1], width, 3, 2}),
+                           layer("encode", n, {width, width}), layer("decode", n, {width, width})});
+        if (n > 0) up_.push_back(layer("up", n - 1, {width, widths[n - 1]}));
+    }
+}
+
+TensorView<Half> UNet::run(TensorView<const Half> input, Tensor<Half>& output) {
+    TensorView<const Half> x = input;
+    for (Level& level : levels_) {
+        x = level.enter.run(x, level.scratch, {.relu = true});
+        x = level.encode.run(x, level.skip, {.relu = true, .residual = x});
+    }
+    for (std::size_t n = up_.size(); n > 0; --n) {
+        const TensorView<Half> skip = levels_[n - 1].skip.view();
+        x = levels_[n].decode.run(x, levels_[n].scratch, {.relu = true, .residual = x});
+        up_[n - 1].run(x, skip, {.enlargement = 2, .residual = skip});
+        x = skip;
+    }
+    return levels_[0].decode.run(x, output, {.relu = true});
+}
+
+}  // namespace midview::nn
