@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/trace/trace.hpp"
+#include "stereo/learned/depth_net.hpp"
 #include "stereo/upsample.hpp"
 
 namespace midview {
@@ -27,8 +28,8 @@ StereoHistory Estimator::estimate(Frame& frame, const StereoHistory& previous, c
     return stabiliser_.stabilise(frame, previous, settings.stabiliser);
 }
 
-/// Returns one level of the frame's pyramid with its maps. A level whose cost volume is over the limit gets them by
-/// upsampling those of the next level.
+/// Returns one level of the frame's pyramid with its maps. A level whose cost volume is over the limit, or which is too
+/// large for DepthNet, gets them by upsampling those of the next level.
 Frame Estimator::match_coarse_to_fine(Frame& frame, int factor, DisparityRange range, const StereoSettings& settings) {
     const PyramidLevel left = pyramid_.level(device_, frame.eye(Side::left), factor);
     const PyramidLevel right = pyramid_.level(device_, frame.eye(Side::right), factor);
@@ -36,7 +37,9 @@ Frame Estimator::match_coarse_to_fine(Frame& frame, int factor, DisparityRange r
     Frame level(left.colour, right.colour);
     level.range = clip_to_width(range, level.size.width);
 
-    if (double(level.size.area()) * level.range.count() > 1e6 * settings.volume_limit) {
+    const bool learned = settings.refine.enabled && settings.refine.kind == Refinement::learned;
+    if (double(level.size.area()) * level.range.count() > 1e6 * settings.volume_limit ||
+        (learned && level.size.area() > DepthNet::kMaxPixels)) {
         const DisparityRange half{level.range.min >> 1, level.range.max >> 1};
         const Frame coarse = match_coarse_to_fine(frame, 2 * factor, half, settings);
         const TraceScope scope(device_, "enlarge");
@@ -50,7 +53,14 @@ Frame Estimator::match_coarse_to_fine(Frame& frame, int factor, DisparityRange r
         matcher_.match_eyes({grey, level.pair(), level.range, settings.cost}, settings, raw_);
     }
     const TraceScope scope(device_, "refine");
-    refiner_.refine(level, raw_.pair(), level.range, settings.refine);
+    if (learned) {
+        const std::string& path = settings.refine.weights;
+        const auto load = [&] { return std::make_shared<DepthNet>(device_, nn::Weights::load(path)); };
+        depth_net_.get(path, load)->refine(level, raw_.pair(), level.range);
+    } else {
+        depth_net_.clear();
+        refiner_.refine(level, raw_.pair(), level.range, settings.refine);
+    }
     return level;
 }
 

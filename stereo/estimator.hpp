@@ -2,10 +2,15 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <string>
 
+#include "core/cached.hpp"
 #include "stereo/raw_matcher.hpp"
 
 namespace midview {
+
+class DepthNet;
 
 /// The estimator queues its work on one device. A range that reaches past the picture's width is clipped.
 class Estimator {
@@ -27,6 +32,7 @@ private:
     PyramidBuilder pyramid_;
     RawMatcher matcher_;
     Refiner refiner_;
+    Cached<std::string, std::shared_ptr<DepthNet>> depth_net_;  ///< By the path of its weights.
     Stabiliser stabiliser_;
     EyeImages<Disparity> raw_;
     std::map<int, DepthPool> upsampled_;  ///< By the factor of the pyramid's level.

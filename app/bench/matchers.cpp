@@ -1,10 +1,13 @@
-// The matchers' rows. Each does the same work as a well-known peer, and on the CPU OpenCV's is timed beside it.
+// The rows of the matchers and of DepthNet. Each matcher does the same work as a well-known peer, and on the CPU
+// OpenCV's is timed beside it.
 #include <opencv2/calib3d.hpp>
 
 #include "app/bench/bench.hpp"
 #include "core/device.hpp"
 #include "stereo/bp/bp_matcher.hpp"
+#include "stereo/learned/depth_net.hpp"
 #include "stereo/local/local_matcher.hpp"
+#include "stereo/raw_matcher.hpp"
 #include "stereo/refine/filters.hpp"
 #include "stereo/sgm/sgm_matcher.hpp"
 
@@ -86,6 +89,25 @@ void time_bp(Bench& bench) {
 }
 
 const bool kBp = register_bench_row("bp", time_bp);
+
+/// DepthNet runs with all its per-pixel work, from the default matcher's raw maps to both eyes' depth.
+void time_depth_net(Bench& bench) {
+    const Device& device = bench.device();
+    Frame frame = DeviceEyes(bench, 0).frame();
+    EyeImages<Disparity> raw;
+    raw.resize(device, bench.size());
+    {
+        const DeviceGreyEyes grey(bench, 0);
+        RawMatcher matcher(device);
+        matcher.match_eyes({grey.pair(), {}, bench.range(), Cost::census}, {}, raw);
+        device.synchronize();
+    }
+    bench.begin_row();  // The matcher's memory is not part of the row.
+    DepthNet network(device, nn::Weights::load(""));
+    bench.time_on_device("depth-net", [&](int /*run*/) { network.refine(frame, raw.pair(), bench.range()); });
+}
+
+const bool kDepthNet = register_bench_row("depth-net", time_depth_net);
 
 }  // namespace
 }  // namespace midview

@@ -7,6 +7,9 @@ namespace midview {
 void RefineSettings::declare(Parameters& parameters) {
     parameters.group("Refinement");
     parameters.flag("refine", enabled, "Check the eyes against each other, and replace what fails");
+    parameters.choice("refinement", kind, {{"rules", Refinement::rules}, {"learned", Refinement::learned}},
+                      "Refine by checks and filters, or with a neural network");
+    parameters.text("weights", weights, "FILE", "Weights for the learned refinement, in place of the built-in ones");
     parameters.number("check-tolerance", check_tolerance, {0, 8}, "px", "How far the eyes' maps may disagree");
     parameters.number("peak-area", peak_area, {0, 2000}, "px", "Patches of disparity smaller than this are dropped");
     parameters.choice<int>("fill-directions", fill_directions, {{"4", 4}, {"8", 8}, {"16", 16}},

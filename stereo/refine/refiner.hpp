@@ -1,6 +1,8 @@
 // Refinement: turns any matcher's raw maps into dense ones with clean edges, and a confidence for each pixel.
 #pragma once
 
+#include <string>
+
 #include "core/frame.hpp"
 #include "core/parameters.hpp"
 #include "core/stereo.hpp"
@@ -8,8 +10,15 @@
 
 namespace midview {
 
+enum class Refinement {
+    rules,    ///< The Refiner below.
+    learned,  ///< DepthNet (stereo/learned/depth_net.hpp).
+};
+
 struct RefineSettings {
     bool enabled = true;
+    Refinement kind = Refinement::rules;
+    std::string weights{};  ///< The path of DepthNet's weights. If it is empty, the built-in ones are used.
     float check_tolerance = 1;
     int peak_area = 80;
     int fill_directions = 8;

@@ -20,6 +20,7 @@ const std::map<std::string, std::vector<std::string>> kSamples = {
     {"frames", {"0:", "7:", ":100", "3:4"}},
     {"panel", {"portrait", "go"}},
     {"range", {"auto", "auto", "auto", "0:0", "0:15", "-9:22", "-40:-8", "3:130", "-150:150", "1024:2047"}},
+    {"weights", {"", "assets/weights.safetensors"}},
 };
 
 template <class T>

@@ -68,6 +68,26 @@ TEST_P(Estimate, FindsBothEyesDepthInEveryWay) {
     }
 }
 
+TEST_P(Estimate, TheLearnedRefinementWorksInEveryWayAndMendsMoreOverall) {
+    const KnownScene shot({333, 187}, {-6, 17});
+    Estimator estimator(device);
+    double totals[2] = {};
+    int way = 0;
+    for (StereoSettings settings : every_way()) {
+        SCOPED_TRACE(way++);
+        for (const Refinement kind : {Refinement::rules, Refinement::learned}) {
+            settings.refine.kind = kind;
+            const Frame frame = estimated(estimator, shot.eyes.frame_on(device), shot.range, settings);
+            for (const Side side : kSides) {
+                const double wrong = share_wrong(frame.eye(side).disparity, shot.truth[int(side)]);
+                EXPECT_LT(wrong, 0.2);
+                totals[int(kind)] += wrong;
+            }
+        }
+    }
+    EXPECT_LT(totals[int(Refinement::learned)], 0.9 * totals[int(Refinement::rules)]);
+}
+
 TEST_P(Estimate, IsSurerWhereItIsRight) {
     const KnownScene shot({333, 187}, {0, 30});
     Estimator estimator(device);

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch import nn
 
-from training import evaluate, losses
+from training import evaluate, losses, reference
 from training.imaging import dilate
 from training.inpainting import Disocclusions
 from training.scenes import Sampler
@@ -125,3 +125,8 @@ def test_shipped_weights_do_well_on_held_out_scenes(shipped):
     assert figures["confidence above 0.9, bad-1, %"] < 5
     assert figures["between the eyes, dB"] > 32
     assert figures["dead channels in the worst layer, %"] < 50
+
+
+def test_the_programs_reference_output_is_from_the_shipped_weights():
+    saved = torch.frombuffer(bytearray(reference.FIXTURE.read_bytes()), dtype=torch.int16)
+    assert ((reference.reference_output().flatten() - saved).abs() <= 1).float().mean() > 0.99
