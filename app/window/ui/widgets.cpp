@@ -1,5 +1,6 @@
 #include "app/window/ui/widgets.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -53,7 +53,9 @@ TEST_P(Resampling, AnAreaLevelHoldsTheMeanOfEachSquare) {
         const Image<Rgba> level = to_host(device, PyramidBuilder().level(device, view, factor).colour);
         EXPECT_EQ(level.size(), (Size{ceil_div(193, factor), ceil_div(131, factor)}));
         double sum = 0;
-        for (int i = 0; i < factor * factor; ++i) sum += picture(factor + i % factor, factor + i / factor).g;
+        for (int y = factor; y < 2 * factor; ++y) {
+            for (int x = factor; x < 2 * factor; ++x) sum += picture(x, y).g;
+        }
         EXPECT_NEAR(level(1, 1).g, sum / (factor * factor), 1.5) << factor;  // Each halving rounds.
     }
 }
