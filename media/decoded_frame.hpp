@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "core/projection.hpp"
 #include "core/stereo.hpp"
 #include "media/raster.hpp"
 
@@ -24,6 +25,7 @@ struct DecodedFrame {
     Eye left;
     Eye right;
     Size size;  ///< An eye's size as it is displayed, with square pixels.
+    Projection projection;
 
     /// The maps that came with the input, at the display size and in host memory, or null. Their holes hold
     /// kUnknownDisparity.

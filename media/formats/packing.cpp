@@ -111,6 +111,7 @@ DecodedFrame pair_up(const DecodedPicture& left, const DecodedPicture& right) {
     frame.left = {left.raster, left.upright};
     frame.right = {right.raster, right.upright};
     frame.size = display_size(left.upright.size, left.pixel_aspect);
+    frame.projection = left.projection;
     frame.time = left.time;
     frame.duration = left.duration;
     return frame;

@@ -33,6 +33,7 @@ struct DecodedPicture {
     std::optional<bool> is_right_eye = {};  ///< Set if eyes alternate and the stream labels each picture.
     double time = 0;
     double duration = 0;
+    Projection projection = {};  ///< As the file's tags state it. Both eyes have the same.
 };
 
 /// Returns the size with square pixels. A picture is only ever enlarged, so that no detail is lost.
