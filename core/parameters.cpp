@@ -46,6 +46,28 @@ std::string nearest_name(std::string_view typed, const Parameters& parameters) {
     return nearest == parameters.all().end() ? "" : nearest->name;
 }
 
+Parameter& Parameter::needs(Prerequisite prerequisite) {
+    prerequisites.push_back(std::move(prerequisite));
+    return *this;
+}
+
+Parameter& Parameter::implies(std::function<void()> consequence) {
+    assign = [set = std::move(assign), consequence = std::move(consequence)](std::string_view value) {
+        set(value);
+        consequence();
+    };
+    return *this;
+}
+
+void Parameters::needing(const Prerequisite& prerequisite, const std::function<void()>& declare) {
+    const std::size_t first = all_.size();
+    declare();
+    for (std::size_t index = first; index < all_.size(); ++index) {
+        std::vector<Prerequisite>& own = all_[index].prerequisites;
+        own.insert(own.begin(), prerequisite);
+    }
+}
+
 Parameter& Parameters::custom(std::string name, std::string form, std::function<std::string()> text,
                               std::function<void(std::string_view)> assign, std::string help) {
     if (find(name)) throw std::logic_error("the parameter " + name + " is declared twice");

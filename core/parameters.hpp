@@ -19,6 +19,13 @@ struct Limits {
     int step = 1;  ///< An integer must be min plus a multiple of this.
 };
 
+/// Something without which a parameter has no effect.
+struct Prerequisite {
+    std::string name;  ///< Completes "has no effect without": "--matcher sgm", or "a camera".
+    /// Tests the settings. It is empty for a fact about the input or the output, which only a command can tell.
+    std::function<bool()> is_met{};
+};
+
 /// One setting, bound to the variable that holds it. Every way in goes through `assign`, so each is checked alike.
 struct Parameter {
     enum class Kind { flag, integer, real, size, choice, text, list };
@@ -36,6 +43,12 @@ struct Parameter {
     std::function<std::string()> text;
     /// Sets the value from a typed text, or throws a UsageError that names the option and leaves the value as it was.
     std::function<void(std::string_view)> assign;
+    std::vector<Prerequisite> prerequisites;
+
+    /// Declares that the parameter has an effect only with the prerequisite.
+    Parameter& needs(Prerequisite prerequisite);
+    /// Makes each assignment also call `consequence`, even if the value stays the same.
+    Parameter& implies(std::function<void()> consequence);
 };
 
 /// The declarations of a settings struct, which must outlive them. Values are applied in the order of declaration. Each
@@ -44,6 +57,8 @@ class Parameters {
 public:
     /// Names the section of the help and the panel that the following parameters stand in.
     void group(std::string name) { group_ = std::move(name); }
+    /// Calls `declare`, and gives the prerequisite to each parameter that it adds.
+    void needing(const Prerequisite& prerequisite, const std::function<void()>& declare);
 
     Parameter& flag(std::string name, bool& value, std::string help);
     Parameter& number(std::string name, int& value, Limits limits, std::string unit, std::string help);
