@@ -1,5 +1,8 @@
 #include "core/interrupt.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -19,8 +22,17 @@ void on_signal(int number) {
     const Clock::time_point now = Clock::now();
     Clock::time_point first{};
     if (first_signal_time.compare_exchange_strong(first, now) || now - first < kGrace) return;
+    if (number == SIGHUP) return;  // The terminal and the shell each send one, and nobody is waiting for the end.
     std::signal(number, SIG_DFL);
     std::raise(number);
+}
+
+/// Opens /dev/null in place of each standard stream that is closed. An output file would otherwise get its descriptor,
+/// and messages would be written into that file.
+void occupy_standard_descriptors() {
+    for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) return;
+    }
 }
 
 }  // namespace
@@ -28,6 +40,9 @@ void on_signal(int number) {
 void catch_interrupts() {
     std::signal(SIGINT, on_signal);
     std::signal(SIGTERM, on_signal);
+    if (std::signal(SIGHUP, on_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+    std::signal(SIGPIPE, SIG_IGN);
+    occupy_standard_descriptors();
 }
 
 bool interrupted() {

@@ -1,10 +1,12 @@
-// Ctrl-C and SIGTERM as a request to stop, so that a command can close its files first.
+// Ctrl-C, SIGTERM and a hang-up as a request to stop, so that a command can close its files first.
 #pragma once
 
 namespace midview {
 
-/// Makes SIGINT and SIGTERM only set a flag, which the caller must poll with interrupted(). If the program is still
-/// running a second later, another such signal ends it at once.
+/// Makes SIGINT, SIGTERM and SIGHUP only set a flag, which the caller must poll with interrupted(). If the program is
+/// still running a second later, another SIGINT or SIGTERM ends it at once. Under `nohup`, SIGHUP stays ignored.
+///
+/// The program also outlives its standard streams from then on: what it writes to a closed one is dropped.
 void catch_interrupts();
 
 /// Returns whether a signal has asked the program to stop. Safe from any thread.

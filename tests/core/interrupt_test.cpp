@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <unistd.h>
+
 #include <csignal>
+#include <cstdio>
 
 namespace midview {
 namespace {
@@ -18,6 +21,30 @@ void signal_twice_and_exit() {
 TEST(Interrupt, TwoSignalsAtOnceOnlySetTheFlag) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     EXPECT_EXIT(signal_twice_and_exit(), testing::ExitedWithCode(0), "");
+}
+
+void hang_up_and_exit(bool under_nohup) {
+    std::signal(SIGHUP, under_nohup ? SIG_IGN : SIG_DFL);
+    catch_interrupts();
+    std::raise(SIGHUP);
+    _exit(interrupted() ? 3 : 0);
+}
+
+TEST(Interrupt, AHangUpAsksToStopExceptUnderNohup) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(hang_up_and_exit(false), testing::ExitedWithCode(3), "");
+    EXPECT_EXIT(hang_up_and_exit(true), testing::ExitedWithCode(0), "");
+}
+
+void open_a_file_without_stderr_and_exit() {
+    close(STDERR_FILENO);
+    catch_interrupts();
+    _exit(fileno(std::tmpfile()) > STDERR_FILENO ? 0 : 1);
+}
+
+TEST(Interrupt, NoFileTakesThePlaceOfAClosedStderr) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(open_a_file_without_stderr_and_exit(), testing::ExitedWithCode(0), "");
 }
 
 }  // namespace
