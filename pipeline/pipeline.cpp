@@ -83,6 +83,11 @@ Deferred<DepthStatistics> Pipeline::measure_depth(const Frame& frame) {
 
 /// A frame that has maps is always drawn from them.
 Synthesizer& Pipeline::synthesizer_for(const Frame& frame, const Settings& settings) {
+    if (settings.render.synthesis == Synthesis::learned) {
+        const std::string& path = settings.stereo.refine.weights;
+        return *learned_.get(path,
+                             [&] { return std::make_shared<LearnedSynthesizer>(device_, nn::Weights::load(path)); });
+    }
     if (settings.stereo.reference != Reference::view || !frame.maps().left.empty()) return rules_;
     return classic_.matching_with([this, stereo = settings.stereo](const Frame& eyes, float position) {
         return matched_view_.get({eyes.revisions(), stereo, position},

@@ -5,6 +5,7 @@
 #include "media/uploader.hpp"
 #include "pipeline/settings.hpp"
 #include "render/classic/classic_synthesizer.hpp"
+#include "render/learned/learned_synthesizer.hpp"
 #include "render/renderer.hpp"
 #include "render/rules/rule_synthesizer.hpp"
 #include "rig/rig.hpp"
@@ -64,6 +65,7 @@ private:
     DepthMeter depth_meter_;
     ClassicSynthesizer classic_;
     RuleSynthesizer rules_;
+    Cached<std::string, std::shared_ptr<LearnedSynthesizer>> learned_;  ///< Its key is the path of the weights.
     Renderer renderer_;
 
     History history_;

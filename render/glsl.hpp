@@ -14,10 +14,16 @@
 namespace midview::glsl {
 
 using glm::abs, glm::clamp, glm::dot, glm::floor, glm::fract, glm::max, glm::min, glm::mix, glm::pow, glm::step;
-using glm::ivec2, glm::ivec4, glm::vec2, glm::vec3, glm::vec4;
+using glm::ivec2, glm::ivec3, glm::ivec4, glm::vec2, glm::vec3, glm::vec4;
 
 using Colours = ImageView<const Rgba>;
 using Disparities = ImageView<const Disparity>;
+
+/// One RGBA16I texel of a plan.
+struct alignas(8) PlanTexel {
+    std::int16_t x, y, z, w;
+};
+using PlanTexture = ImageView<const PlanTexel>;
 
 MIDVIEW_HD vec3 levels(Rgba pixel) {
     return {pixel.r, pixel.g, pixel.b};
@@ -30,6 +36,11 @@ MIDVIEW_HD vec4 fetch(Colours image, ivec2 pixel) {
 
 MIDVIEW_HD ivec4 fetch(Disparities image, ivec2 pixel) {
     return {image(pixel.x, pixel.y), 0, 0, 1};
+}
+
+MIDVIEW_HD ivec4 fetch(PlanTexture image, ivec2 pixel) {
+    const PlanTexel texel = image(pixel.x, pixel.y);
+    return {texel.x, texel.y, texel.z, texel.w};
 }
 
 MIDVIEW_HD vec3 filtered_in_row(Colours image, vec2 /*texel*/, float x, int y) {

@@ -11,8 +11,11 @@ void RenderSettings::declare(Parameters& parameters) {
     parameters.flag("sweep", sweep, "Swing the camera from side to side about its position");
     parameters.number("sweep-period", sweep_period, {0.1, 60}, "s", "How long a swing there and back takes");
     parameters.choice("synthesis", synthesis,
-                      {{"quick", Synthesis::quick}, {"careful", Synthesis::careful}, {"thorough", Synthesis::thorough}},
-                      "How closely candidate depths are checked against the eyes' colours in the new view");
+                      {{"quick", Synthesis::quick},
+                       {"careful", Synthesis::careful},
+                       {"thorough", Synthesis::thorough},
+                       {"learned", Synthesis::learned}},
+                      "Plan the views by rules, with more or less effort, or with a neural network");
     parameters.number("occlusion-threshold", occlusion_threshold, {0, 765}, "levels",
                       "The difference between the eyes' colours, summed over the channels, that marks an occlusion");
     parameters.choice("renderer", renderer,

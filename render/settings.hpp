@@ -13,8 +13,8 @@ enum class RendererKind {
     cpu,
 };
 
-/// The rule-based synthesizer's effort in choosing the surfaces that a pixel shows.
-enum class Synthesis { quick, careful, thorough };
+/// What plans the views: the rule-based synthesizer with one of three efforts, or the learned one.
+enum class Synthesis { quick, careful, thorough, learned };
 
 struct RenderSettings {
     float position = 0.5f;

@@ -34,6 +34,11 @@ struct alignas(8) SplatPair {
     }
 };
 
+/// Returns whether a surface of this visibility is occluded in an eye that has weight at this position.
+MIDVIEW_HD bool leaves_out_an_eye(glsl::vec2 visibility, float position) {
+    return glsl::dot(1.0f - visibility, glsl::eye_nearness(position)) > 0;
+}
+
 /// Returns the size of the stack: an image that holds every view's window, one below the other.
 inline Size stack_size(const glsl::Views& views) {
     return {views.window.x, views.window.y * views.count};
@@ -72,6 +77,8 @@ public:
     }
 
     MIDVIEW_HD int span() const { return span_; }
+    /// Returns the column of the background's pixel that adjoins the disocclusion.
+    MIDVIEW_HD int edge() const { return edge_; }
     /// Returns the surface that most likely continues into the disocclusion. It is empty if the whole row is.
     MIDVIEW_HD Splat background() const { return at(edge_); }
 

@@ -40,7 +40,7 @@ def find_edge(disparity: Tensor, known: Tensor, dim: int) -> Edge:
     first = torch.where(before >= 0, disparity.gather(dim, before.clamp(min=0).long()), torch.inf)
     second = torch.where(after < size, disparity.gather(dim, after.clamp(max=size - 1).long()), torch.inf)
     found = (before >= 0) | (after < size)
-    offset = torch.where(first <= second, before, after) - place
+    offset = torch.where(first < second, before, after) - place
     farther = torch.where(found, torch.minimum(first, second), disparity)
     return Edge(found, farther, (offset * found).float(), (after - before).float())
 

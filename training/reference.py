@@ -1,7 +1,8 @@
-"""Saves DepthNet's output for a small generated pair, against which the program's own DepthNet is tested.
+"""Saves both networks' outputs for a small generated pair, against which the program's own networks are tested.
 
-The file holds little-endian int16 pairs: a disparity in sixteenths of a pixel, and a confidence times 255. It has every
-third pixel of every third row, for the left eye and then the right. Remake it whenever the shipped weights change.
+Each file has every third pixel of every third row. DepthNet's holds little-endian int16 pairs, for the left eye and
+then the right: a disparity in sixteenths of a pixel, and a confidence times 255. ViewNet's holds the RGB bytes of the
+view at each of `POSITIONS`. Remake both whenever the shipped weights change.
 """
 
 from pathlib import Path
@@ -9,10 +10,12 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from training.viewpoint import Viewpoint
 from training.weights import SHIPPED, Networks
 
-FIXTURE = Path(__file__).parents[1] / "tests" / "fixtures" / "depth-net.bin"
+FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures"
 WIDTH, HEIGHT, STEP = 91, 62, 3
+POSITIONS = (-0.625, 0.375, 1.75)
 
 
 def noise(x: Tensor, y: Tensor, seed: Tensor | int) -> Tensor:
@@ -22,7 +25,7 @@ def noise(x: Tensor, y: Tensor, seed: Tensor | int) -> Tensor:
 
 
 def generate_eye(eye: int) -> tuple[Tensor, Tensor]:
-    """The picture and a flawed map of a board before a wall. tests/stereo/learned/depth_net_test.cpp has a twin."""
+    """The picture and a flawed map of a board before a wall. tests/support/generated_eye.hpp has a twin."""
     y, x = torch.meshgrid(torch.arange(HEIGHT), torch.arange(WIDTH), indexing="ij")
     on_board = ((x + 9 * eye >= 38) & (x + 9 * eye < 68) & (y >= 14) & (y < 45)).long()
     disparity = torch.where(on_board == 1, 9, y // 16 - 4)
@@ -38,13 +41,28 @@ def generate_eye(eye: int) -> tuple[Tensor, Tensor]:
     return picture / 255, raw[None] / 16
 
 
-@torch.no_grad()
-def reference_output() -> Tensor:
+def generate_pair() -> tuple[Tensor, Tensor]:
     pictures, maps = zip(generate_eye(0), generate_eye(1), strict=True)
-    depth = Networks.load(SHIPPED).depth(torch.stack(pictures)[None], torch.stack(maps)[None])
+    return torch.stack(pictures)[None], torch.stack(maps)[None]
+
+
+@torch.no_grad()
+def depth_output() -> Tensor:
+    depth = Networks.load(SHIPPED).depth(*generate_pair())
     both = torch.stack([16 * depth.disparity, 255 * depth.confidence], -1)
     return both[0, :, 0, ::STEP, ::STEP].round().short()
 
 
+@torch.no_grad()
+def view_output() -> Tensor:
+    """The flawed maps are used as they are, so that the views have many occlusions and disocclusions."""
+    network, (pair, maps) = Networks.load(SHIPPED).view, generate_pair()
+    views = torch.cat([network(pair, maps, Viewpoint.at(x)).paint(pair) for x in POSITIONS])
+    return (255 * views.clamp(0, 1)).permute(0, 2, 3, 1)[:, ::STEP, ::STEP].round().byte()
+
+
+OUTPUTS = {FIXTURES / "depth-net.bin": depth_output, FIXTURES / "view-net.bin": view_output}
+
 if __name__ == "__main__":
-    FIXTURE.write_bytes(reference_output().numpy().astype("<i2").tobytes())
+    for path, output in OUTPUTS.items():
+        path.write_bytes(output().numpy().tobytes())

@@ -1,4 +1,4 @@
-// The rows that time the whole pipeline: a frame's latency, and a stream's throughput.
+// The rows that time the pipeline: a frame's latency, ViewNet's share of it, and a stream's throughput.
 #include <unistd.h>
 
 #include <filesystem>
@@ -51,6 +51,26 @@ const bool kFrames =
     register_frame_row("frame-paper", Preset::paper) && register_frame_row("frame-fast", Preset::fast) &&
     register_frame_row("frame-balanced", Preset::balanced) && register_frame_row("frame-best", Preset::best) &&
     register_frame_row("frame-lenticular", Preset::balanced, Display::lenticular);
+
+/// ViewNet runs with all its per-pixel work, from both eyes' depth to the middle view's plan.
+void time_view_net(Bench& bench) {
+    const Device& device = bench.device();
+    Drawing drawing;
+    drawing.frame = DeviceEyes(bench, 0).frame();
+    drawing.frame.range = bench.range();
+    StereoSettings stereo;
+    stereo.refine.kind = Refinement::learned;
+    Estimator(device).estimate(drawing.frame, {}, stereo);
+    drawing.layout = lay_out(drawing.frame, {}, {});
+    place_cameras(drawing.layout, {});
+    drawing.sources = ViewScaler().scale(device, drawing.frame, drawing.layout);
+
+    bench.begin_row();  // The estimator's memory is not part of the row.
+    LearnedSynthesizer synthesizer(device, nn::Weights::load(""));
+    bench.time_on_device("view-net", [&](int /*run*/) { synthesizer.plan(drawing, {}); });
+}
+
+const bool kViewNet = register_bench_row("view-net", time_view_net);
 
 /// A sample of `stream` is the mean over this many frames. The batch is longer than the decoder's queue, so the queue
 /// cannot hide a slow frame.

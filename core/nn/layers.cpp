@@ -79,7 +79,9 @@ TensorView<Half> Convolution::run(TensorView<const Half> input, Tensor<Half>& ou
 }
 
 UNet::UNet(const Device& device, const Weights& weights, const std::string& name, int inputs,
-           const std::vector<int>& widths) {
+           const std::vector<int>& widths, std::shared_ptr<Scratch> scratch)
+    : scratch_(std::move(scratch)) {
+    scratch_->resize(std::max(scratch_->size(), widths.size()));
     const auto layer = [&](const char* list, std::size_t index, ConvolutionShape shape) {
         return Convolution(device, weights, fmt::format("{}.{}.{}", name, list, index), shape);
     };
@@ -92,19 +94,29 @@ UNet::UNet(const Device& device, const Weights& weights, const std::string& name
     }
 }
 
-TensorView<Half> UNet::run(TensorView<const Half> input, Tensor<Half>& output) {
+TensorView<const Half> UNet::run_to_last_layer(TensorView<const Half> input) {
+    enum { kSkip, kOther };
+    Scratch& scratch = *scratch_;
     TensorView<const Half> x = input;
-    for (Level& level : levels_) {
-        x = level.enter.run(x, level.scratch, {.relu = true});
-        x = level.encode.run(x, level.skip, {.relu = true, .residual = x});
+    for (std::size_t n = 0; n < levels_.size(); ++n) {
+        x = levels_[n].enter.run(x, scratch[n][kOther], {.relu = true});
+        x = levels_[n].encode.run(x, scratch[n][kSkip], {.relu = true, .residual = x});
     }
     for (std::size_t n = up_.size(); n > 0; --n) {
-        const TensorView<Half> skip = levels_[n - 1].skip.view();
-        x = levels_[n].decode.run(x, levels_[n].scratch, {.relu = true, .residual = x});
+        const TensorView<Half> skip = scratch[n - 1][kSkip].view();
+        x = levels_[n].decode.run(x, scratch[n][kOther], {.relu = true, .residual = x});
         up_[n - 1].run(x, skip, {.enlargement = 2, .residual = skip});
         x = skip;
     }
-    return levels_[0].decode.run(x, output, {.relu = true});
+    return x;
+}
+
+void UNet::run(TensorView<const Half> input, TensorView<Half> output) {
+    levels_[0].decode.run(run_to_last_layer(input), output, {.relu = true});
+}
+
+TensorView<Half> UNet::run(TensorView<const Half> input, Tensor<Half>& output) {
+    return levels_[0].decode.run(run_to_last_layer(input), output, {.relu = true});
 }
 
 }  // namespace midview::nn

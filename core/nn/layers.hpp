@@ -5,6 +5,8 @@
 // A layer queues its work on the device that it was made for, and serves one thread at a time.
 #pragma once
 
+#include <array>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -57,11 +59,16 @@ private:
 /// A U-Net with residual blocks. Each level after the first has half the size of the one before it.
 class UNet {
 public:
+    /// Two tensors for each level. U-Nets that run one after the other can share them.
+    using Scratch = std::vector<std::array<Tensor<Half>, 2>>;
+
     /// `widths` holds each level's count of channels.
     UNet(const Device& device, const Weights& weights, const std::string& name, int inputs,
-         const std::vector<int>& widths);
+         const std::vector<int>& widths, std::shared_ptr<Scratch> scratch = std::make_shared<Scratch>());
 
-    /// Writes widths[0] channels at the input's size to `output`, and returns its view.
+    /// Writes widths[0] channels at the input's size to `output`, which may overlap the input.
+    void run(TensorView<const Half> input, TensorView<Half> output);
+    /// Gives `output` the result's shape, writes it, and returns its view.
     TensorView<Half> run(TensorView<const Half> input, Tensor<Half>& output);
 
 private:
@@ -69,12 +76,14 @@ private:
         Convolution enter;  ///< It reads the U-Net's input at the first level, and the level before at the others.
         Convolution encode;
         Convolution decode;
-        Tensor<Half> skip{};
-        Tensor<Half> scratch{};
     };
+
+    /// Runs all layers but the last, and returns that layer's input.
+    TensorView<const Half> run_to_last_layer(TensorView<const Half> input);
 
     std::vector<Level> levels_;
     std::vector<Convolution> up_;  ///< Entry n leads from level n + 1 to level n.
+    std::shared_ptr<Scratch> scratch_;
 };
 
 }  // namespace midview::nn

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -119,6 +120,17 @@ const std::vector<Half>& Weights::get(const std::string& name, const Shape& shap
                     fmt::join(found->second.shape, "x"), fmt::join(shape, "x"));
     }
     return found->second.values;
+}
+
+void Weights::group_by_pixel(const std::string& name, const Shape& shape, int axis, int planes) {
+    const std::vector<Half> from = get(name, shape);
+    std::vector<Half>& to = arrays_.at(name).values;
+    const std::size_t run = std::reduce(shape.begin() + axis + 1, shape.end(), std::size_t(1), std::multiplies());
+    for (std::size_t first = 0; first < from.size(); first += shape[axis] * run) {
+        for (int channel = 0; channel < 4 * planes; ++channel) {
+            std::copy_n(&from[first + channel * run], run, &to[first + (channel % 4 * planes + channel / 4) * run]);
+        }
+    }
 }
 
 }  // namespace midview::nn

@@ -25,6 +25,10 @@ public:
     /// Returns an array's values in row-major order, or throws if it is missing or has another shape.
     const std::vector<Half>& get(const std::string& name, const Shape& shape) const;
 
+    /// Reorders the first 4 * `planes` channels along an axis of an array. They go from the order of pixel_unshuffle by
+    /// 2, which has a plane's four pixels together, to one with each pixel's planes together. Throws as get() does.
+    void group_by_pixel(const std::string& name, const Shape& shape, int axis, int planes);
+
 private:
     struct Array {
         Shape shape;

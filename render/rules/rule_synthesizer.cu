@@ -7,17 +7,7 @@
 
 namespace midview {
 namespace glsl {
-
-using PlanTexture = ImageView<const PlanEntry>;
-
-MIDVIEW_HD ivec4 fetch(PlanTexture plan, ivec2 pixel) {
-    const PlanEntry entry = plan(pixel.x, pixel.y);
-    return {entry.first, entry.second, entry.first_right | entry.second_right << 8,
-            entry.second_share | entry.kind << 8};
-}
-
 #include "shaders/rules/rules.glsl"
-
 }  // namespace glsl
 
 namespace {
@@ -25,7 +15,7 @@ namespace {
 using namespace glsl;
 
 struct RuleShaders {
-    using Entry = PlanEntry;
+    using Entry = PlanTexel;
 
     MIDVIEW_HD static glsl::vec4 warp(const auto&... arguments) { return glsl::rules_warp(arguments...); }
     MIDVIEW_HD static glsl::vec4 fill(const auto&... arguments) { return glsl::rules_fill(arguments...); }
@@ -45,11 +35,6 @@ MIDVIEW_HD std::uint8_t to_share(float part) {
 
 MIDVIEW_HD std::uint8_t share_of_right(const Surface& surface) {
     return to_share(surface.weights.y / surface.weight());
-}
-
-/// Returns whether the surface is occluded in an eye that has weight in this view.
-MIDVIEW_HD bool leaves_out_an_eye(vec2 visibility, const View& view) {
-    return dot(1.0f - visibility, eye_nearness(view.position)) > 0;
 }
 
 MIDVIEW_HD PlanEntry plain_entry(Disparity disparity, float position, vec2 visibility, int kind) {
@@ -115,7 +100,7 @@ struct PlanConsistentPixels : PlanningImages {
         const View view = view_number(views, index);
         const SplatPair splats = stack(x, stack_row);
         const vec2 visibility = splats.visibility();
-        if (!leaves_out_an_eye(visibility, view)) {
+        if (!leaves_out_an_eye(visibility, view.position)) {
             const bool both = visibility.x * visibility.y > 0;
             const int disparity =
                 both ? (splats.left.disparity() + splats.right.disparity()) >> 1 : splats.front().disparity();
@@ -158,7 +143,7 @@ struct PlanAmbiguousPixels : PlanningImages {
         }
         collect_votes<kNeighbourPairs>(candidates, window, pixel.x, pixel.y, kSpare);
 
-        if (candidates.count() == 1 && !leaves_out_an_eye(splats.visibility(), view)) {
+        if (candidates.count() == 1 && !leaves_out_an_eye(splats.visibility(), view.position)) {
             const auto disparity = Disparity(floor(candidates.take_first().disparity() + 0.5f));
             return plain_entry(disparity, view.position, splats.visibility(), kSeenByBoth);
         }
@@ -251,7 +236,7 @@ Plan RuleSynthesizer::plan(const Drawing& drawing, const RenderSettings& setting
         case Synthesis::careful:
             run(PlanAmbiguousPixels<6, 4, false>{images});
             break;
-        case Synthesis::thorough:
+        default:
             run(PlanAmbiguousPixels<14, 7, true>{images});
             break;
     }

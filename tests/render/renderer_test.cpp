@@ -7,7 +7,7 @@
 namespace midview {
 namespace {
 
-constexpr std::array kEfforts = {Synthesis::quick, Synthesis::careful, Synthesis::thorough};
+constexpr std::array kEfforts = {Synthesis::quick, Synthesis::careful, Synthesis::thorough, Synthesis::learned};
 
 using Rendering = OnEachDevice;
 ON_EACH_DEVICE(Rendering);
@@ -40,10 +40,12 @@ TEST_P(Rendering, TheEyesComeBackExactlyWhateverTheMapsSay) {
             SceneRenderer renderer(device);
             RenderSettings settings;
             settings.renderer = kind;
-            settings.synthesis = Synthesis::thorough;
             for (float position : {-1.0f, 0.0f, 0.4f, 1.0f, 2.0f}) {
                 settings.position = position;
-                for (const Scene& scene : {planned, classic}) {
+                for (const auto& [scene, synthesis] : {std::pair(planned, Synthesis::thorough),
+                                                       {planned, Synthesis::learned},
+                                                       {classic, Synthesis::quick}}) {
+                    settings.synthesis = synthesis;
                     const Image<Rgba> view = pixels_of(renderer.draw(scene, settings));
                     if (position != 0 && position != 1) continue;
                     EXPECT_TRUE(same_pixels(view, card.truth(position)));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/classic/classic_synthesizer.hpp"
+#include "render/learned/learned_synthesizer.hpp"
 #include "render/renderer.hpp"
 #include "render/rules/rule_synthesizer.hpp"
 #include "tests/support/eyes.hpp"
@@ -25,18 +26,26 @@ struct Scene : Frame {
 /// Draws a scene with the synthesizer that suits it.
 class SceneRenderer : public Renderer {
 public:
-    explicit SceneRenderer(const Device& device) : Renderer(device), classic_(device), rules_(device) {}
+    explicit SceneRenderer(const Device& device)
+        : Renderer(device), device_(device), classic_(device), rules_(device) {}
 
     std::shared_ptr<const Picture> draw(const Scene& scene, const RenderSettings& settings) {
         const Camera camera{.x = settings.position};
-        if (scene.view_disparity.empty()) return Renderer::draw(scene, camera, rules_, settings);
+        if (scene.view_disparity.empty()) return Renderer::draw(scene, camera, from_maps(settings), settings);
         const auto match = [&](const Frame&, float) { return scene.view_disparity; };
         return Renderer::draw(scene, camera, classic_.matching_with(match), settings);
     }
 
 private:
+    Synthesizer& from_maps(const RenderSettings& settings) {
+        if (settings.synthesis != Synthesis::learned) return rules_;
+        return learned_ ? *learned_ : learned_.emplace(device_, nn::Weights::load(""));
+    }
+
+    Device device_;
     ClassicSynthesizer classic_;
     RuleSynthesizer rules_;
+    std::optional<LearnedSynthesizer> learned_;
 };
 
 /// A card before a wall. At positions in quarters, both move by whole pixels.

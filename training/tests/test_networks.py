@@ -127,6 +127,8 @@ def test_shipped_weights_do_well_on_held_out_scenes(shipped):
     assert figures["dead channels in the worst layer, %"] < 50
 
 
-def test_the_programs_reference_output_is_from_the_shipped_weights():
-    saved = torch.frombuffer(bytearray(reference.FIXTURE.read_bytes()), dtype=torch.int16)
-    assert ((reference.reference_output().flatten() - saved).abs() <= 1).float().mean() > 0.99
+@pytest.mark.parametrize("path", reference.OUTPUTS, ids=lambda path: path.name)
+def test_the_programs_reference_output_is_from_the_shipped_weights(path):
+    output = reference.OUTPUTS[path]().flatten()
+    saved = torch.frombuffer(bytearray(path.read_bytes()), dtype=output.dtype)
+    assert ((output.int() - saved).abs() <= 1).float().mean() > 0.99

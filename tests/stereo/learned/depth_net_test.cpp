@@ -9,39 +9,12 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/eyes.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/generated_eye.hpp"
 
 namespace midview {
 namespace {
 
-constexpr Size kReferenceSize{91, 62};
 constexpr DisparityRange kWideRange{-64, 64};
-
-int noise(int x, int y, int seed) {
-    const std::int64_t mixed = (std::int64_t(x) * 7919 + std::int64_t(y) * 104729 + seed * 1299709) % 65521;
-    return int(mixed * mixed / 7 % 256);
-}
-
-/// One eye's picture and flawed map of a board before a wall, as training/reference.py generates them.
-struct GeneratedEye {
-    GeneratedEye(int eye, Size size) : picture(size), raw(size) {
-        for (int y = 0; y < size.height; ++y) {
-            for (int x = 0; x < size.width; ++x) {
-                const int on_board = x + 9 * eye >= 38 && x + 9 * eye < 68 && y >= 14 && y < 45;
-                const int disparity = on_board ? 9 : y / 16 - 4, u = x + eye * disparity + 16;
-                const auto level = [&](int channel) {
-                    return Grey(noise(u / 3, y / 3, channel + 3 * on_board) / 2 + noise(u, y, 6) / 4 + 60 * on_board);
-                };
-                picture(x, y) = {level(0), level(1), level(2), 255};
-                const int outlier = noise(x / 5, y / 4, 7 + eye);
-                raw(x, y) =
-                    Disparity(outlier < 40 ? 16 * (outlier - 15) : 16 * disparity + noise(x, y, 9 + eye) % 13 - 6);
-            }
-        }
-    }
-
-    Image<Rgba> picture;
-    Image<Disparity> raw;
-};
 
 /// Both eyes' results in host memory.
 struct Mended {
@@ -86,8 +59,8 @@ protected:
 ON_EACH_DEVICE(LearnedDepth);
 
 TEST_P(LearnedDepth, AgreesWithPyTorch) {
-    constexpr int kStep = 3;
-    std::int16_t saved[2][ceil_div(kReferenceSize.height, kStep)][ceil_div(kReferenceSize.width, kStep)][2];
+    std::int16_t saved[2][ceil_div(kReferenceSize.height, kReferenceStep)]
+                      [ceil_div(kReferenceSize.width, kReferenceStep)][2];
     const std::string bytes = read_file("tests/fixtures/depth-net.bin");
     ASSERT_EQ(bytes.size(), sizeof(saved));
     std::memcpy(saved, bytes.data(), sizeof(saved));
@@ -96,9 +69,9 @@ TEST_P(LearnedDepth, AgreesWithPyTorch) {
     const Mended mended = mend(device, network, kReferenceSize);
     Agreement agreement;
     for (int eye : {0, 1}) {
-        for (int y = 0; y < kReferenceSize.height; y += kStep) {
-            for (int x = 0; x < kReferenceSize.width; x += kStep) {
-                const auto& [disparity, confidence] = saved[eye][y / kStep][x / kStep];
+        for (int y = 0; y < kReferenceSize.height; y += kReferenceStep) {
+            for (int x = 0; x < kReferenceSize.width; x += kReferenceStep) {
+                const auto& [disparity, confidence] = saved[eye][y / kReferenceStep][x / kReferenceStep];
                 agreement.add(mended, eye, x, y, disparity, confidence);
             }
         }
