@@ -20,16 +20,12 @@ class Candidates {
 public:
     MIDVIEW_HD int count() const { return count_; }
     MIDVIEW_HD int total_votes() const { return total_votes_; }
-    MIDVIEW_HD int farthest() const { return farthest_; }
-    MIDVIEW_HD int nearest() const { return nearest_; }
 
-    /// Adds votes for a disparity. A new surface is dropped if only `spare` places are left.
-    MIDVIEW_HD void vote(int disparity, int votes, int spare) {
+    /// Adds votes for a disparity. A new surface is dropped if the list is full.
+    MIDVIEW_HD void vote(int disparity, int votes) {
         total_votes_ += votes;
-        farthest_ = glsl::min(farthest_, disparity);
-        nearest_ = glsl::max(nearest_, disparity);
         MIDVIEW_UNROLL
-        for (int i = 0; i < kCapacity - spare; ++i) {
+        for (int i = 0; i < kCapacity; ++i) {
             Candidate& candidate = all_[i];
             if (i == count_) {
                 candidate.seed = disparity;
@@ -55,8 +51,6 @@ private:
     Candidate all_[kCapacity];
     int count_ = 0;
     int total_votes_ = 0;
-    int farthest_ = INT16_MAX;
-    int nearest_ = INT16_MIN;
 };
 
 inline constexpr int kOwnVotes = 32;
@@ -65,8 +59,7 @@ inline constexpr int kOwnVotes = 32;
 /// on a slanted surface the mean stays the pixel's own. Any leading subset of the pairs covers both near and far, and
 /// votes fall with the square root of the distance.
 template <int kPairs, int kCapacity>
-MIDVIEW_HD void collect_votes(Candidates<kCapacity>& candidates, ImageView<const SplatPair> window, int x, int y,
-                              int spare) {
+MIDVIEW_HD void collect_votes(Candidates<kCapacity>& candidates, ImageView<const SplatPair> window, int x, int y) {
     struct Neighbour {
         int x, y, votes;
     };
@@ -74,8 +67,8 @@ MIDVIEW_HD void collect_votes(Candidates<kCapacity>& candidates, ImageView<const
                                          {23, 7, 3},  {0, 1, 14},  {4, -2, 8},   {2, 6, 6},  {9, 7, 5},
                                          {13, -5, 4}, {11, 17, 4}, {-22, 18, 3}, {10, 38, 3}};
     const auto add_votes = [&](SplatPair splats, int votes) {
-        if (!splats.left.empty()) candidates.vote(splats.left.disparity(), votes, spare);
-        if (!splats.right.empty()) candidates.vote(splats.right.disparity(), votes, spare);
+        if (!splats.left.empty()) candidates.vote(splats.left.disparity(), votes);
+        if (!splats.right.empty()) candidates.vote(splats.right.disparity(), votes);
     };
     add_votes(window(x, y), kOwnVotes);
     MIDVIEW_UNROLL

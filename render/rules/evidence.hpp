@@ -41,35 +41,6 @@ public:
         return float(glsl::min(glsl::min(halves.x, halves.y), glsl::min(halves.z, halves.w))) / 6;
     }
 
-    /// Returns the mean difference over every second pixel of 9x9, with adaptive support weights from the left eye and
-    /// from the right.
-    MIDVIEW_HD glsl::vec2 like_coloured_difference() const {
-        const auto likeness = [&](int eye, int dx, int dy) {
-            return expf(float(colour_distance(colour(eye, dx, dy), colour(eye))) * (-1 / 30.0f));
-        };
-        glsl::vec2 sum(0), weight(0);
-        for (int dy = -4; dy <= 4; dy += 2) {
-            MIDVIEW_UNROLL
-            for (int dx = -4; dx <= 4; dx += 2) {
-                const glsl::vec2 like(likeness(0, dx, dy), likeness(1, dx, dy));
-                sum += like * float(difference(dx, dy));
-                weight += like;
-            }
-        }
-        return sum / weight;
-    }
-
-    /// Returns the sum over every second pixel of 5x5, which is cheap enough to try at every disparity.
-    MIDVIEW_HD int sparse_difference() const {
-        int sum = 0;
-        MIDVIEW_UNROLL
-        for (int dy = -2; dy <= 2; dy += 2) {
-            MIDVIEW_UNROLL
-            for (int dx = -2; dx <= 2; dx += 2) sum += difference(dx, dy);
-        }
-        return sum;
-    }
-
     /// Returns the horizontal gradient, which tells how much difference a small error of position would cause.
     MIDVIEW_HD float contrast() const {
         return float(colour_distance(colour(0, -1), colour(0, 1)) + colour_distance(colour(1, -1), colour(1, 1))) / 2;
@@ -80,28 +51,6 @@ private:
     glsl::ivec2 at_;
     int y_;
 };
-
-/// Returns the disparity between `farthest` and `nearest`, or a little beyond, at which the eyes agree best on a pixel
-/// of the view. Matching in the view itself finds thin structures that the eyes' maps have smoothed away.
-MIDVIEW_HD int best_match_in_view(const StereoPair& doubled, const glsl::View& view, glsl::ivec2 pixel, int farthest,
-                                  int nearest) {
-    constexpr int kMargin = 6;
-    constexpr int kMostTrials = 160;
-    const int first = glsl::max(whole_pixels(farthest) - kMargin, -kMaxDisparity);
-    const int last = glsl::min(whole_pixels(nearest) + kMargin, kMaxDisparity);
-    const int step = (last - first) / kMostTrials + 1;
-    int best = first;
-    int least = INT32_MAX;
-    for (int disparity = first; disparity <= last; disparity += step) {
-        const int cost =
-            PatchPair(doubled, eye_columns(view, float(pixel.x), float(disparity)), pixel.y).sparse_difference();
-        if (cost < least) {
-            least = cost;
-            best = disparity;
-        }
-    }
-    return best * kSubpixels;
-}
 
 /// An eye's map shows another surface than the candidate if they differ by more than this.
 inline constexpr int kOtherSurface = 5 * kSubpixels / 2;
@@ -176,8 +125,7 @@ MIDVIEW_HD float evidence_for_eye(EyeVisibility own, EyeVisibility other, bool s
 
 }  // namespace detail
 
-/// Weighs a candidate, whose share of all votes is `support`. `kWide` also compares the eyes over a wider patch.
-template <bool kWide>
+/// Weighs a candidate, whose share of all votes is `support`.
 MIDVIEW_HD Surface weigh(const SynthesisInputs& inputs, const TargetPixel& target, const Candidate& candidate,
                          float support) {
     using glsl::vec2;
@@ -192,15 +140,11 @@ MIDVIEW_HD Surface weigh(const SynthesisInputs& inputs, const TargetPixel& targe
         visibility_in_eye(maps.right, maps.confidence.right, eyes.right, eyes.left, 1, columns.y, y, disparity);
 
     const PatchPair patches(eyes, columns, y);
-    vec2 mismatch(0);
+    float mismatch = 0;
     float contrast = 0;
     if (!left.outside && !right.outside) {
         contrast = detail::log_difference(patches.contrast());
-        mismatch = vec2(detail::log_difference(patches.best_half_difference()));
-        if constexpr (kWide) {
-            const vec2 wide = patches.like_coloured_difference();
-            mismatch = 0.5f * mismatch + 0.85f * vec2(detail::log_difference(wide.x), detail::log_difference(wide.y));
-        }
+        mismatch = detail::log_difference(patches.best_half_difference());
     }
 
     // The surer the matcher was of this pixel, the more its neighbours' votes count.
@@ -211,8 +155,8 @@ MIDVIEW_HD Surface weigh(const SynthesisInputs& inputs, const TargetPixel& targe
 
     const bool left_splatted = candidate.holds(target.splats.left.disparity());
     const bool right_splatted = candidate.holds(target.splats.right.disparity());
-    const vec2 likelihood(expf(shared + detail::evidence_for_eye(left, right, left_splatted, mismatch.x, contrast)),
-                          expf(shared + detail::evidence_for_eye(right, left, right_splatted, mismatch.y, contrast)));
+    const vec2 likelihood(expf(shared + detail::evidence_for_eye(left, right, left_splatted, mismatch, contrast)),
+                          expf(shared + detail::evidence_for_eye(right, left, right_splatted, mismatch, contrast)));
     const vec2 weights = likelihood * glsl::eye_nearness(target.view.position);
     return {disparity, weights, !left.blocked() && !right.blocked(), patches.colour(weights.y > weights.x)};
 }

@@ -118,12 +118,8 @@ struct PlanConsistentPixels : PlanningImages {
 };
 
 /// One thread handles one listed pixel: it gathers the candidate surfaces, weighs each, and keeps the best two.
-/// `kThorough` adds a match in the view itself to the candidates, and compares the eyes over wider patches.
-template <int kNeighbourPairs, int kSurfaces, bool kThorough>
+template <int kNeighbourPairs, int kSurfaces>
 struct PlanAmbiguousPixels : PlanningImages {
-    /// The last place is kept for the match in the view.
-    static constexpr int kSpare = kThorough ? 1 : 0;
-
     MIDVIEW_HD void operator()(int x, int stack_row) const {
         const auto [index, y] = row_in_stack(views, stack_row);
         const View view = view_number(views, index);
@@ -139,17 +135,13 @@ struct PlanAmbiguousPixels : PlanningImages {
             const Disocclusion gap(window.row(pixel.y), window.width, pixel.x);
             target.front = Splat::of(gap.background().empty() ? 0 : gap.background().disparity(), 0);
             if (is_disoccluded(gap, target)) return plan_inpainting(window.row(pixel.y), target, gap);
-            candidates.vote(target.front.disparity(), 2 * kOwnVotes, kSpare);
+            candidates.vote(target.front.disparity(), 2 * kOwnVotes);
         }
-        collect_votes<kNeighbourPairs>(candidates, window, pixel.x, pixel.y, kSpare);
+        collect_votes<kNeighbourPairs>(candidates, window, pixel.x, pixel.y);
 
         if (candidates.count() == 1 && !leaves_out_an_eye(splats.visibility(), view.position)) {
             const auto disparity = Disparity(floor(candidates.take_first().disparity() + 0.5f));
             return plain_entry(disparity, view.position, splats.visibility(), kSeenByBoth);
-        }
-        if constexpr (kThorough) {
-            candidates.vote(
-                best_match_in_view(inputs.doubled, view, pixel, candidates.farthest(), candidates.nearest()), 0, 0);
         }
         return blend_the_likeliest(candidates, target);
     }
@@ -196,7 +188,7 @@ struct PlanAmbiguousPixels : PlanningImages {
         while (candidates.count() > 0) {
             const Candidate candidate = candidates.take_first();
             const float support = float(candidate.votes) / float(candidates.total_votes());
-            const Surface surface = weigh<kThorough>(inputs, target, candidate, support);
+            const Surface surface = weigh(inputs, target, candidate, support);
             if (surface.weight() > first.weight()) {
                 second = first;
                 first = surface;
@@ -231,13 +223,13 @@ Plan RuleSynthesizer::plan(const Drawing& drawing, const RenderSettings& setting
     };
     switch (settings.synthesis) {
         case Synthesis::quick:
-            run(PlanAmbiguousPixels<2, 3, false>{images});
+            run(PlanAmbiguousPixels<2, 3>{images});
             break;
         case Synthesis::careful:
-            run(PlanAmbiguousPixels<6, 4, false>{images});
+            run(PlanAmbiguousPixels<6, 4>{images});
             break;
         default:
-            run(PlanAmbiguousPixels<14, 7, true>{images});
+            run(PlanAmbiguousPixels<14, 6>{images});
             break;
     }
     return {kRulePasses, entries, drawing.frame.eye(Side::left)};
