@@ -1,1 +1,1 @@
-midview_library(media midview_core PRIVATE PkgConfig::ffmpeg opencv::imgcodecs opencv::imgproc opencv::videoio)
+midview_library(media midview_core midview_vision PRIVATE PkgConfig::ffmpeg opencv::imgcodecs opencv::imgproc)

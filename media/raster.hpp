@@ -43,6 +43,9 @@ struct Raster {
     std::shared_ptr<const void> owner;
 };
 
+/// The even or the odd rows of an interlaced picture.
+enum class Field { top, bottom };
+
 struct Offset {
     int x = 0;
     int y = 0;

@@ -59,21 +59,22 @@ const Playback::Frame& Playback::next_frame() {
 
 void Playback::advance(double now, Pace pace) {
     if (!playing) origin_.reset();
-    const bool due_at_once = seek_target_ || (playing && (info().live || pace == Pace::unpaced));
+    const bool source_sets_pace = info().live && !info().download;
+    const bool due_at_once = seek_target_ || (playing && (source_sets_pace || pace == Pace::unpaced));
     if (due_at_once && next_frame()) {
         frame_ = std::exchange(next_, nullptr);
         seek_target_.reset();
         origin_.reset();
     }
     if (!next_ && source_->ended()) seek_target_.reset();  // The container may claim more frames than it holds.
-    if (seek_target_ || !playing || !frame_ || !can_seek()) return;
+    if (seek_target_ || !playing || !frame_ || source_sets_pace || info().still) return;
 
     if (!origin_) origin_ = now - frame_->time;
     if (!due_at_once) take_due_frames(now, pace);
     if (pace == Pace::unpaced && next_frame()) origin_ = now - next_->time;  // The next frame is due at once.
     const bool frame_is_over = pace == Pace::unpaced || now + kSlack >= due_time(*frame_) + frame_->duration;
     if (next_frame() || !source_->ended() || !frame_is_over) return;
-    if (loop) {
+    if (loop && can_seek()) {
         seek(first_index());
     } else {
         playing = false;

@@ -19,6 +19,7 @@ constexpr double kOpenerPollPeriod = 0.02;
 /// Clears the settings that make sense only for the input that they were given for.
 void drop_per_input_settings(SourceSettings& settings) {
     settings.frames = {};
+    settings.sync.reset();
     settings.disparity_files.clear();
 }
 

@@ -9,12 +9,19 @@ namespace {
 
 thread_local int logged_errors = 0;
 thread_local Size rejected_size;
+thread_local std::optional<unsigned> right_left_stream;
 
 void on_log_message(void* sender, int level, const char* format, va_list arguments) {
-    if (level > AV_LOG_ERROR) return;
-    if (sender && *static_cast<const AVClass**>(sender) == avformat_get_class()) ++logged_errors;
-    if (std::string_view(format).starts_with("Picture size %ux%u")) {
+    constexpr int kRightLeftMode = 4;  // As in Google's Spherical Video V2.
+    if (level > AV_LOG_WARNING) return;
+    const std::string_view text = format;
+    const bool from_container = sender && *static_cast<const AVClass**>(sender) == avformat_get_class();
+    if (from_container && level <= AV_LOG_ERROR) ++logged_errors;
+    if (text.starts_with("Picture size %ux%u")) {
         rejected_size = {va_arg(arguments, int), va_arg(arguments, int)};
+    } else if (from_container && text.starts_with("Unknown st3d mode value %d") &&
+               va_arg(arguments, int) == kRightLeftMode) {
+        right_left_stream = static_cast<const AVFormatContext*>(sender)->nb_streams - 1;
     }
 }
 
@@ -34,6 +41,14 @@ int check(int status, const char* action) {
     return status;
 }
 
+std::int64_t duration_of(const AVFrame& frame) {
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+    return frame.duration;
+#else
+    return frame.pkt_duration;
+#endif
+}
+
 void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketHandler& take) {
     check(avcodec_send_frame(&encoder, frame), "encode");
     const Packet packet = own(av_packet_alloc());
@@ -47,8 +62,12 @@ void silence_log() {
     std::call_once(once, [] { av_log_set_callback(on_log_message); });
 }
 
-int demuxer_error_count() {
-    return logged_errors;
+int take_demuxer_errors() {
+    return std::exchange(logged_errors, 0);
+}
+
+std::optional<unsigned> take_right_left_stream() {
+    return std::exchange(right_left_stream, std::nullopt);
 }
 
 Size take_rejected_size() {

@@ -14,6 +14,7 @@ extern "C" {
 #include <functional>
 #include <memory>
 #include <new>
+#include <optional>
 #include <string>
 
 #include "core/geometry.hpp"
@@ -72,14 +73,21 @@ std::string error_text(int status);
 /// Returns `status` unless it is negative. Otherwise throws an Error that says "FFmpeg could not ACTION".
 int check(int status, const char* action);
 
+/// Returns how long a frame lasts in its time base, or 0 if that is unknown.
+std::int64_t duration_of(const AVFrame& frame);
+
 using PacketHandler = std::function<void(AVPacket&)>;
 /// Sends `frame` to the encoder, or flushes it if `frame` is null, and passes each finished packet to `take`.
 void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketHandler& take);
 
 /// Keeps FFmpeg's own messages off the terminal, because they repeat ours and may quote a URL with its password.
 void silence_log();
-/// Returns how many errors demuxers have logged on this thread. Some report a truncated file in no other way.
-int demuxer_error_count();
+/// Returns and clears the number of errors that demuxers have logged on this thread. Some report damage in no other
+/// way.
+int take_demuxer_errors();
+/// Returns and clears the stream whose MP4 stereo box (st3d) last said "right-left" on this thread. FFmpeg does not
+/// know that mode, and reports it only in its log.
+std::optional<unsigned> take_right_left_stream();
 /// Returns and clears the picture size that FFmpeg last refused to allocate on this thread. FFmpeg reports that size
 /// only in its log.
 Size take_rejected_size();

@@ -152,4 +152,25 @@ DecodedFrame split(const DecodedPicture& picture, Layout layout) {
     return frame;
 }
 
+Rect frame_packing_gap(Size size) {
+    // The gap is as high as the vertical blanking of the eye's video mode.
+    constexpr Rect kGaps[] = {{0, 480, 640, 45},  {0, 480, 720, 45},   {0, 576, 720, 49},
+                              {0, 720, 1280, 30}, {0, 1080, 1920, 45}, {0, 2160, 3840, 90}};
+    for (const Rect& gap : kGaps) {
+        // Encoders pad an odd height, to at most a whole number of macroblocks.
+        const int height = 2 * gap.y + gap.height;
+        if (size.width == gap.width && height <= size.height && size.height <= round_up(height, 16)) return gap;
+    }
+    return {};
+}
+
+DecodedFrame split_around(const DecodedPicture& picture, Rect gap) {
+    const Size eye{gap.width, gap.y};
+    DecodedFrame frame = pair_up(picture, picture);
+    frame.left.lattice = sublattice(picture.upright, eye, {}, {1, 1});
+    frame.right.lattice = sublattice(picture.upright, eye, {0, gap.y + gap.height}, {1, 1});
+    frame.size = display_size(eye, true_pixel_aspect(picture, Layout::tb));
+    return frame;
+}
+
 }  // namespace midview

@@ -29,7 +29,7 @@ struct DecodedPicture {
     Lattice upright;
     double pixel_aspect = 1;  ///< A pixel's width over its height, in the upright picture.
     std::optional<Packing> tag = {};
-    Raster second_view = {};                ///< The right eye of an MPO. It is empty for other files.
+    Raster second_view = {};                ///< The right eye of an MPO or of MV-HEVC. It is empty for other files.
     std::optional<bool> is_right_eye = {};  ///< Set if eyes alternate and the stream labels each picture.
     double time = 0;
     double duration = 0;
@@ -49,5 +49,11 @@ Layout resolve_layout_size(const DecodedPicture& picture, const Packing& packing
 /// Splits a picture without copying pixels. The first half, row or column becomes the left eye. `layout` must not be
 /// `frames` or `automatic`.
 DecodedFrame split(const DecodedPicture& picture, Layout layout);
+
+/// Returns the blank rows that HDMI frame packing puts between the eyes of a picture of this size, such as the 45 rows
+/// of 1920x2205. The result is empty for other sizes.
+Rect frame_packing_gap(Size size);
+/// Splits a picture into the eye above `gap` and an eye of the same size below it.
+DecodedFrame split_around(const DecodedPicture& picture, Rect gap);
 
 }  // namespace midview

@@ -1,10 +1,16 @@
 #include "media/formats/video_tags.hpp"
 
 #include <fmt/core.h>
+extern "C" {
+#include <libavutil/spherical.h>
+}
 
 #include <algorithm>
 #include <span>
 #include <string_view>
+
+#include "core/text.hpp"
+#include "media/file_names.hpp"
 
 namespace midview {
 namespace {
@@ -55,9 +61,45 @@ const AVStereo3D* stereo_side_data(const AVFrame& frame) {
     return entry ? reinterpret_cast<const AVStereo3D*>(entry->data) : nullptr;
 }
 
-std::string_view matroska_mode(const AVStream& stream) {
-    const AVDictionaryEntry* entry = av_dict_get(stream.metadata, "stereo_mode", nullptr, 0);
+std::string_view text_tag(const AVStream& stream, const char* key) {
+    const AVDictionaryEntry* entry = av_dict_get(stream.metadata, key, nullptr, 0);
     return entry ? entry->value : "";
+}
+
+/// Returns the stream's stereo mode in Matroska's words, such as "right_left".
+std::string_view stereo_mode(const AVStream& stream) {
+    return text_tag(stream, "stereo_mode");
+}
+
+std::optional<bool> is_right_view(const AVStereo3D* stereo) {
+    if (!stereo || (stereo->view != AV_STEREO3D_VIEW_LEFT && stereo->view != AV_STEREO3D_VIEW_RIGHT)) {
+        return std::nullopt;
+    }
+    return (stereo->view == AV_STEREO3D_VIEW_RIGHT) != bool(stereo->flags & AV_STEREO3D_FLAG_INVERT);
+}
+
+/// Returns whether a track is labelled as the right eye or as the left, or nothing if it has no such label.
+std::optional<bool> is_right_track(const AVStream& stream) {
+    if (const auto right = is_right_view(side_data<AVStereo3D>(stream, AV_PKT_DATA_STEREO3D))) return right;
+    // FFmpeg gives the planes of a Matroska track operation stereo modes such as "left_2".
+    for (const char* key : {"stereo_mode", "title", "name", "handler_name"}) {
+        std::string label = lower_case(std::string(text_tag(stream, key)));
+        std::ranges::replace_if(
+            label, [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
+        const std::vector<std::string_view> words = split(label, ' ');
+        const auto says = [&](std::string_view eye) {
+            return std::ranges::any_of(words, [&](std::string_view word) {
+                return word == eye || word == eye.substr(0, 1) || word == fmt::format("{}eye", eye);
+            });
+        };
+        if (says("left") != says("right")) return says("right");
+    }
+    return std::nullopt;
+}
+
+bool is_mvc_stream(const AVStream* stream) {
+    constexpr unsigned kMvcTransportStreamType = 0x20;
+    return stream->codecpar->codec_tag == kMvcTransportStreamType;
 }
 
 /// Returns the weights of red and blue in luma. Like players, it assumes BT.709 for untagged video from 720p up.
@@ -118,11 +160,15 @@ bool belongs_to_second_view(AVCodecID codec, std::string_view unit) {
 }
 
 std::optional<Packing> standard_packing_tag(const AVStream& stream, const AVFrame& frame) {
-    if (matroska_mode(stream).starts_with("anaglyph")) return Packing{.unusable = "an anaglyph"};
+    if (stereo_mode(stream).starts_with("anaglyph")) return Packing{.unusable = "an anaglyph"};
     const AVStereo3D* stereo = stereo_side_data(frame);
     if (!stereo) stereo = side_data<AVStereo3D>(stream, AV_PKT_DATA_STEREO3D);
-    if (!stereo) return std::nullopt;
-    const bool right_first = stereo->flags & AV_STEREO3D_FLAG_INVERT;
+    // x264's frame-packing message always says "left first", so a container that says otherwise is believed.
+    const bool right_first = stereo_mode(stream) == "right_left" || stereo_mode(stream) == "bottom_top" ||
+                             (stereo && (stereo->flags & AV_STEREO3D_FLAG_INVERT));
+    if (!stereo) {
+        return stereo_mode(stream) == "right_left" ? std::optional(Packing{Layout::sbs, false, true}) : std::nullopt;
+    }
     switch (stereo->type) {
         case AV_STEREO3D_SIDEBYSIDE:
         case AV_STEREO3D_SIDEBYSIDE_QUINCUNX:
@@ -171,11 +217,73 @@ std::optional<Packing> packing_tag(const AVFormatContext& format, const AVStream
 }
 
 std::optional<bool> is_right_eye(const AVFrame& frame) {
-    const AVStereo3D* stereo = stereo_side_data(frame);
-    if (!stereo || (stereo->view != AV_STEREO3D_VIEW_LEFT && stereo->view != AV_STEREO3D_VIEW_RIGHT)) {
+    return is_right_view(stereo_side_data(frame));
+}
+
+std::optional<int> view_id([[maybe_unused]] const AVFrame& frame) {
+#if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(59, 39, 100)  // FFmpeg 7.1
+    if (const AVFrameSideData* entry = av_frame_get_side_data(&frame, AV_FRAME_DATA_VIEW_ID)) {
+        return *reinterpret_cast<const int*>(entry->data);
+    }
+#endif
+    return std::nullopt;
+}
+
+std::optional<Field> first_field(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+    const bool interlaced = frame.flags & AV_FRAME_FLAG_INTERLACED, top = frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST;
+#else
+    const bool interlaced = frame.interlaced_frame, top = frame.top_field_first;
+#endif
+    return interlaced ? std::optional(top ? Field::top : Field::bottom) : std::nullopt;
+}
+
+std::optional<EyeTracks> eye_tracks(const AVFormatContext& format) {
+    std::vector<const AVStream*> films, lefts, rights;
+    for (const AVStream* stream : std::span(format.streams, format.nb_streams)) {
+        const bool is_cover = stream->disposition & AV_DISPOSITION_ATTACHED_PIC;
+        if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO || is_cover) continue;
+        if (is_mvc_stream(stream)) return std::nullopt;
+        films.push_back(stream);
+        if (const std::optional<bool> right = is_right_track(*stream)) (*right ? rights : lefts).push_back(stream);
+    }
+    if (lefts.size() == 1 && rights.size() == 1) return EyeTracks{lefts[0]->index, rights[0]->index, true};
+
+    // Previews, alpha planes, the other channels of a broadcast and other versions of a packed film are no second eye.
+    if (films.size() != 2 || format.nb_programs > 1) return std::nullopt;
+    const AVCodecParameters &first = *films[0]->codecpar, &second = *films[1]->codecpar;
+    if (first.width != second.width || first.height != second.height || first.format != second.format ||
+        side_data<AVStereo3D>(*films[0], AV_PKT_DATA_STEREO3D)) {
         return std::nullopt;
     }
-    return (stereo->view == AV_STEREO3D_VIEW_RIGHT) != bool(stereo->flags & AV_STEREO3D_FLAG_INVERT);
+    const bool right_first = is_right_track(*films[0]).value_or(!is_right_track(*films[1]).value_or(true));
+    return EyeTracks{films[right_first]->index, films[!right_first]->index, false};
+}
+
+Projection projection_tag(const AVStream& stream) {
+    using Kind = Projection::Kind;
+    const auto* sphere = side_data<AVSphericalMapping>(stream, AV_PKT_DATA_SPHERICAL);
+    if (!sphere) return {};
+    switch (sphere->projection) {
+        case AV_SPHERICAL_EQUIRECTANGULAR:
+        case AV_SPHERICAL_EQUIRECTANGULAR_TILE: {
+            // Each bound is the share of the whole sphere that is cropped at that edge, in 0.32 fixed point.
+            const auto share = [](std::uint32_t bound) { return std::ldexp(float(bound), -32); };
+            return {Kind::equirectangular, 360 * share(sphere->bound_left) - 180,
+                    180 - 360 * share(sphere->bound_right), 90 - 180 * share(sphere->bound_top),
+                    180 * share(sphere->bound_bottom) - 90};
+        }
+#if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(59, 39, 100)  // FFmpeg 7.1
+        case AV_SPHERICAL_HALF_EQUIRECTANGULAR:
+            return {Kind::equirectangular};
+        case AV_SPHERICAL_FISHEYE:
+            return {Kind::fisheye};
+        case AV_SPHERICAL_RECTILINEAR:
+            return {Kind::flat};
+#endif
+        default:
+            return {};
+    }
 }
 
 Lattice upright_lattice(const AVStream& stream, Size stored) {
@@ -192,13 +300,9 @@ Lattice upright_lattice(const AVStream& stream, Size stored) {
 }
 
 bool is_multiview(const AVFormatContext& format, const AVStream& stream, const AVPacket& packet) {
-    constexpr unsigned kMvcTransportStreamType = 0x20;
     const AVCodecID codec = stream.codecpar->codec_id;
     if (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC) return false;
-    const auto is_mvc_stream = [](const AVStream* other) {
-        return other->codecpar->codec_tag == kMvcTransportStreamType;
-    };
-    return matroska_mode(stream).starts_with("block_") ||
+    return stereo_mode(stream).starts_with("block_") ||
            std::ranges::any_of(std::span(format.streams, format.nb_streams), is_mvc_stream) ||
            std::ranges::any_of(nal_units(*stream.codecpar, packet),
                                [&](std::string_view unit) { return belongs_to_second_view(codec, unit); });

@@ -1,4 +1,4 @@
-// The metadata in which containers and bitstreams describe a video's colour, orientation and stereo packing.
+// The metadata in which containers and bitstreams describe a video's colour, fields, orientation and eyes.
 #pragma once
 
 #include <optional>
@@ -17,6 +17,22 @@ std::optional<YuvCoding> yuv_coding(const AVFrame& frame, AVPixelFormat format);
 std::optional<Packing> packing_tag(const AVFormatContext& format, const AVStream& stream, const AVFrame& frame);
 /// Returns whether a frame of a frame-sequential video is the right eye, or nothing if it has no such label.
 std::optional<bool> is_right_eye(const AVFrame& frame);
+/// Returns which view of MV-HEVC a frame shows, or nothing if the video has only one.
+std::optional<int> view_id(const AVFrame& frame);
+
+/// The stream indices of two video tracks that hold one eye each.
+struct EyeTracks {
+    int left;
+    int right;
+    bool labelled;  ///< If false, the tracks count as eyes only because there are two and they are alike.
+};
+std::optional<EyeTracks> eye_tracks(const AVFormatContext& format);
+
+/// Returns the field that was filmed first, or nothing if the frame is not flagged as interlaced.
+std::optional<Field> first_field(const AVFrame& frame);
+
+/// Returns the projection that the container's spherical-video tags state.
+Projection projection_tag(const AVStream& stream);
 
 /// Returns the lattice that rotates or mirrors a frame as the container's display matrix says.
 Lattice upright_lattice(const AVStream& stream, Size stored);

@@ -19,10 +19,6 @@ std::int64_t max_decoded_pixels(PictureBounds bounds) {
     return std::int64_t(bounds.longer_side() + kPadding) * (bounds.side + kPadding);
 }
 
-Demuxer::Pipe::~Pipe() {
-    if (descriptor >= 0) close(descriptor);
-}
-
 Demuxer::Demuxer(const std::string& input, std::function<bool()> cancelled, PictureBounds bounds)
     : name_(input == "-" ? "standard input" : without_password(input)),
       cancelled_(std::move(cancelled)),
@@ -41,37 +37,75 @@ Demuxer::Demuxer(const std::string& input, std::function<bool()> cancelled, Pict
 }
 
 bool Demuxer::live() const {
-    const bool seekable = format_->pb && (format_->pb->seekable & AVIO_SEEKABLE_NORMAL) && format_->duration > 0;
+    AVIOContext* const io = format_->pb;
+    const bool seekable = io && (io->seekable & AVIO_SEEKABLE_NORMAL) && avio_size(io) > 0 && format_->duration > 0;
     return pipe_io_ || (remote_ && !seekable);
+}
+
+bool Demuxer::is_download() const {
+    // A network camera sends Motion JPEG as it films it, and without timestamps.
+    return is_http() && !std::string_view(format_->iformat->name).ends_with("jpeg");
 }
 
 ffmpeg::Packet Demuxer::read() {
     ffmpeg::Packet packet = ffmpeg::own(av_packet_alloc());
     reset_deadline();
+    ffmpeg::take_demuxer_errors();  // They belong to another input of this thread.
     const int status = av_read_frame(format_.get(), packet.get());
+    packet_errors_ += ffmpeg::take_demuxer_errors();
     // Some demuxers report an aborted wait as the end of the input.
     if (should_abort()) fail(AVERROR_EXIT);
     if (status < 0) {
-        read_failed_ = status != AVERROR_EOF;
+        read_failed_ = !is_end(status);
         if (read_failed_ && remote_) fail(status);
         return nullptr;
     }
-    // Concatenated transport streams are flagged as corrupt at the join. The decoder still detects real damage.
-    if (format_->iformat->flags & AVFMT_TS_DISCONT) packet->flags &= ~AV_PKT_FLAG_CORRUPT;
-    if (packet->pts != AV_NOPTS_VALUE) {
-        const double tick = av_q2d(format_->streams[packet->stream_index]->time_base);
-        latest_time_ = std::max(latest_time_, (double(packet->pts) + double(packet->duration)) * tick);
+    if (const std::int64_t start = std::max(packet->pts, packet->dts); start != AV_NOPTS_VALUE) {
+        std::int64_t& end = ends_.try_emplace(packet->stream_index, start).first->second;
+        end = std::max(end, av_sat_add64(start, std::max<std::int64_t>(packet->duration, 1)));
     }
     return packet;
 }
 
-bool Demuxer::ended_early() const {
+void Demuxer::share(int first_stream, int second_stream) {
+    shared_.try_emplace(first_stream);
+    shared_.try_emplace(second_stream);
+}
+
+ffmpeg::Packet Demuxer::read_for(int stream) {
+    // A stream counts as ended once the other is this far ahead, so that the rest of the input is not buffered.
+    constexpr std::size_t kMaxWaitingPackets = 1024;
+    if (const auto own = shared_.find(stream); own != shared_.end() && !own->second.empty()) {
+        ffmpeg::Packet packet = std::move(own->second.front());
+        own->second.pop_front();
+        return packet;
+    }
+    while (ffmpeg::Packet packet = read()) {
+        const auto other = shared_.find(packet->stream_index);
+        if (other == shared_.end() || other->first == stream) return packet;
+        other->second.push_back(std::move(packet));
+        if (other->second.size() > kMaxWaitingPackets) break;
+    }
+    return nullptr;
+}
+
+bool Demuxer::ended_early(int stream) const {
+    if (const auto end = ends_.find(stream); end != ends_.end()) {
+        AVStream* const track = format_->streams[stream];
+        const AVIndexEntry* last = avformat_index_get_entry(track, avformat_index_get_entries_count(track) - 1);
+        if (last && last->timestamp >= end->second) return true;
+    }
     constexpr double kSlack = 0.02;
-    const bool had_errors = read_failed_ || ffmpeg::demuxer_error_count() > earlier_error_count_;
-    const bool duration_stated =
-        format_->duration > 0 && format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
-    return duration_stated ? had_errors && latest_time_ < double(format_->duration) / AV_TIME_BASE - kSlack
-                           : read_failed_;
+    const bool had_errors = read_failed_ || header_errors_ + packet_errors_ > 0;
+    return states_duration() ? had_errors && missing_seconds() > kSlack : read_failed_;
+}
+
+double Demuxer::missing_seconds() const {
+    double latest = 0;
+    for (const auto& [stream, end] : ends_) {
+        latest = std::max(latest, double(end) * av_q2d(format_->streams[stream]->time_base));
+    }
+    return states_duration() ? double(format_->duration) / AV_TIME_BASE - latest : 0;
 }
 
 bool Demuxer::seek(int stream, std::int64_t timestamp) {
@@ -80,8 +114,8 @@ bool Demuxer::seek(int stream, std::int64_t timestamp) {
 }
 
 void Demuxer::open_pipe(const std::string& input) {
-    pipe_.descriptor = input == "-" ? dup(STDIN_FILENO) : open(input.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (pipe_.descriptor < 0) throw Error("cannot read {}: {}", name_, std::strerror(errno));
+    pipe_ = Descriptor(input == "-" ? dup(STDIN_FILENO) : open(input.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    if (pipe_.get() < 0) throw Error("cannot read {}: {}", name_, std::strerror(errno));
     const auto read = [](void* self, std::uint8_t* bytes, int capacity) {
         return static_cast<Demuxer*>(self)->read_pipe(bytes, capacity);
     };
@@ -90,9 +124,9 @@ void Demuxer::open_pipe(const std::string& input) {
 
 int Demuxer::read_pipe(std::uint8_t* bytes, int capacity) const {
     while (!cancelled_()) {
-        pollfd watched{pipe_.descriptor, POLLIN, 0};
+        pollfd watched{pipe_.get(), POLLIN, 0};
         if (poll(&watched, 1, int(kCancelLatency.count())) <= 0) continue;
-        const ssize_t count = ::read(pipe_.descriptor, bytes, capacity);
+        const ssize_t count = ::read(pipe_.get(), bytes, capacity);
         if (count >= 0) return count > 0 ? int(count) : AVERROR_EOF;
         if (errno != EAGAIN && errno != EINTR) return AVERROR(errno);
     }
@@ -101,7 +135,10 @@ int Demuxer::read_pipe(std::uint8_t* bytes, int capacity) const {
 
 /// Opens the input and probes its streams. Returns false if a picture is within the bounds but above `max_pixels`.
 bool Demuxer::open_streams(const std::string& input, std::int64_t max_pixels) {
-    ffmpeg::take_rejected_size();  // Clear a size left over from an earlier input.
+    // Clear what an earlier input has left in the log.
+    ffmpeg::take_rejected_size();
+    ffmpeg::take_right_left_stream();
+    ffmpeg::take_demuxer_errors();
     ffmpeg::Options options;
     options.set("pattern_type", "none");  // FFmpeg must not read a percent sign as a sequence pattern.
     options.set("rtsp_flags", "prefer_tcp");
@@ -114,11 +151,17 @@ bool Demuxer::open_streams(const std::string& input, std::int64_t max_pixels) {
     int status = avformat_open_input(&format, (remote_ ? input : "file:" + input).c_str(), nullptr, options.get());
     if (status < 0) fail(status);
     format_.reset(format);
+    header_errors_ = ffmpeg::take_demuxer_errors();
+    if (const std::optional<unsigned> stream = ffmpeg::take_right_left_stream();
+        stream && *stream < format->nb_streams) {
+        ffmpeg::check(av_dict_set(&format->streams[*stream]->metadata, "stereo_mode", "right_left", 0), "tag a video");
+    }
 
     std::vector<AVDictionary*> decoder_options(format->nb_streams);
     for (AVDictionary*& entries : decoder_options) av_dict_set_int(&entries, "max_pixels", max_pixels, 0);
     status = avformat_find_stream_info(format, decoder_options.data());
     for (AVDictionary*& entries : decoder_options) av_dict_free(&entries);
+    packet_errors_ = ffmpeg::take_demuxer_errors();
     if (check_rejected_size()) return false;
     if (status < 0) fail(status);
     return true;
@@ -129,6 +172,19 @@ bool Demuxer::check_rejected_size() const {
     const Size size = ffmpeg::take_rejected_size();
     if (!size.empty()) require_picture_size(name_, size, bounds_);
     return !size.empty();
+}
+
+bool Demuxer::states_duration() const {
+    return format_->duration > 0 && format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+}
+
+bool Demuxer::is_http() const {
+    return remote_ && lower_case(name_).starts_with("http");
+}
+
+/// A web server that states no length marks the end by closing the connection, which FFmpeg reports as an I/O error.
+bool Demuxer::is_end(int status) const {
+    return status == AVERROR_EOF || (status == AVERROR(EIO) && is_http() && format_->pb && avio_size(format_->pb) < 0);
 }
 
 void Demuxer::reset_deadline() {

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "media/formats/ffmpeg.hpp"
+#include "media/read/descriptor.hpp"
 #include "media/read/input_file.hpp"
 
 namespace midview {
@@ -25,29 +28,39 @@ public:
     AVFormatContext& format() const { return *format_; }
     /// Returns whether the input is a pipe or a stream that cannot seek.
     bool live() const;
+    /// Returns whether the input is a recording from a web server, which sends it as fast as it is read.
+    bool is_download() const;
+    /// Returns whether files of this container, such as MPEG-TS, may be joined end to end, so that timestamps may jump.
+    bool may_be_joined() const { return format_->iformat->flags & AVFMT_TS_DISCONT; }
 
     /// Returns the next packet, or null at the end or where a damaged file can be read no further.
     ffmpeg::Packet read();
-    /// Returns whether the file held less than its header stated. It is valid once read() has returned null.
-    bool ended_early() const;
+    /// Lets two readers take one of these streams each from an input that can be read only once.
+    void share(int first_stream, int second_stream);
+    /// Returns the next packet as read() does, but leaves those of the other shared stream to its own reader.
+    ffmpeg::Packet read_for(int stream);
+
+    /// Returns whether the file held less than its header or its index stated. It is valid once read() has returned
+    /// null.
+    bool ended_early(int stream) const;
+    /// Returns by how much the packets so far fall short of the duration that the file states, or 0 if it states none.
+    double missing_seconds() const;
+    /// FFmpeg skips what it cannot parse, and only logs an error. These count those errors, for the header and for the
+    /// packets.
+    int header_errors() const { return header_errors_; }
+    int packet_errors() const { return packet_errors_; }
     /// Seeks to a key frame at or before `timestamp`, which is in the stream's time base, or in microseconds if
     /// `stream` is -1. Returns false on failure.
     bool seek(int stream, std::int64_t timestamp);
 
 private:
-    /// Owns a pipe's descriptor. FFmpeg's pipe protocol is not used, because its read() cannot be cancelled.
-    struct Pipe {
-        Pipe() = default;
-        Pipe(const Pipe&) = delete;
-        Pipe& operator=(const Pipe&) = delete;
-        ~Pipe();
-        int descriptor = -1;
-    };
-
     void open_pipe(const std::string& input);
     int read_pipe(std::uint8_t* bytes, int capacity) const;
     bool open_streams(const std::string& input, std::int64_t max_pixels);
     bool check_rejected_size() const;
+    bool states_duration() const;
+    bool is_http() const;
+    bool is_end(int status) const;
     void reset_deadline();
     bool should_abort() const;
     [[noreturn]] void fail(int status) const;
@@ -57,12 +70,14 @@ private:
     PictureBounds bounds_;
     bool remote_;
     std::chrono::steady_clock::time_point deadline_;
-    Pipe pipe_;
+    Descriptor pipe_;  ///< FFmpeg's pipe protocol is not used, because its read() cannot be cancelled.
     ffmpeg::Owned<AVIOContext> pipe_io_;
     ffmpeg::Owned<AVFormatContext> format_;
-    int earlier_error_count_ = ffmpeg::demuxer_error_count();
+    std::map<int, std::deque<ffmpeg::Packet>> shared_;  ///< The waiting packets of each shared stream.
+    int header_errors_ = 0;
+    int packet_errors_ = 0;
     bool read_failed_ = false;
-    double latest_time_ = 0;
+    std::map<int, std::int64_t> ends_;  ///< The time at which each stream's packets so far end, in its time base.
 };
 
 /// Returns the most pixels, padding included, that FFmpeg may allocate for a picture within `bounds`.

@@ -75,7 +75,8 @@ FrameProducer::FrameProducer(std::vector<std::string> inputs, const SourceSettin
       reader_(open_frames(inputs_, context_, guess_)),
       external_disparity_(settings.disparity_files, reader_->info),
       cuts_(context_.device),
-      live_(reader_->info.live) {
+      live_(reader_->info.live),
+      finite_(reader_->info.frame_count.has_value()) {
     const bool moved =
         reader_->info.video && !live_ && external_disparity_.check_against_video(*reader_, settings.frames);
     if (moved || (settings.frames.first > 0 && !live_)) seek(settings.frames.first);
@@ -118,7 +119,7 @@ void FrameProducer::seek(std::int64_t index) {
 
 bool FrameProducer::can_reopen() const {
     const auto is_standard_input = [](const std::string& input) { return input == "-" || input.starts_with("/dev/"); };
-    return live_ && !past_range() && std::ranges::none_of(inputs_, is_standard_input);
+    return live_ && !finite_ && !past_range() && std::ranges::none_of(inputs_, is_standard_input);
 }
 
 void FrameProducer::reopen() {

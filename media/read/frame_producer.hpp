@@ -43,7 +43,8 @@ public:
     std::shared_ptr<DecodedFrame> produce();
     void seek(std::int64_t index);
 
-    /// Returns whether a live source that has ended or failed can be reopened. Standard input cannot.
+    /// Returns whether a live source that has ended or failed can be reopened. Standard input cannot, and neither can a
+    /// download of known length, which would only start again.
     bool can_reopen() const;
     /// Reopens the source. Frame numbers and times continue from the last frame. Throws if the source is absent.
     void reopen();
@@ -60,6 +61,7 @@ private:
     CutDetector cuts_;
     Pool<Buffer> staging_;
     bool live_;
+    bool finite_;
     Size eye_;
     std::int64_t next_index_ = 0;
     double end_time_ = 0;

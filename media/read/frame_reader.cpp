@@ -1,8 +1,9 @@
-// The FrameReaders: for one input that holds both eyes, for an input per eye, and for the demo scene.
+// The FrameReaders: for one input that holds both eyes and for the demo scene, and the choice of a reader.
 #include <algorithm>
 #include <cmath>
 #include <deque>
 #include <filesystem>
+#include <span>
 
 #include "core/log.hpp"
 #include "core/pool.hpp"
@@ -20,10 +21,19 @@ constexpr std::int64_t kSampledPictures[] = {0, 12, 48, 240, 1200, 4800};
 /// A live source cannot seek back, so the pictures up to the examined one are buffered, but at most this many.
 constexpr std::int64_t kMaxBufferedPictures = 13;
 
-void require_same_size(const std::string& left_name, Size left, const std::string& right_name, Size right) {
-    if (left == right) return;
-    throw Error("the eyes differ in size: {} is {}x{} and {} is {}x{}; crop or scale them to one size", left_name,
-                left.width, left.height, right_name, right.width, right.height);
+/// Returns whether a picture has the size of HDMI frame packing, and is blank where that has its gap.
+bool is_frame_packed(const Device& device, const DecodedPicture& picture) {
+    constexpr int kRingingRows = 8;  // Compression spreads the eyes' edges this far into the gap.
+    constexpr double kMaxMeanDeviation = 3;
+    const Rect gap = frame_packing_gap(picture.upright.size);
+    if (gap.size().empty()) return false;
+    Lattice inner = picture.upright;
+    inner.origin = picture.upright.at(0, gap.y + kRingingRows);
+    inner.size.height = gap.height - 2 * kRingingRows;
+    const Image<Rgb> rows = to_rgb(device, {picture.raster, inner});
+    double deviation = 0;
+    for (const Rgb pixel : std::span(rows.data(), rows.size().area())) deviation += std::abs(pixel.g - rows(0, 0).g);
+    return deviation <= kMaxMeanDeviation * double(rows.size().area());
 }
 
 /// Splits the pictures of one input into two eyes. The layout comes from --layout, else from a tag, else from the
@@ -38,6 +48,7 @@ public:
         tag_ = buffered_.front().tag;
         if (from_name_ && from_name_->unusable && context.settings.allow_flat) from_name_.reset();
         if (is_pair(buffered_.front())) return;
+        frame_packed_ = is_frame_packed(context.device, buffered_.front());
         if (option_ == Layout::automatic && !tag_ && !from_name_) detect_layout(context, guess);
         alternating_ = !flat_ && packing().layout == Layout::frames;
         if (!alternating_) return;
@@ -60,7 +71,7 @@ public:
         if ((layout == Layout::frames) != alternating_) {
             throw Error("{} changes to or from alternating frames; name its layout with --layout", info.name);
         }
-        std::optional<DecodedFrame> frame = alternating_ ? pair_with_next(*picture) : split(*picture, layout);
+        std::optional<DecodedFrame> frame = alternating_ ? pair_with_next(*picture) : split_picture(*picture, layout);
         if (frame && frame->size.empty()) throw Error("{} is too small to hold two eyes", info.name);
         if (frame && info.right_eye_first) std::swap(frame->left, frame->right);
         return frame;
@@ -73,7 +84,12 @@ public:
 
 private:
     bool is_pair(const DecodedPicture& picture) const {
-        return option_ == Layout::automatic && !picture.second_view.size.empty();
+        return (option_ == Layout::automatic || info.video) && !picture.second_view.size.empty();
+    }
+
+    DecodedFrame split_picture(const DecodedPicture& picture, Layout layout) const {
+        const Rect gap = frame_packed_ && layout == Layout::tb ? frame_packing_gap(picture.upright.size) : Rect{};
+        return gap.size().empty() ? split(picture, layout) : split_around(picture, gap);
     }
 
     bool buffer_next() {
@@ -109,6 +125,11 @@ private:
     }
 
     void detect_layout(const ReadContext& context, const ArrangementGuesser& guess) {
+        if (frame_packed_) {
+            info.layout_origin = "content";
+            from_content_ = Packing{Layout::tb, true};
+            return;
+        }
         const DecodedPicture first = buffered_.front();
         Arrangement arrangement = guess ? sample_arrangement(context.device, guess) : Arrangement::undecided;
         flat_ =
@@ -161,7 +182,7 @@ private:
         const Raster& right = picture.second_view;
         require_same_size(info.name, picture.raster.size, "its second picture", right.size);
         info.layout = "pair";
-        return pair_up(picture, {right, {right.size}});
+        return pair_up(picture, {right, picture.upright});
     }
 
     std::optional<DecodedFrame> pair_with_next(const DecodedPicture& first) {
@@ -180,96 +201,9 @@ private:
     std::optional<Packing> tag_;
     std::optional<Packing> from_name_;
     std::optional<Packing> from_content_;
+    bool frame_packed_ = false;
     bool alternating_ = false;
     bool flat_ = false;
-};
-
-/// Times that differ by less than this many seconds are equal, because Matroska rounds them to milliseconds.
-constexpr double kSameTime = 0.002;
-
-/// Reads one input for each eye. The left one sets the clock, and each of its pictures is paired with the right picture
-/// that is nearest in time.
-class PairedReader : public FrameReader {
-public:
-    PairedReader(std::unique_ptr<PictureReader> left, std::unique_ptr<PictureReader> right)
-        : left_(std::move(left)), right_(std::move(right)) {
-        const SourceInfo& other = right_->info;
-        info = left_->info;
-        info.name += " + " + other.name;
-        info.layout = "pair";
-        info.live |= other.live;
-        info.video |= other.video;
-        info.files.insert(info.files.end(), other.files.begin(), other.files.end());
-        if (!info.open_sound) info.open_sound = other.open_sound;
-        if (info.frame_count && other.frame_count) {
-            const std::int64_t covered = std::llround(double(*other.frame_count) / other.rate * info.rate);
-            info.frame_count = std::min(*info.frame_count, std::max<std::int64_t>(covered, 1));
-        }
-        if (std::abs(other.rate / info.rate - 1) > 0.0005 && !info.live && !info.still) {
-            warn("{} has {:.5g} frames a second and {} has {:.5g}; they are paired by time", left_->info.name,
-                 info.rate, other.name, other.rate);
-        }
-        if (other.first_number != info.first_number && !info.video && !info.still) {
-            warn("{} starts at {} and {} at {}; their first files are paired", left_->info.name, info.first_number,
-                 other.name, other.first_number);
-        }
-    }
-
-    std::optional<DecodedFrame> read() override {
-        const std::optional<DecodedPicture> left = left_->read();
-        if (!left) {
-            if (!info.live && nearest_ && right_outlasts_left()) warn_of_end(*left_, *right_);
-            return std::nullopt;
-        }
-        if (!advance_right_to(left->time)) {
-            warn_of_end(*right_, *left_);
-            return std::nullopt;
-        }
-        left_end_ = left->time + left->duration;
-        const DecodedFrame frame = pair_up(*left, *nearest_);
-        require_same_size(left_->info.name, frame.size, right_->info.name,
-                          display_size(nearest_->upright.size, nearest_->pixel_aspect));
-        return frame;
-    }
-
-    void seek(std::int64_t index) override {
-        left_->seek(index);
-        nearest_ = lookahead_ = std::nullopt;
-        seek_pending_ = true;
-    }
-
-private:
-    /// Makes `nearest_` the right picture nearest to `time`. Returns false if the right input ends before then.
-    bool advance_right_to(double time) {
-        if (std::exchange(seek_pending_, false)) right_->seek(right_->index_at(time));
-        if (!nearest_) nearest_ = right_->read();
-        while (nearest_ && nearest_->time < time - kSameTime) {
-            if (!lookahead_) lookahead_ = right_->read();
-            if (!lookahead_) return time < nearest_->time + nearest_->duration - kSameTime;
-            if (lookahead_->time - time > time - nearest_->time - kSameTime) break;
-            nearest_ = std::exchange(lookahead_, std::nullopt);
-        }
-        return nearest_.has_value();
-    }
-
-    bool right_outlasts_left() {
-        if (!lookahead_) lookahead_ = right_->read();
-        while (lookahead_ && lookahead_->time < left_end_ - kSameTime) lookahead_ = right_->read();
-        return lookahead_.has_value();
-    }
-
-    void warn_of_end(const PictureReader& shorter, const PictureReader& longer) {
-        if (std::exchange(warned_, true)) return;
-        warn("{} is shorter than {}, whose rest is left out", shorter.info.name, longer.info.name);
-    }
-
-    std::unique_ptr<PictureReader> left_;
-    std::unique_ptr<PictureReader> right_;
-    std::optional<DecodedPicture> nearest_;
-    std::optional<DecodedPicture> lookahead_;
-    double left_end_ = 0;
-    bool seek_pending_ = false;
-    bool warned_ = false;
 };
 
 constexpr int kWidthsPerDisparity = 20;
@@ -320,12 +254,17 @@ std::unique_ptr<FrameReader> open_frames(const std::vector<std::string>& inputs,
     if (inputs.empty() || inputs.size() > 2) throw UsageError("name one input, or the left and the right");
     if (inputs.size() == 2) {
         auto left = open_pictures(inputs[0], kOneEye, context);
-        return std::make_unique<PairedReader>(std::move(left), open_pictures(inputs[1], kOneEye, context));
+        return open_pair(std::move(left), open_pictures(inputs[1], kOneEye, context), context);
     }
     if (inputs[0] == "demo") {
         return std::make_unique<DemoReader>(context.settings.demo_size, context.device.staging_memory());
     }
-    return std::make_unique<PackedReader>(open_pictures(inputs[0], kBothEyes, context), context, guess);
+    std::unique_ptr<PictureReader> pictures = open_pictures(inputs[0], kBothEyes, context);
+    if (std::unique_ptr<PictureReader> right = pictures->open_right_eye()) {
+        return open_pair(std::move(pictures), std::move(right), context);
+    }
+    if (context.settings.sync.value_or(0) != 0) warn("--sync has no effect without an input or a track for each eye");
+    return std::make_unique<PackedReader>(std::move(pictures), context, guess);
 }
 
 }  // namespace midview

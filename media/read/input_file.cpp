@@ -19,6 +19,12 @@ void require_picture_size(const std::string& name, Size size, PictureBounds boun
                 size.height, bounds.side, bounds.both_eyes ? " an eye" : "");
 }
 
+void require_same_size(const std::string& left_name, Size left, const std::string& right_name, Size right) {
+    if (left == right) return;
+    throw Error("the eyes differ in size: {} is {}x{} and {} is {}x{}; crop or scale them to one size", left_name,
+                left.width, left.height, right_name, right.width, right.height);
+}
+
 void require_readable(const std::string& path) {
     if (access(path.c_str(), R_OK) != 0) throw Error("cannot read {}: {}", path, std::strerror(errno));
     if (std::filesystem::is_directory(path)) throw Error("cannot read {}: it is a folder; name a file in it", path);

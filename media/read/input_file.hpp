@@ -21,6 +21,9 @@ inline constexpr PictureBounds kBothEyes{.both_eyes = true};
 /// Throws an Error if `size`, usually a header's claim, is empty or exceeds `bounds`.
 void require_picture_size(const std::string& name, Size size, PictureBounds bounds);
 
+/// Throws an Error that names both eyes if they differ in size.
+void require_same_size(const std::string& left_name, Size left, const std::string& right_name, Size right);
+
 /// Throws an Error that names the cause if the file is missing, unreadable, a folder or empty.
 void require_readable(const std::string& path);
 

@@ -45,14 +45,19 @@ public:
     virtual void seek(std::int64_t index) = 0;
     /// Returns the index of the picture that is shown at `time`, in seconds.
     virtual std::int64_t index_at(double time) { return std::int64_t(time * info.rate); }
+    /// Returns a reader of the right eye if the input holds that as a track of its own, and otherwise null. This reader
+    /// then gives the left eye. Call it before read().
+    virtual std::unique_ptr<PictureReader> open_right_eye() { return nullptr; }
 
     /// The reader fills in everything but the eye's size and the layout.
     SourceInfo info;
+    /// True for a camera, whose times count from ReadContext::opened and not from its own first picture.
+    bool on_shared_clock = false;
 };
 
 std::unique_ptr<PictureReader> open_stills(const std::string& input, PictureBounds bounds, const ReadContext& context);
 std::unique_ptr<PictureReader> open_video(const std::string& input, PictureBounds bounds, ReadContext& context);
-std::unique_ptr<PictureReader> open_camera(const std::string& input, const ReadContext& context);
+std::unique_ptr<PictureReader> open_camera(const std::string& input, ReadContext& context);
 
 class FrameReader {
 public:
@@ -66,6 +71,10 @@ public:
     /// The reader fills in everything but the eye's size. The layout is valid once a frame has been read.
     SourceInfo info;
 };
+
+/// Pairs the pictures of two readers by time, after putting the readers in step as --sync says.
+std::unique_ptr<FrameReader> open_pair(std::unique_ptr<PictureReader> left, std::unique_ptr<PictureReader> right,
+                                       const ReadContext& context);
 
 /// Opens the demo, one input that holds both eyes, or an input for each eye.
 std::unique_ptr<FrameReader> open_frames(const std::vector<std::string>& inputs, ReadContext& context,

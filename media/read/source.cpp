@@ -91,6 +91,7 @@ private:
     }
 
     void keep_newest() {
+        if (info_.download) return;
         for (; queue_.size() > 1; queue_.pop_front(), ++dropped_) queue_[1]->starts_shot |= queue_[0]->starts_shot;
     }
 

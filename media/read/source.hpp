@@ -40,6 +40,10 @@ struct SourceInfo {
     std::int64_t first_number = 0;            ///< The number in the name of a sequence's first file.
     bool still = false;
     bool live = false;  ///< True for a camera, stream or pipe, which cannot seek.
+    /// True for a live source that is a recording on a web server. It comes as fast as it is read, so none of its
+    /// frames is dropped for a newer one.
+    bool download = false;
+    int sync = 0;  ///< The number of frames by which the right input was shifted against the left; see --sync.
 
     std::vector<std::string> files;         ///< Every file that is read, so that outputs can avoid replacing one.
     std::shared_ptr<const DemoScene> demo;  ///< The demo scene, if that is the source.
@@ -57,8 +61,8 @@ public:
 
     /// Waits for the next frame and drops none. Returns null at the end. Throws Interrupted after a caught signal.
     virtual std::shared_ptr<const DecodedFrame> next() = 0;
-    /// Returns the next frame without waiting, or null if none is ready. Once a live source has been polled, it keeps
-    /// only its newest frame and reconnects whenever it is lost.
+    /// Returns the next frame without waiting, or null if none is ready. Once a live source has been polled, it
+    /// reconnects whenever it is lost, and keeps only its newest frame unless it is a download.
     virtual std::shared_ptr<const DecodedFrame> poll() = 0;
     /// Returns whether every frame has been taken.
     virtual bool ended() const = 0;

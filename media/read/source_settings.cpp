@@ -24,6 +24,12 @@ FrameRange parse_frames(std::string_view text) {
     return range;
 }
 
+std::optional<int> parse_sync(std::string_view text) {
+    constexpr int kMaxShift = 1'000'000;
+    if (trim(text) == "auto") return std::nullopt;
+    return parse_integer(text, {-kMaxShift, kMaxShift});
+}
+
 }  // namespace
 
 std::string layout_name(Layout layout) {
@@ -40,15 +46,22 @@ void SourceSettings::declare(Parameters& parameters) {
         [this] { return fmt::format("{}:{}", frames.first, frames.end ? std::to_string(*frames.end) : ""); },
         [this](std::string_view text) { frames = parse_frames(text); },
         "The frames to use, counted from 0, without END");
+    parameters.custom(
+        "sync", "auto|FRAMES", [this] { return sync ? std::to_string(*sync) : "auto"; },
+        [this](std::string_view text) { sync = parse_sync(text); },
+        "How many frames after the left input the right one starts; negative if before");
     parameters.list("disparity", disparity_files, "LEFT [RIGHT]",
                     "Disparity maps from elsewhere (PFM or KITTI PNG), used instead of matching");
     parameters.number("sequence-rate", sequence_rate, {0.01, 1000}, "fps", "The rate of a sequence of stills");
     parameters.choice("decoder", decoder,
                       {{"auto", Decoder::automatic}, {"nvdec", Decoder::nvdec}, {"software", Decoder::software}},
                       "What decodes video");
+    parameters.choice("deinterlace", deinterlace,
+                      {{"auto", Deinterlace::automatic}, {"on", Deinterlace::on}, {"off", Deinterlace::off}},
+                      "Whether to deinterlace video; auto follows its flags");
     parameters.flag("skip-damage", skip_damage, "Go on past damaged parts of a video file");
     parameters.size("camera-size", camera.size, {0, 2 * kMaxEyeSide}, "The size to ask of a camera; 0 for its own");
-    parameters.number("camera-rate", camera.rate, {0, 1000}, "fps", "The rate to ask of a camera; 0 for its own");
+    parameters.number("camera-rate", camera.rate, {0, 1000}, "fps", "The rate to ask of a camera; 0 for about 30");
     using Format = CameraSettings::Format;
     parameters.choice("camera-format", camera.format,
                       {{"auto", Format::automatic}, {"mjpeg", Format::mjpeg}, {"yuyv", Format::yuyv}},

@@ -24,12 +24,13 @@ struct FrameRange {
 };
 
 enum class Decoder { automatic, nvdec, software };
+enum class Deinterlace { automatic, on, off };
 
 struct CameraSettings {
     enum class Format { automatic, mjpeg, yuyv };
 
     Size size;       ///< If it is empty, the camera chooses the size.
-    float rate = 0;  ///< If it is 0, the camera chooses the rate.
+    float rate = 0;  ///< If it is 0, the rate is the nearest to 30 that the camera has.
     Format format = Format::automatic;
 
     bool operator==(const CameraSettings&) const = default;
@@ -40,9 +41,12 @@ struct SourceSettings {
     Layout layout = Layout::automatic;
     bool swap_eyes = false;
     FrameRange frames;
+    /// How many frames after the left input the right one starts. If it is empty, the footage decides.
+    std::optional<int> sync;
     std::vector<std::string> disparity_files;  ///< The left eye's maps, optionally followed by the right eye's.
     float sequence_rate = 30;
     Decoder decoder = Decoder::automatic;
+    Deinterlace deinterlace = Deinterlace::automatic;
     bool skip_damage = false;
     CameraSettings camera;
     Size demo_size = {960, 540};

@@ -1,8 +1,7 @@
-// Decodes one video stream into rasters: with NVDEC into GPU memory where that works, and otherwise in software.
+// Decodes one video stream: with NVDEC into GPU memory where that works, and otherwise in software.
 #pragma once
 
 #include "core/device.hpp"
-#include "core/pool.hpp"
 #include "media/formats/ffmpeg.hpp"
 #include "media/read/reader.hpp"
 
@@ -18,7 +17,9 @@ public:
     /// Returns whether the linked FFmpeg can decode more than the base view of `codec`.
     static bool decodes_all_views(AVCodecID codec);
 
-    VideoDecoder(std::string name, const AVStream& stream, Mode mode, const ReadContext& context);
+    /// `context` must outlive the decoder, which may use its device.
+    VideoDecoder(const std::string& name, const AVCodecParameters& parameters, AVRational time_base, Mode mode,
+                 const ReadContext& context);
 
     /// Sends a packet to the decoder, or null to drain it. Returns false if the packet is damaged.
     bool send(const AVPacket* packet);
@@ -27,19 +28,8 @@ public:
     /// Discards the decoder's buffered frames and state, as a seek requires.
     void flush();
 
-    /// Returns a raster that owns the frame's pixels. Planar Y'CbCr in host memory is shared and not copied.
-    Raster to_raster(const AVFrame& frame);
-
 private:
-    Raster convert_to_rgb(const AVFrame& frame);
-
-    std::string name_;
-    Device device_;
-    Decoder choice_;
     ffmpeg::Owned<AVCodecContext> codec_;
-    ffmpeg::Owned<SwsContext> scaler_;
-    Pool<Buffer> buffers_;
-    bool reported_hdr_ = false;
 };
 
 /// Returns an FFmpeg device that decodes in our CUDA context and on our stream, so that frames need no copy between
