@@ -3,6 +3,7 @@ project(midview VERSION 1.0.0 DESCRIPTION "In-between views from stereo photogra
 
 option(MIDVIEW_CUDA "Build the CUDA back end if a toolkit is found" ON)
 option(MIDVIEW_ALL_ARCHITECTURES "Compile for every supported CUDA card, not only this machine's" OFF)
+option(MIDVIEW_HEIF "Read HEIC pictures if libheif is found" ON)
 option(MIDVIEW_PROGRAM "Build the program as well as the library" ${PROJECT_IS_TOP_LEVEL})
 option(MIDVIEW_TESTS "Build the tests and the example, if the program is built" ${PROJECT_IS_TOP_LEVEL})
 option(MIDVIEW_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})

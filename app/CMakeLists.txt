@@ -5,7 +5,7 @@ add_library(midview_app OBJECT ${sources})
 midview_precompile_headers(midview_app)
 target_link_libraries(midview_app PUBLIC
     midview_pipeline midview_tools midview_imgui CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::portaudio
-    opencv::calib3d opencv::imgproc opencv::imgcodecs)
+    opencv::calib3d opencv::imgproc)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS MIDVIEW_VERSION="${PROJECT_VERSION}")
 
 add_executable(midview main.cpp)

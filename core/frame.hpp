@@ -65,6 +65,7 @@ struct Frame {
     Size size;                      ///< The size of a camera's picture with its black bars.
     Rect content;                   ///< The part of that picture which the views hold.
     DisparityRange range;           ///< The disparities to search.
+    float convergence = 0;          ///< The disparity in the screen's plane as shot: 0, or a camera's parallax setting.
     DepthExtent depth_extent;       ///< Measured only for a display whose depth is fitted to the scene.
     double time = 0;                ///< Seconds from the source's start.
     bool starts_shot = true;

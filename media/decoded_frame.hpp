@@ -11,6 +11,8 @@
 
 namespace midview {
 
+struct PhotoMetadata;
+
 struct DecodedFrame {
     DecodedFrame() = default;
     /// Makes a frame of two host images of one size. They upload fastest from the device's staging memory.
@@ -26,6 +28,8 @@ struct DecodedFrame {
     Eye right;
     Size size;  ///< An eye's size as it is displayed, with square pixels.
     Projection projection;
+    float convergence = 0;  ///< The disparity that the camera's parallax setting put in the screen's plane.
+    std::shared_ptr<const PhotoMetadata> metadata;  ///< That of the left eye's file if it is a still, or else null.
 
     /// The maps that came with the input, at the display size and in host memory, or null. Their holes hold
     /// kUnknownDisparity.

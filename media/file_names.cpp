@@ -4,6 +4,8 @@
 #include <charconv>
 #include <filesystem>
 #include <locale>
+#include <map>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -15,6 +17,38 @@ constexpr const char* kHidden = "***";
 
 std::size_t file_name_start(const std::string& path) {
     return path.rfind('/') + 1;
+}
+
+/// A place in a name that may mark the left eye.
+struct EyeMark {
+    std::size_t start;
+    std::size_t length;
+};
+
+/// Returns each "l" or "left" in a stem that is no part of a longer word, the last one first.
+std::vector<EyeMark> left_marks(const std::string& stem) {
+    const auto is = [&](std::ctype_base::mask kind, std::size_t at) {
+        return at < stem.size() && std::use_facet<std::ctype<char>>(std::locale::classic()).is(kind, stem[at]);
+    };
+    const auto is_boundary = [&](std::size_t at) {
+        return !is(std::ctype_base::alpha, at - 1) || !is(std::ctype_base::alpha, at) ||
+               (is(std::ctype_base::lower, at - 1) && is(std::ctype_base::upper, at));
+    };
+    const std::string lower = lower_case(stem);
+    std::vector<EyeMark> marks;
+    for (std::size_t at = stem.size(); at-- > 0;) {
+        const std::size_t length = lower.compare(at, 4, "left") == 0 ? 4 : 1;
+        if (lower[at] == 'l' && is_boundary(at) && is_boundary(at + length)) marks.push_back({at, length});
+    }
+    return marks;
+}
+
+std::string without_mark(const std::string& stem, EyeMark mark) {
+    constexpr std::string_view kSeparators = "-_. ";
+    const std::string_view before = trim(std::string_view(stem).substr(0, mark.start), kSeparators);
+    const std::string_view after = trim(std::string_view(stem).substr(mark.start + mark.length), kSeparators);
+    if (before.empty() && after.empty()) return "pair";
+    return fmt::format("{}{}{}", before, before.empty() || after.empty() ? "" : "_", after);
 }
 
 }  // namespace
@@ -56,6 +90,34 @@ std::string without_password(const std::string& input) {
         if (equals != std::string_view::npos) result += fmt::format("={}", kHidden);
     }
     return result;
+}
+
+std::vector<NamedPhotograph> pair_by_name(std::vector<std::string> paths) {
+    std::ranges::sort(paths);
+    std::multimap<std::string, std::string> by_lower_case;
+    for (const std::string& path : paths) by_lower_case.emplace(lower_case(path), path);
+
+    std::vector<NamedPhotograph> photographs;
+    std::set<std::string> lefts, rights;
+    for (const std::string& path : paths) {
+        if (rights.contains(path)) continue;
+        const std::string stem = std::filesystem::path(path).stem();
+        NamedPhotograph& photograph = photographs.emplace_back(NamedPhotograph{stem, {path}});
+        for (const EyeMark mark : left_marks(stem)) {
+            const std::string wanted = lower_case(path).replace(file_name_start(path) + mark.start, mark.length,
+                                                                mark.length == 1 ? "r" : "right");
+            const auto right = by_lower_case.find(wanted);
+            if (right == by_lower_case.end() || lefts.contains(right->second)) continue;
+            photograph = {without_mark(stem, mark), {path, right->second}};
+            lefts.insert(path);
+            rights.insert(right->second);
+            by_lower_case.erase(right);
+            break;
+        }
+    }
+    // "a_R.jpg" sorts before "a_l.jpg", and has then been listed alone.
+    std::erase_if(photographs, [&](const NamedPhotograph& photograph) { return rights.contains(photograph.files[0]); });
+    return photographs;
 }
 
 std::optional<NumberedName> NumberedName::parse(const std::string& path) {

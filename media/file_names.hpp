@@ -1,4 +1,4 @@
-// Parses the names of inputs and outputs: extensions, URLs and numbered sequences.
+// Parses the names of inputs and outputs: extensions, URLs, pairs of eyes and numbered sequences.
 #pragma once
 
 #include <cstdint>
@@ -18,6 +18,16 @@ bool is_url(const std::string& input);
 
 /// Returns `input` in a form that is safe to show or save. A URL's password and query values become `***`.
 std::string without_password(const std::string& input);
+
+/// One photograph of a folder: a file that holds both eyes, or the left and the right file.
+struct NamedPhotograph {
+    std::string stem;  ///< The file's name without its folder, its extension or the mark of an eye.
+    std::vector<std::string> files;
+};
+
+/// Pairs the files whose names differ only in the mark of an eye, as "a_L.jpg" and "a_R.jpg" or "left01.png" and
+/// "right01.png" do. Every other file stands alone. The result is in order of the first file's name.
+std::vector<NamedPhotograph> pair_by_name(std::vector<std::string> paths);
 
 /// A file name with a frame number in it, written as %d or %03d. Any other percent sign is an ordinary character.
 class NumberedName {

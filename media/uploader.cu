@@ -103,6 +103,7 @@ Frame Uploader::upload(const DecodedFrame& decoded) {
     upload.done.place(device_);
 
     Frame frame(left, right);
+    frame.convergence = decoded.convergence;
     frame.time = decoded.time;
     frame.starts_shot = decoded.starts_shot;
     for (Side side : kSides) {

@@ -44,6 +44,7 @@ void Picture::converge_on(float disparity, DisplaySettings& display) const {
         display.auto_depth = AutoDepth::off;
         display.depth_strength = std::min(drawing_.layout.depth_strength, kMaxDepthStrength);
     }
+    display.parallax_tag = false;
     display.convergence = std::clamp<float>(disparity, -kMaxDisparity, kMaxDisparity);
 }
 

@@ -37,8 +37,9 @@ CameraRow cameras_about(const Camera& camera, const Frame& frame, const ViewLayo
                         const RenderSettings& settings) {
     if (camera.y != 0 || camera.z != 0) throw Error("views can be drawn only on the line through the eyes");
     const DisplaySettings& display = settings.display;
-    const CameraRow fitted =
-        fits_depth(display) ? fit_to_budget(frame.depth_extent, layout, display) : CameraRow{.span = 1};
+    const CameraRow fitted = fits_depth(display)
+                                 ? fit_to_budget(frame.depth_extent, layout, display)
+                                 : CameraRow{.span = 1, .convergence = display.parallax_tag ? frame.convergence : 0};
     const float strength = fitted.span * display.depth_strength;
     // A fit scales the camera's distance from its resting position too, so that a sweep keeps to the budget.
     return {.middle = fits_depth(display) ? std::lerp(settings.position, camera.x, fitted.span) : camera.x,

@@ -21,6 +21,7 @@ foreach(folder core vision media rig render stereo pipeline tools app)
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1")
 endforeach()
 target_link_libraries(core_tests PRIVATE hwy::hwy)
+target_link_libraries(media_tests PRIVATE PkgConfig::stills midview_heif)
 target_link_libraries(pipeline_tests PRIVATE rapidcheck)
 add_dependencies(app_tests midview)
 

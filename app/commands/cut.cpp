@@ -91,6 +91,7 @@ public:
         options.group("Output");
         options.text("output", cutout_, "FILE", "The subject on a transparent ground, as a PNG").letter = 'o';
         options.text("mask", mask_, "FILE", "A picture that is white on the subject and black elsewhere");
+        metadata_.declare(options);
         settings_.backend.declare_without_gl(options);
     }
 
@@ -98,6 +99,7 @@ public:
         const Selection selection = make_selection();
         check_outputs(inputs);
         const Device device = open_device(settings_.backend);
+        settings_.source.keep_profile = metadata_.keep_profile_in(cutout_);
         const bool stereo = packed_ || inputs.size() == 2 || typed.contains("layout");
         const Pipeline::Input frame = stereo ? open_input(inputs, settings_, device)->next() : flat_frame(inputs[0]);
         const Size size = frame->size;
@@ -119,7 +121,8 @@ public:
         if (cutout_.empty()) return;
         Image<Rgba> cutout = to_host(device, picture);
         apply_mask(mask, cutout);
-        write_still(cutout_, cutout);
+        write_still(cutout_, cutout, kDefaultQuality,
+                    {frame->metadata ? metadata_.filter(*frame->metadata) : PhotoMetadata{}});
     }
 
 private:
@@ -150,9 +153,12 @@ private:
         if (!mask_.empty() && place(mask_) == place(cutout_)) throw UsageError("-o and --mask name one file");
     }
 
-    static Pipeline::Input flat_frame(const std::string& path) {
-        const Raster picture(read_still(path));
-        return std::make_shared<DecodedFrame>(picture, picture);
+    Pipeline::Input flat_frame(const std::string& path) const {
+        PhotoReader reader(metadata_, cutout_);
+        const Raster picture(reader.read(path));
+        const auto frame = std::make_shared<DecodedFrame>(picture, picture);
+        frame->metadata = std::make_shared<PhotoMetadata>(reader.metadata());
+        return frame;
     }
 
     /// Makes the left eye's map at the size of the whole frame, black bars included, and returns its range.
@@ -172,6 +178,7 @@ private:
     std::vector<Stroke> background_;
     int brush_ = Stroke{}.radius;
     bool packed_ = false;
+    MetadataSettings metadata_;
     Settings settings_;
 };
 

@@ -27,6 +27,7 @@ public:
                        "The picture's noise; more gives a smoother result, and 0 measures it");
         output_.declare(options, "The sharpened picture");
         options.number("quality", quality_, {0, 100}, "", "For lossy formats");
+        metadata_.declare(options);
         backend_.declare_without_gl(options);
     }
 
@@ -37,12 +38,14 @@ public:
         check_output(output_.path(), from_file ? Arguments{arguments[0], psf_} : arguments);
         if (from_file) kernel_ = psf_from_picture(read_still(psf_, kMaxPsfSide));
 
-        const Image<Rgb> picture = read_still(arguments[0]);
+        PhotoReader reader(metadata_, output_.path());
+        const Image<Rgb> picture = reader.read(arguments[0]);
         if (noise_ == 0) {
             noise_ = estimate_noise(picture);
             notice("measured noise of {:.1f} levels; a higher --noise gives a smoother result", noise_);
         }
-        write_still(output_.path(), deblur(open_device(backend_), picture, kernel_, noise_), quality_);
+        write_still(output_.path(), deblur(open_device(backend_), picture, kernel_, noise_), quality_,
+                    {reader.metadata()});
     }
 
 private:
@@ -64,6 +67,7 @@ private:
     PointSpread kernel_;  ///< Empty until run() has read it, if --psf names a file.
     float noise_ = 0;
     int quality_ = kDefaultQuality;
+    MetadataSettings metadata_;
     BackendSettings backend_;
 };
 

@@ -61,7 +61,8 @@ public:
         for (int index = 0; index < count; ++index) {
             if (interrupted()) throw Interrupted();
             const TraceFrame traced(frame.index);
-            const FrameTiming timing(index, index * frame.duration, frame.duration);
+            FrameTiming timing(index, index * frame.duration, frame.duration);
+            timing.metadata = frame.metadata;
             held.render.position = drawn_position(sweep, timing.time);
             draw(photograph_, resolve(held));
             write_at(timing);
@@ -88,6 +89,9 @@ class RenderCommand : public ExportCommand {
     std::string name_ending(const std::string& extension) const override {
         return name_suffix(settings().render.display) + (extension.empty() ? ".png" : extension);
     }
+
+    // An anaglyph's matrices are for the primaries of sRGB.
+    bool keeps_colour_space() const override { return settings().render.display.kind != Display::anaglyph; }
 
     std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source, ExportRun& run) const override {
         SinkSettings sink = sink_settings();

@@ -16,12 +16,12 @@ namespace midview {
 namespace {
 
 /// Reads the photographs, and throws as soon as their count or their pixels exceed the stitcher's limit.
-std::vector<Image<Rgb>> read_pictures(const Arguments& paths) {
+std::vector<Image<Rgb>> read_pictures(const Arguments& paths, PhotoReader& reader) {
     std::vector<Image<Rgb>> pictures;
     std::size_t pixels = 0;
     require_stitchable(paths.size(), pixels);
     for (const std::string& path : paths) {
-        pixels += pictures.emplace_back(read_still(path)).size().area();
+        pixels += pictures.emplace_back(reader.read(path)).size().area();
         require_stitchable(paths.size(), pixels);
     }
     return pictures;
@@ -35,7 +35,7 @@ void report(const Panorama& panorama, const Arguments& paths) {
         notice("removed a lens distortion of {:.3f}; --distortion 0 leaves it in", panorama.measured_k1);
     }
     notice("stitched {} photographs on a {}", paths.size() - panorama.left_out.size(),
-           panorama.projection == Projection::planar ? "plane" : "cylinder");
+           panorama.projection == PanoramaProjection::planar ? "plane" : "cylinder");
 }
 
 class Stitch : public Command {
@@ -46,6 +46,7 @@ public:
         output_.declare(options, "The panorama; a PNG, TIFF or WebP is transparent where no photograph reaches");
         options.flag("crop", crop_, "Keep only the largest rectangle that the photographs fill");
         options.number("quality", quality_, {0, 100}, "", "For lossy formats");
+        metadata_.declare(options);
         backend_.declare_without_gl(options);
     }
 
@@ -59,15 +60,16 @@ public:
         inputs.insert(inputs.end(), calibration_.begin(), calibration_.end());
         check_output(output_.path(), inputs);
 
-        const Image<Rgba> panorama = stitch(paths);
+        PhotoReader reader(metadata_, output_.path());
+        const Image<Rgba> panorama = stitch(paths, reader);
         const ImageView<const Rgba> all = panorama;
-        write_still(output_.path(), crop_ ? all.crop(largest_opaque_rect(all)) : all, quality_);
+        write_still(output_.path(), crop_ ? all.crop(largest_opaque_rect(all)) : all, quality_, {reader.metadata()});
     }
 
 private:
     /// Returns the panorama in host memory. The photographs are freed on return, before the panorama is encoded.
-    Image<Rgba> stitch(const Arguments& paths) const {
-        const std::vector<Image<Rgb>> pictures = read_pictures(paths);
+    Image<Rgba> stitch(const Arguments& paths, PhotoReader& reader) const {
+        const std::vector<Image<Rgb>> pictures = read_pictures(paths, reader);
         const std::vector<StitchInput> photographs = with_lenses(pictures);
         const Device device = open_device(backend_);
         Stitcher stitcher(device);
@@ -97,6 +99,7 @@ private:
     OutputOption output_;
     bool crop_ = false;
     int quality_ = kDefaultQuality;
+    MetadataSettings metadata_;
     BackendSettings backend_;
 };
 

@@ -18,13 +18,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> photographs_in(const std::string& folder) {
-    std::vector<fs::path> photographs;
+std::vector<NamedPhotograph> photographs_in(const std::string& folder) {
+    std::vector<std::string> photographs;
     int others = 0;
     std::error_code failure;
     for (const fs::path& path : fs::directory_iterator(folder, failure)) {
         if (path.filename().string().starts_with('.')) continue;  // Skips hidden files, such as macOS's "._" files.
-        if (is_still_name(path)) {
+        // The name must fit too, because cameras' raw files and thumbnails start as stills do.
+        if ((is_still_name(path) || extension_of(path) == ".gif") && is_still_file(path)) {
             photographs.push_back(path);
         } else {
             ++others;
@@ -33,8 +34,7 @@ std::vector<fs::path> photographs_in(const std::string& folder) {
     if (failure) throw Error("cannot read {}: {}", folder, failure.message());
     if (photographs.empty()) throw Error("{} holds no photographs", folder);
     if (others > 0) notice("passing over what is no photograph in {}: {} of its entries", folder, others);
-    std::sort(photographs.begin(), photographs.end());
-    return photographs;
+    return pair_by_name(photographs);
 }
 
 constexpr int kDemoFrames = 300;
@@ -77,12 +77,12 @@ std::vector<Conversion> plan_folder(const std::string& folder, const std::string
     }
     std::vector<Conversion> conversions;
     std::set<std::string> taken;
-    for (const fs::path& photograph : photographs_in(folder)) {
-        std::string stem = photograph.stem();
+    for (const NamedPhotograph& photograph : photographs_in(folder)) {
+        std::string stem = photograph.stem;
         if (NumberedName::parse(stem + ending)) std::replace(stem.begin(), stem.end(), '%', '_');
         // Cameras save DSCF0001.JPG beside DSCF0001.MPO.
-        while (!taken.insert(lower_case(stem)).second) stem += photograph.extension();
-        conversions.push_back({photograph, fs::path(output_folder) / (stem + ending)});
+        while (!taken.insert(lower_case(stem)).second) stem += fs::path(photograph.files[0]).extension().string();
+        conversions.push_back({photograph.files, fs::path(output_folder) / (stem + ending)});
     }
     fs::create_directories(output_folder, failure);
     if (failure) throw Error("cannot make the folder {}: {}", output_folder, failure.message());
@@ -104,7 +104,7 @@ void convert_each(const std::vector<Conversion>& conversions, const std::string&
             throw;
         } catch (const std::exception& failure) {
             warn("{}", failure.what());
-            failed.push_back(fs::path(conversion.input).filename());
+            failed.push_back(fs::path(conversion.inputs[0]).filename());
         }
         progress.advance();
     }
@@ -147,12 +147,13 @@ void ExportCommand::export_folder(const std::string& folder) const {
     const std::vector<Conversion> conversions = plan_folder(folder, output_.path(), ending);
     const Device device = open_device(settings().backend);
     convert_each(conversions, output_.path(),
-                 [&](const Conversion& photograph) { export_input({photograph.input}, photograph.output, device); });
+                 [&](const Conversion& photograph) { export_input(photograph.inputs, photograph.output, device); });
 }
 
 void ExportCommand::export_input(const Arguments& inputs, const std::string& output, const Device& device) const {
     ExportRun run{resolve(settings()), Pipeline(device)};
     Settings reading = settings();
+    reading.source.keep_profile = keeps_colour_space() && sink_.metadata.keep_profile_in(output);
     FrameRange& read = reading.source.frames;
     // A chunk's last frame lasts until the next chunk's first. At a variable rate that time is known only by reading
     // one frame more.

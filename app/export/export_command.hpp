@@ -48,6 +48,8 @@ protected:
     virtual void check_name(const std::string& output) const = 0;
     /// Returns what follows a photograph's stem in a folder's output. `extension` is empty unless the user gave one.
     virtual std::string name_ending(const std::string& extension) const = 0;
+    /// Returns whether the output is made of the input's colours in whatever space they are, and needs no sRGB.
+    virtual bool keeps_colour_space() const { return false; }
     virtual std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source, ExportRun& run) const = 0;
 
     const Settings& settings() const { return run_.settings; }
@@ -67,12 +69,12 @@ private:
 
 /// A photograph of a folder, and the file that it becomes.
 struct Conversion {
-    std::string input;
+    std::vector<std::string> inputs;  ///< One file, or the left and the right.
     std::string output;
 };
 
-/// Returns the folder's stills in order of name, each with a distinct output whose name ends in `ending`. Creates the
-/// output folder.
+/// Returns the folder's photographs in order of name, each with a distinct output whose name ends in `ending`. Creates
+/// the output folder.
 std::vector<Conversion> plan_folder(const std::string& folder, const std::string& output_folder,
                                     const std::string& ending);
 

@@ -1,6 +1,5 @@
 #include "media/formats/map_files.hpp"
 
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>
@@ -13,7 +12,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "media/file_names.hpp"
-#include "media/formats/still_decoder.hpp"
+#include "media/formats/still/codecs.hpp"
 #include "media/read/input_file.hpp"
 #include "media/write/output_file.hpp"
 
@@ -26,7 +25,7 @@ constexpr float kUnknown = std::numeric_limits<float>::infinity();
 static_assert(std::endian::native == std::endian::little);
 
 Image<float> parse_kitti(const std::string& path, std::string_view bytes) {
-    const cv::Mat stored = decode_checked(path, bytes, kOneEye, cv::IMREAD_UNCHANGED);
+    const cv::Mat stored = decode_png({path, bytes, kOneEye}).samples;
     if (stored.type() != CV_16UC1) {
         throw Error("{} is no KITTI disparity map, which is a 16-bit grey PNG of disparity times 256; use that or PFM",
                     path);
@@ -57,9 +56,7 @@ void write_kitti(const std::string& path, ImageView<const Disparity> map) {
     if (outliers > 0) {
         warn("{}: {} pixels outside KITTI's 0 to 255 are stored as unknown; PFM would keep them", path, outliers);
     }
-    std::vector<uchar> bytes;
-    if (!cv::imencode(".png", stored, bytes)) throw Error("cannot write {}: the PNG encoder failed", path);
-    write_whole_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    write_whole_file(path, encode_png({path, stored}));
 }
 
 }  // namespace

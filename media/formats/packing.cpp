@@ -1,69 +1,13 @@
 #include "media/formats/packing.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cctype>
 #include <cmath>
-#include <filesystem>
-#include <initializer_list>
-
-#include "media/file_names.hpp"
 
 namespace midview {
 namespace {
 
 constexpr double kNarrowestFullSideBySide = 2.5;
 constexpr double kWidestFullTopBottom = 1.25;
-
-using Words = std::initializer_list<std::string_view>;
-
-bool is_one_of(std::string_view word, Words words) {
-    return std::find(words.begin(), words.end(), word) != words.end();
-}
-
-/// Returns a name's words in lower case between spaces: "Film.Half-SBS" gives " film half sbs ".
-std::string spaced_words(const std::string& stem) {
-    std::string words = fmt::format(" {} ", lower_case(stem));
-    std::replace_if(
-        words.begin(), words.end(), [](unsigned char letter) { return letter < 128 && !std::isalnum(letter); }, ' ');
-    return words;
-}
-
-/// Recognises the words that declare a packing anywhere in a name.
-std::optional<Packing> packing_from_words(const std::string& spaced) {
-    const auto has = [&](Words words) {
-        return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
-            return spaced.find(fmt::format(" {} ", word)) != std::string::npos;
-        });
-    };
-    if (has({"hsbs", "h sbs", "half sbs", "halfsbs"})) return Packing{Layout::half_sbs, true};
-    if (has({"hou", "h ou", "half ou", "halfou", "htab", "half tab", "htb", "half tb"})) {
-        return Packing{Layout::half_tb, true};
-    }
-    if (has({"fsbs", "full sbs", "fullsbs", "lrf", "2x1"})) return Packing{Layout::sbs, true};
-    if (has({"full ou", "ftab", "full tab", "full tb", "fulltb", "tbf"})) return Packing{Layout::tb, true};
-    if (has({"sbs"})) return Packing{Layout::sbs};
-    return std::nullopt;
-}
-
-/// Recognises the short codes that declare a packing only at the end of a name.
-std::optional<Packing> packing_from_ending(const std::string& stem) {
-    if (stem.ends_with("_LR")) return Packing{Layout::half_sbs, true};  // The iw3 converter writes these.
-    if (stem.ends_with("_TB")) return Packing{Layout::half_tb, true};
-    const std::size_t separator = stem.find_last_of("-_. ");
-    if (separator == std::string::npos) return std::nullopt;
-    const std::string ending = lower_case(stem.substr(separator + 1));
-    if (ending == "2d") return Packing{.unusable = "a 2D picture"};
-
-    const bool half = ending.size() == 3 && (ending[2] == 'h' || ending[2] == 'q');
-    const std::string order = half ? ending.substr(0, 2) : ending;
-    if (is_one_of(order, {"lr", "rl"})) return Packing{half ? Layout::half_sbs : Layout::sbs, half, order == "rl"};
-    if (is_one_of(order, {"tb", "ab", "ou", "bt", "ba"})) {
-        return Packing{half ? Layout::half_tb : Layout::tb, half, order[0] == 'b'};
-    }
-    return std::nullopt;
-}
 
 /// Returns the pixel aspect ratio without the 2:1 or 1:2 that muxers write to signal stereo or half size. The layout
 /// already accounts for that factor.
@@ -90,16 +34,6 @@ bool same_axis(Layout a, Layout b) {
     return full(a) == full(b);
 }
 
-std::optional<Packing> packing_from_name(const std::string& path) {
-    if (is_one_of(extension_of(path), {".jps", ".pns"})) return Packing{Layout::sbs, true, true};
-    const std::string stem = std::filesystem::path(path).stem();
-    const std::optional<Packing> ending = packing_from_ending(stem);
-    std::optional<Packing> words = packing_from_words(spaced_words(stem));
-    if (!words || (ending && !words->size_stated && !ending->unusable)) return ending;
-    words->right_first = ending && ending->right_first;
-    return words;
-}
-
 Size display_size(Size stored, double pixel_aspect) {
     const auto stretched = [](int side, double factor) { return int(std::lround(std::min(side * factor, 1e9))); };
     return pixel_aspect >= 1 ? Size{stretched(stored.width, pixel_aspect), stored.height}
@@ -112,6 +46,8 @@ DecodedFrame pair_up(const DecodedPicture& left, const DecodedPicture& right) {
     frame.right = {right.raster, right.upright};
     frame.size = display_size(left.upright.size, left.pixel_aspect);
     frame.projection = left.projection;
+    frame.convergence = left.convergence;
+    frame.metadata = left.metadata;
     frame.time = left.time;
     frame.duration = left.duration;
     return frame;
@@ -139,6 +75,7 @@ DecodedFrame split(const DecodedPicture& picture, Layout layout) {
     const Offset step = along(interleaved ? 2 : 1, 1);
 
     DecodedFrame frame = pair_up(picture, picture);
+    frame.convergence = 0;  // It belongs to an MPO's two pictures, and not to the halves of one.
     frame.left.lattice = sublattice(picture.upright, stored, {}, step);
     frame.right.lattice = sublattice(picture.upright, stored, along(second_start, 0), step);
     if (interleaved) {

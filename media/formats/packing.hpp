@@ -34,6 +34,8 @@ struct DecodedPicture {
     double time = 0;
     double duration = 0;
     Projection projection = {};  ///< As the file's tags state it. Both eyes have the same.
+    float convergence = 0;       ///< As DecodedFrame::convergence. It is set only with a second view.
+    std::shared_ptr<const PhotoMetadata> metadata = {};
 };
 
 /// Returns the size with square pixels. A picture is only ever enlarged, so that no detail is lost.

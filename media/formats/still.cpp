@@ -1,82 +1,122 @@
 #include "media/formats/still.hpp"
 
-#include <opencv2/imgcodecs.hpp>
-#include <opencv2/imgproc.hpp>
-
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 
-#include "core/error.hpp"
 #include "media/file_names.hpp"
-#include "media/formats/still_decoder.hpp"
+#include "media/formats/still/converter.hpp"
+#include "media/formats/still/decoder.hpp"
 #include "media/write/output_file.hpp"
 
 namespace midview {
 namespace {
 
-constexpr std::string_view kWritable[] = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".ppm", ".pgm"};
-constexpr std::string_view kOnlyReadable[] = {".mpo", ".jps", ".pns", ".jpe", ".jfif", ".pnm", ".tga", ".jp2", ".dpx"};
+struct Encoder {
+    std::string_view extension;
+    std::string (*encode)(const PictureToWrite&);
+};
+
+constexpr Encoder kEncoders[] = {
+    {".png", encode_png},         {".jpg", encode_jpeg},        {".jpeg", encode_jpeg},
+    {".tif", encode_tiff},        {".tiff", encode_tiff},       {".webp", encode_webp},
+    {".bmp", encode_with_ffmpeg}, {".ppm", encode_with_ffmpeg}, {".pgm", encode_with_ffmpeg}};
+constexpr std::string_view kOnlyReadable[] = {".mpo", ".jps",  ".pns", ".jpe", ".jfif", ".heic", ".heif",
+                                              ".hif", ".avif", ".jxl", ".jp2", ".j2k",  ".pnm",  ".pbm",
+                                              ".pam", ".tga",  ".dpx", ".exr", ".qoi"};
+/// These start as a JPEG, PNG or TIFF does, but are films or raw data that only FFmpeg reads.
+constexpr std::string_view kLookalikes[] = {".mjpeg", ".mjpg", ".apng", ".dng"};
+
+const Encoder* find_encoder(const std::string& path) {
+    const Encoder* found = std::ranges::find(kEncoders, extension_of(path), &Encoder::extension);
+    return found == std::end(kEncoders) ? nullptr : found;
+}
 
 template <class T>
-cv::Mat as_mat(ImageView<const T> picture) {
-    return {picture.height, picture.width, CV_8UC(int(sizeof(T))), const_cast<T*>(picture.data),
-            picture.stride * sizeof(T)};
-}
-
-cv::Mat converted(const cv::Mat& picture, cv::ColorConversionCodes conversion) {
-    cv::Mat result;
-    cv::cvtColor(picture, result, conversion);
-    return result;
-}
-
-/// Converts a picture to grey for PGM and to three channels for PPM. The other formats accept any channel count.
-cv::Mat with_channels_of(const std::string& extension, const cv::Mat& picture) {
-    const bool grey = picture.channels() == 1;
-    if (extension == ".pgm" && !grey) return converted(picture, cv::COLOR_BGR2GRAY);
-    if (extension != ".ppm" || picture.channels() == 3) return picture;
-    return converted(picture, grey ? cv::COLOR_GRAY2BGR : cv::COLOR_BGRA2BGR);
-}
-
-void encode(const std::string& path, const cv::Mat& picture, int quality) {
+void encode(const std::string& path, ImageView<const T> picture, int quality, const StillExtras& extras) {
     require_still_name(path);
-    const std::string extension = extension_of(path);
-    std::vector<int> options;
-    if (extension.starts_with(".jp")) options = {cv::IMWRITE_JPEG_QUALITY, quality};
-    if (extension == ".webp") options = {cv::IMWRITE_WEBP_QUALITY, std::max(quality, 1)};
-    std::vector<uchar> bytes;
-    try {
-        if (!cv::imencode(extension, with_channels_of(extension, picture), bytes, options)) bytes.clear();
-    } catch (const cv::Exception&) {
-        bytes.clear();
-    }
-    if (bytes.empty()) throw Error("cannot write {}: that format cannot hold this picture; use .png", path);
-    write_whole_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    const cv::Mat samples(picture.height, picture.width, CV_8UC(int(sizeof(T))), const_cast<T*>(picture.data),
+                          picture.stride * sizeof(T));
+    const std::string xmp = extras.packing ? packing_note(*extras.packing, picture.size()) : "";
+    write_whole_file(path, find_encoder(path)->encode({path, samples, quality, extras.full_chroma,
+                                                       extras.metadata.profile, extras.metadata.exif, xmp}));
 }
 
 }  // namespace
 
+void MetadataSettings::declare(Parameters& parameters) {
+    parameters.flag("metadata", kept, "Carry a photograph's colour profile, date and camera into a still");
+    parameters.flag("keep-location", location, "Also carry where the photograph was taken")
+        .needs({"--metadata", [this] { return kept; }});
+}
+
+bool MetadataSettings::keep_profile_in(const std::string& output) const {
+    return kept && holds_metadata(output);
+}
+
+PhotoMetadata MetadataSettings::filter(PhotoMetadata metadata) const {
+    if (!kept) return {};
+    for (const ExifField& field : carried_exif_fields()) {
+        if (field.directory == ExifField::Directory::gps && !location) metadata.exif.erase(field.tag);
+    }
+    return metadata;
+}
+
 Image<Rgb> read_still(const std::string& path, int longest_side) {
-    return std::move(decode_still(path, {.side = longest_side}).views.front());
+    return StillConverter().convert(path, decode_still(path, {.side = longest_side}).views.front());
 }
 
-void write_still(const std::string& path, ImageView<const Rgb> picture, int quality) {
-    encode(path, converted(as_mat(picture), cv::COLOR_RGB2BGR), quality);
+PhotoReader::PhotoReader(const MetadataSettings& settings, const std::string& output)
+    : settings_(settings), converter_(std::make_unique<StillConverter>(settings.keep_profile_in(output))) {}
+
+PhotoReader::~PhotoReader() = default;
+
+Image<Rgb> PhotoReader::read(const std::string& path) {
+    const StoredPicture stored = decode_still(path, kOneEye).views.front();
+    Image<Rgb> picture = converter_->convert(path, stored);
+    if (!metadata_) metadata_ = settings_.filter({converter_->profile(), stored.exif.values});
+    return picture;
 }
 
-void write_still(const std::string& path, ImageView<const Rgba> picture, int quality) {
-    encode(path, converted(as_mat(picture), cv::COLOR_RGBA2BGRA), quality);
+Error PictureToWrite::refused(std::string_view reason) const {
+    return Error("cannot write {}: that format cannot hold this picture ({}); use .png", path, reason);
+}
+
+void write_still(const std::string& path, ImageView<const Rgb> picture, int quality, const StillExtras& extras) {
+    encode(path, picture, quality, extras);
+}
+
+void write_still(const std::string& path, ImageView<const Rgba> picture, int quality, const StillExtras& extras) {
+    encode(path, picture, quality, extras);
 }
 
 void write_still(const std::string& path, ImageView<const Grey> picture, int quality) {
-    encode(path, as_mat(picture), quality);
+    encode(path, picture, quality, {});
 }
 
 bool is_still_name(const std::string& path) {
-    const std::string extension = extension_of(path);
-    return std::ranges::count(kWritable, extension) + std::ranges::count(kOnlyReadable, extension) > 0;
+    return find_encoder(path) || std::ranges::count(kOnlyReadable, extension_of(path)) > 0;
+}
+
+bool is_still_file(const std::string& path) {
+    std::error_code missing;
+    if (!std::filesystem::is_regular_file(path, missing)) {
+        return is_still_name(path) && !is_url(path) && !std::filesystem::is_fifo(path, missing);
+    }
+    std::string start(16, '\0');
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    if (start.starts_with("GIF8")) return has_one_frame(path);
+    if (start.substr(4).starts_with("ftypavis")) return false;  // An animated AVIF.
+    return is_still_name(path) ||
+           (has_still_signature(start) && std::ranges::count(kLookalikes, extension_of(path)) == 0);
+}
+
+bool holds_metadata(const std::string& path) {
+    return find_encoder(path) && find_encoder(path)->encode != encode_with_ffmpeg;
 }
 
 void require_still_name(const std::string& path) {
-    if (std::ranges::count(kWritable, extension_of(path)) > 0) return;
+    if (find_encoder(path)) return;
     throw UsageError("cannot write {}: a picture's name must end in .png, .jpg, .tif, .webp, .bmp, .ppm or .pgm", path);
 }
 

@@ -99,7 +99,10 @@ std::shared_ptr<DecodedFrame> FrameProducer::produce() {
         return nullptr;
     }
     require_picture_size(reader_->info.name, frame->size, kOneEye);
-    if (context_.settings.swap_eyes) std::swap(frame->left, frame->right);
+    if (context_.settings.swap_eyes) {
+        std::swap(frame->left, frame->right);
+        frame->convergence = -frame->convergence;
+    }
     frame->captured = std::chrono::steady_clock::now();
     frame->index = next_index_++;
     frame->starts_shot = cuts_.is_cut(*frame) || !continues_;

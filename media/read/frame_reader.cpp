@@ -242,9 +242,7 @@ private:
 
 std::unique_ptr<PictureReader> open_pictures(const std::string& input, PictureBounds bounds, ReadContext& context) {
     if (input.starts_with("camera:")) return open_camera(input, context);
-    std::error_code missing;
-    const bool streamed = is_url(input) || std::filesystem::is_fifo(input, missing);
-    return is_still_name(input) && !streamed ? open_stills(input, bounds, context) : open_video(input, bounds, context);
+    return is_still_file(input) ? open_stills(input, bounds, context) : open_video(input, bounds, context);
 }
 
 }  // namespace

@@ -16,6 +16,7 @@
 namespace midview {
 
 class LiveSound;
+class StillConverter;
 
 /// The state that the readers of one source share. It must outlive them.
 struct ReadContext {
@@ -25,6 +26,7 @@ struct ReadContext {
     /// The time, in seconds, from which a live source's clock continues after it is reopened.
     double resume_time = 0;
     std::map<std::string, std::shared_ptr<LiveSound>> live_sounds = {};  ///< The key is the input's name.
+    std::shared_ptr<StillConverter> stills = {};                         ///< The first reader of stills makes it.
     std::chrono::steady_clock::time_point opened = std::chrono::steady_clock::now();
 
     bool cancelled() const { return stop.stop_requested() || interrupted(); }
@@ -55,7 +57,7 @@ public:
     bool on_shared_clock = false;
 };
 
-std::unique_ptr<PictureReader> open_stills(const std::string& input, PictureBounds bounds, const ReadContext& context);
+std::unique_ptr<PictureReader> open_stills(const std::string& input, PictureBounds bounds, ReadContext& context);
 std::unique_ptr<PictureReader> open_video(const std::string& input, PictureBounds bounds, ReadContext& context);
 std::unique_ptr<PictureReader> open_camera(const std::string& input, ReadContext& context);
 

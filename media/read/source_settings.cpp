@@ -53,6 +53,9 @@ void SourceSettings::declare(Parameters& parameters) {
     parameters.list("disparity", disparity_files, "LEFT [RIGHT]",
                     "Disparity maps from elsewhere (PFM or KITTI PNG), used instead of matching");
     parameters.number("sequence-rate", sequence_rate, {0.01, 1000}, "fps", "The rate of a sequence of stills");
+    parameters.choice("sample-bits", sample_bits,
+                      {{"auto", 0}, {"8", 8}, {"10", 10}, {"12", 12}, {"14", 14}, {"16", 16}},
+                      "How many bits of a still's 16-bit samples the camera used");
     parameters.choice("decoder", decoder,
                       {{"auto", Decoder::automatic}, {"nvdec", Decoder::nvdec}, {"software", Decoder::software}},
                       "What decodes video");

@@ -52,6 +52,9 @@ struct SourceSettings {
     Size demo_size = {960, 540};
     /// Commands that need only one eye set this; it has no flag. A 2D picture then serves as both eyes.
     bool allow_flat = false;
+    int sample_bits = 0;  ///< How many low bits of a still's 16-bit samples are used, or 0 to detect that.
+    /// An export sets this if its output will hold a still's colour profile. Otherwise stills are converted to sRGB.
+    bool keep_profile = false;
 
     void declare(Parameters& parameters);
     bool operator==(const SourceSettings&) const = default;

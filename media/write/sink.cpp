@@ -18,28 +18,12 @@ namespace {
 
 constexpr std::size_t kQueueLength = 3;
 
-/// Writes a still, or a sequence whose files are numbered as the source's are.
-class StillWriter : public PictureWriter {
-public:
-    StillWriter(std::string path, int quality, std::int64_t first_number)
-        : path_(std::move(path)), quality_(quality), first_number_(first_number) {}
-
-    void write(ImageView<const Rgb> picture, const FrameTiming& timing) override {
-        write_still(numbered_or_same(path_, first_number_ + timing.index), picture, quality_);
-    }
-
-private:
-    std::string path_;
-    int quality_;
-    std::int64_t first_number_;
-};
-
 std::unique_ptr<PictureWriter> open_writer(const std::string& path, const SinkSettings& settings,
                                            const SourceInfo& source, const Device& device, StereoTag tag) {
     require_sink_name(path);
     check_output(path, source.files);
     if (is_video_name(path)) return open_video_writer(path, settings, source, device, tag);
-    return std::make_unique<StillWriter>(path, settings.quality, source.first_number);
+    return open_still_writer(path, settings, source, tag);
 }
 
 /// Converts a frame's eyes to RGB and places them side by side in host memory.
@@ -176,6 +160,7 @@ void SinkSettings::declare(Parameters& parameters) {
     parameters.choice("chroma", chroma, {{"auto", Chroma::automatic}, {"420", Chroma::half}, {"444", Chroma::full}},
                       "A video's colour resolution; auto is 444 for interleaved displays, else 420");
     parameters.flag("audio", audio, "Carry the input's audio tracks into a video");
+    metadata.declare(parameters);
 }
 
 void require_sink_name(const std::string& path) {

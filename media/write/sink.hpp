@@ -22,6 +22,7 @@ struct SinkSettings {
     int quality = kDefaultQuality;
     Chroma chroma = Chroma::automatic;  ///< `automatic` means `full` for interleaved eyes and `half` otherwise.
     bool audio = true;
+    MetadataSettings metadata = {};
 
     void declare(Parameters& parameters);
     bool operator==(const SinkSettings&) const = default;
@@ -43,11 +44,14 @@ enum class StereoTag {
 struct FrameTiming {
     FrameTiming(std::int64_t frame_index, double seconds, double length)
         : index(frame_index), time(seconds), duration(length) {}
-    FrameTiming(const DecodedFrame& frame) : FrameTiming(frame.index, frame.time, frame.duration) {}
+    FrameTiming(const DecodedFrame& frame) : FrameTiming(frame.index, frame.time, frame.duration) {
+        metadata = frame.metadata;
+    }
 
     std::int64_t index;  ///< It gives a sequence's file its number.
     double time;         ///< In seconds. A video and its sound start at the time of its first picture.
     double duration;
+    std::shared_ptr<const PhotoMetadata> metadata;  ///< That of the photograph which the picture shows, if any.
 };
 
 /// Returns whether the path's extension is that of a video container that can be written.
@@ -91,6 +95,10 @@ public:
     /// Saves what can be saved and tells the user where. It is called if finish() was not, or has failed.
     virtual void abandon() {}
 };
+
+/// Opens a still, or a sequence whose files are numbered as the source's are.
+std::unique_ptr<PictureWriter> open_still_writer(const std::string& path, const SinkSettings& settings,
+                                                 const SourceInfo& source, StereoTag tag);
 
 /// Opens a video file. The codec is checked at once, but the encoder starts with the first picture.
 std::unique_ptr<PictureWriter> open_video_writer(const std::string& path, const SinkSettings& settings,

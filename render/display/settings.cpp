@@ -14,8 +14,12 @@ void declare_depth(Parameters& parameters, DisplaySettings& display) {
                       "Parallax between the outermost views that the fit aims at, of their width; 0 suits the display");
     parameters.number("depth-strength", display.depth_strength, {0, kMaxDepthStrength}, "",
                       "Eye separations between the outermost views, or a factor on the fitted strength");
-    parameters.number("convergence", display.convergence, {-kMaxDisparity, kMaxDisparity}, "px",
-                      "The disparity that lies in the screen's plane, or an offset to the fitted one");
+    parameters
+        .number("convergence", display.convergence, {-kMaxDisparity, kMaxDisparity}, "px",
+                "The disparity that lies in the screen's plane, or an offset to the fitted one")
+        .implies([&display] { display.parallax_tag = false; });
+    parameters.flag("parallax-tag", display.parallax_tag,
+                    "Converge where an MPO's camera was set to; giving a convergence turns this off");
 }
 
 void declare_panel(Parameters& parameters, DisplaySettings& display) {

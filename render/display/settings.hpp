@@ -58,6 +58,7 @@ struct DisplaySettings {
     float depth_budget = 0;    ///< The outermost views' parallax, in percent of the width; 0 for the default.
     float depth_strength = 1;  ///< Baselines between the outermost views, or a factor on the fitted strength.
     float convergence = 0;     ///< The disparity in the screen's plane, or an offset to the fitted one.
+    bool parallax_tag = true;  ///< Without a fit, `convergence` is an offset to the frame's own.
 
     std::string panel = "portrait";
     PanelOverrides overrides;

@@ -15,7 +15,7 @@ target_link_libraries(fuzzer PRIVATE -fsanitize=fuzzer fuzz_targets midview_app)
 # Only the parsers report their coverage, so the tests that share this build keep their speed.
 set(core_parsers parameters.cpp text.cpp trace/*.cpp)
 set(media_parsers file_names.cpp read/source_settings.cpp
-    formats/map_files.cpp formats/packing.cpp formats/still_structure.cpp formats/video_tags.cpp)
+    formats/map_files.cpp formats/packing_names.cpp formats/still/*.cpp formats/video_tags.cpp)
 set(rig_parsers settings.cpp calibration/*.cpp)
 set(render_parsers display/panel.cpp display/visual_json.cpp)
 set(tools_parsers deblur/point_spread.cpp)

@@ -4,16 +4,20 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <set>
 #include <sstream>
 #include <stdexcept>
 
 #include "app/command.hpp"
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "core/text.hpp"
 #include "core/trace/trace_file.hpp"
 #include "media/file_names.hpp"
 #include "media/formats/map_files.hpp"
-#include "media/formats/still_decoder.hpp"
+#include "media/formats/still/converter.hpp"
+#include "media/formats/still/decoder.hpp"
+#include "media/formats/still/stereo_tags.hpp"
 #include "media/formats/video_tags.hpp"
 #include "pipeline/settings.hpp"
 #include "pipeline/settings_file.hpp"
@@ -46,14 +50,23 @@ std::string as_file(std::string_view bytes, const std::string& name) {
     return folder / name;
 }
 
-void still_structure(std::string_view bytes) {
-    const std::optional<StillStructure> structure = parse_still_structure(bytes);
-    if (!structure || !structure->whole || structure->size.empty()) throw Error("no whole picture");
-    for (const StillStructure::Part& part : structure->parts) {
-        require_invariant(part.bytes.end() == bytes.end() && part.bytes.size() <= bytes.size(),
-                          "a part is the file's tail");
-        parse_still_structure(part.bytes);
+void still(std::string_view bytes) {
+    constexpr PictureBounds kSmall{.side = 256, .both_eyes = true};
+    // HEIF goes straight to its library, and other formats to FFmpeg.
+    if (!has_still_signature(bytes) || bytes.substr(4).starts_with("ftyp")) throw Error("another format");
+    const LogRedirect quiet([](Severity, std::string_view) {});
+    StillConverter converter(true);
+    const StoredStill stored = decode_still({"a.mpo", bytes, kSmall});
+    for (const StoredPicture& view : stored.views) {
+        require_success([&] { require_picture_size("a.mpo", converter.convert("a.mpo", view).size(), kSmall); });
+        require_invariant(parse_exif(exif_block(view.exif.values)).values.size() == view.exif.values.size(),
+                          "written Exif fields come back");
     }
+    require_invariant(std::abs(stored.convergence) <= float(kSmall.side), "the convergence is within the picture");
+}
+
+void heif_group(std::string_view bytes) {
+    if (!eyes_in_heif(bytes)) throw Error("no stereo pair");
 }
 
 void disparity_map(std::string_view bytes) {
@@ -85,6 +98,12 @@ void video_packet(std::string_view bytes) {
 void file_name(std::string_view bytes) {
     const std::string name(bytes);
     packing_from_name(name);
+    const std::vector<std::string_view> lines = split(bytes, '\n');
+    std::size_t files = 0;
+    const std::set<std::string> paths(lines.begin(), lines.end());
+    for (const NamedPhotograph& photograph : pair_by_name({paths.begin(), paths.end()}))
+        files += photograph.files.size();
+    require_invariant(files == paths.size(), "each file belongs to one photograph");
     require_invariant(is_url(name) || without_password(name) == name, "only a URL is changed");
     require_invariant(is_url(without_password(name)) == is_url(name), "a URL stays one");
     require_invariant((numbered_or_same(name, 7) != numbered_or_same(name, 8)) == NumberedName::parse(name).has_value(),
@@ -171,7 +190,8 @@ void trace(std::string_view bytes) {
 }
 
 constexpr FuzzTarget kTargets[] = {
-    {"still_structure", still_structure},
+    {"still", still},
+    {"heif_group", heif_group},
     {"disparity_map", disparity_map},
     {"video_packet", video_packet},
     {"file_name", file_name},

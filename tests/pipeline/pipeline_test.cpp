@@ -47,6 +47,25 @@ TEST_P(Pipelines, EveryPresetBeatsACrossFadeByFar) {
     }
 }
 
+TEST_P(Pipelines, StartAtTheConvergenceAsShotUnlessOneIsGiven) {
+    const auto view = [&](float as_shot, const char* given) {
+        auto frame = std::make_shared<DecodedFrame>(*frame_at(0));
+        frame->convergence = as_shot;
+        Settings settings;
+        settings.apply(Preset::fast);
+        settings.render.position = 0;
+        Parameters parameters;
+        settings.declare(parameters);
+        if (given) parameters.find("convergence")->assign(given);
+        PipelineRun run(device, settings);
+        return view_of(run, frame);
+    };
+    const Image<Rgb> plain = view(0, nullptr), tagged = view(12, nullptr);
+    EXPECT_FALSE(same_pixels(tagged, plain));
+    EXPECT_TRUE(same_pixels(tagged, view(0, "12")));
+    EXPECT_TRUE(same_pixels(view(12, "0"), plain));
+}
+
 TEST_P(Pipelines, RepeatOnlyWhatAChangeTouches) {
     PipelineRun run(device);
     const Pipeline::Input frame = frame_at(0);

@@ -181,13 +181,13 @@ Canvas plan_canvas(const Bundle& bundle, std::span<const int> photos, const Stit
     std::vector<Frustum> frusta;
     for (const int photo : photos) frusta.push_back(frustum_of(photo, bundle.cameras[photo]));
     const float depth = min_depth(frusta);
-    if (settings.projection == Projection::planar && depth < kMinDepth) {
+    if (settings.projection == PanoramaProjection::planar && depth < kMinDepth) {
         throw Error("the photographs sweep too far round to lie on a plane; use --projection cylindrical");
     }
     Surface surface{.pixels_per_unit = frusta.front().focal * settings.scale};
-    surface.cylinder = settings.projection == Projection::automatic
+    surface.cylinder = settings.projection == PanoramaProjection::automatic
                            ? depth < (bundle.pure_rotation ? kMinPreferredDepth : kMinDepth)
-                           : settings.projection == Projection::cylindrical;
+                           : settings.projection == PanoramaProjection::cylindrical;
     if (surface.cylinder) {
         // The circumference is a whole number of pixels, so that the ends of a full circle fit together.
         surface.pixels_per_unit = std::ceil(surface.pixels_per_unit * kTurn) / kTurn;

@@ -24,10 +24,11 @@ std::optional<Distortion> parse_distortion(std::string_view text) {
 
 void StitchSettings::declare(Parameters& parameters) {
     parameters.group("Stitching");
-    parameters.choice<Projection>(
-        "projection", projection,
-        {{"auto", Projection::automatic}, {"planar", Projection::planar}, {"cylindrical", Projection::cylindrical}},
-        "A plane keeps lines straight, and a cylinder holds a wide sweep");
+    parameters.choice<PanoramaProjection>("projection", projection,
+                                          {{"auto", PanoramaProjection::automatic},
+                                           {"planar", PanoramaProjection::planar},
+                                           {"cylindrical", PanoramaProjection::cylindrical}},
+                                          "A plane keeps lines straight, and a cylinder holds a wide sweep");
     parameters.number("scale", scale, {0.05, 4}, "", "The panorama's resolution, relative to the middle photograph's");
     parameters.flag("match-exposure", match_exposure, "Even out brightness and colour between the photographs");
     parameters.custom(
@@ -53,7 +54,7 @@ public:
         const std::vector<Gain> gains = settings.match_exposure ? match_exposures(device_, photos_, bundle, block_sums_)
                                                                 : std::vector(photos_.size(), Gain{1, 1, 1});
         return {compositor_.draw(canvas, photos_, gains),
-                canvas.surface.cylinder ? Projection::cylindrical : Projection::planar,
+                canvas.surface.cylinder ? PanoramaProjection::cylindrical : PanoramaProjection::planar,
                 find_distortion ? photos_.front().intrinsics.lens().distortion.k1 : 0, all_but(used)};
     }
 

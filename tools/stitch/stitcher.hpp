@@ -18,14 +18,14 @@ inline constexpr std::size_t kMaxPhotographPixels = 1'000'000'000;  ///< The lim
 inline constexpr int kMaxPanoramaSide = 32768;
 inline constexpr std::size_t kMaxPanoramaPixels = 250'000'000;
 
-enum class Projection {
+enum class PanoramaProjection {
     automatic,  ///< Planar, unless that would stretch a photo badly.
     planar,
     cylindrical,
 };
 
 struct StitchSettings {
-    Projection projection = Projection::automatic;
+    PanoramaProjection projection = PanoramaProjection::automatic;
     float scale = 1;
     /// The distortion of photos that have no lens, with radii in half diagonals. If it is absent, k1 is measured.
     std::optional<Distortion> distortion = {};
@@ -43,9 +43,9 @@ struct StitchInput {
 struct Panorama {
     /// The pixels lie in the device's memory, and are transparent black where no photo reaches.
     SharedImage<Rgba> pixels;
-    Projection projection;      ///< The projection that was used, which is never `automatic`.
-    float measured_k1;          ///< The distortion that was measured and removed, or else 0.
-    std::vector<int> left_out;  ///< The indices of the photos that overlap none of those in the panorama.
+    PanoramaProjection projection;  ///< The projection that was used, which is never `automatic`.
+    float measured_k1;              ///< The distortion that was measured and removed, or else 0.
+    std::vector<int> left_out;      ///< The indices of the photos that overlap none of those in the panorama.
 };
 
 /// Throws an Error if `photos` photos with `pixels` pixels in all exceed the limits.

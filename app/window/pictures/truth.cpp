@@ -16,9 +16,10 @@ namespace {
 constexpr int kMaxFramesToSkip = 30;
 
 /// Returns whether the display shows exactly what a camera at the position would see, pixel for pixel.
-bool shows_plain_view(const DisplaySettings& display, Size eye) {
-    const bool resized = !display.size.empty() && display.size != eye;
-    return display.kind == Display::view && !resized && display.convergence == 0 && !fits_depth(display);
+bool shows_plain_view(const DisplaySettings& display, const DecodedFrame& frame) {
+    const bool resized = !display.size.empty() && display.size != frame.size;
+    const bool shifted = display.convergence != 0 || (display.parallax_tag && frame.convergence != 0);
+    return display.kind == Display::view && !resized && !shifted && !fits_depth(display);
 }
 
 }  // namespace
@@ -31,7 +32,7 @@ GroundTruth::GroundTruth(const std::string& path) {
 
 TrueView GroundTruth::find(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings) {
     if (!file_ && !source.demo) return {{}, "No true view is known. Play the demo, or name one with --truth."};
-    if (!shows_plain_view(settings.display, frame.size)) {
+    if (!shows_plain_view(settings.display, frame)) {
         return {{},
                 "Only the display \"view\", at the eye's size and with no convergence, can be held against the truth."};
     }

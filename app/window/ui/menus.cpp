@@ -214,6 +214,7 @@ void Menus::declare_view_menu() {
         if (display.auto_depth != usual.auto_depth) display.depth_strength = usual.depth_strength;
         display.auto_depth = usual.auto_depth;
         display.convergence = usual.convergence;
+        display.parallax_tag = usual.parallax_tag;
     });
     add(
         "Compare A/B", {GLFW_KEY_B}, [this] { viewer_.choices.toggle_wipe(); },

@@ -227,6 +227,39 @@ TEST_F(Render, OneBadPhotographDoesNotStopAFolder) {
     EXPECT_EQ(run_shell(folder, render("in -o in/")).exit_code, 2);
 }
 
+TEST_F(Render, AFoldersPairsGiveOneViewEach) {
+    shell(folder,
+          "mkdir in && cp l.png in/a_L.png && cp r.png in/a_R.png && cp l.png in/left2.png && cp r.png in/right2.png");
+    shell(folder, render("in -o out"));
+    EXPECT_EQ(shell(folder, "LC_ALL=C ls -A out"), "2.png\na.png\n");
+    EXPECT_EQ(read_still(folder / "out/a.png").size(), left.size());
+}
+
+TEST_F(Render, TheDateIsKeptAndTheLocationOnlyOnRequest) {
+    const ExifValues date = {{0x9003, {"2014:03:02 14:17:39"}}};
+    ExifValues all = date;
+    all[1].text = "N";
+    write_still(folder / "l.png", left, 100, {{.exif = all}});
+    for (const auto& [option, expected] : {std::pair{"", date}, {"--keep-location", all}, {"--no-metadata", {}}}) {
+        shell(folder, render(fmt::format("l.png r.png -o a.jpg {}", option)));
+        PhotoReader reader({.location = true}, "b.jpg");
+        reader.read(folder / "a.jpg");
+        EXPECT_EQ(reader.metadata().exif, expected) << option;
+    }
+}
+
+TEST_F(Render, StillsWithTwoEyesReadBackTheRightWayRound) {
+    write_still(folder / "r.png", smooth_picture(left.size(), 1));
+    for (const char* display : {"sbs", "sbs --reverse-views", "half-sbs", "tb --reverse-views",
+                                "half-tb --reverse-views", "rows --reverse-views", "columns"}) {
+        shell(folder,
+              render(fmt::format("l.png r.png --align off --colour-match off -o a.webp --display {}", display)));
+        const std::vector<RgbFrame> frames = read_frames({folder / "a.webp"});
+        ASSERT_EQ(frames.at(0).left.size(), left.size()) << display;
+        EXPECT_GT(psnr(frames[0].left, left), psnr(frames[0].right, left) + 6) << display;
+    }
+}
+
 TEST_F(Render, RealFilesNeedNoOptions) {
     SKIP_WITHOUT_DATA("formats");
     const std::pair<const char*, Size> cases[] = {{"3ds_sugarshack.mpo", {640, 480}},

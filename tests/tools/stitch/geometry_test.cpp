@@ -173,7 +173,7 @@ TEST(Canvas, ACameraThatMovedKeepsItsPlane) {
 }
 
 TEST(Canvas, RefusesWhatCannotBeDrawn) {
-    EXPECT_THROW(canvas_of({{}, {.pan = 70}}, {.projection = Projection::planar}), Error);
+    EXPECT_THROW(canvas_of({{}, {.pan = 70}}, {.projection = PanoramaProjection::planar}), Error);
     const TestCamera large{.focal = 9000, .size = {8000, 6000}};
     EXPECT_NO_THROW(canvas_of({large}, {.scale = 2}));
     EXPECT_THROW(canvas_of({large}, {.scale = 2.5f}), Error);

@@ -83,7 +83,7 @@ TEST_P(Stitching, WarpedCropsOfOnePictureStitchBack) {
     crops.push_back(warped_crop(truth, {{10, 50}, {340, 15}, {365, 375}, {30, 350}}, {340, 340}, 0.93));
     crops.push_back(warped_crop(truth, {{230, 30}, {569, 30}, {569, 369}, {230, 369}}, {340, 340}, 1));
     const Stitched result = stitch_on(device, crops);
-    EXPECT_EQ(result.projection, Projection::planar);
+    EXPECT_EQ(result.projection, PanoramaProjection::planar);
     EXPECT_NEAR(result.picture.width(), 776, 2);
     EXPECT_NEAR(result.picture.height(), 371, 2);
     const double decibels = psnr_against(truth, result.picture, {10, 15});
@@ -109,7 +109,7 @@ TEST_P(Stitching, TakesRollZoomAndOtherSizes) {
                                         {.focal = 560}};
     for (TestCamera camera : sweep) {
         camera.pan = 22;
-        const Image<Rgba> result = stitch_on(device, shoot({middle, camera}), {Projection::planar}).picture;
+        const Image<Rgba> result = stitch_on(device, shoot({middle, camera}), {PanoramaProjection::planar}).picture;
         int top = 0;
         while (result(0, top).a == 0) ++top;
         EXPECT_GT(result.width(), middle.size.width + 20);
@@ -132,7 +132,7 @@ TEST_P(Stitching, AFullCircleClosesOnACylinder) {
         sweep.push_back({.pan = float(i * 3 % 8) * 45 + 20, .tilt = 8, .focal = 170, .k1 = -0.08f});
     const Stitched result = stitch_on(device, shoot(sweep));
     EXPECT_THAT(result.left_out, IsEmpty());
-    EXPECT_EQ(result.projection, Projection::cylindrical);
+    EXPECT_EQ(result.projection, PanoramaProjection::cylindrical);
     EXPECT_NEAR(result.picture.width(), 360 * kDegree * 170, 3);
     const Rect filled = largest_opaque_rect(result.picture);
     EXPECT_EQ(filled.width, result.picture.width());
@@ -187,7 +187,7 @@ TEST(Stitcher, RefusesTooMuchBeforeReadingAPixel) {
 TEST(Stitcher, CudaAgreesWithTheCpu) {
     SKIP_WITHOUT_CUDA();
     const auto pictures = shoot({{.pan = -30, .roll = 5}, {}, {.pan = 30, .focal = 330}});
-    for (const Projection projection : {Projection::planar, Projection::cylindrical}) {
+    for (const PanoramaProjection projection : {PanoramaProjection::planar, PanoramaProjection::cylindrical}) {
         EXPECT_GT(psnr(stitch_on(Device::cuda(), pictures, {projection}).picture,
                        stitch_on(Device::cpu(), pictures, {projection}).picture),
                   45);
