@@ -2,6 +2,10 @@ midview_library(core fmt::fmt glm::glm Threads::Threads midview_glad
     PRIVATE spdlog::spdlog TBB::tbb hwy::hwy nlohmann_json::nlohmann_json OpenGL::EGL ${CMAKE_DL_LIBS})
 if(MIDVIEW_WITH_CUDA)
     target_link_libraries(midview_core PUBLIC CUDA::cudart_static)
+    # The convolutions use wgmma on Hopper, which only the target sm_90a has.
+    list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "^90$" "90-real;90-virtual" OUTPUT_VARIABLE architectures)
+    list(TRANSFORM architectures REPLACE "^90-real$" "90a-real")
+    set_target_properties(midview_core PROPERTIES CUDA_ARCHITECTURES "${architectures}")
 endif()
 
 set(weights ${PROJECT_SOURCE_DIR}/assets/weights.safetensors)

@@ -21,6 +21,7 @@ std::vector<float> pack_for_cpu(ConvolutionShape shape, std::span<const Half> ke
 std::vector<Half> pack_for_cuda(ConvolutionShape shape, std::span<const Half> kernel);
 
 void convolve_on_cpu(const ConvolutionTask& task);
-void convolve_on_cuda(const Device& device, const ConvolutionTask& task);
+/// A block uses up to `shared_bytes` of shared memory, which must be 64 KiB or more. That changes no result.
+void convolve_on_cuda(const Device& device, const ConvolutionTask& task, std::size_t shared_bytes);
 
 }  // namespace midview::nn

@@ -26,6 +26,13 @@ Buffer upload_kernel(const Device& device, ConvolutionShape shape, std::span<con
     return upload(device, pack_for_cpu(shape, kernel));
 }
 
+bool is_supported(ConvolutionShape shape) {
+    const auto in_blocks = [](int channels) { return channels > 0 && channels % kChannelBlock == 0; };
+    const bool has_kernel =
+        shape.stride == 1 ? shape.side == 1 || shape.side == 3 : shape.stride == 2 && shape.side == 3;
+    return has_kernel && in_blocks(shape.inputs) && in_blocks(shape.outputs) && shape.inputs <= kMaxInputs;
+}
+
 Weights::Shape kernel_shape(ConvolutionShape shape) {
     return {unsigned(shape.outputs), unsigned(shape.inputs), unsigned(shape.side), unsigned(shape.side)};
 }
@@ -39,9 +46,7 @@ Convolution::Convolution(const Device& device, const Weights& weights, const std
 Convolution::Convolution(const Device& device, ConvolutionShape shape, std::span<const Half> kernel,
                          std::span<const Half> bias)
     : device_(device), shape_(shape) {
-    const bool has_engine = (shape.side == 3 && shape.stride == 2) || ((shape.side | 2) == 3 && shape.stride == 1);
-    if (!has_engine || shape.inputs % kChannelBlock != 0 || shape.outputs % kChannelBlock != 0 ||
-        std::ssize(kernel) != shape.outputs * shape.inputs * shape.side * shape.side ||
+    if (!is_supported(shape) || std::ssize(kernel) != shape.outputs * shape.inputs * shape.side * shape.side ||
         std::ssize(bias) != shape.outputs) {
         throw std::logic_error("a convolution's shape is not supported");
     }
@@ -58,15 +63,18 @@ Size Convolution::result_size(Size input) const {
 void Convolution::run(TensorView<const Half> input, TensorView<Half> output, const Epilogue& epilogue) const {
     const Size size = result_size(input.size());
     const Size reduced{ceil_div(output.width, epilogue.enlargement), ceil_div(output.height, epilogue.enlargement)};
+    const TensorView<const Half>& residual = epilogue.residual;
+    const bool residual_fits = !residual.data || (residual.batch == output.batch && residual.size() == output.size() &&
+                                                  residual.channels == output.channels);
     if (input.channels != shape_.inputs || output.channels != shape_.outputs || input.batch != output.batch ||
-        reduced != size) {
+        reduced != size || !residual_fits) {
         throw std::logic_error("a convolution's tensors do not fit its shape");
     }
-    if (size.empty()) return;
+    if (size.empty() || input.batch == 0) return;
     const auto* bias = reinterpret_cast<const float*>(bias_.data());
     const ConvolutionTask task{shape_, kernel_.data(), bias, input, output, size, epilogue};
     if constexpr (kWithCuda) {
-        if (device_.is_cuda()) return convolve_on_cuda(device_, task);
+        if (device_.is_cuda()) return convolve_on_cuda(device_, task, device_.info().shared_memory_per_block);
     }
     convolve_on_cpu(task);
 }

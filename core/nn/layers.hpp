@@ -18,6 +18,8 @@ namespace midview::nn {
 
 /// Every layer's count of input and output channels is a multiple of this, and so is the start of a slice.
 inline constexpr int kChannelBlock = 16;
+/// A layer has at most this many inputs, so that the weights of 16 outputs fit the shared memory of sm_75.
+inline constexpr int kMaxInputs = 160;
 
 struct ConvolutionShape {
     int inputs = 0;

@@ -1,229 +1,333 @@
 // A convolution as an implicit matrix product on the tensor cores.
 //
-// A block computes a tile of 16 columns for up to 64 output channels, and each of its four warps takes a few rows. The
-// 16 pixels of a row are the rows of an mma's A operand, and 16 input channels are its columns. The block walks through
-// the input channels 16 at a time. It copies them, with the tile's halo, to shared memory while it multiplies the
-// previous 16, and every tap of the kernel reads that one copy. The weights are stored in the order of the B operand's
-// registers, so that a warp reads them straight from the L1 cache.
+// Each multiprocessor runs one block, which keeps the weights of a slice of the output channels in shared memory. The
+// block's warpgroups work through tiles of pixels independently, so that some multiply while others load or store. A
+// tile is 16 pixels wide, and each warp takes one or two of its rows. A row's pixels are the rows of an A operand, and
+// 16 input channels are its columns. The input comes to shared memory with its halo, in chunks of 32 channels, and
+// every tap of the kernel reads that one copy.
+#include <cuda_fp16.h>
+
+#include <algorithm>
+
 #include "core/cuda.hpp"
 #include "core/nn/engines.hpp"
-#include "core/warp.cuh"
+#include "core/nn/tensor_cores.cuh"
 
 namespace midview::nn {
 namespace {
 
-constexpr int kWarps = 4;
-constexpr int kThreads = kWarps * kWarpSize;
 constexpr int kTileWidth = 16;
+constexpr int kVectorChannels = HalfVector::kSize;
+constexpr int kChunkVectors = 4;
 
-/// The geometry of a block's tile. A pixel of its input takes two 16-byte vectors of shared memory.
-template <int kSide, int kStride>
+/// The geometry of a warpgroup's tile, for a slice of kOutputs channels. Shared memory is counted in vectors.
+template <int kLayerSide, int kLayerStride, int kSliceOutputs>
 struct Tile {
-    static constexpr int kWarpRows = 4 / kStride;
-    static constexpr int kHeight = kWarps * kWarpRows;
+    static constexpr int kSide = kLayerSide, kStride = kLayerStride, kOutputs = kSliceOutputs;
+    static constexpr int kWarpRows = kStride == 2 || kOutputs > 64 ? 1 : 2;
+    static constexpr int kHeight = kGroupWarps * kWarpRows;
+    /// The most warpgroups whose sums fit a multiprocessor's registers.
+    static constexpr int kMaxGroups = kWarpRows * kOutputs > 96 ? 3 : kOutputs > 32 ? 4 : kOutputs > 16 ? 5 : 6;
+
     static constexpr int kWarpInputRows = (kWarpRows - 1) * kStride + kSide;
     static constexpr int kInputWidth = (kTileWidth - 1) * kStride + kSide;
     static constexpr int kInputHeight = (kHeight - 1) * kStride + kSide;
-    static constexpr int kVectors = 2 * kInputWidth * kInputHeight;
+    static constexpr int kRowVectors = kInputWidth * kChunkVectors;
+    static constexpr int kBufferVectors = kInputHeight * kRowVectors;
+    /// The weights for one vector of input channels, by tap and then by column of the sums.
+    static constexpr int kWeightVectors = kSide * kSide * kOutputs;
 
-    /// Returns the place of a pixel's vector 0 or 1. The two change places every four columns, so that the same vector
-    /// of eight neighbouring pixels lies in different banks.
-    __device__ static int index(int column, int row, int vector) {
-        return 2 * (row * kInputWidth + column) + (vector ^ (column >> 2 & 1));
+    using Sums = float[kWarpRows][kOutputs / 2];
+
+    /// Returns where a vector of a chunk lies in its row. The even columns come first if the stride is 2, and a pixel's
+    /// vectors are swizzled, so that the eight pixels of a matrix load lie in different banks.
+    __device__ static unsigned place_in_row(unsigned column, unsigned vector) {
+        const unsigned slot = kStride == 1 ? column : column % 2 * (kTileWidth + 1) + column / 2;
+        return slot * kChunkVectors + (vector ^ slot / 2 % kChunkVectors);
+    }
+
+    /// A lane holds two of every eight columns of the sums. The channels are assigned to the columns so that it has a
+    /// run of 8 neighbouring channels in each 32, and of 4 in the last 16, and writes each run with one store.
+    __device__ static constexpr int run_length(int column) { return column / 32 * 32 + 32 <= kOutputs ? 8 : 4; }
+    __device__ static constexpr int channel_of(int column) {
+        return column / 32 * 32 + column % 8 / 2 * run_length(column) + column % 32 / 8 * 2 + column % 2;
     }
 };
 
-/// Starts a copy of 16 bytes to shared memory, or of zeros unless `inside`. Before sm_80 the copy is synchronous.
-__device__ __forceinline__ void start_copy(uint4* to, const Half* from, bool inside) {
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(unsigned(__cvta_generic_to_shared(to))),
-                 "l"(__cvta_generic_to_global(from)), "r"(inside ? 16 : 0)
-                 : "memory");
-#else
-    *to = inside ? *reinterpret_cast<const uint4*>(from) : uint4{};
-#endif
+/// A picture of the batch, and the top left pixel of a tile in it.
+struct Corner {
+    int n;
+    int x;
+    int y;
+};
+
+/// What a launch decides at run time.
+struct Schedule {
+    int columns;  ///< The tiles across and down one picture.
+    int rows;
+    int buffers;  ///< With 2, a warpgroup copies the next chunk while it multiplies. With 1, it copies afterwards.
+};
+
+/// The whole block copies its slice of the weights.
+template <class T>
+__device__ __forceinline__ void start_weights_copy(const ConvolutionTask& task, int first_output, uint4* to) {
+    const auto* weights = static_cast<const uint4*>(task.kernel) + first_output;
+    const unsigned count = task.shape.inputs / kVectorChannels * T::kWeightVectors;
+    for (unsigned i = threadIdx.y * kGroupThreads + threadIdx.x; i < count; i += blockDim.y * kGroupThreads) {
+        start_copy(to + i, weights + i / T::kOutputs * task.shape.outputs + T::channel_of(i % T::kOutputs));
+    }
+    commit_copies();
 }
 
-/// Waits until the copies of all the block's threads are visible.
-__device__ __forceinline__ void finish_copies() {
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
+/// A warpgroup copies a chunk of a tile's input. A warp takes every fourth row, eight pixels at a time.
+template <class T>
+__device__ __forceinline__ void start_chunk_copy(const TensorView<const Half>& input, Corner corner, int first_vector,
+                                                 uint4* buffer) {
+    const int first_row = threadIdx.x / kWarpSize, first_column = threadIdx.x % kWarpSize / kChunkVectors;
+    const int vector = threadIdx.x % kChunkVectors, channel = (first_vector + vector) * kVectorChannels;
+    if (channel >= input.channels) return;
+    const int x = corner.x * T::kStride - T::kSide / 2 + first_column;
+    const int y = corner.y * T::kStride - T::kSide / 2 + first_row;
+    const Half* from = input.pixel(corner.n, x, y) + channel;
+    uint4* to = buffer + first_row * T::kRowVectors;
+#pragma unroll
+    for (int row = 0; row < T::kInputHeight; row += kGroupWarps) {
+#pragma unroll
+        for (int column = 0; column < T::kInputWidth; column += kWarpSize / kChunkVectors) {
+            if (first_row + row >= T::kInputHeight || first_column + column >= T::kInputWidth) continue;
+            start_copy(to + row * T::kRowVectors + T::place_in_row(first_column + column, vector),
+                       from + (row * input.width + column) * input.stride, input.contains(x + column, y + row));
+        }
+    }
+}
+
+template <class T>
+__device__ __forceinline__ void start_from_bias(const float* bias, typename T::Sums& sums) {
+#pragma unroll
+    for (int column = 0; column < T::kOutputs; column += 8) {
+        const float2 pair =
+            *reinterpret_cast<const float2*>(bias + T::channel_of(column) + threadIdx.x % 4 * T::run_length(column));
+#pragma unroll
+        for (int i = 0; i < 4 * T::kWarpRows; ++i) sums[i / 4][column / 2 + i % 4] = i % 2 == 0 ? pair.x : pair.y;
+    }
+}
+
+/// Adds the products of a chunk's first `vectors`. Each row that a warp loads serves all the taps above and below it.
+template <class T>
+__device__ __forceinline__ void multiply_chunk(const uint4* buffer, const uint4* weights, int vectors,
+                                               typename T::Sums& sums) {
+    const unsigned lane = threadIdx.x % kWarpSize;
+    buffer += threadIdx.x / kWarpSize * T::kWarpRows * T::kStride * T::kRowVectors;
+#pragma unroll 1
+    for (int vector = 0; vector < vectors; vector += 2, weights += 2 * T::kWeightVectors) {
+#pragma unroll
+        for (int dx = 0; dx < T::kSide; ++dx) {
+            const uint4* top =
+                buffer + T::place_in_row(lane % kTileWidth * T::kStride + dx, vector + lane / kTileWidth);
+            uint4 rows[T::kWarpInputRows];
+#pragma unroll
+            for (int row = 0; row < T::kWarpInputRows; ++row) rows[row] = load_matrix(top + row * T::kRowVectors);
+            begin_products();
+#pragma unroll
+            for (int dy = 0; dy < T::kSide; ++dy) {
+                add_products(sums, rows + dy, weights + (dy * T::kSide + dx) * T::kOutputs, T::kWeightVectors);
+            }
+            commit_products();
+        }
+        await_products(sums);
+    }
+}
+
+/// The channels of one pixel whose sums a lane holds, in pairs.
+template <class T>
+struct alignas(16) LaneChannels {
+    __half2 pairs[T::kOutputs / 8];
+
+    __device__ void load(const Half* pixel) {
+        for_each_run([&]<class Run>(Run& run, int channel) { run = *reinterpret_cast<const Run*>(pixel + channel); });
+    }
+    __device__ void store(Half* pixel) {
+        for_each_run([&]<class Run>(Run& run, int channel) { *reinterpret_cast<Run*>(pixel + channel) = run; });
+    }
+
+    template <class Function>
+    __device__ void for_each_run(Function function) {
+#pragma unroll
+        for (int column = 0; column < T::kOutputs; column += 32) {
+            const int channel = column + threadIdx.x % 4 * T::run_length(column);
+            if (T::run_length(column) == 8) {
+                function(reinterpret_cast<uint4&>(pairs[column / 8]), channel);
+            } else {
+                function(reinterpret_cast<uint2&>(pairs[column / 8]), channel);
+            }
+        }
+    }
+};
+
+/// Applies the epilogue to a lane's pixels, which are two in each of its warp's rows. (x, y) is the first one's place
+/// in the output.
+template <class T, bool kWithResidual>
+__device__ __forceinline__ void write_pixels(const ConvolutionTask& task, int n, int x, int y, int first_output,
+                                             const typename T::Sums& sums) {
+    constexpr int kPixels = 2 * T::kWarpRows;
+    const int scale = task.epilogue.enlargement;
+    const auto inside = [&](int i) { return task.output.contains(x + i % 2 * 8 * scale, y + i / 2 * scale); };
+    const auto pixel = [&](const auto& tensor, int i) {
+        return tensor.pixel(n, x, y) + first_output + (i / 2 * tensor.width + i % 2 * 8) * scale * tensor.stride;
+    };
+    // All loads come first, because the compiler cannot move them past stores that may alias them.
+    LaneChannels<T> pixels[kPixels] = {};
+#pragma unroll
+    for (int i = 0; i < kPixels; ++i) {
+        if (kWithResidual && inside(i)) pixels[i].load(pixel(task.epilogue.residual, i));
+    }
+    const float least = task.epilogue.relu ? 0 : -INFINITY;
+    const __half2 largest = __float2half2_rn(kLargestHalf);
+#pragma unroll
+    for (int i = 0; i < kPixels; ++i) {
+#pragma unroll
+        for (int j = 0; j < T::kOutputs / 8; ++j) {
+            __half2& pair = pixels[i].pairs[j];
+            float low = fmaxf(sums[i / 2][4 * j + i % 2 * 2], least);
+            float high = fmaxf(sums[i / 2][4 * j + i % 2 * 2 + 1], least);
+            if constexpr (kWithResidual) {
+                low += __low2float(pair);
+                high += __high2float(pair);
+            }
+            pair = __hmin2(__hmax2(__floats2half2_rn(low, high), __hneg2(largest)), largest);
+        }
+        if (inside(i)) pixels[i].store(pixel(task.output, i));
+    }
+}
+
+template <class T>
+__device__ __forceinline__ void write_tile(const ConvolutionTask& task, Corner corner, int first_output,
+                                           const typename T::Sums& sums) {
+    const int scale = task.epilogue.enlargement;
+    const int left = (corner.x + threadIdx.x % kWarpSize / 4) * scale;
+    const int top = (corner.y + threadIdx.x / kWarpSize * T::kWarpRows) * scale;
+#pragma unroll 1
+    for (int y = top; y < top + scale; ++y) {
+#pragma unroll 1
+        for (int x = left; x < left + scale; ++x) {
+            if (task.epilogue.residual.data) {
+                write_pixels<T, true>(task, corner.n, x, y, first_output, sums);
+            } else {
+                write_pixels<T, false>(task, corner.n, x, y, first_output, sums);
+            }
+        }
+    }
+}
+
+/// blockIdx.x is the slice of the outputs, and threadIdx.y the warpgroup. The tiles are dealt to the blocks in turn.
+template <class T>
+__global__ void __launch_bounds__(T::kMaxGroups* kGroupThreads)
+    convolution_kernel(const __grid_constant__ ConvolutionTask task, const Schedule schedule) {
+    extern __shared__ __align__(128) uint4 weights[];
+    const int group = __shfl_sync(kAllLanes, threadIdx.y, 0);  // The shuffle tells the compiler that it is uniform.
+    const int first_output = blockIdx.x * T::kOutputs, vectors = task.shape.inputs / kVectorChannels;
+    uint4* const buffers = weights + vectors * T::kWeightVectors + group * schedule.buffers * T::kBufferVectors;
+    const int tiles = schedule.columns * schedule.rows * task.input.batch;
+
+    // These name the chunk that is being copied. The multiplication follows one chunk behind.
+    int tile = group * gridDim.y + blockIdx.y, first_vector = 0, buffer = 0;
+    Corner corner;
+    const auto start_copy_of_chunk = [&] {
+        if (tile >= tiles) return;
+        if (first_vector == 0) {
+            const int row = unsigned(tile) / schedule.columns, n = unsigned(row) / schedule.rows;
+            corner = {n, (tile - row * schedule.columns) * kTileWidth, (row - n * schedule.rows) * T::kHeight};
+        }
+        start_chunk_copy<T>(task.input, corner, first_vector, buffers + buffer * T::kBufferVectors);
+    };
+
+    start_weights_copy<T>(task, first_output, weights);
+    await_previous_kernel();
+    start_copy_of_chunk();
+    commit_copies();
+    await_copies<1>();
+    publish_b_operands();
     __syncthreads();
-}
 
-/// Loads a 16x16 A operand. Lane i passes the address of vector i / 16 of row i % 16.
-__device__ __forceinline__ uint4 load_operand(const uint4* from) {
-    uint4 a;
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(a.x), "=r"(a.y), "=r"(a.z), "=r"(a.w)
-                 : "r"(unsigned(__cvta_generic_to_shared(from)))
-                 : "memory");
-    return a;
-}
-
-/// Adds the product of a 16x16 and a 16x8 operand to `sums`.
-__device__ __forceinline__ void multiply_add(float (&sums)[4], uint4 a, unsigned b_low, unsigned b_high) {
-#if __CUDA_ARCH__ >= 800
-    asm volatile(
-        "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-        "{%0, %1, %2, %3};"
-        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b_low), "r"(b_high));
-#else
-    asm volatile(
-        "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%8}, {%0, %1, %2, %3};\n"
-        "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%6, %7}, {%9}, {%0, %1, %2, %3};"
-        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b_low), "r"(b_high));
-#endif
-}
-
-/// Starts copying 16 channels of the input whose top left pixel is (left, top).
-template <class Tile>
-__device__ __forceinline__ void start_tile_copy(const TensorView<const Half>& input, int n, int left, int top,
-                                                int channel, uint4* tile) {
-#pragma unroll
-    for (int first = 0; first < Tile::kVectors; first += kThreads) {
-        const int i = first + threadIdx.x;
-        if (i >= Tile::kVectors) break;
-        const int vector = i % 2, column = i / 2 % Tile::kInputWidth, row = i / 2 / Tile::kInputWidth;
-        const bool inside = input.contains(left + column, top + row);
-        const Half* pixel = inside ? input.pixel(n, left + column, top + row) : input.data;
-        start_copy(tile + Tile::index(column, row, vector), pixel + channel + vector * HalfVector::kSize, inside);
-    }
-}
-
-/// The four neighbouring channels of one pixel whose sums a lane holds.
-struct alignas(8) LaneChannels {
-    Half values[4];
-};
-
-/// Applies the epilogue to a lane's sums for the pixel (x, y) of the result. `entry` is 0 for the upper eight rows of
-/// the mma's result, and 2 for the lower eight.
-template <int kBlocks>
-__device__ __forceinline__ void write_pixel(const ConvolutionTask& task, const float (&sums)[kBlocks][2][4], int entry,
-                                            int n, int x, int y, int channel) {
-    const Epilogue& epilogue = task.epilogue;
-    const int scale = epilogue.enlargement;
+    while (tile < tiles) {
+        const Corner current = corner;
+        typename T::Sums sums;
+        start_from_bias<T>(task.bias + first_output, sums);
 #pragma unroll 1
-    for (int to_y = y * scale; to_y < min((y + 1) * scale, task.output.height); ++to_y) {
-#pragma unroll 1
-        for (int to_x = x * scale; to_x < min((x + 1) * scale, task.output.width); ++to_x) {
-            // All loads come first, because the compiler cannot move them past stores that may alias them.
-            LaneChannels channels[kBlocks] = {};
-            if (epilogue.residual.data) {
-                const Half* residual = epilogue.residual.pixel(n, to_x, to_y) + channel;
-#pragma unroll
-                for (int block = 0; block < kBlocks; ++block) {
-                    channels[block] = *reinterpret_cast<const LaneChannels*>(residual + block * kChannelBlock);
-                }
+        for (int first = 0; first < vectors; first += kChunkVectors) {
+            const uint4* chunk = buffers + buffer * T::kBufferVectors;
+            first_vector = first + kChunkVectors < vectors ? first + kChunkVectors : 0;
+            if (first_vector == 0) tile += gridDim.y * blockDim.y;
+            buffer = schedule.buffers - 1 - buffer;
+
+            await_copies<0>();
+            sync_group(group);  // The group has now also finished reading the other buffer.
+            if (schedule.buffers == 2) start_copy_of_chunk();
+            multiply_chunk<T>(chunk, weights + first * T::kWeightVectors, min(vectors - first, kChunkVectors), sums);
+            if (schedule.buffers == 1) {
+                sync_group(group);
+                start_copy_of_chunk();
             }
-            Half* output = task.output.pixel(n, to_x, to_y) + channel;
-#pragma unroll
-            for (int block = 0; block < kBlocks; ++block) {
-#pragma unroll
-                for (int i = 0; i < 4; ++i) {
-                    const float sum = sums[block][i / 2][entry + i % 2];
-                    const float value = (epilogue.relu ? fmaxf(sum, 0) : sum) + to_float(channels[block].values[i]);
-                    channels[block].values[i] = to_half(fminf(fmaxf(value, -kLargestHalf), kLargestHalf));
-                }
-                *reinterpret_cast<LaneChannels*>(output + block * kChannelBlock) = channels[block];
-            }
+            commit_copies();
         }
+        write_tile<T>(task, current, first_output, sums);
     }
 }
 
-/// A thread block computes kBlocks blocks of 16 output channels, each with two mmas of 8. blockIdx.x counts through the
-/// groups of channels first, so that thread blocks which read the same input run at the same time.
-template <int kSide, int kStride, int kBlocks>
-__global__ void __launch_bounds__(kThreads) convolution_kernel(const __grid_constant__ ConvolutionTask task) {
-    using T = Tile<kSide, kStride>;
-    __shared__ uint4 tiles[2][T::kVectors];
-
-    const int lane = threadIdx.x % kWarpSize, first_row = threadIdx.x / kWarpSize * T::kWarpRows;
-    const int all_blocks = task.shape.outputs / kChannelBlock, groups = all_blocks / kBlocks;
-    const int first_block = blockIdx.x % groups * kBlocks;
-    const int lane_channel = first_block * kChannelBlock + lane % 4 * 4;
-    const int n = blockIdx.z, tile_x = blockIdx.x / groups * kTileWidth, tile_y = blockIdx.y * T::kHeight;
-    const int left = tile_x * kStride - kSide / 2, top = tile_y * kStride - kSide / 2;
-    start_tile_copy<T>(task.input, n, left, top, 0, tiles[0]);
-
-    float sums[T::kWarpRows][kBlocks][2][4];
-#pragma unroll
-    for (int i = 0; i < T::kWarpRows * kBlocks * 8; ++i) {
-        const int row = i / 8 / kBlocks, block = i / 8 % kBlocks, mma = i / 4 % 2, entry = i % 4;
-        sums[row][block][mma][entry] = __ldg(task.bias + lane_channel + block * kChannelBlock + 2 * mma + entry % 2);
-    }
-
-    const uint4* weights = static_cast<const uint4*>(task.kernel) + first_block * kWarpSize + lane;
-    const int steps = task.shape.inputs / kChannelBlock;
-    for (int step = 0; step < steps; ++step) {
-        finish_copies();  // Every warp has now also finished reading the tile that the next copy overwrites.
-        if (step + 1 < steps) {
-            start_tile_copy<T>(task.input, n, left, top, (step + 1) * kChannelBlock, tiles[(step + 1) % 2]);
-        }
-#pragma unroll
-        for (int dx = 0; dx < kSide; ++dx) {
-            uint4 a[T::kWarpInputRows];
-#pragma unroll
-            for (int row = 0; row < T::kWarpInputRows; ++row) {
-                a[row] = load_operand(tiles[step % 2] + T::index(lane % kTileWidth * kStride + dx,
-                                                                 first_row * kStride + row, lane / kTileWidth));
-            }
-#pragma unroll
-            for (int dy = 0; dy < kSide; ++dy, weights += all_blocks * kWarpSize) {
-#pragma unroll
-                for (int block = 0; block < kBlocks; ++block) {
-                    const uint4 b = __ldg(weights + block * kWarpSize);
-#pragma unroll
-                    for (int row = 0; row < T::kWarpRows; ++row) {
-                        multiply_add(sums[row][block][0], a[row * kStride + dy], b.x, b.y);
-                        multiply_add(sums[row][block][1], a[row * kStride + dy], b.z, b.w);
-                    }
-                }
-            }
-        }
-    }
-
-#pragma unroll
-    for (int row = 0; row < T::kWarpRows; ++row) {
-        const int x = tile_x + lane / 4, y = tile_y + first_row + row;
-        write_pixel(task, sums[row], 0, n, x, y, lane_channel);
-        write_pixel(task, sums[row], 2, n, x + kTileWidth / 2, y, lane_channel);
-    }
+/// Launches a kernel so that it may copy its weights while the previous one ends, if it was compiled to await that.
+template <class Kernel, class... Arguments>
+void launch_early(const Device& device, Kernel kernel, dim3 grid, dim3 block, std::size_t shared_bytes,
+                  const Arguments&... arguments) {
+    cudaFuncAttributes compiled;
+    MIDVIEW_CUDA_CHECK(cudaFuncGetAttributes(&compiled, kernel));
+    MIDVIEW_CUDA_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                            int(device.info().shared_memory_per_block)));
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{grid, block, shared_bytes, device.stream(), &early, compiled.ptxVersion >= 90};
+    check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "a convolution");
 }
 
-/// Launches the kernel with the most blocks of channels, up to kBlocks, that divide the layer's outputs evenly.
-template <int kSide, int kStride, int kBlocks = 4>
-void launch(const Device& device, const ConvolutionTask& task) {
-    const int all_blocks = task.shape.outputs / kChannelBlock;
-    if constexpr (kBlocks > 1) {
-        if (all_blocks % kBlocks != 0) return launch<kSide, kStride, kBlocks - 1>(device, task);
+/// Uses the first of the listed widths of a slice that divides the outputs, and whose weights leave room for two
+/// buffers. The last width needs only one.
+template <int kSide, int kStride, int kOutputs, int... kOtherWidths>
+void launch(const Device& device, const ConvolutionTask& task, std::size_t shared_bytes) {
+    using T = Tile<kSide, kStride, kOutputs>;
+    const int weight_vectors = task.shape.inputs / kVectorChannels * T::kWeightVectors;
+    const int room = (int(shared_bytes / sizeof(uint4)) - weight_vectors) / T::kBufferVectors;
+    if constexpr (sizeof...(kOtherWidths) > 0) {
+        if (task.shape.outputs % kOutputs != 0 || room < 2) {
+            return launch<kSide, kStride, kOtherWidths...>(device, task, shared_bytes);
+        }
     }
-    const dim3 grid(ceil_div(task.size.width, kTileWidth) * (all_blocks / kBlocks),
-                    ceil_div(task.size.height, Tile<kSide, kStride>::kHeight), task.input.batch);
-    convolution_kernel<kSide, kStride, kBlocks><<<grid, kThreads, 0, device.stream()>>>(task);
-    check_launch("a convolution");
+    // A third warpgroup hides more latency than second buffers do.
+    const Schedule schedule{ceil_div(task.size.width, kTileWidth), ceil_div(task.size.height, T::kHeight),
+                            room >= 2 * 3 ? 2 : 1};
+    const int groups = std::min(room / schedule.buffers, T::kMaxGroups), slices = task.shape.outputs / kOutputs;
+    const int tiles = schedule.columns * schedule.rows * task.input.batch;
+    const dim3 grid(slices, std::clamp(device.info().multiprocessors / slices, 1, tiles));
+    launch_early(device, convolution_kernel<T>, grid, dim3(kGroupThreads, groups),
+                 (weight_vectors + groups * schedule.buffers * T::kBufferVectors) * sizeof(uint4), task, schedule);
+}
+
+/// Slices of 48 channels come after those of 32, because their stores are narrower.
+template <int kSide, int kStride>
+void launch_widest(const Device& device, const ConvolutionTask& task, std::size_t shared_bytes) {
+    launch<kSide, kStride, 96, 64, 32, 48, 16>(device, task, shared_bytes);
 }
 
 }  // namespace
 
-/// The order is: block of inputs, column, row, block of outputs, lane, and the lane's eight halves of two B operands.
-/// A lane gets columns 2 * (lane % 4) and the next of each mma's result. The outputs are assigned to columns so that
-/// these are four neighbouring channels, which the lane writes with one store.
+/// The order is: vector of inputs, row, column, output, input within the vector.
 std::vector<Half> pack_for_cuda(ConvolutionShape shape, std::span<const Half> kernel) {
-    const int side = shape.side;
+    const int taps = shape.side * shape.side;
     std::vector<Half> packed;
-    for (int first_input = 0; first_input < shape.inputs; first_input += kChannelBlock) {
-        for (int tap = 0; tap < side * side; ++tap) {
-            const int dx = tap / side, dy = tap % side;
-            for (int first_output = 0; first_output < shape.outputs; first_output += kChannelBlock) {
-                for (int i = 0; i < kWarpSize * 8; ++i) {
-                    const int lane = i / 8, mma = i / 4 % 2, b_register = i / 2 % 2, column = lane / 4;
-                    const int input = first_input + 8 * b_register + lane % 4 * 2 + i % 2;
-                    const int output = first_output + column / 2 * 4 + 2 * mma + column % 2;
-                    packed.push_back(kernel[((output * shape.inputs + input) * side + dy) * side + dx]);
+    for (int first = 0; first < shape.inputs; first += kVectorChannels) {
+        for (int tap = 0; tap < taps; ++tap) {
+            for (int output = 0; output < shape.outputs; ++output) {
+                for (int input = first; input < first + kVectorChannels; ++input) {
+                    packed.push_back(kernel[(output * shape.inputs + input) * taps + tap]);
                 }
             }
         }
@@ -231,10 +335,10 @@ std::vector<Half> pack_for_cuda(ConvolutionShape shape, std::span<const Half> ke
     return packed;
 }
 
-void convolve_on_cuda(const Device& device, const ConvolutionTask& task) {
-    if (task.shape.side == 1) return launch<1, 1>(device, task);
-    if (task.shape.stride == 1) return launch<3, 1>(device, task);
-    launch<3, 2>(device, task);
+void convolve_on_cuda(const Device& device, const ConvolutionTask& task, std::size_t shared_bytes) {
+    if (task.shape.side == 1) return launch_widest<1, 1>(device, task, shared_bytes);
+    if (task.shape.stride == 1) return launch_widest<3, 1>(device, task, shared_bytes);
+    launch_widest<3, 2>(device, task, shared_bytes);
 }
 
 }  // namespace midview::nn

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <random>
 
+#include "core/image.hpp"
+#include "core/nn/engines.hpp"
 #include "tests/support/devices.hpp"
 
 namespace midview::nn {
@@ -27,6 +29,8 @@ struct Plain {
         : size(its_size), channels(its_channels), values(random_halves(kBatch * size.area() * channels, 2)) {}
 
     std::size_t index(int n, int x, int y) const { return ((n * size.height + y) * size.width + x) * channels; }
+    TensorView<Half> view() { return {values.data(), kBatch, size.width, size.height, channels, channels}; }
+    TensorView<const Half> view() const { return {values.data(), kBatch, size.width, size.height, channels, channels}; }
 
     Size size;
     int channels;
@@ -121,7 +125,8 @@ TEST(Halves, AllSurviveARoundTripAndTiesRoundToEven) {
 
 TEST_P(Layers, ConvolutionsEqualAPlainLoop) {
     for (const auto& [side, stride] : {std::pair{1, 1}, {3, 1}, {3, 2}}) {
-        for (const auto& [inputs, outputs] : {std::pair{48, 16}, {16, 32}, {32, 48}, {64, 64}, {16, 96}, {16, 128}}) {
+        for (const auto& [inputs, outputs] :
+             {std::pair{48, 16}, {16, 32}, {32, 48}, {64, 64}, {16, 96}, {16, 128}, {112, 80}}) {
             const PlainConvolution plain = random_convolution({inputs, outputs, side, stride});
             const Convolution layer(device, plain.shape, plain.kernel, plain.bias);
             for (const Size size : {Size{1, 1}, {2, 35}, {101, 3}, {34, 18}}) {
@@ -143,12 +148,71 @@ TEST(CpuLayers, EachInstructionSetEqualsAPlainLoop) {
     for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
         hwy::SetSupportedTargetsForTest(target);
         Tensor<Half> output;
-        const Half* actual = layer.run({input.values.data(), kBatch, 53, 4, 32, 32}, output).data;
+        const Half* actual = layer.run(input.view(), output).data;
         const auto near = [](Half a, Half b) { return std::abs(to_float(a) - to_float(b)) <= 1.0f / 128; };
         EXPECT_TRUE(std::equal(expected.values.begin(), expected.values.end(), actual, near))
             << hwy::TargetName(target);
     }
     hwy::SetSupportedTargetsForTest(0);
+}
+
+class LayersOnCuda : public Layers {
+protected:
+    void SetUp() override {
+        SKIP_WITHOUT_CUDA();
+        device = Device::cuda();
+    }
+};
+
+/// The tensors have enough tiles that every warpgroup of a large card takes several.
+TEST_F(LayersOnCuda, EachCardsSharedMemoryGivesOneResultThatEqualsTheCpus) {
+    if constexpr (kWithCuda) {
+        const ConvolutionShape shapes[] = {{16, 32},    {48, 16},  {48, 48},       {64, 64},
+                                           {96, 96},    {128, 96}, {64, 96, 3, 2}, {kMaxInputs, 128, 3, 2},
+                                           {112, 48, 1}};
+        for (const ConvolutionShape shape : shapes) {
+            SCOPED_TRACE(fmt::format("{} to {} channels", shape.inputs, shape.outputs));
+            const PlainConvolution plain = random_convolution(shape);
+            const Plain input({403, 267}, shape.inputs);
+            Plain expected({ceil_div(403, shape.stride), ceil_div(267, shape.stride)}, shape.outputs);
+            const Plain residual = expected;
+            Convolution(Device::cpu(), shape, plain.kernel, plain.bias)
+                .run(input.view(), expected.view(), {.relu = true, .residual = residual.view()});
+
+            const TensorView<Half> x = upload(input, input_tensor), y = upload(residual, output_tensor);
+            const Epilogue in_place{.relu = true, .residual = y};
+            Convolution(device, shape, plain.kernel, plain.bias).run(x, y, in_place);
+            expect_near(y, expected);
+            const Plain first = download(y);
+
+            std::vector<float> bias(shape.outputs);
+            std::ranges::transform(plain.bias, bias.begin(), to_float);
+            const std::vector<Half> kernel = pack_for_cuda(shape, plain.kernel);
+            const auto device_bias = to_device<const float>(device, {bias.data(), shape.outputs, 1, shape.outputs});
+            const int count = int(kernel.size());
+            const auto device_kernel = to_device<const Half>(device, {kernel.data(), count, 1, count});
+            for (const std::size_t kib : {64, 99, 163}) {
+                upload(residual, output_tensor);
+                convolve_on_cuda(device, {shape, device_kernel.data(), device_bias.data(), x, y, y.size(), in_place},
+                                 std::min(kib << 10, device.info().shared_memory_per_block));
+                EXPECT_TRUE(download(y).values == first.values) << kib << " KiB";
+            }
+        }
+    }
+}
+
+TEST(Convolutions, RefuseShapesThatTheyCannotRun) {
+    const auto make = [](ConvolutionShape shape) {
+        const PlainConvolution plain = random_convolution(shape);
+        return Convolution(Device::cpu(), shape, plain.kernel, plain.bias);
+    };
+    for (const ConvolutionShape shape :
+         {ConvolutionShape{24, 16}, {16, 0}, {16, 16, 2}, {16, 16, 1, 2}, {kMaxInputs + 16, 16}}) {
+        EXPECT_THROW(make(shape), std::logic_error);
+    }
+    Plain input({4, 3}, 16), output({4, 3}, 16), smaller({4, 2}, 16);
+    EXPECT_THROW(make({16, 16}).run(input.view(), smaller.view()), std::logic_error);
+    EXPECT_THROW(make({16, 16}).run(input.view(), output.view(), {.residual = smaller.view()}), std::logic_error);
 }
 
 TEST_P(Layers, EnlargeAndAddInPlace) {
