@@ -9,6 +9,10 @@
 #include "core/device.hpp"
 #include "core/geometry.hpp"
 
+#ifdef __CUDACC__
+#include "core/warp.cuh"
+#endif
+
 namespace midview::nn {
 
 /// An IEEE 754 half-precision number, for storage only. All halves in a tensor or in weights are finite.
@@ -40,7 +44,8 @@ MIDVIEW_HD Half to_half(float value) {
     const std::uint32_t normal = (magnitude - (112u << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
     // Floats just above 0.5 are as far apart as subnormal halves, so the addition does the rounding.
     const std::uint32_t subnormal = std::bit_cast<std::uint32_t>(std::bit_cast<float>(magnitude) + 0.5f) & 0x7ff;
-    return Half((bits >> 16 & 0x8000) | (magnitude < 113u << 23 ? subnormal : normal));
+    const std::uint32_t is_normal = 0 - std::uint32_t(magnitude >= 113u << 23);  // A branch would not vectorise.
+    return Half((bits >> 16 & 0x8000) | (normal & is_normal) | (subnormal & ~is_normal));
 #endif
 }
 
@@ -109,25 +114,67 @@ struct alignas(16) HalfVector {
 template <int kCount>
 MIDVIEW_HD void load_channels(const Half* from, float (&values)[kCount]) {
     static_assert(kCount % HalfVector::kSize == 0);
-    MIDVIEW_UNROLL
+#ifdef __CUDA_ARCH__
+#pragma unroll
     for (int first = 0; first < kCount; first += HalfVector::kSize) {
         const HalfVector vector = *reinterpret_cast<const HalfVector*>(from + first);
-        MIDVIEW_UNROLL
+#pragma unroll
         for (int i = 0; i < HalfVector::kSize; ++i) values[first + i] = to_float(vector.values[i]);
     }
+#else
+    for (int i = 0; i < kCount; ++i) values[i] = to_float(from[i]);
+#endif
 }
 
-/// Writes floats as channels. Their count, and the index of the first in its pixel, must be multiples of 8.
+#ifdef __CUDA_ARCH__
+namespace detail {
+
+inline constexpr int kStagedVectors = 4;
+
+/// Stores kStagedVectors for each lane of a whole warp, at that lane's address. They pass through shared memory, so
+/// that neighbouring lanes write neighbouring vectors, because the L2 cache takes far longer for scattered half
+/// sectors.
+__device__ __forceinline__ void store_coalesced(const HalfVector* vectors, HalfVector* to) {
+    constexpr int kLargestBlock = 256;
+    __shared__ HalfVector of_block[kLargestBlock][kStagedVectors + 1];  // The padding spreads lanes over the banks.
+    const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x, lane = thread % kWarpSize;
+#pragma unroll
+    for (int i = 0; i < kStagedVectors; ++i) of_block[thread][i] = vectors[i];
+    __syncwarp();
+#pragma unroll
+    for (int i = 0; i < kStagedVectors; ++i) {
+        const unsigned owner = (kWarpSize * i + lane) / kStagedVectors, index = lane % kStagedVectors;
+        const auto address = __shfl_sync(kAllLanes, reinterpret_cast<std::uintptr_t>(to), owner);
+        __stwb(reinterpret_cast<uint4*>(address) + index,
+               reinterpret_cast<const uint4&>(of_block[thread - lane + owner][index]));
+    }
+    __syncwarp();
+}
+
+}  // namespace detail
+#endif
+
+/// Writes floats as channels, from a stage of for_each_pixel. Their count, and the index of the first in its pixel,
+/// must be multiples of 8.
 template <int kCount>
 MIDVIEW_HD void store_channels(const float (&values)[kCount], Half* to) {
     static_assert(kCount % HalfVector::kSize == 0);
-    MIDVIEW_UNROLL
-    for (int first = 0; first < kCount; first += HalfVector::kSize) {
-        HalfVector vector;
-        MIDVIEW_UNROLL
-        for (int i = 0; i < HalfVector::kSize; ++i) vector.values[i] = to_half(values[first + i]);
-        *reinterpret_cast<HalfVector*>(to + first) = vector;
+#ifdef __CUDA_ARCH__
+    constexpr int kVectors = kCount / HalfVector::kSize;
+    HalfVector vectors[kVectors];
+    auto* const target = reinterpret_cast<HalfVector*>(to);
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) vectors[i / HalfVector::kSize].values[i % HalfVector::kSize] = to_half(values[i]);
+    if (kVectors % detail::kStagedVectors == 0 && __activemask() == kAllLanes) {
+#pragma unroll
+        for (int i = 0; i < kVectors; i += detail::kStagedVectors) detail::store_coalesced(vectors + i, target + i);
+    } else {
+#pragma unroll
+        for (int i = 0; i < kVectors; ++i) target[i] = vectors[i];
     }
+#else
+    for (int i = 0; i < kCount; ++i) to[i] = to_half(values[i]);
+#endif
 }
 
 }  // namespace midview::nn

@@ -60,11 +60,11 @@ private:
     void gather_from_maps(EyePair<Disparity> raw) {
         using namespace learned;
         const Size size = size_at(kCell), mask_size{ceil_div(size.width, kMaskBits), size.height};
-        run(size, SeparableMedian{{raw, size.width}, resize(median_, size)});
-        run(mask_size, MarkConsistent{median_.view(), resize(masks_, mask_size)});
-        run(size, FillFromBackground{median_.view(), masks_.view(), resize(pixels_, size)});
-        run(cell_size_,
-            SummariseCells{pixels_.view(), resize(cells_, cell_size_), resize(disparity_, cell_size_), hidden()});
+        run({size.width, cell_size_.height}, SeparableMedian{{raw, size.width}, resize(median_, size)});
+        run({mask_size.width * kMaskBits / MarkConsistent::kPixels, size.height},
+            MarkConsistent{median_.view(), resize(masks_, mask_size)});
+        run(cell_size_, FillCells{median_.view(), masks_.view(), resize(pixels_, size), resize(cells_, cell_size_),
+                                  resize(disparity_, cell_size_), hidden()});
     }
 
     void gather_from_pictures(const learned::MirroredPair<Rgba>& colour) {
@@ -100,7 +100,7 @@ private:
         using namespace learned;
         const Activations lifted = lift_.run(state_.view(), narrow_[1]);
         Activations x = resize(wide_, size_at(2), kEdgeInputs);
-        run(size_at(2), DescribePixels{colour, pixels_.view(), disparity_.view(), lifted, x});
+        run(size_at(2), DescribePixels{colour, pixels_.view(), masks_.view(), disparity_.view(), lifted, x});
         for (int n = 0; n < int(std::size(edges_)); ++n) x = edges_[n].run(x, narrow_[n % 2], kRelu);
         run(size_at(2), SelectForPixels{pixels_.view(),
                                         disparity_.view(),

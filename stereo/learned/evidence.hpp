@@ -7,12 +7,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/nn/activations.hpp"
 #include "core/nn/tensor.hpp"
 #include "core/stereo.hpp"
 
 namespace midview::learned {
 
 using nn::Half;
+using nn::squash;
 using nn::TensorView;
 
 inline constexpr int kEyes = 2;
@@ -48,11 +50,6 @@ struct MirroredPair {
     MIDVIEW_HD T other(int eye, int x, int y) const { return unmirrored(1 - eye, mirror_column(eye, x, width), y); }
 };
 
-/// Returns asinh(value) / 2, which makes a difference of any size a small input.
-MIDVIEW_HD float squash(float value) {
-    return std::copysign(0.5f * std::log(std::abs(value) + std::sqrt(value * value + 1)), value);
-}
-
 /// Maps a colour's level to an input from -2 to 2.
 MIDVIEW_HD float centred(int level) {
     return float(level) * (4.0f / 255) - 2;
@@ -66,7 +63,7 @@ MIDVIEW_HD float in_pixels(int disparity) {
     return float(disparity) / kSubpixels;
 }
 
-/// Takes the median of three along rows, and then along columns.
+/// Takes the median of three along rows, and then along columns. A thread takes one column of a cell.
 struct SeparableMedian {
     MirroredPair<Disparity> raw;
     TensorView<Disparity> median;
@@ -77,72 +74,60 @@ struct SeparableMedian {
     MIDVIEW_HD int along_row(int eye, int x, int y) const {
         return of_three(raw.own(eye, x - 1, y), raw.own(eye, x, y), raw.own(eye, x + 1, y));
     }
-    MIDVIEW_HD void operator()(int eye, int x, int y) const {
-        median(eye, x, y) =
-            Disparity(of_three(along_row(eye, x, y - 1), along_row(eye, x, y), along_row(eye, x, y + 1)));
+    MIDVIEW_HD void operator()(int eye, int x, int cell_y) const {
+        int rows[kCell + 2];
+        MIDVIEW_UNROLL
+        for (int v = 0; v < kCell + 2; ++v) rows[v] = along_row(eye, x, cell_y * kCell + v - 1);
+        MIDVIEW_UNROLL
+        for (int v = 0; v < kCell; ++v) {
+            median(eye, x, cell_y * kCell + v) = Disparity(of_three(rows[v], rows[v + 1], rows[v + 2]));
+        }
     }
 };
 
 inline constexpr int kMaskBits = 32;
 
-/// The left-right consistency check. A thread packs 32 pixels' results into a mask, so that the search for the nearest
-/// consistent pixel crosses a wide occlusion in a few steps.
+/// These return the index of a bit that is set. The mask must have one.
+MIDVIEW_HD int highest_bit(std::uint32_t mask) {
+#ifdef __CUDA_ARCH__
+    return kMaskBits - 1 - __clz(int(mask));
+#else
+    return kMaskBits - 1 - __builtin_clz(mask);
+#endif
+}
+MIDVIEW_HD int lowest_bit(std::uint32_t mask) {
+    return highest_bit(mask & (0 - mask));
+}
+
+/// The left-right consistency check. Each pixel's result is a bit of a mask, so that the search for the nearest
+/// consistent pixel crosses a wide occlusion in a few steps. A thread writes one byte of a little-endian mask.
 struct MarkConsistent {
     static constexpr int kTolerance = 3 * kSubpixels / 2;
+    static constexpr int kPixels = 8;
 
     TensorView<const Disparity> median;
     TensorView<std::uint32_t> masks;
 
-    MIDVIEW_HD void operator()(int eye, int word, int y) const {
+    MIDVIEW_HD void operator()(int eye, int byte, int y) const {
         const int last = median.width - 1;
-        std::uint32_t mask = 0;
+        const Disparity *own_row = median.pixel(eye, 0, y), *other_row = median.pixel(1 - eye, 0, y);
+        unsigned mask = 0;
         MIDVIEW_UNROLL
-        for (int bit = 0; bit < kMaskBits; ++bit) {
-            const int x = word * kMaskBits + bit;
-            const int own = median.clamped(eye, x, y);
+        for (int bit = 0; bit < kPixels; ++bit) {
+            const int x = byte * kPixels + bit;
+            const int own = own_row[std::min(x, last)];
             const int match = x * kSubpixels - own;
-            const int other = median.clamped(1 - eye, last - whole_pixels(match), y);
+            const int other = other_row[clamp_index(last - whole_pixels(match), median.width)];
             const bool inside = x <= last && match >= 0 && match <= last * kSubpixels;
-            mask |= std::uint32_t(inside && own != kUnknownDisparity && std::abs(own - other) <= kTolerance) << bit;
+            mask |= unsigned(inside && own != kUnknownDisparity && std::abs(own - other) <= kTolerance) << bit;
         }
-        masks(eye, word, y) = mask;
+        reinterpret_cast<std::uint8_t*>(masks.pixel(eye, 0, y))[byte] = std::uint8_t(mask);
     }
 };
 
-struct alignas(8) PixelEvidence {
+struct alignas(4) PixelEvidence {
     Disparity raw;     ///< The raw map after the median, or `filled` where that is unknown.
     Disparity filled;  ///< `raw` if it is consistent, and otherwise the background's disparity.
-    int consistent;
-};
-
-/// Gives each inconsistent pixel the farther of the two nearest consistent ones in its row.
-struct FillFromBackground {
-    TensorView<const Disparity> median;
-    TensorView<const std::uint32_t> masks;
-    TensorView<PixelEvidence> pixels;
-
-    MIDVIEW_HD static int highest_bit(std::uint32_t mask) {
-#ifdef __CUDA_ARCH__
-        return kMaskBits - 1 - __clz(int(mask));
-#else
-        return kMaskBits - 1 - __builtin_clz(mask);
-#endif
-    }
-
-    MIDVIEW_HD void operator()(int eye, int x, int y) const {
-        int left = x / kMaskBits, right = left;
-        std::uint32_t before = masks(eye, left, y) & ~0u >> (kMaskBits - 1 - x % kMaskBits);
-        std::uint32_t after = masks(eye, right, y) & ~0u << x % kMaskBits;
-        const bool consistent = (before & after) != 0;
-        while (before == 0 && left > 0) before = masks(eye, --left, y);
-        while (after == 0 && right + 1 < masks.width) after = masks(eye, ++right, y);
-
-        const Disparity raw = median(eye, x, y);
-        Disparity filled = before != 0 || after != 0 ? INT16_MAX : raw == kUnknownDisparity ? 0 : raw;
-        if (before != 0) filled = median(eye, left * kMaskBits + highest_bit(before), y);
-        if (after != 0) filled = std::min(filled, median(eye, right * kMaskBits + highest_bit(after & (0 - after)), y));
-        pixels(eye, x, y) = {raw == kUnknownDisparity ? filled : raw, filled, consistent};
-    }
 };
 
 /// What a cell knows of its pixels. Disparities are in pixels.
@@ -155,25 +140,81 @@ struct alignas(8) CellEvidence {
     float consistent_share;
 };
 
-/// Summarises each cell, and gives it the first round's disparity and hidden state.
-struct SummariseCells {
-    TensorView<const PixelEvidence> pixels;
+/// Returns the masks' bits from that of x on, which include the rest of its cell's row.
+MIDVIEW_HD unsigned consistency_from(const TensorView<const std::uint32_t>& masks, int eye, int x, int y) {
+    return masks(eye, x / kMaskBits, y) >> x % kMaskBits;
+}
+
+/// Gives each inconsistent pixel the farther of the two nearest consistent ones in its row. A thread takes a cell,
+/// and also writes that cell's summary and its disparity and hidden state for the first round.
+struct FillCells {
+    static constexpr int kNone = 1 << 16;  ///< It is greater than every disparity.
+
+    struct alignas(kCell * sizeof(PixelEvidence)) Row {
+        PixelEvidence pixels[kCell];
+    };
+
+    TensorView<const Disparity> median;
+    TensorView<const std::uint32_t> masks;
+    TensorView<PixelEvidence> pixels;
     TensorView<CellEvidence> cells;
     TensorView<float> disparity;
     TensorView<Half> hidden;
 
+    /// These return the disparity of the nearest consistent pixel from x on in one direction, or kNone.
+    MIDVIEW_HD int find_leftwards(int eye, int x, int y) const {
+        int word = x / kMaskBits;
+        std::uint32_t mask = masks(eye, word, y) & ~0u >> (kMaskBits - 1 - x % kMaskBits);
+        while (mask == 0 && word > 0) mask = masks(eye, --word, y);
+        return mask != 0 ? median(eye, word * kMaskBits + highest_bit(mask), y) : kNone;
+    }
+    MIDVIEW_HD int find_rightwards(int eye, int x, int y) const {
+        int word = x / kMaskBits;
+        std::uint32_t mask = masks(eye, word, y) & ~0u << x % kMaskBits;
+        while (mask == 0 && word + 1 < masks.width) mask = masks(eye, ++word, y);
+        return mask != 0 ? median(eye, word * kMaskBits + lowest_bit(mask), y) : kNone;
+    }
+
+    MIDVIEW_HD Row fill_row(int eye, int x, int y, unsigned consistent) const {
+        int raw[kCell], on_left[kCell];
+        int nearest = find_leftwards(eye, x, y);
+        MIDVIEW_UNROLL
+        for (int u = 0; u < kCell; ++u) {
+            raw[u] = median(eye, x + u, y);
+            on_left[u] = nearest = (consistent >> u & 1) != 0 ? raw[u] : nearest;
+        }
+        Row row;
+        nearest = find_rightwards(eye, x + kCell - 1, y);
+        MIDVIEW_UNROLL
+        for (int u = kCell - 1; u >= 0; --u) {
+            if ((consistent >> u & 1) != 0) nearest = raw[u];
+            const bool known = raw[u] != kUnknownDisparity;
+            const int farther = std::min(on_left[u], nearest);
+            const int filled = farther != kNone ? farther : known ? raw[u] : 0;
+            row.pixels[u] = {Disparity(known ? raw[u] : filled), Disparity(filled)};
+        }
+        return row;
+    }
+
     MIDVIEW_HD void operator()(int eye, int x, int y) const {
         constexpr int kArea = kCell * kCell;
-        const PixelEvidence centre = pixels(eye, x * kCell + kCell / 2, y * kCell + kCell / 2);
-        int least = centre.filled, greatest = centre.filled, sum = 0, consistent = 0;
+        Row rows[kCell];
+        int least = kNone, greatest = -kNone, sum = 0, consistent = 0;
         MIDVIEW_UNROLL
-        for (int i = 0; i < kArea; ++i) {
-            const PixelEvidence pixel = pixels(eye, x * kCell + i % kCell, y * kCell + i / kCell);
-            least = std::min<int>(least, pixel.filled);
-            greatest = std::max<int>(greatest, pixel.filled);
-            sum += pixel.filled;
-            consistent += pixel.consistent;
+        for (int v = 0; v < kCell; ++v) {
+            const unsigned bits = consistency_from(masks, eye, x * kCell, y * kCell + v);
+            rows[v] = fill_row(eye, x * kCell, y * kCell + v, bits);
+            MIDVIEW_UNROLL
+            for (int u = 0; u < kCell; ++u) {
+                least = std::min<int>(least, rows[v].pixels[u].filled);
+                greatest = std::max<int>(greatest, rows[v].pixels[u].filled);
+                sum += rows[v].pixels[u].filled;
+                consistent += int(bits >> u & 1);
+            }
         }
+        MIDVIEW_UNROLL
+        for (int v = 0; v < kCell; ++v) *reinterpret_cast<Row*>(pixels.pixel(eye, x * kCell, y * kCell + v)) = rows[v];
+        const PixelEvidence centre = rows[kCell / 2].pixels[kCell / 2];
         cells(eye, x, y) = {in_pixels(least),       in_pixels(greatest),   in_pixels(centre.filled),
                             in_pixels(sum) / kArea, in_pixels(centre.raw), float(consistent) / kArea};
         disparity(eye, x, y) = in_pixels(centre.filled);
@@ -189,12 +230,14 @@ struct WritePicturePlanes {
     static constexpr int kMeanSide = 5;
 
     MirroredPair<Rgba> colour;
-    TensorView<Half> for_features;  ///< Unshuffled by 2. It is never mirrored, so a surface looks alike in both eyes.
-    TensorView<Half> for_context;   ///< Unshuffled by 4.
+    /// Unshuffled by 2, with no gap between pixels. It is never mirrored, so a surface looks alike in both eyes.
+    TensorView<Half> for_features;
+    TensorView<Half> for_context;  ///< Unshuffled by 4.
 
     MIDVIEW_HD void compute(int eye, int x, int y, float (&planes)[kPlanes][kCell][kCell]) const {
         constexpr int kReach = kCell + kMeanSide - 1, kTerms = kMeanSide * kMeanSide;
         int grey[kReach][kReach];
+        float details[kCell * kCell];
         MIDVIEW_UNROLL
         for (int i = 0; i < kReach * kReach; ++i) {
             const int u = i % kReach, v = i / kReach;
@@ -210,20 +253,24 @@ struct WritePicturePlanes {
             planes[0][v][u] = centred(pixel.r);
             planes[1][v][u] = centred(pixel.g);
             planes[2][v][u] = centred(pixel.b);
-            planes[3][v][u] = squash(float(detail) * (100.0f / (kTerms * 3 * 255)));
+            details[i] = float(detail) * (100.0f / (kTerms * 3 * 255));
         }
+        MIDVIEW_UNROLL
+        for (int i = 0; i < kCell * kCell; ++i) planes[3][i / kCell][i % kCell] = squash(details[i]);
     }
 
     MIDVIEW_HD void operator()(int eye, int x, int y) const {
         float planes[kPlanes][kCell][kCell];
         compute(eye, x * kCell, y * kCell, planes);
         MIDVIEW_UNROLL
-        for (int quarter = 0; quarter < 4; ++quarter) {
-            const int u = quarter % 2, v = quarter / 2;
-            float channels[kPlanes * 4];
+        for (int v = 0; v < 2; ++v) {
+            float two_pixels[2 * kPlanes * 4];
             MIDVIEW_UNROLL
-            for (int c = 0; c < kPlanes * 4; ++c) channels[c] = planes[c / 4][2 * v + c / 2 % 2][2 * u + c % 2];
-            nn::store_channels(channels, for_features.pixel(eye, 2 * x + u, 2 * y + v));
+            for (int i = 0; i < 2 * kPlanes * 4; ++i) {
+                const int u = i / (kPlanes * 4), c = i % (kPlanes * 4);
+                two_pixels[i] = planes[c / 4][2 * v + c / 2 % 2][2 * u + c % 2];
+            }
+            nn::store_channels(two_pixels, for_features.pixel(eye, 2 * x, 2 * y + v));
         }
         float channels[kPlanes * kCell * kCell];
         MIDVIEW_UNROLL
@@ -244,6 +291,25 @@ struct alignas(16) FeaturePart {
 };
 
 inline constexpr int kFeatureParts = kFeatureChannels / FeaturePart::kSize;
+
+MIDVIEW_HD int dot_product(const FeaturePart& a, const FeaturePart& b) {
+    int sum = 0;
+#ifdef __CUDA_ARCH__
+    // dp2a multiplies two 16-bit by two 8-bit numbers, so `a` is split into its low and its high bytes.
+    int high = 0;
+#pragma unroll
+    for (int i = 0; i < FeaturePart::kSize / 2; ++i) {
+        const int bytes = __byte_perm(reinterpret_cast<const int*>(a.values)[i], 0, 0x3120);
+        const int pair = reinterpret_cast<const int*>(b.values)[i];
+        asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(pair), "r"(bytes));
+        high = __dp2a_hi(pair, bytes, high);
+    }
+    sum += 256 * high;
+#else
+    for (int i = 0; i < FeaturePart::kSize; ++i) sum += a.values[i] * b.values[i];
+#endif
+    return sum;
+}
 
 /// Scales each cell's feature to unit length. Each part of each eye is a picture of its own in the unmirrored result,
 /// so that neighbouring threads read neighbouring addresses when they correlate.

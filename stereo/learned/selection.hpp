@@ -24,14 +24,16 @@ MIDVIEW_HD float soft_argmax(const float (&candidates)[kCount], const float (&sc
             highest = scores[i];
         }
     }
-    float total = 0, offset = 0;
+    float weights[kCount], total = 0, offset = 0;
+    MIDVIEW_UNROLL
+    for (int i = 0; i < kCount; ++i) weights[i] = nn::exp(3 * (scores[i] - highest));
     MIDVIEW_UNROLL
     for (int i = 0; i < kCount; ++i) {
-        const float weight = std::abs(candidates[i] - winner) <= tolerance ? std::exp(3 * (scores[i] - highest)) : 0;
+        const float weight = std::abs(candidates[i] - winner) <= tolerance ? weights[i] : 0;
         total += weight;
-        offset += weight * (candidates[i] - winner);
+        offset = nn::multiply_add(weight, candidates[i] - winner, offset);
     }
-    return winner + offset / total;
+    return winner + nn::divide(offset, total);
 }
 
 /// Returns the disparity of the cell at entry `index` of PROPAGATION in training/depth_net.py: the cell itself, the
@@ -87,70 +89,122 @@ struct CellCandidates {
     }
 };
 
-/// Writes a round's input to `body`. A thread takes one cell, and computes only the correlations that it looks up.
+/// The correlations of one cell with the other eye's cells in its row. The dot products within 12 pixels of the cell's
+/// disparity serve the probes and most candidates, so they are computed once, as a window.
+class CorrelationRow {
+public:
+    static constexpr int kWindowSize = 8;
+    /// It lies outside the class, because an array with a run-time index takes its whole object out of the registers.
+    using Window = float[kWindowSize];
+
+    MIDVIEW_HD CorrelationRow(const TensorView<const FeaturePart>& features, int eye, int x, int y, float d)
+        : features_(features), eye_(eye), x_(x), y_(y), window_start_(int(std::floor(match(d))) - kWindowSize / 2 + 1) {
+        MIDVIEW_UNROLL
+        for (int n = 0; n < kFeatureParts; ++n) own_[n] = part(eye, x, n);
+    }
+
+    /// Returns the other eye's column at a disparity.
+    MIDVIEW_HD float match(float d) const { return nn::multiply_add(d, -1.0f / kCell, float(x_)); }
+    MIDVIEW_HD bool is_in_picture(float d) const { return match(d) >= 0 && match(d) <= float(features_.width - 1); }
+    MIDVIEW_HD bool is_in_window(float d) const { return place(d) >= 0 && place(d) <= kWindowSize - 1; }
+
+    MIDVIEW_HD void fill(Window& window) const {
+#ifdef __CUDA_ARCH__
+#pragma unroll 2  // With more loads in flight, only one block fits a multiprocessor's registers.
+#endif
+        for (int i = 0; i < kWindowSize; ++i) window[i] = dot(window_start_ + i);
+    }
+
+    /// Interpolates within the window, or returns 0 where the match leaves the picture.
+    MIDVIEW_HD float look_up(const Window& window, float d) const {
+        const int low = clamp_index(int(place(d)), kWindowSize - 1);
+        const float value = nn::multiply_add(place(d) - float(low), window[low + 1] - window[low], window[low]);
+        return is_in_picture(d) ? value : 0;
+    }
+
+    /// Interpolates at any disparity whose match is in the picture.
+    MIDVIEW_HD float compute(float d) const {
+        const int low = int(match(d));
+        const float first = dot(low);
+        return nn::multiply_add(match(d) - float(low), dot(low + 1) - first, first);
+    }
+
+private:
+    MIDVIEW_HD float place(float d) const {
+        return match(d) - float(window_start_);
+    }
+
+    MIDVIEW_HD FeaturePart part(int of_eye, int x, int n) const {
+        return features_(of_eye * kFeatureParts + n, mirror_column(eye_, x, features_.width), y_);
+    }
+
+    MIDVIEW_HD float dot(int x) const {
+        int sum = 0;
+        MIDVIEW_UNROLL
+        for (int n = 0; n < kFeatureParts; ++n) {
+            const FeaturePart other = part(1 - eye_, clamp_index(x, features_.width), n);
+            sum += dot_product(own_[n], other);
+        }
+        return float(sum) / (FeaturePart::kOne * FeaturePart::kOne);
+    }
+
+    TensorView<const FeaturePart> features_;
+    int eye_, x_, y_;
+    int window_start_;
+    FeaturePart own_[kFeatureParts];
+};
+
+/// Writes a round's input to `body`. A thread takes one cell.
 struct DescribeCandidates {
-    static constexpr int kGroup = nn::HalfVector::kSize;
+    static constexpr int kCount = CellCandidates::kCount;
+    static constexpr int kProbes = 8;
 
     CellCandidates candidates;
     TensorView<const FeaturePart> features;
     TensorView<Half> planes;
 
-    /// Returns the dot product of a feature with the other eye's at column x.
-    MIDVIEW_HD float dot(const FeaturePart (&own)[kFeatureParts], int eye, int x, int y) const {
-        int sum = 0;
-        MIDVIEW_UNROLL
-        for (int n = 0; n < kFeatureParts; ++n) {
-            const FeaturePart other = features((1 - eye) * kFeatureParts + n, mirror_column(eye, x, features.width), y);
-            MIDVIEW_UNROLL
-            for (int i = 0; i < FeaturePart::kSize; ++i) sum += own[n].values[i] * other.values[i];
-        }
-        return float(sum) / (FeaturePart::kOne * FeaturePart::kOne);
-    }
-
-    /// Interpolates the correlation at a disparity. It is 0 where the match leaves the picture.
-    MIDVIEW_HD float correlation(const FeaturePart (&own)[kFeatureParts], int eye, int x, int y, float d) const {
-        const int last = features.width - 1;
-        const float match = float(x) - d / kCell;
-        const int low = clamp_index(int(match), features.width);
-        const float first = dot(own, eye, low, y), second = dot(own, eye, std::min(low + 1, last), y);
-        return match >= 0 && match <= float(last) ? first + (match - float(low)) * (second - first) : 0;
-    }
-
     MIDVIEW_HD void operator()(int eye, int x, int y) const {
-        constexpr int kCount = CellCandidates::kCount;
-        const float probes[kGroup] = {-12, -8, -4, -2, 2, 4, 8, 12};
-        const int last = planes.width - 1;
         const float d = candidates.disparity(eye, x, y);
+        const CorrelationRow row(features, eye, x, y, d);
+        CorrelationRow::Window window;
+        row.fill(window);
         Half* const channels = planes.pixel(eye, x, y) + kFirstCandidateChannel;
-        FeaturePart own[kFeatureParts];
-        MIDVIEW_UNROLL
-        for (int n = 0; n < kFeatureParts; ++n) {
-            own[n] = features(eye * kFeatureParts + n, mirror_column(eye, x, features.width), y);
-        }
 
-        for (int first = 0; first <= kCount; first += kGroup) {  // The last group is the probes.
-            float differences[kGroup], correlations[kGroup];
-            MIDVIEW_UNROLL
-            for (int i = 0; i < kGroup; ++i) {
-                const float candidate = first < kCount ? candidates(eye, x, y, first + i) : d + probes[i];
-                differences[i] = squash(candidate - d);
-                correlations[i] = 2 * correlation(own, eye, x, y, candidate);
-            }
-            if (first < kCount) nn::store_channels(differences, channels + first);
-            nn::store_channels(correlations, channels + kCount + first);
+        const float probes[kProbes] = {-12, -8, -4, -2, 2, 4, 8, 12};
+        float values[kBodyInputs - kFirstCandidateChannel];
+        float *const differences = values, *const correlations = values + kCount;
+        std::uint32_t distant = 0;
+        MIDVIEW_UNROLL
+        for (int i = 0; i < kCount; ++i) {
+            const float candidate = candidates(eye, x, y, i);
+            differences[i] = candidate - d;
+            correlations[i] = row.is_in_window(candidate) ? 2 * row.look_up(window, candidate) : 0;
+            distant |= std::uint32_t(!row.is_in_window(candidate) && row.is_in_picture(candidate)) << i;
         }
+        MIDVIEW_UNROLL
+        for (int i = 0; i < kCount; ++i) differences[i] = squash(differences[i]);
+        MIDVIEW_UNROLL
+        for (int i = 0; i < kProbes; ++i) correlations[kCount + i] = 2 * row.look_up(window, d + probes[i]);
 
         const CellEvidence cell = candidates.cells(eye, x, y);
-        const float match = float(x) - d / kCell;
-        const float rest[kGroup] = {float(candidates.z_buffer(eye, x, y) != 0),
-                                    cell.consistent_share,
-                                    float(match >= 0 && match <= float(last)),
-                                    squash(candidates.disparity.clamped(1 - eye, last - round_half_up(match), y) - d),
-                                    squash(cell.centre - d),
-                                    squash(cell.mean - d),
-                                    squash(cell.raw_centre - d),
-                                    1};
-        nn::store_channels(rest, channels + 2 * kCount + kGroup);
+        const float theirs = candidates.disparity.clamped(1 - eye, planes.width - 1 - round_half_up(row.match(d)), y);
+        const float rest[] = {float(candidates.z_buffer(eye, x, y) != 0),
+                              cell.consistent_share,
+                              float(row.is_in_picture(d)),
+                              squash(theirs - d),
+                              squash(cell.centre - d),
+                              squash(cell.mean - d),
+                              squash(cell.raw_centre - d),
+                              1};
+        MIDVIEW_UNROLL
+        for (int i = 0; i < int(std::size(rest)); ++i) correlations[kCount + kProbes + i] = rest[i];
+        nn::store_channels(values, channels);
+
+        // The candidates outside the window come last, so that a warp's lanes work through theirs at the same time.
+        for (; distant != 0; distant &= distant - 1) {
+            const int i = lowest_bit(distant);
+            channels[kCount + i] = nn::to_half(2 * row.compute(candidates(eye, x, y, i)));
+        }
     }
 };
 
@@ -168,12 +222,12 @@ struct SelectForCells {
         MIDVIEW_UNROLL
         for (int i = 0; i < CellCandidates::kCount; ++i) values[i] = candidates(eye, x, y, i);
         const float correction = std::min(std::max(nn::to_float(channels[kFeatureChannels - 1]), -4.0f), 4.0f);
-        next(eye, x, y) = soft_argmax(values, scores, 6) + std::sinh(correction);
+        next(eye, x, y) = soft_argmax(values, scores, 6) + (nn::exp(correction) - nn::exp(-correction)) / 2;
 
         float state[kFeatureChannels];
         nn::load_channels(channels + kFeatureChannels, state);
         MIDVIEW_UNROLL
-        for (float& value : state) value = 1 - 2 / (std::exp(2 * value) + 1);  // This tanh is the faster on a CPU.
+        for (float& value : state) value = nn::tanh(value);
         nn::store_channels(state, hidden.pixel(eye, x, y));
     }
 };
@@ -187,6 +241,7 @@ struct DescribePixels {
 
     MirroredPair<Rgba> colour;
     TensorView<const PixelEvidence> pixels;
+    TensorView<const std::uint32_t> masks;
     TensorView<const float> disparity;
     TensorView<const Half> lifted;
     TensorView<Half> planes;
@@ -217,7 +272,6 @@ struct DescribePixels {
             least = std::min(least, near);
             greatest = std::max(greatest, near);
         }
-        const float to_least = squash(least - d), to_greatest = squash(greatest - d);
 
         float channels[kEdgeInputs];
         MIDVIEW_UNROLL
@@ -230,18 +284,23 @@ struct DescribePixels {
             const float values[kPlanes] = {centred(own.r),
                                            centred(own.g),
                                            centred(own.b),
-                                           squash(2000.0f / (3 * 255) * at_cell.mean * float(gradient)),
-                                           float(pixel.consistent),
-                                           to_least,
-                                           to_greatest,
-                                           squash(in_pixels(pixel.raw) - d),
-                                           squash(40 * at_cell.magnitude),
-                                           squash(40 * compare(own, eye, x, y, least).magnitude),
-                                           squash(40 * compare(own, eye, x, y, greatest).magnitude),
-                                           squash(40 * compare(own, eye, x, y, in_pixels(pixel.raw)).magnitude)};
+                                           2000.0f / (3 * 255) * at_cell.mean * float(gradient),
+                                           float(consistency_from(masks, eye, x, y) & 1),
+                                           least - d,
+                                           greatest - d,
+                                           in_pixels(pixel.raw) - d,
+                                           40 * at_cell.magnitude,
+                                           40 * compare(own, eye, x, y, least).magnitude,
+                                           40 * compare(own, eye, x, y, greatest).magnitude,
+                                           40 * compare(own, eye, x, y, in_pixels(pixel.raw)).magnitude};
             MIDVIEW_UNROLL
             for (int plane = 0; plane < kPlanes; ++plane) channels[4 * plane + i] = values[plane];
         }
+        // Plane 3 and the planes from 5 on are squashed, in loops of their own that a CPU vectorises.
+        MIDVIEW_UNROLL
+        for (int c = 4 * 3; c < 4 * 4; ++c) channels[c] = squash(channels[c]);
+        MIDVIEW_UNROLL
+        for (int c = 4 * 5; c < 4 * kPlanes; ++c) channels[c] = squash(channels[c]);
         const Half* const shuffled = lifted.pixel(eye, cell_x, cell_y) + block_y % 2 * 2 + block_x % 2;
         MIDVIEW_UNROLL
         for (int c = 4 * kPlanes; c < kEdgeInputs; ++c) channels[c] = nn::to_float(shuffled[4 * (c - 4 * kPlanes)]);
@@ -277,7 +336,7 @@ struct SelectForPixels {
             const float d = soft_argmax(candidates, scores, 3) + channels[4 * kCount + i];
             const float in_range = std::min(std::max(d, float(range.min)), float(range.max));
             maps[eye](to_x, y) = Disparity(round_half_up(in_range * kSubpixels));
-            confidences[eye](to_x, y) = Confidence(round_half_up(255 / (1 + std::exp(-3 * channels[i]))));
+            confidences[eye](to_x, y) = Confidence(round_half_up(255 * nn::sigmoid(3 * channels[i])));
         }
     }
 };
