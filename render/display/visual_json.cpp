@@ -17,7 +17,7 @@ namespace {
 using nlohmann::json;
 
 constexpr int kMaxKib = 64;
-constexpr std::size_t kMaxCells = 4;
+constexpr std::size_t kMaxCells = 16;
 
 class VisualJson {
 public:
@@ -36,7 +36,7 @@ public:
         Lenses& lenses = panel.lenses;
         lenses.pitch = pitch_in_pixels(number(root_, "pitch", {1, 1e4}), slope, number(root_, "DPI", {1, 1e4}));
         lenses.lean = mirror / slope;
-        lenses.centre = number(root_, "center", {-1e3, 1e3});
+        lenses.centre = number(root_, "center", {-1e3, 1e3}) + (mirror < 0 ? 0.5 : 0);
         lenses.views_fall = is_set("invView", true);
 
         const auto cells = root_.find("subpixelCells");

@@ -68,6 +68,7 @@ TEST_F(Lenticular, AppliesTheFilesFlipFlags) {
     const Lenses mirrored = find_panel(display).lenses.value();
     EXPECT_DOUBLE_EQ(mirrored.lean, 1 / 7.0);
     EXPECT_DOUBLE_EQ(mirrored.cells[0].x[2], -2 / 3.0);
+    EXPECT_DOUBLE_EQ(mirrored.centre, 0.5 + 0.5);
 }
 
 TEST_F(Lenticular, CellsFollowTheirPattern) {
@@ -87,6 +88,17 @@ TEST_F(Lenticular, CellsFollowTheirPattern) {
             EXPECT_EQ(views_at(x, y), cell == 0 ? plain : glsl::vec3(plain.z, plain.y, plain.x)) << mode << " at " << x;
         }
     }
+}
+
+TEST_F(Lenticular, TakesUpToSixteenCells) {
+    const std::string cell =
+        R"({"ROffsetX": 0.66667, "ROffsetY": 0, "GOffsetX": 0.33333, "GOffsetY": 0, "BOffsetX": 0, "BOffsetY": 0})";
+    std::string cells = R"(, "CellPatternMode": 3, "subpixelCells": [)" + cell;
+    for (int count = 1; count < 16; ++count) cells += ", " + cell;
+    calibrate(cells + "]");
+    EXPECT_EQ(views_at(0, 0), glsl::vec3(37, 40, 42));
+    calibrate(cells + ", " + cell + "]");
+    EXPECT_THAT([&] { find_panel(display); }, ThrowsMessage<Error>(HasSubstr("at most 16 cells")));
 }
 
 TEST_F(Lenticular, OverriddenLensesBlendNeighbouringViews) {
