@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/cuda.hpp"
+#include "core/error.hpp"
 #include "core/image.hpp"
 
 namespace midview::gl {
@@ -16,9 +17,16 @@ namespace midview::gl {
 class CudaTexture {
 public:
     explicit CudaTexture(unsigned texture) {
-        check_cuda(
-            cudaGraphicsGLRegisterImage(&resource, texture, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsSurfaceLoadStore),
-            "cudaGraphicsGLRegisterImage");
+        const cudaError_t status =
+            cudaGraphicsGLRegisterImage(&resource, texture, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsSurfaceLoadStore);
+        // From other calls this error means a lost device. Here it usually means that the OpenGL context is on another
+        // GPU, and only a lost device fails the next call too.
+        if (status == cudaErrorUnknown) {
+            cudaGetLastError();
+            MIDVIEW_CUDA_CHECK(cudaDeviceSynchronize());
+            throw Error("CUDA failed in cudaGraphicsGLRegisterImage: {}", cudaGetErrorString(status));
+        }
+        check_cuda(status, "cudaGraphicsGLRegisterImage");
     }
     CudaTexture(const CudaTexture&) = delete;
     CudaTexture& operator=(const CudaTexture&) = delete;
