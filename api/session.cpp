@@ -116,20 +116,27 @@ Session::OnDevice& Session::with_frame() const {
     return *on_device_;
 }
 
+ResolvedSettings Session::resolved() {
+    // An engine cannot know that no frame will follow, so `auto` never takes its frame for a still.
+    const Workload workload{.on_cuda = device().is_cuda()};
+    announcer_.announce(settings_, workload);
+    return resolve(settings_, workload);
+}
+
 Size Session::eye_size() const {
     return with_frame().frame->size;
 }
 
 void Session::read_disparity(const DisparityImage& to, Engine::Eye eye) {
     OnDevice& state = with_frame();
-    const Frame frame = state.pipeline.analyse(state.frame, resolve(settings_));
+    const Frame frame = state.pipeline.analyse(state.frame, resolved());
     state.frame_processed = true;
     state.exchange.give(frame, eye == Engine::Eye::left ? Side::left : Side::right, to);
 }
 
 const Picture& Session::picture() {
     OnDevice& state = with_frame();
-    if (!state.picture) state.picture = state.pipeline.process(state.frame, resolve(settings_));
+    if (!state.picture) state.picture = state.pipeline.process(state.frame, resolved());
     state.frame_processed = true;
     return *state.picture;
 }

@@ -33,12 +33,15 @@ private:
     struct OnDevice;
 
     OnDevice& open();
+    /// Returns the settings for the present frame.
+    ResolvedSettings resolved();
     /// Returns the device's state, and throws if no frame has been submitted.
     OnDevice& with_frame() const;
     void accept(DecodedFrame frame, Engine::Shot shot, double seconds);
     bool starts_shot(const DecodedFrame& frame, Engine::Shot shot);
 
     Settings settings_;
+    PresetAnnouncer announcer_;
     std::unique_ptr<OnDevice> on_device_;
 };
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "app/idle_flags.hpp"
 #include "core/parameters.hpp"
 
 namespace midview {
@@ -25,6 +26,9 @@ public:
 
     /// The names of the flags that the user typed. They tell a typed default value from one that was left alone.
     std::set<std::string> typed;
+    /// A command reports to this as soon as it knows its input and output. What the flags alone make idle is reported
+    /// after run() in any case.
+    mutable IdleFlags idle_flags;
 };
 
 struct CommandInfo {

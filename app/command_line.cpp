@@ -91,8 +91,10 @@ void run_command(const CommandInfo& info, Arguments words) {
         if (typed == call.values.end()) continue;
         option.assign(typed->second);
         declared.command->typed.insert(option.name);
+        declared.command->idle_flags.watch(option);
     }
     declared.command->run(call.arguments);
+    declared.command->idle_flags.report();
 }
 
 /// Throws if the word looks like a misspelt command. The default command would take it for an input and report a

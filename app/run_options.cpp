@@ -6,7 +6,10 @@
 
 namespace midview {
 
-RunOptions::RunOptions() = default;
+RunOptions::RunOptions() {
+    settings.apply(Preset::automatic);
+}
+
 RunOptions::~RunOptions() = default;
 
 void RunOptions::declare(Parameters& parameters) {

@@ -3,6 +3,8 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include "core/text.hpp"
+
 namespace midview {
 namespace {
 
@@ -24,7 +26,9 @@ LogRedirect::~LogRedirect() {
     thread_receiver = nullptr;
 }
 
-void log(Severity severity, std::string_view message) {
+// A message may hold a file's name or contents, whose control characters a terminal would obey.
+void log(Severity severity, std::string_view raw) {
+    const std::string message = printable(raw);
     if (thread_receiver) return (*thread_receiver)(severity, message);
     static spdlog::logger logger = make_logger();
     switch (severity) {

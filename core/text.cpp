@@ -34,6 +34,10 @@ std::string printable(std::string_view bytes) {
     std::string text = Json::parse(Json(bytes).dump(-1, ' ', false, Json::error_handler_t::replace));
     const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7F; };
     std::ranges::replace_if(text, is_control, ' ');
+    // U+0080 to U+009F are control characters too. U+009B, for one, starts an escape sequence.
+    for (std::size_t at = text.find('\xC2'); at != std::string::npos; at = text.find('\xC2', at + 1)) {
+        if (static_cast<unsigned char>(text[at + 1]) < 0xA0) text.erase(at, 1)[at] = ' ';
+    }
     return text;
 }
 

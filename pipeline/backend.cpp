@@ -24,7 +24,9 @@ void declare_with(Parameters& parameters, BackendSettings& settings,
                   const std::vector<std::pair<std::string, Backend>>& backends, std::string help) {
     parameters.group("Hardware");
     parameters.choice("backend", settings.backend, backends, std::move(help));
-    parameters.number("device", settings.device, {0, 63}, "", "Which CUDA card, as `midview devices` numbers them");
+    parameters.number("device", settings.device, {0, 63}, "", "Which CUDA card, as `midview devices` numbers them")
+        .needs({"CUDA as the --backend",
+                [&settings] { return settings.backend == Backend::automatic || settings.backend == Backend::cuda; }});
 }
 
 }  // namespace

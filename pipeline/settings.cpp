@@ -1,8 +1,37 @@
 #include "pipeline/settings.hpp"
 
+#include <array>
+#include <utility>
+
 #include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/prerequisites.hpp"
+#include "core/trace/trace.hpp"
 
 namespace midview {
+namespace {
+
+constexpr std::array kPresetNames = {"paper", "fast", "balanced", "best", "auto"};
+
+/// Without CUDA, `auto` runs the networks on eyes of up to this many pixels: 2 megapixels, which holds 1920x1080.
+constexpr std::size_t kMostPixelsOnCpu = 1 << 21;
+
+/// An option of the rules selects them when it is assigned. Its value counts too, because a file that was saved under
+/// `auto` and then edited leaves the methods open in so many words.
+bool asks_for_rules(const Settings& settings) {
+    const RefineSettings& refine = settings.stereo.refine;
+    const RefineSettings untouched{.enabled = refine.enabled, .kind = refine.kind, .weights = refine.weights};
+    const Synthesis synthesis = settings.render.synthesis;
+    return refine.kind == Refinement::rules || refine != untouched || settings.stereo.reference == Reference::view ||
+           (synthesis != Synthesis::automatic && synthesis != Synthesis::learned) ||
+           settings.render.occlusion_threshold != RenderSettings{}.occlusion_threshold;
+}
+
+}  // namespace
+
+const char* name_of(Preset preset) {
+    return kPresetNames.at(std::size_t(preset));
+}
 
 // Every struct's defaults are those of `balanced`.
 void Settings::apply(Preset chosen) {
@@ -33,8 +62,13 @@ void Settings::apply(Preset chosen) {
         case Preset::balanced:
             break;
         case Preset::best:
-            stereo.refine.fill_directions = 16;
-            render.synthesis = Synthesis::thorough;
+            stereo.refine.kind = Refinement::learned;
+            stereo.refine.fill_directions = 16;  // For when another option selects the rules.
+            render.synthesis = Synthesis::learned;
+            break;
+        case Preset::automatic:
+            stereo.refine.kind = Refinement::automatic;
+            render.synthesis = Synthesis::automatic;
             break;
     }
 }
@@ -42,16 +76,55 @@ void Settings::apply(Preset chosen) {
 void Settings::declare(Parameters& parameters) {
     parameters.group("Preset");
     parameters.choice(
-        "preset", {"paper", "fast", "balanced", "best"}, [this] { return std::size_t(preset); },
-        [this](std::size_t index) { apply(Preset(index)); }, "The classic chain, or a trade between speed and quality");
+        "preset", {kPresetNames.begin(), kPresetNames.end()}, [this] { return std::size_t(preset); },
+        [this](std::size_t index) { apply(Preset(index)); },
+        "The classic chain, or a trade between speed and quality; auto is best where that is quick, and else balanced");
     source.declare(parameters);
-    render.declare(parameters);
+    parameters.needing(prerequisite::kDrawing, [&] { render.declare(parameters); });
     rig.declare(parameters);
-    stereo.declare(parameters);
+    parameters.needing(prerequisite::kMatching, [&] { stereo.declare(parameters); });
+    parameters.group("Networks");
+    parameters.text("weights", stereo.refine.weights, "FILE", "Weights for the networks, in place of the built-in ones")
+        .needs(prerequisite::kNetwork);
     backend.declare(parameters);
 }
 
-ResolvedSettings resolve(Settings settings, Destination destination) {
+PresetChoice choose_preset(const Settings& settings, const Workload& workload) {
+    if (settings.preset != Preset::automatic) return {settings.preset};
+    if (asks_for_rules(settings)) return {Preset::balanced, "an option or a settings file asks for the rules"};
+    if (workload.draft) return {Preset::balanced, "the picture moves on a slow device"};
+    if (workload.on_cuda) return {Preset::best, "CUDA computes"};
+    if (!workload.still) return {Preset::balanced, "the CPU computes moving pictures"};
+    if (is_multi_view(settings.render.display.kind)) return {Preset::balanced, "the CPU computes many views"};
+    if (workload.eye.area() > kMostPixelsOnCpu) return {Preset::balanced, "the CPU computes over 2 megapixels"};
+    return {Preset::best, "the CPU computes a still of up to 2 megapixels"};
+}
+
+Settings with_chosen_preset(Settings settings, const Workload& workload) {
+    Settings chosen;
+    chosen.apply(choose_preset(settings, workload).preset);
+    settings.preset = chosen.preset;
+    if (settings.stereo.refine.kind == Refinement::automatic) settings.stereo.refine.kind = chosen.stereo.refine.kind;
+    if (settings.render.synthesis == Synthesis::automatic) settings.render.synthesis = chosen.render.synthesis;
+    return settings;
+}
+
+bool uses_networks(const Settings& settings) {
+    const RefineSettings& refine = settings.stereo.refine;
+    return (refine.enabled && refine.kind == Refinement::learned) || settings.render.synthesis == Synthesis::learned;
+}
+
+void PresetAnnouncer::announce(const Settings& settings, const Workload& workload) {
+    if (settings.preset != Preset::automatic) return last_line_.clear();
+    const auto [preset, reason] = choose_preset(settings, workload);
+    const std::string line = fmt::format("preset auto chose {}, since {}", name_of(preset), reason);
+    if (std::exchange(last_line_, line) == line) return;
+    notice("{}", line);
+    trace_mark(line);
+}
+
+ResolvedSettings resolve(Settings settings, const Workload& workload) {
+    settings = with_chosen_preset(std::move(settings), workload);
     StereoSettings& stereo = settings.stereo;
     RenderSettings& render = settings.render;
     stereo.sgm.check();
@@ -60,7 +133,8 @@ ResolvedSettings resolve(Settings settings, Destination destination) {
     if (stereo.local_on_gl && stereo.matcher != MatcherKind::local) {
         throw UsageError("--backend gl runs the local matcher only; add --preset fast or --preset paper");
     }
-    if (render.renderer == RendererKind::automatic && (stereo.local_on_gl || destination == Destination::window)) {
+    if (render.renderer == RendererKind::automatic &&
+        (stereo.local_on_gl || workload.destination == Destination::window)) {
         render.renderer = RendererKind::gl;
     }
 

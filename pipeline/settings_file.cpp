@@ -56,13 +56,14 @@ public:
         const toml::table file = parse();
         flatten(file);
         if (values_.empty()) warn("{} sets nothing", path_);
-        check_version();
+        const std::int64_t version = take_version();
         require_known_names();
         for (const Parameter& parameter : parameters_.all()) {
             if (const auto found = values_.find(parameter.name); found != values_.end()) {
                 assign(parameter, *found->second);
             }
         }
+        if (version == 1) keep_the_rules();
     }
 
 private:
@@ -104,18 +105,34 @@ private:
         }
     }
 
-    /// Checks and removes the version key, whose default is 1. This comes first, because a newer file may have unknown
-    /// keys.
-    void check_version() {
+    /// Checks, removes and returns the version, whose default is 1. This comes first, because a newer file may have
+    /// unknown keys.
+    std::int64_t take_version() {
         const auto entry = values_.extract(std::string(kVersionKey));
-        if (!entry) return;
+        if (!entry) return 1;
         const toml::node& version = *entry.mapped();
         const std::optional<std::int64_t> number = version.value_exact<std::int64_t>();
         if (!number || *number < 1)
             fail(version.source(), fmt::format("{} must be a whole number from 1, unquoted", kVersionKey));
-        if (*number <= kSettingsFormatVersion) return;
+        if (*number <= kSettingsFormatVersion) return *number;
         fail(version.source(), fmt::format("{} is {}, and this Midview reads up to {}; use a newer one", kVersionKey,
                                            *number, kSettingsFormatVersion));
+    }
+
+    /// Selects the methods that release 1.0 had wherever the file's preset, or its lack of one, would now allow a
+    /// network. A file that names `auto` or a network is newer than 1.0, whatever its version, and gets what it names.
+    void keep_the_rules() const {
+        const bool names_preset = values_.contains("preset");
+        const auto replace = [&](const char* name, const char* rules) {
+            const Parameter& method = *parameters_.find(name);
+            const bool allows_network = !values_.contains(name) && method.text() == (names_preset ? "learned" : "auto");
+            if (allows_network) method.assign(rules);
+            return allows_network;
+        };
+        replace("refinement", "rules");
+        if (replace("synthesis", names_preset ? "thorough" : "careful")) {
+            notice("{} keeps the rules of release 1.0; add {} = 2 to it to allow the networks", path_, kVersionKey);
+        }
     }
 
     void require_known_names() const {

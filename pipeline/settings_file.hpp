@@ -8,8 +8,9 @@
 
 namespace midview {
 
-/// The version is raised when a reader of the old format would misread the new one.
-inline constexpr int kSettingsFormatVersion = 1;
+/// The version is raised when a reader of the old format would misread the new one. Format 1 is that of release
+/// 1.0, which had no networks: in it `best` means the rules, and so does naming no preset.
+inline constexpr int kSettingsFormatVersion = 2;
 
 /// Assigns the file's values in the order of declaration, so a preset is applied before the keys that adjust it. Throws
 /// an Error with the file and line. Some values may be assigned by then, so a caller that recovers should load into a

@@ -13,8 +13,9 @@ enum class RendererKind {
     cpu,
 };
 
-/// What plans the views: the rule-based synthesizer with one of three efforts, or the learned one.
-enum class Synthesis { quick, careful, thorough, learned };
+/// What plans the views: the rule-based synthesizer with one of three efforts, or the learned one. `automatic` is
+/// that of the preset, which resolve() in pipeline/settings.hpp puts in its place.
+enum class Synthesis { quick, careful, thorough, learned, automatic };
 
 struct RenderSettings {
     float position = 0.5f;

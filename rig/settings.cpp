@@ -97,8 +97,10 @@ void RigSettings::declare(Parameters& parameters) {
                      "Black bars around each eye, in pixels");
     parameters.list("calibration", calibration, "FILE",
                     "The cameras' calibration: OpenCV, ROS, KITTI, Middlebury or ZED files");
-    parameters.number("baseline", baseline, {0, 100'000}, "mm",
-                      "Distance between the cameras, for depth in metres; 0 takes the calibration's");
+    parameters
+        .number("baseline", baseline, {0, 100'000}, "mm",
+                "Distance between the cameras, for depth in metres; 0 takes the calibration's")
+        .needs({"--calibration", [this] { return !calibration.empty(); }});
     parameters.choice<Resampling>("resampling", resampling,
                                   {{"bilinear", Resampling::bilinear}, {"bicubic", Resampling::bicubic}},
                                   "How an eye is sampled when it is rectified or aligned");

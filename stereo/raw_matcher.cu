@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "core/for_each_pixel.hpp"
 #include "core/portable.hpp"
+#include "core/progress.hpp"
 #include "vision/imgproc/imgproc.hpp"
 
 namespace midview {
@@ -97,9 +98,11 @@ void RawMatcher::match_right(const MatchTask& task, const StereoSettings& settin
 }
 
 void RawMatcher::match_eyes(const MatchTask& task, const StereoSettings& settings, EyeImages<Disparity>& maps) {
+    report_progress("matching", 0, 2);
     if (settings.reference == Reference::left) return match_left(task, settings, maps[Side::left], maps[Side::right]);
     if (settings.reference == Reference::right) return match_right(task, settings, maps[Side::right], maps[Side::left]);
     match_left(task, settings, maps[Side::left], {});
+    report_progress("matching", 1, 2);
     match_right(task, settings, maps[Side::right], {});
 }
 

@@ -50,7 +50,8 @@ bool register_frame_row(const std::string& name, Preset preset, Display display 
 const bool kFrames =
     register_frame_row("frame-paper", Preset::paper) && register_frame_row("frame-fast", Preset::fast) &&
     register_frame_row("frame-balanced", Preset::balanced) && register_frame_row("frame-best", Preset::best) &&
-    register_frame_row("frame-lenticular", Preset::balanced, Display::lenticular);
+    register_frame_row("frame-lenticular", Preset::balanced, Display::lenticular) &&
+    register_frame_row("frame-lenticular-best", Preset::best, Display::lenticular);
 
 /// ViewNet runs with all its per-pixel work, from both eyes' depth to the middle view's plan.
 void time_view_net(Bench& bench) {
@@ -103,14 +104,14 @@ private:
     std::string path_;
 };
 
-/// Times the throughput from a side-by-side H.264 file, through decoding and the `balanced` preset, to finished views.
-void time_stream(Bench& bench) {
+/// Times the throughput from a side-by-side H.264 file, through decoding and a preset, to finished views.
+void time_stream(Bench& bench, const std::string& name, Preset preset) {
     const int warm_up_batches = bench.device().is_cuda() ? 3 : 1;
     const int batches = bench.device().is_cuda() ? 18 : 3;
     const TemporaryClip clip(bench, batches * kBatchFrames);
 
     Settings settings;
-    settings.apply(Preset::balanced);
+    settings.apply(preset);
     settings.rig.range = bench.range();
     const ResolvedSettings resolved = resolve(settings);
     Pipeline pipeline(bench.device());
@@ -126,10 +127,15 @@ void time_stream(Bench& bench) {
         pipeline.renderer().finish();
         if (batch >= warm_up_batches) milliseconds.push_back(milliseconds_since(start) / kBatchFrames);
     }
-    bench.report("stream", std::move(milliseconds)).size = {2 * bench.size().width, bench.size().height};
+    bench.report(name, std::move(milliseconds)).size = {2 * bench.size().width, bench.size().height};
 }
 
-const bool kStream = register_bench_row("stream", time_stream);
+bool register_stream_row(const std::string& name, Preset preset) {
+    return register_bench_row(name, [=](Bench& bench) { time_stream(bench, name, preset); });
+}
+
+const bool kStreams =
+    register_stream_row("stream", Preset::balanced) && register_stream_row("stream-best", Preset::best);
 
 }  // namespace
 }  // namespace midview

@@ -7,6 +7,7 @@
 
 #include "app/bench/bench.hpp"
 #include "app/command.hpp"
+#include "app/report.hpp"
 #include "core/error.hpp"
 #include "core/trace/trace_file.hpp"
 #include "media/write/output_file.hpp"
@@ -36,13 +37,13 @@ std::vector<BenchRow> choose_rows(const Arguments& names) {
     return chosen;
 }
 
-void print_line(const BenchResult& result) {
-    fmt::print("{:<31} {:>4}x{:<4} /{:<4} median {:9.3f} ms   p99 {:9.3f} ms   {:7.1f} MiB   {}\n", result.name,
+void print_result(const BenchResult& result) {
+    print_line("{:<31} {:>4}x{:<4} /{:<4} median {:9.3f} ms   p99 {:9.3f} ms   {:7.1f} MiB   {}", result.name,
                result.size.width, result.size.height, result.disparities, result.median_ms, result.p99_ms,
                result.memory_mib, result.device);
 }
 
-void print_json(const std::vector<BenchResult>& results) {
+void print_results_as_json(const std::vector<BenchResult>& results) {
     auto rows = nlohmann::ordered_json::array();
     for (const BenchResult& result : results) {
         rows.push_back({{"name", result.name},
@@ -54,7 +55,7 @@ void print_json(const std::vector<BenchResult>& results) {
                         {"p99_ms", result.p99_ms},
                         {"memory_mib", result.memory_mib}});
     }
-    fmt::print("{}\n", rows.dump(2));
+    print_json(rows);
 }
 
 class BenchCommand : public Command {
@@ -85,10 +86,10 @@ public:
             const std::size_t first = bench.results().size();
             bench.begin_row();
             row.run(bench);
-            if (!json_) std::for_each(bench.results().begin() + first, bench.results().end(), print_line);
+            if (!json_) std::for_each(bench.results().begin() + first, bench.results().end(), print_result);
         }
         if (trace) trace->finish();
-        if (json_) print_json(bench.results());
+        if (json_) print_results_as_json(bench.results());
         if (!chart_.empty()) write_whole_file(chart_, draw_chart(bench.results()));
     }
 

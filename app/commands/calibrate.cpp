@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "app/command.hpp"
+#include "app/report.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
 #include "media/read/source.hpp"
@@ -168,8 +169,9 @@ private:
 
     void report(const CalibrationResult& made) const {
         const std::size_t used = detections_.size() - made.outliers.size();
-        fmt::print("Pairs used  {} of {}\nError       {:.3f} px\nBaseline    {:.1f} mm\n", used, used + skipped_,
-                   made.error, made.baseline);
+        print_line("Pairs used  {} of {}", used, used + skipped_);
+        print_line("Error       {:.3f} px", made.error);
+        print_line("Baseline    {:.1f} mm", made.baseline);
         if (made.error > kGoodError) {
             warn("the error is large; keep the board flat, still and sharp, and check --board");
         }

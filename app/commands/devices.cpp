@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "app/command.hpp"
+#include "app/report.hpp"
 #include "core/cuda_detection.hpp"
 #include "core/error.hpp"
 #include "core/gl/context.hpp"
@@ -12,27 +13,27 @@ namespace {
 /// Lists the CUDA cards, and returns whether the first can be used.
 bool print_cuda() {
     const CudaDetection& cuda = detect_cuda();
-    fmt::print("CUDA\n");
-    if (cuda.cards.empty()) fmt::print("  none: {}\n", cuda.obstacle);
+    print_line("CUDA");
+    if (cuda.cards.empty()) print_line("  none: {}", cuda.obstacle);
     bool first_works = false;
     for (const DeviceInfo& card : cuda.cards) {
-        fmt::print("  {}: {}, sm_{}, {} multiprocessors, {:.0f} MiB\n", card.index, card.name, card.compute_capability,
+        print_line("  {}: {}, sm_{}, {} multiprocessors, {:.0f} MiB", card.index, card.name, card.compute_capability,
                    card.multiprocessors, to_mib(card.memory));
         try {
             Device::cuda(card.index);
             first_works |= card.index == 0;
         } catch (const Error& obstacle) {
-            fmt::print("     cannot be used: {}\n", obstacle.what());
+            print_line("     cannot be used: {}", obstacle.what());
         }
     }
     return first_works;
 }
 
 void print_gl(const std::vector<gl::Adapter>& adapters) {
-    fmt::print("OpenGL\n");
-    if (adapters.empty()) fmt::print("  none with version 4.5; install the card's driver, or Mesa\n");
+    print_line("OpenGL");
+    if (adapters.empty()) print_line("  none with version 4.5; install the card's driver, or Mesa");
     for (const gl::Adapter& adapter : adapters) {
-        fmt::print("  {}, {}{}\n", adapter.renderer, adapter.version, adapter.software ? " (software)" : "");
+        print_line("  {}, {}{}", adapter.renderer, adapter.version, adapter.software ? " (software)" : "");
     }
 }
 
@@ -47,10 +48,13 @@ public:
         const bool interop = cuda && std::ranges::find(adapters, 0, &gl::Adapter::cuda_index) != adapters.end();
         const std::string processor =
             cuda ? "CUDA on the " + detect_cuda().cards[0].name : "the " + Device::cpu().info().name;
+        print_line("With no options");
         if (!cuda && !std::ranges::all_of(adapters, &gl::Adapter::software)) {
-            return fmt::print("With no options\n  the window: OpenGL, which also matches\n  `render`: {}\n", processor);
+            print_line("  the window: OpenGL, which also matches video");
+            return print_line("  `render`: {}", processor);
         }
-        fmt::print("With no options\n  matching and `render`: {}\n  the window: OpenGL, fed {}\n", processor,
+        print_line("  matching and `render`: {}", processor);
+        print_line("  the window: OpenGL, fed {}",
                    interop ? "through CUDA interop if the screen is on that card" : "by copies from host memory");
     }
 };

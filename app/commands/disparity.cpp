@@ -122,6 +122,7 @@ private:
         return "A .pfm, a 16-bit KITTI .png or a .ply point cloud, or a %03d sequence of them";
     }
 
+    bool draws() const override { return false; }
     bool is_metric(const std::string& output) const { return depth_ || extension_of(output) == ".ply"; }
 
     void check_name(const std::string& output) const override {

@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "app/command.hpp"
+#include "app/report.hpp"
 #include "app/run_options.hpp"
 #include "core/trace/trace.hpp"
 #include "media/formats/still.hpp"
@@ -111,7 +112,7 @@ Json to_json(const Inspection& inspection) {
 
 void print_text(const Inspection& inspection) {
     const auto line = [](std::string_view topic, const std::string& text, bool problem = false) {
-        fmt::print("{:<12}{} {}\n", topic, problem ? '!' : ' ', text);
+        print_line("{:<12}{} {}", topic, problem ? '!' : ' ', text);
     };
     const SourceInfo& source = inspection.source;
     const RigReport& rig = inspection.rig;
@@ -174,7 +175,7 @@ public:
             write_still(picture_path_, std::as_const(inspection.left_eye).view());
         }
         if (!json_) return print_text(inspection);
-        fmt::print("{}\n", to_json(inspection).dump(2, ' ', false, Json::error_handler_t::replace));
+        print_json(to_json(inspection));
     }
 
 private:
@@ -182,6 +183,11 @@ private:
         const Settings& settings = options_.settings;
         const Device device = open_device(settings.backend);
         const auto source = open_input(inputs, settings, device);
+        idle_flags.report(Lacking()
+                              .in_input(source->info())
+                              .unless(false, prerequisite::kDrawing)
+                              .unless(false, prerequisite::kMatching)
+                              .unless(false, prerequisite::kNetwork));
         Inspection inspection;
         inspection.source = source->info();
         if (!picture_path_.empty()) {

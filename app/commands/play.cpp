@@ -3,6 +3,7 @@
 
 #include "app/command.hpp"
 #include "app/run_options.hpp"
+#include "app/window/screen/prime_offload.hpp"
 #include "app/window/window.hpp"
 #include "core/cuda_detection.hpp"
 #include "core/gl/context.hpp"
@@ -31,16 +32,20 @@ public:
         resolve(settings);  // Contradictory settings are refused before a window opens.
         if (!window_.screenshot.empty()) require_still_name(window_.screenshot);
 
-        prefer_nvidia_gl();
+        if (prime_offload_applies()) request_prime_offload();
         catch_interrupts();
         run_.start_trace(inputs);
-        if (gl_should_match()) {
+        const Device device = open_device(settings.backend);
+        std::unique_ptr<Source> source = open_input(inputs, settings, device);
+        if (gl_should_match(source->info())) {
             notice("matching in OpenGL with --preset fast, since CUDA is not available: {}", detect_cuda().obstacle);
             settings.backend.backend = Backend::gl;
             settings.apply(Preset::fast);
         }
-        const Device device = open_device(settings.backend);
-        std::unique_ptr<Source> source = open_input(inputs, settings, device);
+        // A paused video counts as a still, so `auto` may yet use the networks.
+        const ResolvedSettings at_rest =
+            resolve(settings, {.on_cuda = device.is_cuda(), .still = true, .eye = source->info().eye});
+        idle_flags.report(Lacking().in_input(source->info()).in_settings(at_rest, true));
         if (!window_.screenshot.empty()) {
             std::vector<std::string> read = source->info().files;
             read.push_back(window_.truth);
@@ -51,12 +56,13 @@ public:
     }
 
 private:
-    /// Returns whether to match in OpenGL: the machine has a GPU but no CUDA, and the user has not chosen how to match.
-    bool gl_should_match() const {
+    /// Returns whether to match in OpenGL: the machine has a GPU but no CUDA, the input moves, and the user has not
+    /// chosen how to match. The device is the CPU either way.
+    bool gl_should_match(const SourceInfo& source) const {
         const Settings& settings = run_.settings;
         const bool left_open = !typed.contains("preset") && !typed.contains("config") && !typed.contains("synthesis") &&
-                               settings.backend == BackendSettings{} && settings.stereo == StereoSettings{};
-        if (!left_open || !detect_cuda().cards.empty()) return false;
+                               settings.backend == BackendSettings{} && settings.stereo == RunOptions().settings.stereo;
+        if (!left_open || source.still || !detect_cuda().cards.empty()) return false;
         return !std::ranges::all_of(gl::list_adapters(), &gl::Adapter::software);
     }
 

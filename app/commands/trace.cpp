@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "app/command.hpp"
+#include "app/report.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/trace/trace_file.hpp"
@@ -52,7 +53,7 @@ public:
         if (runs_.size() == 1) return print_percentiles(rows);
         for (std::size_t run = 0; run < 2; ++run) {
             const auto frames = figures(run, kFrameTimeLabel).count;
-            fmt::print("{}: {}, {} frame{}\n", "AB"[run], paths[run], frames, frames == 1 ? "" : "s");
+            print_line("{}: {}, {} frame{}", "AB"[run], paths[run], frames, frames == 1 ? "" : "s");
         }
         print_comparison(rows);
     }
@@ -64,22 +65,22 @@ private:
     }
 
     void print_percentiles(const std::vector<const Series*>& rows) const {
-        fmt::print("{:<{}}{:>8}{:>10}{:>10}{:>10}{:>10}{:>10}\n", "", label_width_, "frames", "mean", "p50", "p90",
-                   "p99", "max");
+        print_line("{:<{}}{:>8}{:>10}{:>10}{:>10}{:>10}{:>10}", "", label_width_, "frames", "mean", "p50", "p90", "p99",
+                   "max");
         for (const Series* row : rows) {
             const Distribution all = distribution_of(row->samples);
-            fmt::print("{:<{}}{:>8}{:>10.3f}{:>10.3f}{:>10.3f}{:>10.3f}{:>10.3f}\n", indented(*row), label_width_,
+            print_line("{:<{}}{:>8}{:>10.3f}{:>10.3f}{:>10.3f}{:>10.3f}{:>10.3f}", indented(*row), label_width_,
                        all.count, all.mean, all.p50, all.p90, all.p99, all.max);
         }
     }
 
     void print_comparison(const std::vector<const Series*>& rows) const {
-        fmt::print("{:<{}}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}\n", "", label_width_, "p50 A", "p50 B", "change",
-                   "p99 A", "p99 B", "change");
+        print_line("{:<{}}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}", "", label_width_, "p50 A", "p50 B", "change", "p99 A",
+                   "p99 B", "change");
         for (const Series* row : rows) {
             const Distribution first = figures(0, row->label);
             const Distribution second = figures(1, row->label);
-            fmt::print("{:<{}}{}{}\n", indented(*row), label_width_, compared(first, second, &Distribution::p50),
+            print_line("{:<{}}{}{}", indented(*row), label_width_, compared(first, second, &Distribution::p50),
                        compared(first, second, &Distribution::p99));
         }
     }

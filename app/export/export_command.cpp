@@ -121,9 +121,13 @@ void ExportCommand::declare(Parameters& options) {
     run_.declare(options);
     output_.declare(options, output_help());
     sink_.declare(options);
-    options.number("warm-up", warm_up_frames_, {0, 10000}, "frames",
-                   "How far before --frames the pipeline starts, so that chunks join smoothly");
-    options.text("extension", extension_, "EXT", "The kind of file that a folder's photographs become, such as jpg");
+    options
+        .number("warm-up", warm_up_frames_, {0, 10000}, "frames",
+                "How far before --frames the pipeline starts, so that chunks join smoothly")
+        .needs(prerequisite::kMovingInput)
+        .needs({"--frames that start after frame 0", [this] { return settings().source.frames.first > 0; }});
+    options.text("extension", extension_, "EXT", "The kind of file that a folder's photographs become, such as jpg")
+        .needs(prerequisite::kFolder);
 }
 
 void ExportCommand::run(const Arguments& arguments) {
@@ -131,6 +135,7 @@ void ExportCommand::run(const Arguments& arguments) {
     const bool folder =
         arguments.size() == 1 && arguments[0] != "demo" && std::filesystem::is_directory(arguments[0], missing);
     if (!folder) check_name(output_.path());
+    idle_flags.report(Lacking().unless(folder, prerequisite::kFolder));
     catch_interrupts();
     run_.start_trace(arguments);
     if (folder) {
@@ -151,7 +156,7 @@ void ExportCommand::export_folder(const std::string& folder) const {
 }
 
 void ExportCommand::export_input(const Arguments& inputs, const std::string& output, const Device& device) const {
-    ExportRun run{resolve(settings()), Pipeline(device)};
+    resolve(settings());  // Contradictory settings are refused before the input is opened.
     Settings reading = settings();
     reading.source.keep_profile = keeps_colour_space() && sink_.metadata.keep_profile_in(output);
     FrameRange& read = reading.source.frames;
@@ -161,6 +166,18 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
     if (looks_ahead) ++*read.end;
     if (!holds_many_frames(output)) read.end = read.first + 1;
     const std::unique_ptr<Source> source = open_input(inputs, reading, device);
+    const Workload workload{.on_cuda = device.is_cuda(),
+                            .still = source->info().still && !(settings().render.sweep && holds_many_frames(output)),
+                            .eye = source->info().eye};
+    announcer_.announce(settings(), workload);
+    ExportRun run{resolve(settings(), workload), Pipeline(device)};
+    // A sweep moves the one frame that a still takes from a video, unless that is the first.
+    const bool time_passes = holds_many_frames(output) || read.first > 0;
+    idle_flags.report(Lacking()
+                          .in_input(source->info())
+                          .in_output(output)
+                          .in_settings(run.settings, draws())
+                          .unless(time_passes, prerequisite::kMovingOutput));
     const std::unique_ptr<Export> result = open(output, source->info(), run);
     const FrameRange frames = frames_to_export(source->info(), output);
     if (!source->info().live) warm_up(*source, std::max(frames.first - warm_up_frames_, 0), frames.first, *result);

@@ -51,6 +51,8 @@ protected:
     /// Returns whether the output is made of the input's colours in whatever space they are, and needs no sRGB.
     virtual bool keeps_colour_space() const { return false; }
     virtual std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source, ExportRun& run) const = 0;
+    /// Returns whether the output shows views, and not the depth alone.
+    virtual bool draws() const { return true; }
 
     const Settings& settings() const { return run_.settings; }
     const SinkSettings& sink_settings() const { return sink_; }
@@ -65,6 +67,7 @@ private:
     SinkSettings sink_;
     int warm_up_frames_ = 30;
     std::string extension_;
+    mutable PresetAnnouncer announcer_;
 };
 
 /// A photograph of a folder, and the file that it becomes.

@@ -7,13 +7,16 @@
 #include <cmath>
 #include <cstdio>
 
+#include "core/interrupt.hpp"
 #include "core/log.hpp"
+#include "media/read/source.hpp"
 
 namespace midview {
 namespace {
 
 constexpr double kBarInterval = 0.1;
 constexpr double kLineInterval = 5;
+constexpr double kSlowItem = 0.5;  ///< The seconds after which a terminal shows an item's stages.
 constexpr int kBarCells = 20;
 
 /// Returns how many columns the bar may take. A line that wrapped could not be overwritten.
@@ -45,12 +48,23 @@ Progress::~Progress() {
 
 void Progress::advance() {
     ++done_;
+    item_start_ = seconds();
+    if (total_ != 1) report();
+}
+
+void Progress::report_stage(const std::string& stage) {
+    if (interrupted()) throw Interrupted();
+    if (seconds() - item_start_ >= (on_terminal_ ? kSlowItem : kLineInterval)) report(stage);
+}
+
+void Progress::report(const std::string& stage) {
     const double now = seconds();
-    if (total_ == 1 || now < next_report_) return;
+    if (now < next_report_) return;
     next_report_ = now + (on_terminal_ ? kBarInterval : kLineInterval);
-    std::string line = describe_progress(done_, total_, now, unit_);
+    std::string line = done_ == 0 ? "" : describe_progress(done_, total_, now, unit_);
+    line += (line.empty() || stage.empty() ? "" : "; ") + stage;
     if (!on_terminal_) return notice("{}", line);
-    if (total_ && done_ <= *total_) {
+    if (total_ && done_ <= *total_ && stage.empty()) {
         line = fmt::format("[{:<{}}] {}", std::string(kBarCells * done_ / *total_, '#'), kBarCells, line);
     }
     // The cursor goes back to the start, so that a message from elsewhere overwrites the bar.

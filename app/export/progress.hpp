@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "core/progress.hpp"
+
 namespace midview {
 
 /// Formats a duration as "2:05" or, from an hour on, as "1:02:05".
@@ -15,7 +17,8 @@ std::string clock_text(std::int64_t seconds);
 /// and the rate.
 std::string describe_progress(std::int64_t done, std::optional<std::int64_t> total, double seconds, const char* unit);
 
-/// Counts finished items and reports to stderr. An export of a single picture gets no report.
+/// Counts finished items and reports to stderr. An item that takes seconds is reported stage by stage,
+/// and an interrupt then ends it between two stages.
 class Progress {
 public:
     /// `unit` is a plural noun, such as "frames". The total may be an estimate.
@@ -32,6 +35,9 @@ private:
     using Clock = std::chrono::steady_clock;
 
     double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+    void report_stage(const std::string& stage);
+    /// Shows the count of items and the stage, if there is one, unless a report has just been shown.
+    void report(const std::string& stage = "");
     void erase_bar();
 
     std::optional<std::int64_t> total_;
@@ -40,6 +46,8 @@ private:
     std::int64_t done_ = 0;
     Clock::time_point start_ = Clock::now();
     double next_report_ = 0;
+    double item_start_ = 0;
+    ProgressListener listener_{[this](const std::string& stage) { report_stage(stage); }};
 };
 
 }  // namespace midview

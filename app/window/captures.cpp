@@ -81,7 +81,7 @@ void Captures::start_recording(Subject subject, Pictures& pictures, const Source
         // A recording has no sound, because pauses, seeks and loops give it times that differ from the source's.
         SinkSettings sink{.audio = false};
         if (must_be_unscaled(packing.kind)) sink.chroma = Chroma::full;
-        sink_ = std::make_unique<Sink>(sink_path_, sink, source, pictures.pipeline().device(), stereo_tag(packing));
+        sink_ = std::make_unique<Sink>(sink_path_, sink, source, pictures.device(), stereo_tag(packing));
         subject_ = subject;
         recorded_frame_.reset();
         notices_.info("recording to " + sink_path_);

@@ -16,7 +16,7 @@ namespace {
 
 /// A copy of the settings, with parameters that are bound to that copy.
 struct DeclaredSettings {
-    explicit DeclaredSettings(Settings initial = {}) : settings(std::move(initial)) { settings.declare(parameters); }
+    explicit DeclaredSettings(Settings initial) : settings(std::move(initial)) { settings.declare(parameters); }
     DeclaredSettings(const DeclaredSettings&) = delete;
     DeclaredSettings& operator=(const DeclaredSettings&) = delete;
 
@@ -105,7 +105,7 @@ std::string Choices::command_line(const std::vector<std::string>& inputs) const 
     for (const std::string& input : inputs) {
         words.push_back(without_password(input.starts_with('-') ? "./" + input : input));
     }
-    return settings_as_command_line(std::move(words), parameters_, DeclaredSettings().parameters);
+    return settings_as_command_line(std::move(words), parameters_, DeclaredSettings(RunOptions().settings).parameters);
 }
 
 void Choices::trace_changes() {

@@ -127,7 +127,7 @@ void Player::finish_opening() {
 
 // The device changes only together with the source, whose frames may lie in its memory.
 void Player::switch_to(OpenInput input) {
-    Switch change{.new_device = {}, .backend = tried_.backend, .other_input = input.names != names_};
+    Switch change{.new_device = {}, .other_input = input.names != names_};
     // The source decodes on the opener's stream, so this thread needs a sibling.
     if (tried_.backend != opened_.backend) change.new_device = input.device.sibling();
     before_switch_(change);

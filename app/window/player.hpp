@@ -25,7 +25,6 @@ public:
     /// What changes when a newly opened input takes over.
     struct Switch {
         std::optional<Device> new_device;  ///< Set if the hardware settings differ from the old input's.
-        BackendSettings backend;           ///< The hardware settings that the new input was opened with.
         bool other_input = false;          ///< False if the same input was reopened.
     };
     /// Is called just before a switch. If it throws, the old input stays.
@@ -47,6 +46,8 @@ public:
     const Playback& playback() const { return playback_; }
     const std::vector<std::string>& input_names() const { return names_; }
     const Device& device() const { return device_; }
+    /// Returns the hardware settings that the device was opened for.
+    const BackendSettings& backend() const { return opened_.backend; }
     bool opening() const { return opener_ != nullptr; }
     /// Returns whether the input was opened with the input and hardware settings that are chosen now.
     bool matches_settings() const { return chosen_settings() == opened_; }

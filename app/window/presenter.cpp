@@ -2,8 +2,25 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
+
+#include "core/log.hpp"
+#include "core/trace/trace.hpp"
 
 namespace midview {
+namespace {
+
+/// A picture is at rest once it has not changed for this many seconds, which is longer than a key takes to repeat.
+constexpr double kRestSeconds = 0.25;
+
+/// Returns whether the settings can be drawn on a thread that has no OpenGL context and no card.
+bool needs_only_cpu(const Settings& settings) {
+    const RendererKind renderer = settings.render.renderer;
+    return settings.backend.backend != Backend::gl &&
+           (renderer == RendererKind::automatic || renderer == RendererKind::cpu);
+}
+
+}  // namespace
 
 Presenter::Presenter(Choices& choices, Player& player, Captures& captures, Notices& notices, GroundTruth truth)
     : choices_(choices),
@@ -11,15 +28,16 @@ Presenter::Presenter(Choices& choices, Player& player, Captures& captures, Notic
       captures_(captures),
       notices_(notices),
       truth_(std::move(truth)),
-      pictures_(std::make_unique<Pictures>(player.device(), choices.settings.backend)) {
+      pictures_(std::make_unique<Pictures>(player.device())) {
     choices.measure = truth_.has_file();
     if (!choices.options.monitor.empty()) monitor_output_ = std::make_unique<MonitorOutput>(choices.options.monitor);
 }
 
 void Presenter::prepare_for(const Player::Switch& change) {
     captures_.stop_recording();
+    card_ = {};
     if (change.new_device) {
-        pictures_ = std::make_unique<Pictures>(*change.new_device, change.backend);
+        pictures_ = std::make_unique<Pictures>(*change.new_device);
         choices_.held.reset();
     }
     if (change.other_input) {
@@ -31,7 +49,7 @@ void Presenter::prepare_for(const Player::Switch& change) {
 /// Interleaved rows, columns and checkerboards work only on the very pixels that they were made for, so they get the
 /// size and the parity of their place on the screen.
 void Presenter::fit_to_screen(DisplaySettings& display) const {
-    if (!must_be_unscaled(display.kind) || display.kind == Display::lenticular) return;
+    if (!is_interleaved(display.kind)) return;
     if (!monitor_output_) {
         display.screen_x = area.picture_x & 1;
         display.screen_y = area.picture_y & 1;
@@ -43,15 +61,25 @@ void Presenter::fit_to_screen(DisplaySettings& display) const {
                              : Size{std::min(screen.width, kMaxEyeSide), std::min(screen.height, kMaxEyeSide)};
 }
 
-PictureRequest Presenter::request() const {
-    PictureRequest wanted{.frame = player_.playback().frame(),
-                          .settings = choices_.settings,
-                          .held = choices_.held,
-                          .wipe = choices_.wipe,
-                          .cut_box = choices_.cut_box,
-                          .layer = choices_.options.layer,
-                          .previews = choices_.options.shows_previews(),
-                          .measure = choices_.measure || choices_.options.layer == Layer::error};
+Workload Presenter::export_workload() const {
+    const SourceInfo& source = player_.playback().info();
+    return {.on_cuda = player_.device().is_cuda(), .still = source.still, .eye = source.eye};
+}
+
+/// A paused video counts as a still, except where the frames before it matter: in a recording, on the motion layer,
+/// and in an unattended run, which gives an export's pixels.
+Workload Presenter::workload_at_rest() const {
+    Workload workload = export_workload();
+    workload.still |= attended() && !captures_.recording() && choices_.options.layer != Layer::motion;
+    return workload;
+}
+
+PictureRequest Presenter::request_for(const Workload& workload) const {
+    PictureRequest wanted{{player_.playback().frame(), choices_.settings, choices_.held, choices_.cut_box},
+                          choices_.wipe,
+                          choices_.options.layer,
+                          choices_.options.shows_previews(),
+                          choices_.measure || choices_.options.layer == Layer::error};
     RenderSettings& render = wanted.settings.render;
     fit_to_screen(render.display);
     if (player_.playback().info().still) {
@@ -66,11 +94,81 @@ PictureRequest Presenter::request() const {
         other.sweep_period = render.sweep_period;
         other.display = render.display;
     }
+
+    bool networks = false;
+    bool cpu_alone = !workload.on_cuda;
+    for (Settings* side : {&wanted.settings, wanted.held ? &*wanted.held : nullptr}) {
+        if (!side) continue;
+        side->backend = player_.backend();  // The chosen one takes effect only once the input has been reopened.
+        *side = with_chosen_preset(std::move(*side), workload);
+        networks |= uses_networks(*side);
+        cpu_alone &= needs_only_cpu(*side);
+    }
+    wanted.in_background = networks && cpu_alone && attended();
     return wanted;
+}
+
+PictureRequest Presenter::full_request() const {
+    return request_for(plays_video() ? export_workload() : workload_at_rest());
+}
+
+PictureRequest Presenter::request() const {
+    PictureRequest full = full_request();
+    const bool slow = !player_.device().is_cuda() || card_.slow();
+    const bool captured = !attended() || captures_.recording() || !waiting_captures_.empty();
+    const RenderRequest& shown = pictures_->request();
+    if (!slow || captured || shown == full.rendered()) return full;
+
+    Workload moving = export_workload();
+    moving.draft = true;
+    PictureRequest draft = request_for(moving);
+    const bool rests = at_rest_ && watched_ == full.rendered() && shown == draft.rendered();
+    return rests ? full : draft;
+}
+
+void Presenter::update(double now) {
+    if (!player_.playback().frame()) return;
+    announcer_.announce(choices_.settings, export_workload());
+    const RenderRequest full = full_request().rendered();
+    if (full.settings.render.display.kind != watched_.settings.render.display.kind) card_ = {};
+    if (std::exchange(watched_, full) != full || plays_video()) changed_at_ = now;
+    at_rest_ = now - changed_at_ >= kRestSeconds;
+    pictures_->pursue(request());
+    if (up_to_date()) run_waiting_captures();
+}
+
+void Presenter::note_duration(double seconds) {
+    if (uses_networks(pictures_->request().settings)) card_.add_picture(seconds);
+}
+
+void Presenter::capture(std::function<void()> save) {
+    waiting_captures_.push_back(std::move(save));
+    if (up_to_date()) run_waiting_captures();
+}
+
+void Presenter::run_waiting_captures() {
+    for (const std::function<void()>& save : std::exchange(waiting_captures_, {})) save();
+}
+
+std::string Presenter::preset_label() const {
+    const Settings& settings = choices_.settings;
+    if (settings.preset != Preset::automatic || !pictures_->request().frame) return name_of(settings.preset);
+    const Preset shown = pictures_->request().settings.preset;
+    const Preset at_rest = choose_preset(settings, workload_at_rest()).preset;
+    return fmt::format("auto: {}{}", name_of(shown),
+                       shown == at_rest ? "" : fmt::format(", {} at rest", name_of(at_rest)));
+}
+
+std::string Presenter::preset_reason() const {
+    if (choices_.settings.preset != Preset::automatic) return "";
+    const auto [preset, reason] = choose_preset(choices_.settings, workload_at_rest());
+    return fmt::format("At rest, auto draws with {}, since {}. Best uses the networks, and balanced the rules.",
+                       name_of(preset), reason);
 }
 
 void Presenter::make_pictures(double now) {
     choices_.trace_changes();
+    const RenderRequest before = pictures_->request().rendered();
     if (const std::optional<std::string> shortage = try_to_make_pictures()) {
         // Buffers only grow, so those that did grow might leave no room even for the choices that worked before.
         pictures_->release_buffers();
@@ -81,13 +179,20 @@ void Presenter::make_pictures(double now) {
         if (try_to_make_pictures()) player_.playback().playing = false;
     }
     captures_.record(*pictures_, now);
+    const RenderRequest& made = pictures_->request();
+    if (choices_.settings.preset == Preset::automatic && before.frame &&
+        made.settings.preset != before.settings.preset) {
+        trace_mark(preset_label());
+    }
+    // A sweep has moved on by the time that the background has drawn it, so its pictures are never up to date.
+    if (made != before || up_to_date()) run_waiting_captures();
 }
 
 std::optional<std::string> Presenter::try_to_make_pictures() {
     try {
         pictures_->make(request(), player_.playback().info(), truth_);
         failure_.clear();
-        if (player_.matches_settings()) last_good_ = snapshot();
+        if (player_.matches_settings() && up_to_date()) last_good_ = snapshot();
     } catch (const DeviceLost&) {
         throw;
     } catch (const OutOfMemory& failure) {
@@ -113,7 +218,16 @@ void Presenter::restore(Snapshot earlier) {
     choices_.trace_changes();
 }
 
+std::string Presenter::screen_warning() const {
+    if (monitor_output_) return monitor_output_->mismatch();
+    if (knows_position || !is_interleaved(choices_.settings.render.display.kind)) return "";
+    return "Wayland does not tell a window its position, so the eyes may be exchanged; use full screen (F11) or "
+           "--monitor";
+}
+
 void Presenter::watch_monitor() {
+    if (!monitor_output_ && !screen_warning().empty() && !std::exchange(warned_of_position_, true))
+        warn("{}", screen_warning());
     if (!monitor_output_) return;
     if (monitor_output_->unplugged()) {
         notices_.error(fmt::format("the monitor {} was unplugged", monitor_output_->monitor_name()));

@@ -22,6 +22,8 @@ using Clock = std::chrono::steady_clock;
 constexpr int kFramesToSettle = 3;
 // An idle window wakes after this many seconds, to check for signals and expired notices.
 constexpr double kLongestSleep = 0.1;
+// While the background draws, the window looks after this many seconds whether it has finished.
+constexpr double kBackgroundPollPeriod = 0.02;
 
 /// Sleeps until there is input or a frame is due, and draws only when something has changed.
 class WindowLoop {
@@ -47,14 +49,29 @@ private:
         const WindowOptions& options = viewer_.choices.options;
         while (!window_.closed() && !interrupted() && (options.quit_after == 0 || shown_ < options.quit_after))
             iterate();
-        if (!options.screenshot.empty()) {
-            for (int frame = 0; frame < kFramesToSettle; ++frame) draw_frame(glfwGetTime());
-            write_still(options.screenshot, ImageView<const Rgb>(screenshot()));
-        }
+        if (!options.screenshot.empty()) save_last_screenshot(options.screenshot);
         glFinish();
         gl::check("finishing the last frame");
         timeline_.collect();
-        presenter_.pictures().pipeline().renderer().finish();
+        presenter_.pictures().finish();
+    }
+
+    void save_last_screenshot(const std::string& path) {
+        bool ready = false;
+        presenter_.capture([&] { ready = true; });
+        while (!ready) {
+            window_.wait_for_input(kBackgroundPollPeriod);
+            presenter_.update(glfwGetTime());
+            if (presenter_.stale() || progress_changed()) draw_frame(glfwGetTime());
+        }
+        for (int frame = 0; frame < kFramesToSettle; ++frame) draw_frame(glfwGetTime());
+        write_still(path, ImageView<const Rgb>(screenshot()));
+    }
+
+    bool drawing_in_background() const { return presenter_.pictures().background().working(); }
+    bool progress_changed() {
+        const std::string progress = presenter_.pictures().background().progress();
+        return std::exchange(progress_, progress) != progress;
     }
 
     bool unattended() const { return viewer_.choices.options.quit_after > 0; }
@@ -66,18 +83,23 @@ private:
 
     void iterate() {
         const bool busy = frames_to_draw_ > 0 || presenter_.stale() || (unattended() && at_rest());
-        const double sleep = busy ? 0 : std::min(player_.seconds_until_due(glfwGetTime()), kLongestSleep);
-        if (window_.wait_for_input(sleep)) frames_to_draw_ = kFramesToSettle;
+        const double until_due =
+            drawing_in_background() ? kBackgroundPollPeriod : player_.seconds_until_due(glfwGetTime());
+        if (window_.wait_for_input(busy ? 0 : std::min(until_due, kLongestSleep))) frames_to_draw_ = kFramesToSettle;
 
         const double now = glfwGetTime();
-        const bool player_changed = player_.update(now, controls_.editing(), viewer_.captures.recording().has_value());
+        // A video waits for the background's picture, just as it waits for one that is drawn on this thread.
+        const bool waits = drawing_in_background() && !at_rest() && !player_.playback().seeking();
+        const bool player_changed =
+            !waits && player_.update(now, controls_.editing(), viewer_.captures.recording().has_value());
+        presenter_.update(now);
         presenter_.watch_monitor();
         viewer_.captures.watch_trace();
         if (viewer_.notices.refresh() || player_changed || controls_.outdated()) frames_to_draw_ = kFramesToSettle;
-        const bool new_frame = player_.playback().frame() != presenter_.pictures().request().frame;
-        const bool counts = player_.playback().frame() && (new_frame || (unattended() && at_rest()));
-        if (!counts && frames_to_draw_ == 0 && !presenter_.stale()) return;
+        const bool counts_redraw = player_.playback().frame() && unattended() && at_rest();
+        if (!progress_changed() && !counts_redraw && frames_to_draw_ == 0 && !presenter_.stale()) return;
 
+        const Playback::Frame last_frame = presenter_.pictures().request().frame;
         const std::string last_failure = presenter_.failure();
         draw_frame(now);
         frames_to_draw_ = std::max(frames_to_draw_ - 1, 0);
@@ -85,8 +107,8 @@ private:
             if (unattended() || shown_ == 0) throw Error("{}", failure);
             log(Severity::error, failure);
         }
-        if (counts && shown_++ == 0)
-            notice("drawing with {}", presenter_.pictures().pipeline().renderer().description());
+        const bool counts = counts_redraw || presenter_.pictures().request().frame != last_frame;
+        if (counts && shown_++ == 0) notice("drawing with {}", presenter_.pictures().drawn_with());
     }
 
     void draw_frame(double now) {
@@ -98,14 +120,17 @@ private:
         const bool new_frame = frame != presenter_.pictures().request().frame;
         // Latency counts from a live frame's capture. A file is decoded well ahead, so its frames count from now.
         const Clock::time_point captured = player_.playback().info().live ? frame->captured : Clock::now();
+        const double start = glfwGetTime();
         {
-            const TraceFrame traced(frame->index);
+            std::optional<TraceFrame> traced;
+            if (!drawing_in_background()) traced.emplace(frame->index);  // The background traces its own frames.
             presenter_.make_pictures(now);
             trace_counter(ui::kDroppedCounter, double(player_.playback().dropped()));
             const TraceScope scope(timeline_, "window");
             draw_window();
         }
         present();
+        presenter_.note_duration(glfwGetTime() - start);
         if (new_frame) {
             trace_counter(ui::kLatencyCounter,
                           std::chrono::duration<double, std::milli>(Clock::now() - captured).count());
@@ -158,6 +183,7 @@ private:
     ui::Controls controls_;
     Blitter blitter_;
     gl::Timeline timeline_;
+    std::string progress_;  ///< The background's progress as it was last drawn.
     int frames_to_draw_ = kFramesToSettle;
     std::int64_t shown_ = 0;  ///< The frames that count towards --quit-after.
 };

@@ -4,29 +4,15 @@
 #define EGL_NO_X11
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstdlib>
-#include <filesystem>
 #include <string_view>
 
 #include "core/error.hpp"
 
-namespace midview {
-
-void prefer_nvidia_gl() {
-    // Naming a vendor that is not installed would leave the window with no OpenGL at all.
-    if (!std::filesystem::exists("/proc/driver/nvidia/version")) return;
-    if (std::getenv("__GLX_VENDOR_LIBRARY_NAME") || std::getenv("DRI_PRIME")) return;
-    if (!dlopen("libGLX_nvidia.so.0", RTLD_LAZY)) return;  // Stays loaded: the window is about to need it.
-    setenv("__NV_PRIME_RENDER_OFFLOAD", "1", 0);
-    setenv("__GLX_VENDOR_LIBRARY_NAME", "nvidia", 0);
-}
-
-namespace gl {
+namespace midview::gl {
 namespace {
 
 struct EglDevice {
@@ -168,10 +154,6 @@ std::vector<Adapter> list_adapters() {
     return adapters;
 }
 
-}  // namespace gl
-}  // namespace midview
-
-namespace midview::gl {
 namespace {
 
 std::atomic<int> object_count = 0;

@@ -8,13 +8,7 @@
 
 #include "core/device.hpp"
 
-namespace midview {
-
-/// Asks for the NVIDIA card on a hybrid laptop (PRIME offload), unless the user has chosen. Call it before the first
-/// window is made, while the program has one thread.
-void prefer_nvidia_gl();
-
-namespace gl {
+namespace midview::gl {
 
 using Function = void (*)();
 
@@ -41,11 +35,6 @@ struct Adapter {
 
 /// Lists the devices that offer OpenGL 4.5 without a display. No context may be current on this thread.
 std::vector<Adapter> list_adapters();
-
-}  // namespace gl
-}  // namespace midview
-
-namespace midview::gl {
 
 enum class Kind { texture, framebuffer, buffer, vertex_array, shader, program, query };
 

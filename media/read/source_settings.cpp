@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/prerequisites.hpp"
 
 namespace midview {
 namespace {
@@ -39,37 +40,49 @@ std::string layout_name(Layout layout) {
 
 void SourceSettings::declare(Parameters& parameters) {
     parameters.group("Input");
-    parameters.choice("layout", layout, layouts(), "How one input holds both eyes");
+    parameters.choice("layout", layout, layouts(), "How one input holds both eyes").needs(prerequisite::kPackedEyes);
     parameters.flag("swap-eyes", swap_eyes, "Exchange the left and the right eye");
     parameters.custom(
         "frames", "FIRST:END",
         [this] { return fmt::format("{}:{}", frames.first, frames.end ? std::to_string(*frames.end) : ""); },
         [this](std::string_view text) { frames = parse_frames(text); },
         "The frames to use, counted from 0, without END");
-    parameters.custom(
-        "sync", "auto|FRAMES", [this] { return sync ? std::to_string(*sync) : "auto"; },
-        [this](std::string_view text) { sync = parse_sync(text); },
-        "How many frames after the left input the right one starts; negative if before");
+    parameters
+        .custom(
+            "sync", "auto|FRAMES", [this] { return sync ? std::to_string(*sync) : "auto"; },
+            [this](std::string_view text) { sync = parse_sync(text); },
+            "How many frames after the left input the right one starts; negative if before")
+        .needs(prerequisite::kMovingInput);
     parameters.list("disparity", disparity_files, "LEFT [RIGHT]",
                     "Disparity maps from elsewhere (PFM or KITTI PNG), used instead of matching");
-    parameters.number("sequence-rate", sequence_rate, {0.01, 1000}, "fps", "The rate of a sequence of stills");
-    parameters.choice("sample-bits", sample_bits,
-                      {{"auto", 0}, {"8", 8}, {"10", 10}, {"12", 12}, {"14", 14}, {"16", 16}},
-                      "How many bits of a still's 16-bit samples the camera used");
-    parameters.choice("decoder", decoder,
-                      {{"auto", Decoder::automatic}, {"nvdec", Decoder::nvdec}, {"software", Decoder::software}},
-                      "What decodes video");
-    parameters.choice("deinterlace", deinterlace,
-                      {{"auto", Deinterlace::automatic}, {"on", Deinterlace::on}, {"off", Deinterlace::off}},
-                      "Whether to deinterlace video; auto follows its flags");
-    parameters.flag("skip-damage", skip_damage, "Go on past damaged parts of a video file");
-    parameters.size("camera-size", camera.size, {0, 2 * kMaxEyeSide}, "The size to ask of a camera; 0 for its own");
-    parameters.number("camera-rate", camera.rate, {0, 1000}, "fps", "The rate to ask of a camera; 0 for about 30");
+    parameters.number("sequence-rate", sequence_rate, {0.01, 1000}, "fps", "The rate of a sequence of stills")
+        .needs(prerequisite::kStills);
+    parameters
+        .choice("sample-bits", sample_bits, {{"auto", 0}, {"8", 8}, {"10", 10}, {"12", 12}, {"14", 14}, {"16", 16}},
+                "How many bits of a still's 16-bit samples the camera used")
+        .needs(prerequisite::kStills);
+    parameters
+        .choice("decoder", decoder,
+                {{"auto", Decoder::automatic}, {"nvdec", Decoder::nvdec}, {"software", Decoder::software}},
+                "What decodes video")
+        .needs(prerequisite::kVideo);
+    parameters
+        .choice("deinterlace", deinterlace,
+                {{"auto", Deinterlace::automatic}, {"on", Deinterlace::on}, {"off", Deinterlace::off}},
+                "Whether to deinterlace video; auto follows its flags")
+        .needs(prerequisite::kVideo);
+    parameters.flag("skip-damage", skip_damage, "Go on past damaged parts of a video file").needs(prerequisite::kVideo);
+    parameters.size("camera-size", camera.size, {0, 2 * kMaxEyeSide}, "The size to ask of a camera; 0 for its own")
+        .needs(prerequisite::kCamera);
+    parameters.number("camera-rate", camera.rate, {0, 1000}, "fps", "The rate to ask of a camera; 0 for about 30")
+        .needs(prerequisite::kCamera);
     using Format = CameraSettings::Format;
-    parameters.choice("camera-format", camera.format,
-                      {{"auto", Format::automatic}, {"mjpeg", Format::mjpeg}, {"yuyv", Format::yuyv}},
-                      "The pixel format to ask of a camera");
-    parameters.size("demo-size", demo_size, {16, kMaxEyeSide}, "The size of the demo scene");
+    parameters
+        .choice("camera-format", camera.format,
+                {{"auto", Format::automatic}, {"mjpeg", Format::mjpeg}, {"yuyv", Format::yuyv}},
+                "The pixel format to ask of a camera")
+        .needs(prerequisite::kCamera);
+    parameters.size("demo-size", demo_size, {16, kMaxEyeSide}, "The size of the demo scene").needs(prerequisite::kDemo);
 }
 
 }  // namespace midview

@@ -8,6 +8,7 @@
 
 #include "core/log.hpp"
 #include "core/pool.hpp"
+#include "core/prerequisites.hpp"
 #include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 #include "media/uploader.hpp"
@@ -147,19 +148,24 @@ private:
 
 void SinkSettings::declare(Parameters& parameters) {
     parameters.group("Output");
-    parameters.choice("codec", codec,
-                      {{"auto", Codec::automatic},
-                       {"h264", Codec::h264},
-                       {"hevc", Codec::hevc},
-                       {"av1", Codec::av1},
-                       {"vp9", Codec::vp9},
-                       {"prores", Codec::prores},
-                       {"ffv1", Codec::ffv1}},
-                      "The video codec; auto is H.264, or VP9 in WebM");
-    parameters.number("quality", quality, {0, 100}, "", "Of video, JPEG and WebP; higher makes larger files");
-    parameters.choice("chroma", chroma, {{"auto", Chroma::automatic}, {"420", Chroma::half}, {"444", Chroma::full}},
-                      "A video's colour resolution; auto is 444 for interleaved displays, else 420");
-    parameters.flag("audio", audio, "Carry the input's audio tracks into a video");
+    parameters
+        .choice("codec", codec,
+                {{"auto", Codec::automatic},
+                 {"h264", Codec::h264},
+                 {"hevc", Codec::hevc},
+                 {"av1", Codec::av1},
+                 {"vp9", Codec::vp9},
+                 {"prores", Codec::prores},
+                 {"ffv1", Codec::ffv1}},
+                "The video codec; auto is H.264, or VP9 in WebM")
+        .needs(prerequisite::kVideoOutput);
+    parameters.number("quality", quality, {0, 100}, "", "Of video, JPEG and WebP; higher makes larger files")
+        .needs(prerequisite::kLossyOutput);
+    parameters
+        .choice("chroma", chroma, {{"auto", Chroma::automatic}, {"420", Chroma::half}, {"444", Chroma::full}},
+                "A video's colour resolution; auto is 444 for interleaved displays, else 420")
+        .needs(prerequisite::kVideoOutput);
+    parameters.flag("audio", audio, "Carry the input's audio tracks into a video").needs(prerequisite::kVideoOutput);
     metadata.declare(parameters);
 }
 

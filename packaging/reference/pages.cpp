@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "app/help.hpp"
+#include "app/run_options.hpp"
 #include "packaging/reference/reference.hpp"
 #include "pipeline/settings.hpp"
 #include "pipeline/settings_file.hpp"
@@ -105,7 +106,7 @@ std::string command_section(const CommandInfo& command, const Parameters& settin
 }  // namespace
 
 std::string manual_page() {
-    Settings defaults;
+    Settings defaults = RunOptions().settings;
     Parameters settings;
     defaults.declare(settings);
     std::string commands, groups;
@@ -132,9 +133,13 @@ A setting has one name everywhere:
 | TOML file, read by `--config FILE` and saved by the [window](viewer.md) | `position = 0.3`, `range = "-16:111"`, `sweep = true` |
 | [Library](library.md) | `engine.set("position", 0.3)` |
 
-A file is applied first and flags after it. Within each, `preset` comes first, wherever it is written. A file may state
-`format-version = {}`. Options that are not settings, such as `--output`, are listed by `midview COMMAND --help` and
+A file is applied first and flags after it. Within each, `preset` comes first, wherever it is written. A file should state
+`format-version = {}`: without it, the file is one of release 1.0 and [keeps the rules](matching.md#presets). The defaults below
+are the program's; the library starts at `balanced`. Options that are not settings, such as `--output`, are listed by `midview COMMAND --help` and
 `man midview`.
+
+A flag that has no effect in a run, such as `--p2` with another matcher, draws a warning that names what it needs. Keys of
+a file draw none, since a saved file holds them all.
 
 A flag that takes several values takes all up to the next flag. Typed before the inputs, it takes only those with the
 extension of its first, so `--calibration rig.yml film.mkv` works. `--` ends the list anywhere.
@@ -180,7 +185,7 @@ std::string preset_table(const Parameters& settings) {
 }  // namespace
 
 std::string settings_page() {
-    Settings values;
+    Settings values = RunOptions().settings;
     Parameters settings;
     values.declare(settings);
     std::string text = fmt::format(kSettingsIntroduction, kSettingsFormatVersion);

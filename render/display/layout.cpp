@@ -23,7 +23,7 @@ float set_tiles(Views& views, Size frame, const DisplaySettings& display, const 
         return panel.aspect;
     }
     const ivec2 shown = to_vector(display.size.empty() ? frame : display.size);
-    const bool single = display.kind == Display::view || display.kind == Display::rgbd;
+    const bool single = !has_several_views(display.kind);
     const bool stacked = display.kind == Display::top_bottom || display.kind == Display::half_top_bottom;
     const bool half = display.kind == Display::half_side_by_side || display.kind == Display::half_top_bottom;
     views.grid = single ? ivec2(1, 1) : stacked ? ivec2(1, 2) : ivec2(2, 1);

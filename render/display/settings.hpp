@@ -83,15 +83,24 @@ inline bool is_multi_view(Display kind) {
     return kind == Display::quilt || kind == Display::lenticular;
 }
 
+inline bool has_several_views(Display kind) {
+    return kind != Display::view && kind != Display::rgbd;
+}
+
 /// Returns whether depth strength and convergence are fitted to the scene.
 inline bool fits_depth(const DisplaySettings& settings) {
     return settings.auto_depth == AutoDepth::multi_view ? is_multi_view(settings.kind)
                                                         : settings.auto_depth == AutoDepth::on;
 }
 
+/// Returns whether two views alternate from one pixel of the screen to the next.
+inline bool is_interleaved(Display kind) {
+    return kind == Display::rows || kind == Display::columns || kind == Display::checker;
+}
+
 /// Returns whether the picture works only when its pixels map one to one to the screen's.
 inline bool must_be_unscaled(Display kind) {
-    return kind == Display::rows || kind == Display::columns || kind == Display::checker || kind == Display::lenticular;
+    return is_interleaved(kind) || kind == Display::lenticular;
 }
 
 }  // namespace midview

@@ -4,6 +4,7 @@
 
 #include "core/for_each_pixel.hpp"
 #include "core/nn/layers.hpp"
+#include "core/progress.hpp"
 #include "core/trace/trace.hpp"
 #include "render/learned/planes.hpp"
 #include "render/paint/warp_and_fill.hpp"
@@ -107,6 +108,7 @@ public:
             for (int row = 0; row < height; row += band) {
                 const int top = std::max(row - kHaloRows, 0), bottom = std::min(row + band + kHaloRows, height);
                 const Tile tile{inputs, views, first, std::min(batch, views.count - first), top, {width, bottom - top}};
+                report_progress("drawing the views", first * height + row, views.count * height);
                 warp_maps(tile);
                 plan_rows(tile, row - top, std::min(band, height - row), plan);
             }

@@ -48,7 +48,7 @@ std::size_t volume_bytes(const Device& device, Size size, int disparities, const
 
 }  // namespace
 
-void BpSettings::declare(Parameters& parameters) {
+void BpSettings::declare(Parameters& parameters, const Prerequisite& differences) {
     constexpr int kMaxTruncation = bp::kMaxCost / 3;
     parameters.group("Belief propagation");
     parameters.number("bp-levels", levels, {1, kMaxBpLevels}, "",
@@ -58,8 +58,10 @@ void BpSettings::declare(Parameters& parameters) {
                       "The cost of each pixel of disparity between neighbours");
     parameters.number("bp-smoothness-limit", smoothness_limit, {1, bp::kMaxCost}, "",
                       "The most that a jump in disparity between neighbours costs");
-    parameters.number("bp-truncation", truncation, {1, kMaxTruncation}, "levels",
-                      "The most that a grey or colour difference counts in belief propagation");
+    parameters
+        .number("bp-truncation", truncation, {1, kMaxTruncation}, "levels",
+                "The most that a grey or colour difference counts in belief propagation")
+        .needs(differences);
 }
 
 BpMatcher::BpMatcher(Device device) : device_(std::move(device)) {}

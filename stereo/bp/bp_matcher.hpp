@@ -7,6 +7,7 @@
 namespace midview {
 
 class Parameters;
+struct Prerequisite;
 
 inline constexpr int kMaxBpLevels = 6;
 
@@ -20,7 +21,8 @@ struct BpSettings {
     int truncation = 15;        ///< The limit of grey and colour costs, in levels of one channel, up to 85.
     bool subpixel = true;       ///< StereoSettings declares this for all matchers.
 
-    void declare(Parameters& parameters);
+    /// `differences` is the prerequisite of what applies only to the grey and colour costs.
+    void declare(Parameters& parameters, const Prerequisite& differences);
     bool operator==(const BpSettings&) const = default;
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/for_each_pixel.hpp"
 #include "core/nn/layers.hpp"
+#include "core/progress.hpp"
 #include "stereo/learned/selection.hpp"
 
 namespace midview {
@@ -28,12 +29,18 @@ public:
 
     void refine(Frame& frame, EyePair<Disparity> raw, DisparityRange range) {
         constexpr int kRounds = 3;
+        const auto report = [](int steps) { report_progress("refining the depth", steps, kRounds + 2); };
+        report(0);
         cell_size_ = {ceil_div(raw.size().width, learned::kCell), ceil_div(raw.size().height, learned::kCell)};
         const learned::MirroredPair<Rgba> colour{frame.pair(), size_at(learned::kCell).width};
         resize(body_input_, cell_size_, learned::kBodyInputs);
         gather_from_maps(raw);
         gather_from_pictures(colour);
-        for (int round = 0; round < kRounds; ++round) propagate();
+        for (int round = 0; round < kRounds; ++round) {
+            report(1 + round);
+            propagate();
+        }
+        report(1 + kRounds);
         upsample(colour, range, results_.allocate(device_, frame.eye(Side::left)),
                  results_.allocate(device_, frame.eye(Side::right)));
     }

@@ -6,13 +6,15 @@
 
 namespace midview {
 
-void LocalSettings::declare(Parameters& parameters) {
+void LocalSettings::declare(Parameters& parameters, const Prerequisite& differences) {
     parameters.size("local-window", window, {3, kMaxWindowSide, 2}, "Pixels that the local matcher sums costs over");
     parameters.choice("local-window-shape", window_shape,
                       {{"box", WindowShape::box}, {"weighted", WindowShape::weighted}},
                       "Whether the local matcher's window favours its centre");
-    parameters.number("local-truncation", truncation, {1, kNoTruncation}, "levels",
-                      "The most that a grey or colour difference counts in the local matcher; 255 is plain SAD");
+    parameters
+        .number("local-truncation", truncation, {1, kNoTruncation}, "levels",
+                "The most that a grey or colour difference counts in the local matcher; 255 is plain SAD")
+        .needs(differences);
 }
 
 LocalMatcher::LocalMatcher(Device device) : device_(std::move(device)) {}

@@ -7,6 +7,7 @@
 namespace midview {
 
 class Parameters;
+struct Prerequisite;
 
 enum class WindowShape {
     box,       ///< Every pixel has the same weight.
@@ -21,7 +22,8 @@ struct LocalSettings {
     int truncation = 20;   ///< The limit of grey and colour costs, in levels of one channel.
     bool subpixel = true;  ///< StereoSettings declares this for all matchers.
 
-    void declare(Parameters& parameters);
+    /// `differences` is the prerequisite of what applies only to the grey and colour costs.
+    void declare(Parameters& parameters, const Prerequisite& differences);
     bool operator==(const LocalSettings&) const = default;
 };
 

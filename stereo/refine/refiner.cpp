@@ -7,15 +7,27 @@ namespace midview {
 void RefineSettings::declare(Parameters& parameters) {
     parameters.group("Refinement");
     parameters.flag("refine", enabled, "Check the eyes against each other, and replace what fails");
-    parameters.choice("refinement", kind, {{"rules", Refinement::rules}, {"learned", Refinement::learned}},
-                      "Refine by checks and filters, or with a neural network");
-    parameters.text("weights", weights, "FILE", "Weights for the learned refinement, in place of the built-in ones");
-    parameters.number("check-tolerance", check_tolerance, {0, 8}, "px", "How far the eyes' maps may disagree");
-    parameters.number("peak-area", peak_area, {0, 2000}, "px", "Patches of disparity smaller than this are dropped");
-    parameters.choice<int>("fill-directions", fill_directions, {{"4", 4}, {"8", 8}, {"16", 16}},
-                           "In how many directions a hole looks for surfaces");
-    parameters.number("median-radius", median_radius, {0, 12, 2}, "px",
-                      "Radius of the median that fits depth edges to colour edges; 0 is off");
+    const Prerequisite refines{"--refine", [this] { return enabled; }};
+    const Prerequisite by_rules{"--refinement rules", [this] { return kind == Refinement::rules || !enabled; }};
+    const auto of_rules = [&](Parameter& option) -> Parameter& {
+        return option.needs(by_rules).implies([this] { kind = Refinement::rules; });
+    };
+    of_rules(parameters.number("check-tolerance", check_tolerance, {0, 8}, "px", "How far the eyes' maps may disagree"))
+        .needs(refines);
+    of_rules(parameters.number("peak-area", peak_area, {0, 2000}, "px",
+                               "Patches of disparity smaller than this are dropped"))
+        .needs(refines);
+    of_rules(parameters.choice<int>("fill-directions", fill_directions, {{"4", 4}, {"8", 8}, {"16", 16}},
+                                    "In how many directions a hole looks for surfaces"));
+    of_rules(parameters.number("median-radius", median_radius, {0, 12, 2}, "px",
+                               "Radius of the median that fits depth edges to colour edges; 0 is off"))
+        .needs(refines);
+    // The choice follows the rules' options, so that it overrides what they imply.
+    parameters
+        .choice("refinement", kind,
+                {{"rules", Refinement::rules}, {"learned", Refinement::learned}, {"auto", Refinement::automatic}},
+                "Refine by the rules above, or with a neural network; auto is the preset's way")
+        .needs(refines);
 }
 
 void Refiner::refine(Frame& frame, EyePair<Disparity> raw, DisparityRange range, const RefineSettings& settings) {

@@ -11,8 +11,9 @@
 namespace midview {
 
 enum class Refinement {
-    rules,    ///< The Refiner below.
-    learned,  ///< DepthNet (stereo/learned/depth_net.hpp).
+    rules,      ///< The Refiner below.
+    learned,    ///< DepthNet (stereo/learned/depth_net.hpp).
+    automatic,  ///< That of the preset, which resolve() in pipeline/settings.hpp puts in its place.
 };
 
 struct RefineSettings {

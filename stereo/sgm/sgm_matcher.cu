@@ -20,14 +20,15 @@ struct RightWinners {
 
 }  // namespace
 
-void SgmSettings::declare(Parameters& parameters) {
+void SgmSettings::declare(Parameters& parameters, const Prerequisite& differences) {
     parameters.group("Semi-global matcher");
     parameters.choice<int>("paths", paths, {{"1", 1}, {"2", 2}, {"4", 4}, {"8", 8}, {"16", 16}},
                            "Directions from which costs are gathered");
     parameters.number("p1", p1, {0, sgm::kMaxP2}, "", "Penalty for a step of one disparity; a cost is at most 32");
     parameters.number("p2", p2, {0, sgm::kMaxP2}, "", "Penalty for a larger jump; up to 95 is fastest");
     parameters.number("p2-edge", edge_step, {0, 255}, "levels", "The grey step that halves P2; 0 keeps P2 constant");
-    parameters.number("sad-window", sad_window, {3, 7, 2}, "px", "Window of the grey and colour costs");
+    parameters.number("sad-window", sad_window, {3, 7, 2}, "px", "Window of the grey and colour costs")
+        .needs(differences);
     parameters.number("uniqueness", uniqueness, {0, 50}, "%", "Drop a match unless it beats every other by this much");
 }
 

@@ -18,7 +18,8 @@ struct SgmSettings {
     int uniqueness = 0;
     bool subpixel = true;  ///< StereoSettings declares this for all matchers.
 
-    void declare(Parameters& parameters);
+    /// `differences` is the prerequisite of what applies only to the grey and colour costs.
+    void declare(Parameters& parameters, const Prerequisite& differences);
     /// Throws a UsageError if P1 is above P2.
     void check() const;
     bool operator==(const SgmSettings&) const = default;

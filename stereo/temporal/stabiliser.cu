@@ -218,7 +218,7 @@ void StabiliserSettings::declare(Parameters& parameters) {
     parameters.group("Stabilisation");
     parameters.number("steadiness", steadiness, {0, 1}, "",
                       "How firmly video holds depth from frame to frame; 0 is off");
-    tracker.declare(parameters);
+    parameters.needing({"--steadiness above 0", [this] { return enabled(); }}, [&] { tracker.declare(parameters); });
 }
 
 StereoHistory Stabiliser::stabilise(Frame& frame, const StereoHistory& previous, const StabiliserSettings& settings) {

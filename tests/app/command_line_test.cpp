@@ -9,6 +9,7 @@
 #include "core/cuda_detection.hpp"
 #include "core/error.hpp"
 #include "pipeline/settings.hpp"
+#include "tests/support/clips.hpp"
 #include "tests/support/files.hpp"
 
 namespace midview {
@@ -76,7 +77,7 @@ TEST(CommandLine, HelpListsTheCommandsAndTheirOptions) {
     EXPECT_THAT(run_midview({"--help"}).out, HasSubstr("render"));
     const Outcome help = run_midview({"render", "--help"});
     EXPECT_EQ(help.exit_code, 0);
-    EXPECT_THAT(help.out, HasSubstr("--preset paper|fast|balanced|best"));
+    EXPECT_THAT(help.out, HasSubstr("--preset paper|fast|balanced|best|auto"));
     EXPECT_EQ(run_midview({"help", "render"}).out, help.out);
 }
 
@@ -111,6 +112,58 @@ TEST(CommandLine, FlagsAdjustAPresetInEitherOrder) {
     const std::string adjusted = map_with("a.pfm", {"--no-subpixel", "--preset", "fast"});
     EXPECT_EQ(adjusted, map_with("b.pfm", {"--preset", "fast", "--no-subpixel"}));
     EXPECT_NE(adjusted, map_with("c.pfm", {"--preset", "fast"}));
+}
+
+TEST(CommandLine, AFlagWithoutAnEffectDrawsOneWarning) {
+    const ScratchFolder folder;
+    const auto messages = [&](const std::string& arguments) {
+        const Outcome outcome = run_shell(folder, "\"$MIDVIEW\" " + arguments);
+        EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+        return outcome.err;
+    };
+    messages("render demo --demo-size 48x32 --preset fast --display sbs -o a-fsbs.png");
+    const std::string render = "render a-fsbs.png --preset fast -o b.png ";
+    struct Case {
+        std::string flag, idle, acting;
+    };
+    for (const auto& [flag, idle, acting] :
+         std::vector<Case>{{"--p2 60", "", "--matcher sgm"},
+                           {"--local-truncation 9", "", "--cost grey"},
+                           {"--sweep", "", "--frames 0:1 -o %d.png"},
+                           {"--glasses amber-blue", "--display sbs", "--display anaglyph"},
+                           {"--depth-strength 2", "", "--display sbs"},
+                           {"--quality 50", "", "-o b.jpg"},
+                           {"--peak-area 9", "--preset paper", ""},
+                           {"--median-radius 2", "--refinement learned", "--preset best --synthesis quick"}}) {
+        const std::string warning = "warning: " + flag.substr(0, flag.find(' ')) + " has no effect without ";
+        const std::string said = messages(render + flag + " " + idle);
+        EXPECT_THAT(said, HasSubstr(warning));
+        EXPECT_EQ(said.find(warning), said.rfind(warning));
+        EXPECT_THAT(messages(render + flag + " " + acting), testing::Not(HasSubstr("no effect")));
+    }
+    EXPECT_THAT(messages(render + "--camera-rate 9 --steadiness 1"),
+                testing::AllOf(HasSubstr("without a camera"), HasSubstr("--steadiness has no effect")));
+    EXPECT_THAT(messages("disparity a-fsbs.png --preset fast --position 1 -o a.pfm"), HasSubstr("--position has no"));
+}
+
+TEST(CommandLine, ANameReachesNeitherStreamWithItsControlCharacters) {
+    const ScratchFolder folder;
+    const std::string name = folder / "holiday\x1B[31m\u009B1m\x7F\r\a";
+    const std::string picture = name + "-fsbs.png", trace = name + ".csv";
+    for (const std::vector<std::string>& words :
+         std::vector<std::vector<std::string>>{{"render", "demo", "--demo-size", "48x32", "--preset", "fast",
+                                                "--display", "sbs", "--trace", trace, "-o", picture},
+                                               {"inspect", picture},
+                                               {"inspect", picture, "--json"},
+                                               {"trace", trace, trace},
+                                               {"render", name + ".jpg", "-o", picture},
+                                               {"render", picture, "--display", name}}) {
+        const Outcome outcome = run_midview(words);
+        const std::string said = outcome.out + outcome.err;
+        EXPECT_THAT(said, HasSubstr("holiday"));
+        for (const char* control : {"\x1B", "\u009B", "\x7F", "\r", "\a"})
+            EXPECT_EQ(said.find(control), said.npos) << words[0];
+    }
 }
 
 TEST(CommandLine, ANamedBackEndNeverFallsBack) {

@@ -15,6 +15,7 @@ TEST(Printable, LeavesTextAlone) {
 
 TEST(Printable, ReplacesOnlyWhatIsNotText) {
     EXPECT_EQ(printable("two\nlines\x1B"), "two lines ");
+    EXPECT_EQ(printable("\u009B1m \u00A9"), " 1m \u00A9");
     EXPECT_EQ(printable("caf\xE9.png"), "caf\uFFFD.png");
 }
 

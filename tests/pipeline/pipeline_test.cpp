@@ -196,12 +196,12 @@ TEST(Resolve, ChoosesTheRendererByBackEndAndDestination) {
     settings.apply(Preset::fast);
     EXPECT_EQ(resolve(settings).render.renderer, RendererKind::automatic);
     EXPECT_FALSE(resolve(settings).stereo.local_on_gl);
-    EXPECT_EQ(resolve(settings, Destination::window).render.renderer, RendererKind::gl);
+    EXPECT_EQ(resolve(settings, {.destination = Destination::window}).render.renderer, RendererKind::gl);
     settings.backend.backend = Backend::gl;
     EXPECT_EQ(resolve(settings).render.renderer, RendererKind::gl);
     EXPECT_TRUE(resolve(settings).stereo.local_on_gl);
     settings.render.renderer = RendererKind::cpu;
-    EXPECT_EQ(resolve(settings, Destination::window).render.renderer, RendererKind::cpu);
+    EXPECT_EQ(resolve(settings, {.destination = Destination::window}).render.renderer, RendererKind::cpu);
 }
 
 TEST(Resolve, MatchesInTheViewOnlyWhereTheClassicChainCanDraw) {

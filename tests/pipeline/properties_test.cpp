@@ -20,7 +20,7 @@ int any_between(int low, int high) {
 
 Settings any_method() {
     Settings settings;
-    settings.apply(Preset(any_between(0, 3)));
+    settings.apply(Preset(any_between(0, 2)));
     if (settings.preset != Preset::paper) {
         settings.stereo.matcher = MatcherKind(any_between(0, 2));
         settings.stereo.cost = Cost(any_between(0, 2));

@@ -20,9 +20,10 @@ class SettingsFile : public testing::Test {
 protected:
     SettingsFile() { settings.declare(parameters); }
 
-    Settings load(const std::string& contents) const {
+    Settings load(const std::string& contents, Preset before = Preset::balanced) const {
         write_file(path, contents);
         Settings loaded;
+        loaded.apply(before);
         Parameters declared;
         loaded.declare(declared);
         load_settings(path, declared);
@@ -80,6 +81,39 @@ TEST_F(SettingsFile, AFileOfTheFirstReleaseIsReadWhole) {
     EXPECT_EQ(settings.stereo.local.window, (Size{7, 9}));
 }
 
+TEST_F(SettingsFile, AFileOfTheFirstReleaseKeepsTheRules) {
+    const auto on_a_card = [&](const std::string& contents) {
+        return with_chosen_preset(load(contents, Preset::automatic), {.on_cuda = true});
+    };
+    for (const std::string& best :
+         {read_file("tests/fixtures/settings-v1-best.toml"), std::string("preset = 'best'")}) {
+        EXPECT_EQ(on_a_card(best).stereo.refine, (RefineSettings{.fill_directions = 16}));
+        EXPECT_EQ(on_a_card(best).render.synthesis, Synthesis::thorough);
+    }
+    EXPECT_FALSE(uses_networks(on_a_card(read_file("tests/fixtures/settings-v1.toml"))));
+    settings.render.position = 0.25f;
+    EXPECT_TRUE(on_a_card(read_file("tests/fixtures/settings-v1-no-preset.toml")) == settings);
+}
+
+TEST_F(SettingsFile, AFileThatIsPlainlyNewerAllowsTheNetworks) {
+    for (const char* contents : {"preset = 'auto'", "refinement = 'learned'", "format-version = 2\nposition = 1",
+                                 "format-version = 2\npreset = 'best'"}) {
+        const Settings chosen = with_chosen_preset(load(contents, Preset::automatic), {.on_cuda = true});
+        EXPECT_EQ(chosen.stereo.refine.kind, Refinement::learned) << contents;
+    }
+    EXPECT_TRUE(uses_networks(load("position = 1", Preset::best))) << "the file leaves the preset alone";
+}
+
+TEST_F(SettingsFile, AFileThatWasSavedUnderAutoReopensAsAuto) {
+    std::string stored = read_file("tests/fixtures/settings-v2.toml");
+    EXPECT_EQ(load(stored).preset, Preset::automatic);
+    EXPECT_EQ(choose_preset(load(stored), {.on_cuda = true}).preset, Preset::best);
+    EXPECT_FALSE(uses_networks(resolve(load(stored))));
+
+    stored.replace(stored.find("peak-area = 80"), 14, "peak-area = 40");
+    EXPECT_EQ(choose_preset(load(stored), {.on_cuda = true}).preset, Preset::balanced);
+}
+
 TEST_F(SettingsFile, ThePresetIsAppliedFirstWhereverItStands) {
     set("preset", "paper");
     set("matcher", "sgm");
@@ -127,10 +161,10 @@ TEST_F(SettingsFile, NamesTheLineAndTheCause) {
     expect_refusal("preset\xC2\xA0= 'fast'", ":1:", "name = value");
     expect_refusal("position: 1", ":1:", "name = value");
     expect_refusal("format-version = '1'", ":1:", "unquoted");
-    expect_refusal("[a]\nformat_version = 2", ":2:", "a newer one");
+    expect_refusal("[a]\nformat_version = 3", ":2:", "a newer one");
     expect_refusal(std::string("\xFF\xFEp\0", 4), "", "not UTF-8");
     expect_refusal("swap-eyes = true\nswap_eyes = false", ":", "set twice");
-    expect_refusal("novelty = 1\nformat-version = 2", ":2:", "a newer one");
+    expect_refusal("novelty = 1\nformat-version = 3", ":2:", "a newer one");
     expect_refusal(std::string(2 << 20, '#'), "", "32 KiB");
 }
 
@@ -144,6 +178,15 @@ TEST_F(SettingsFile, ACommandLineHoldsOnlyWhatThePresetDoesNotGive) {
     set("range", "-4:20");
     set("sweep", "true");
     EXPECT_EQ(command_line({"midview"}), "midview --preset paper --sweep --range=-4:20");
+}
+
+TEST_F(SettingsFile, ACommandLineNamesAMethodOnlyWhereAnOptionDoesNotImplyIt) {
+    set("peak-area", "9");
+    set("refinement", "learned");
+    EXPECT_EQ(command_line({"midview"}), "midview --peak-area 9 --refinement learned");
+    set("preset", "best");
+    set("peak-area", "9");
+    EXPECT_EQ(command_line({"midview"}), "midview --preset best --peak-area 9");
 }
 
 TEST_F(SettingsFile, AShellTakesACommandLinesTextsAsTheyAre) {

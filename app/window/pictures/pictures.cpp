@@ -1,6 +1,7 @@
 #include "app/window/pictures/pictures.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "core/trace/trace.hpp"
 
@@ -18,32 +19,21 @@ std::optional<T> read_pixel(const Device& device, ImageView<const T> image, int 
 
 }  // namespace
 
-void Pictures::Branch::process(const PictureRequest& request, const ResolvedSettings& settings,
-                               ImageView<const Rgb> truth) {
-    picture = nullptr;  // Lets the pipeline reuse its buffers.
-    frame = {};
-    cut_out.reset();
+std::optional<double> Pictures::Layers::measure(const Rendering& rendering, ImageView<const Rgb> truth) {
     error.reset();
-    if (request.cut_box) {
-        if (!cutter) cutter.emplace(pipeline.device());
-        frame = pipeline.analyse(request.frame, settings);
-        cut_out = cutter->cut(frame, *request.cut_box);
-        picture = pipeline.draw(cut_out->dimmed, settings);
-    } else {
-        picture = pipeline.process(request.frame, settings);
-        frame = picture->frame();
-    }
-    if (truth.empty()) return;
+    if (truth.empty()) return std::nullopt;
     const TraceScope scope("measure");
-    error = meter.measure(*picture, truth);
+    error = meter.measure(*rendering.picture, truth);
+    return error->psnr;
 }
 
-TextureView Pictures::Branch::texture(Layer layer, std::int64_t frame_index) {
+TextureView Pictures::Layers::texture(const Rendering& rendering, Layer layer, std::int64_t frame_index) {
+    const Picture& picture = *rendering.picture;
     switch (layer) {
         case Layer::picture:
-            return {picture->texture(), picture->size()};
+            return {picture.texture(), picture.size()};
         case Layer::occlusions:
-            return {picture->occlusion_texture(), picture->size()};
+            return {picture.occlusion_texture(), picture.size()};
         case Layer::error:
             if (!error) return {};
             if (error_texture.size() != error->map.size())
@@ -51,12 +41,12 @@ TextureView Pictures::Branch::texture(Layer layer, std::int64_t frame_index) {
             error_texture.upload(error->map.data, error->map.stride);
             return {error_texture.name(), error_texture.size()};
         default:
-            return layers.texture(layer, is_an_eye(layer) ? picture->frame() : frame, picture->reference(),
-                                  pipeline.tracks(), frame_index);
+            return painter.texture(layer, is_an_eye(layer) ? picture.frame() : rendering.frame, picture.reference(),
+                                   rendering.tracks, frame_index);
     }
 }
 
-Pictures::Pictures(const Device& device, const BackendSettings& backend) : device_(device), backend_(backend) {
+Pictures::Pictures(const Device& device) : device_(device) {
     release_buffers();
 }
 
@@ -64,49 +54,87 @@ void Pictures::release_buffers() {
     set_ = {};
     wiped_ = {};
     copied_ = {};
+    rendered_ = {};
     held_.reset();
     current_.reset();
-    current_ = std::make_unique<Branch>(device_);
+    background_.reset();
+    pipelines_.reset();
+    pipelines_ = std::make_unique<Pipelines>(device_);
+    background_ = std::make_unique<BackgroundPipelines>();
+    current_ = std::make_unique<Layers>(device_);
 }
 
-void Pictures::make(const PictureRequest& request, const SourceInfo& source, GroundTruth& truth) {
-    request_ = request;
+void Pictures::pursue(const PictureRequest& wanted) {
+    background_->pursue(wanted.in_background && wanted.rendered() != request_.rendered() ? &wanted : nullptr);
+}
+
+PictureRequest Pictures::showable(PictureRequest wanted) const {
+    if (!wanted.in_background) return wanted;
+    const RenderRequest* finished = background_->finished();
+    static_cast<RenderRequest&>(wanted) = finished ? *finished : request_.rendered();
+    return wanted.frame ? wanted : request_;
+}
+
+void Pictures::make(const PictureRequest& wanted, const SourceInfo& source, GroundTruth& truth) {
+    const PictureRequest before = std::exchange(request_, showable(wanted));
     set_ = {};
-    PictureSet made;
-    const DecodedFrame& frame = *request.frame;
+    if (request_.rendered() != before.rendered() || !(picture() || wanted.in_background)) render();
+    if (failure_) std::rethrow_exception(failure_);
+    if (picture()) set_ = make_textures(source, truth);
+}
+
+void Pictures::render() {
+    rendered_ = {};  // Lets the pipelines reuse their buffers.
+    failure_ = nullptr;
+    try {
+        if (request_.in_background) {
+            // What the window's own pipelines remember of a shot is wrong once frames have passed them by.
+            if (request_.frame != foreground_frame_) pipelines_ = std::make_unique<Pipelines>(device_);
+            rendered_ = background_->take();
+        } else {
+            if (!request_.held) pipelines_->release_held();
+            foreground_frame_ = request_.frame;
+            rendered_ = pipelines_->render(request_);
+        }
+    } catch (...) {
+        failure_ = std::current_exception();
+    }
+}
+
+PictureSet Pictures::make_textures(const SourceInfo& source, GroundTruth& truth) {
+    const DecodedFrame& frame = *request_.frame;
     TrueView known;
-    if (request.measure) {
+    if (request_.measure) {
         const TraceScope scope("truth");
-        known = request.cut_box ? TrueView{{}, kNoTruthOfCutOut} : truth.find(frame, source, request.settings.render);
+        known = request_.cut_box ? TrueView{{}, kNoTruthOfCutOut} : truth.find(frame, source, request_.settings.render);
     }
+    PictureSet made;
     made.no_truth = known.absence;
-
-    current_->process(request, resolved(request.settings), known.pixels);
-    if (request.cut_box) made.cut_out_disparity = current_->cut_out->disparity;
-    if (current_->error) made.psnr = current_->error->psnr;
+    if (request_.cut_box) made.cut_out_disparity = rendered_.current.cut_out->disparity;
+    made.psnr = current_->measure(rendered_.current, known.pixels);
     if (made.psnr) trace_counter("PSNR dB", std::min(*made.psnr, 100.0));
-    made.picture = current_->texture(Layer::picture, frame.index);
-    made.shown = current_->texture(request.layer, frame.index);
-    if (request.previews) {
-        made.disparity = current_->texture(Layer::disparity, frame.index);
-        made.occlusions = current_->texture(Layer::occlusions, frame.index);
-    }
-    if (!made.shown) made.absence = request.layer == Layer::error ? made.no_truth : kNoConfidence;
 
-    if (request.held) {
-        if (!held_) held_ = std::make_unique<Branch>(device_);
-        held_->process(request, resolved(*request.held), known.pixels);
-        if (held_->error) made.held_psnr = held_->error->psnr;
-        if (made.shown) made.shown = wipe(held_->texture(request.layer, frame.index), made.shown);
+    const auto texture = [&](Layer layer) { return current_->texture(rendered_.current, layer, frame.index); };
+    made.picture = texture(Layer::picture);
+    made.shown = texture(request_.layer);
+    if (request_.previews) {
+        made.disparity = texture(Layer::disparity);
+        made.occlusions = texture(Layer::occlusions);
+    }
+    if (!made.shown) made.absence = request_.layer == Layer::error ? made.no_truth : kNoConfidence;
+
+    if (request_.held) {
+        if (!held_) held_ = std::make_unique<Layers>(device_);
+        made.held_psnr = held_->measure(rendered_.held, known.pixels);
+        if (made.shown) made.shown = wipe(held_->texture(rendered_.held, request_.layer, frame.index), made.shown);
     } else {
         held_.reset();
     }
-    set_ = std::move(made);
+    return made;
 }
 
-ResolvedSettings Pictures::resolved(Settings settings) const {
-    settings.backend = backend_;
-    return resolve(std::move(settings), Destination::window);
+const Picture& Pictures::picture_at(int x) const {
+    return *(request_.held && x < wipe_column(set_.shown.size.width) ? rendered_.held : rendered_.current).picture;
 }
 
 TextureView Pictures::wipe(TextureView left, TextureView right) {
@@ -129,7 +157,7 @@ void Pictures::read_shown(ImageView<Rgb> to) {
 
 std::optional<ViewBox> Pictures::box_in_scene(Rect part) {
     if (!set_.shown) return std::nullopt;
-    const Picture& picture = *branch_at(part.x + part.width / 2).picture;
+    const Picture& picture = picture_at(part.x + part.width / 2);
     if (is_rendered(request_.layer)) return picture.box_in_scene(part);
     if (request_.layer == Layer::disparity) return ViewBox{part, picture.reference().camera.x};
     return ViewBox{part, request_.layer == Layer::right_eye ? 1.0f : 0.0f};
@@ -139,7 +167,7 @@ std::optional<PointInScene> Pictures::probe(int x, int y) {
     if (x < 0 || y < 0 || x >= set_.shown.size.width || y >= set_.shown.size.height) return std::nullopt;
     const std::optional<ViewBox> seen = box_in_scene({x, y, 1, 1});
     if (!seen) return std::nullopt;
-    const Picture& picture = *branch_at(x).picture;
+    const Picture& picture = picture_at(x);
     const Layer layer = request_.layer;
     const SourceView& eye = picture.frame().eye(layer == Layer::right_eye ? Side::right : Side::left);
 

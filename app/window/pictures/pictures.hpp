@@ -1,25 +1,21 @@
 // Turns a frame into the textures that the window shows, repeating only the work that a change requires.
 #pragma once
 
-#include "app/window/pictures/cut_out.hpp"
 #include "app/window/pictures/layers.hpp"
+#include "app/window/pictures/pipelines.hpp"
 #include "app/window/pictures/truth.hpp"
 #include "app/window/screen/blitter.hpp"
-#include "pipeline/pipeline.hpp"
 
 namespace midview {
 
-/// Everything that the textures depend on.
-struct PictureRequest {
-    Pipeline::Input frame;
-    Settings settings;
-    std::optional<Settings> held;    ///< The settings on the left of the A/B wipe.
-    float wipe = 0.5f;               ///< The share of the width that the held settings get.
-    std::optional<ViewBox> cut_box;  ///< The box around a subject to cut out.
+/// Everything that the textures depend on. A change to one of these members alone does not run the pipelines.
+struct PictureRequest : RenderRequest {
+    float wipe = 0.5f;  ///< The share of the width that the held settings get.
     Layer layer = Layer::picture;
     bool previews = false;  ///< Whether the small disparity and occlusion pictures are shown.
     bool measure = false;   ///< Whether to compare the picture with the ground truth.
 
+    const RenderRequest& rendered() const { return *this; }
     bool operator==(const PictureRequest&) const = default;
 };
 
@@ -45,13 +41,18 @@ struct PointInScene {
 
 class Pictures {
 public:
-    /// The back end is the one that `device` was opened for, and it replaces that of every request.
-    Pictures(const Device& device, const BackendSettings& backend);
+    explicit Pictures(const Device& device);
 
-    /// Makes the textures for a request. If this throws, the set is empty.
-    void make(const PictureRequest& request, const SourceInfo& source, GroundTruth& truth);
+    /// Starts or cancels the background's work, to suit the request.
+    void pursue(const PictureRequest& wanted);
+    /// Returns whether make() would change anything.
+    bool outdated_by(const PictureRequest& wanted) const { return showable(wanted) != request_; }
+    /// Makes the textures for a request or, if that is drawn in the background, for the last one that is finished. If
+    /// this throws, the set is empty.
+    void make(const PictureRequest& wanted, const SourceInfo& source, GroundTruth& truth);
     /// Frees the pipelines and all their buffers. If this throws, the object must not be used again.
     void release_buffers();
+    /// Returns the request that the textures were made for.
     const PictureRequest& request() const { return request_; }
     const PictureSet& set() const { return set_; }
 
@@ -63,44 +64,55 @@ public:
     /// bar.
     std::optional<ViewBox> box_in_scene(Rect part);
     /// Returns the subject on a transparent background. The set must have a `cut_out_disparity`.
-    Image<Rgba> cut_out() const { return current_->cut_out->subject(device_); }
+    Image<Rgba> cut_out() const { return rendered_.current.cut_out->subject(device_); }
 
     /// Returns the last picture of the present settings, or null if they gave none.
-    const Picture* picture() const { return current_->picture.get(); }
-    Pipeline& pipeline() { return current_->pipeline; }
+    const Picture* picture() const { return rendered_.current.picture.get(); }
+    const std::string& drawn_with() const { return rendered_.drawn_with; }
+    const RigReport& rig_report() const {
+        return rendered_.rig ? *rendered_.rig : pipelines_->current().rig().report();
+    }
+    /// Returns the rig's report with the focus added, for which it may wait for the device.
+    const RigReport& rig_report_with_focus() {
+        return rendered_.rig ? *rendered_.rig : pipelines_->current().rig_report();
+    }
+    const BackgroundPipelines& background() const { return *background_; }
+    const Device& device() const { return device_; }
+    /// Waits until the queued pictures are complete.
+    void finish() { pipelines_->current().renderer().finish(); }
 
 private:
-    /// A pipeline, with all that turns its picture into layers. The A/B wipe has one on each side.
-    struct Branch {
-        explicit Branch(const Device& device) : pipeline(device), layers(device) {}
+    /// Turns a rendering into layers. The A/B wipe has one on each side.
+    struct Layers {
+        explicit Layers(const Device& device) : painter(device) {}
 
-        /// Draws the picture, and measures it against `truth` unless that is empty.
-        void process(const PictureRequest& request, const ResolvedSettings& settings, ImageView<const Rgb> truth);
-        TextureView texture(Layer layer, std::int64_t frame_index);
+        /// Measures the rendering against `truth`, and returns its PSNR, unless that is empty.
+        std::optional<double> measure(const Rendering& rendering, ImageView<const Rgb> truth);
+        TextureView texture(const Rendering& rendering, Layer layer, std::int64_t frame_index);
 
-        Pipeline pipeline;
-        LayerPainter layers;
+        LayerPainter painter;
         ErrorMeter meter;
-        std::optional<SubjectCutter> cutter;
-        gl::Texture error_texture;
-
-        // process() leaves its results here.
-        Frame frame;  ///< The frame before a cut-out has dimmed it.
-        std::optional<CutOut> cut_out;
-        std::shared_ptr<const Picture> picture;
         std::optional<PictureError> error;
+        gl::Texture error_texture;
     };
 
-    ResolvedSettings resolved(Settings settings) const;
+    /// Returns the request that is nearest to `wanted` and needs no wait for the background.
+    PictureRequest showable(PictureRequest wanted) const;
+    void render();
+    PictureSet make_textures(const SourceInfo& source, GroundTruth& truth);
     TextureView wipe(TextureView left, TextureView right);
-    /// Returns the branch whose picture is shown at column `x`.
-    Branch& branch_at(int x) { return held_ && x < wipe_column(set_.shown.size.width) ? *held_ : *current_; }
+    /// Returns the picture that is shown at column `x`.
+    const Picture& picture_at(int x) const;
     int wipe_column(int width) const { return int(request_.wipe * float(width)); }
 
     Device device_;
-    BackendSettings backend_;
-    std::unique_ptr<Branch> current_;
-    std::unique_ptr<Branch> held_;
+    std::unique_ptr<Pipelines> pipelines_;
+    Pipeline::Input foreground_frame_;  ///< The last frame that those have drawn.
+    std::unique_ptr<BackgroundPipelines> background_;
+    Renderings rendered_;
+    std::exception_ptr failure_;  ///< Why the request has no renderings.
+    std::unique_ptr<Layers> current_;
+    std::unique_ptr<Layers> held_;
     Blitter blitter_;
     Offscreen wiped_;
     Offscreen copied_;

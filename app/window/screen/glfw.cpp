@@ -1,6 +1,8 @@
 #include "app/window/screen/glfw.hpp"
 
+#include "app/window/screen/prime_offload.hpp"
 #include "core/error.hpp"
+#include "core/log.hpp"
 
 namespace midview::glfw {
 namespace {
@@ -11,11 +13,15 @@ const char* last_error() {
     return description ? description : "no reason given";
 }
 
+void connect() {
+    if (glfwInit()) return;
+    throw Error("cannot open a window ({}); `midview render` makes the same pictures without one", last_error());
+}
+
 }  // namespace
 
 Library::Library() {
-    if (glfwInit()) return;
-    throw Error("cannot open a window ({}); `midview render` makes the same pictures without one", last_error());
+    connect();
 }
 
 Window make_window(Size size, const char* title, GLFWwindow* sharing) {
@@ -35,6 +41,24 @@ Window make_window(Size size, const char* title, GLFWwindow* sharing) {
     Window window(glfwCreateWindow(size.width, size.height, title, nullptr, sharing));
     if (window) return window;
     throw Error("cannot open a window with OpenGL 4.5 ({}); `midview render` works without one", last_error());
+}
+
+Window open_first_window(const std::function<Window()>& open) {
+    try {
+        return open();
+    } catch (const Error&) {
+        if (!withdraw_prime_offload()) throw;
+    }
+    notice("this desktop cannot draw the window on the NVIDIA card (PRIME offload), so it uses its own GPU");
+    glfwTerminate();  // GLX chooses its vendor once for each connection to the display.
+    connect();
+    return open();
+}
+
+bool knows_position(GLFWwindow* window) {
+    glfwGetError(nullptr);
+    glfwGetWindowPos(window, nullptr, nullptr);
+    return glfwGetError(nullptr) == GLFW_NO_ERROR;
 }
 
 Size framebuffer_size(GLFWwindow* window) {

@@ -3,6 +3,7 @@
 
 #include <GLFW/glfw3.h>
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,6 +29,10 @@ using Window = std::unique_ptr<GLFWwindow, DestroyWindow>;
 /// Opens a window with an OpenGL 4.5 context, or throws. The context shares its textures with that of `sharing`, if
 /// given.
 Window make_window(Size size, const char* title, GLFWwindow* sharing = nullptr);
+/// Opens the program's first window with `open`. If that fails under PRIME offload, it tries again without.
+Window open_first_window(const std::function<Window()>& open);
+/// Returns whether the desktop tells a window its position, which Wayland does not.
+bool knows_position(GLFWwindow* window);
 Size framebuffer_size(GLFWwindow* window);
 
 struct Monitor {

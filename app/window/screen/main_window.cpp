@@ -5,6 +5,7 @@
 #include <imgui_impl_opengl3.h>
 
 #include <algorithm>
+#include <map>
 
 #include "app/window/ui/widgets.hpp"
 #include "core/gl/context.hpp"
@@ -44,10 +45,46 @@ int key_in_layout(int key, int scancode) {
     return name && name[0] >= 'a' && name[0] <= 'z' ? GLFW_KEY_A + (name[0] - 'a') : key;
 }
 
+#if IMGUI_VERSION_NUM < 18900
+void give_key_to_imgui(GLFWwindow* window, int key, int scancode, int action, int modifiers) {
+    ImGui_ImplGlfw_KeyCallback(window, key, scancode, action, modifiers);
+}
+#else
+/// Replays a key with the modifiers that were down at its time. ImGui's own callback would ask GLFW for those that are
+/// down now. Only the keys that edit text are passed, because ImGui spends a frame on each key between two characters.
+void give_key_to_imgui(GLFWwindow* /*window*/, int key, int scancode, int action, int modifiers) {
+    static const std::map<int, ImGuiKey> kEditingKeys = {
+        {GLFW_KEY_TAB, ImGuiKey_Tab},          {GLFW_KEY_LEFT, ImGuiKey_LeftArrow},
+        {GLFW_KEY_RIGHT, ImGuiKey_RightArrow}, {GLFW_KEY_UP, ImGuiKey_UpArrow},
+        {GLFW_KEY_DOWN, ImGuiKey_DownArrow},   {GLFW_KEY_HOME, ImGuiKey_Home},
+        {GLFW_KEY_END, ImGuiKey_End},          {GLFW_KEY_INSERT, ImGuiKey_Insert},
+        {GLFW_KEY_DELETE, ImGuiKey_Delete},    {GLFW_KEY_BACKSPACE, ImGuiKey_Backspace},
+        {GLFW_KEY_ENTER, ImGuiKey_Enter},      {GLFW_KEY_KP_ENTER, ImGuiKey_KeypadEnter},
+        {GLFW_KEY_ESCAPE, ImGuiKey_Escape}};
+    ImGuiIO& io = ImGui::GetIO();
+    if (action == GLFW_REPEAT) return;  // ImGui repeats a held key itself.
+    const bool down = action == GLFW_PRESS;
+    if (!down && (key == GLFW_KEY_LEFT_CONTROL || key == GLFW_KEY_RIGHT_CONTROL)) io.AddKeyEvent(ImGuiMod_Ctrl, false);
+    if (!down && (key == GLFW_KEY_LEFT_SHIFT || key == GLFW_KEY_RIGHT_SHIFT)) io.AddKeyEvent(ImGuiMod_Shift, false);
+
+    key = key_in_layout(key, scancode);
+    const bool letter = key >= GLFW_KEY_A && key <= GLFW_KEY_Z;
+    if (letter ? down && !(modifiers & GLFW_MOD_CONTROL) : !kEditingKeys.contains(key)) return;
+    if (down) {
+        io.AddKeyEvent(ImGuiMod_Ctrl, modifiers & GLFW_MOD_CONTROL);
+        io.AddKeyEvent(ImGuiMod_Shift, modifiers & GLFW_MOD_SHIFT);
+    }
+    io.AddKeyEvent(letter ? ImGuiKey(ImGuiKey_A + (key - GLFW_KEY_A)) : kEditingKeys.at(key), down);
+}
+#endif
+
 }  // namespace
 
 MainWindow::MainWindow(Size size, float ui_scale)
-    : window_(glfw::make_window(size.empty() ? default_size() : size, "Midview")), chosen_scale_(ui_scale) {
+    : window_(
+          glfw::open_first_window([&] { return glfw::make_window(size.empty() ? default_size() : size, "Midview"); })),
+      knows_position_(glfw::knows_position(window_.get())),
+      chosen_scale_(ui_scale) {
     glfwSetWindowSizeLimits(window_.get(), kSmallestSide, kSmallestSide, GLFW_DONT_CARE, GLFW_DONT_CARE);
     glfwMakeContextCurrent(window_.get());
     gl::load(glfwGetProcAddress);
@@ -143,7 +180,7 @@ void MainWindow::forward_keys() {
         if (event.letter) {
             ImGui_ImplGlfw_CharCallback(window_.get(), event.letter);
         } else if (typing || event.key != GLFW_KEY_TAB || event.action == GLFW_RELEASE) {  // Tab would enter a field.
-            ImGui_ImplGlfw_KeyCallback(window_.get(), event.key, event.scancode, event.action, event.modifiers);
+            give_key_to_imgui(window_.get(), event.key, event.scancode, event.action, event.modifiers);
         }
         if (!ends_frame) continue;
         if (!typing) {

@@ -39,6 +39,8 @@ public:
 
     /// Returns the place of the window's client area on the desktop.
     Rect area() const { return area_; }
+    /// Returns whether the position of area() is true. On Wayland it is known only in full screen.
+    bool knows_position() const { return knows_position_ || full_screen(); }
     Size framebuffer_size() const { return framebuffer_size_; }
     bool minimised() const { return iconified_ || framebuffer_size_.empty(); }
     bool full_screen() const { return glfwGetWindowMonitor(window_.get()) != nullptr; }
@@ -66,6 +68,7 @@ private:
 
     glfw::Library library_;
     glfw::Window window_;
+    bool knows_position_;
     float chosen_scale_;
     float scale_ = 0;
     Rect windowed_area_;

@@ -49,7 +49,7 @@ float Canvas::fitted_scale() const {
     const PictureRequest& request = presenter_.pictures().request();
     const Display kind = request.settings.render.display.kind;
     // An interleaved picture must stay unscaled, unless this window only previews it for a panel or another monitor.
-    const bool in_use = must_be_unscaled(kind) && kind != Display::lenticular && !presenter_.monitor_output();
+    const bool in_use = is_interleaved(kind) && !presenter_.monitor_output();
     return in_use && request.layer == Layer::picture ? 1 : fitting_scale(picture_, area_.size());
 }
 

@@ -151,6 +151,7 @@ void Controls::lay_out() {
         ImGui::End();
     }
     canvas_.lay_out(rest, window_.area());
+    viewer_.presenter.knows_position = window_.knows_position();
     menus_.lay_out_dialogues();
     editing_ = ImGui::IsAnyItemActive();
 }
@@ -199,18 +200,19 @@ void Controls::status() {
     const bool matches_in_gl = viewer_.choices.settings.backend.backend == Backend::gl;
     const char* backend = viewer_.player.device().is_cuda() ? "CUDA" : matches_in_gl ? "OpenGL" : "CPU";
     const Size size = viewer_.presenter.pictures().set().picture.size;
-    std::string line = fmt::format("{}x{}    {}  ", size.width, size.height, backend);
+    std::string line =
+        fmt::format("{}    {}x{}    {}  ", viewer_.presenter.preset_label(), size.width, size.height, backend);
     if (const Distribution& time = timing_.frame_time(); time.count > 0) line += fmt::format("{:.1f} ms  ", time.p50);
     right_aligned_text(line, kDimColour);
+    if (const std::string reason = viewer_.presenter.preset_reason(); !reason.empty()) tooltip(reason);
 }
 
 std::string Controls::title() const {
     const Playback& playback = viewer_.player.playback();
     std::string title = printable(std::filesystem::path(playback.info().name).filename().string());
     if (!playback.playing && !playback.info().still) title += fmt::format(", frame {}", playback.frame()->index);
-    const Parameters& parameters = viewer_.choices.parameters();
-    return fmt::format("{} ({}, {}) - Midview", title, parameters.find("preset")->text(),
-                       parameters.find("display")->text());
+    return fmt::format("{} ({}, {}) - Midview", title, viewer_.presenter.preset_label(),
+                       viewer_.choices.parameters().find("display")->text());
 }
 
 }  // namespace midview::ui

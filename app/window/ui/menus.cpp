@@ -76,6 +76,10 @@ void Menus::add_switch(std::string label, Shortcut shortcut, bool& value) {
         std::move(label), shortcut, [&value] { value = !value; }, [&value] { return value; });
 }
 
+std::function<void()> Menus::as_capture(std::function<void()> save) {
+    return [this, save = std::move(save)] { viewer_.presenter.capture(save); };
+}
+
 void Menus::take_keys() {
     if (chooser_.is_open()) return;
     for (const KeyPress& press : window_.key_presses()) take_key(press);
@@ -248,7 +252,7 @@ void Menus::declare_cut_menu() {
         [this] { return viewer_.choices.cutting(); });
     add("Converge on the cut-out", {GLFW_KEY_C, kShift}, [this] { viewer_.presenter.converge_on_cut_out(); });
     add("Save the cut-out", {GLFW_KEY_X, kShift},
-        [this] { viewer_.captures.save_cut_out(viewer_.presenter.pictures()); });
+        as_capture([this] { viewer_.captures.save_cut_out(viewer_.presenter.pictures()); }));
 }
 
 void Menus::declare_capture_menu() {
@@ -257,13 +261,16 @@ void Menus::declare_capture_menu() {
         const auto running = [&captures, subject] { return captures.recording() == subject; };
         const auto toggle = [this, &captures, subject, running] {
             if (running()) return captures.stop_recording();
-            captures.start_recording(subject, viewer_.presenter.pictures(), viewer_.player.playback().info());
+            viewer_.presenter.capture([this, &captures, subject] {
+                captures.start_recording(subject, viewer_.presenter.pictures(), viewer_.player.playback().info());
+            });
         };
         add(label, shortcut, toggle, running);
     };
     menus_.emplace_back("Capture");
-    add("Save the picture", {GLFW_KEY_S}, [this, &captures] { captures.save_picture(viewer_.presenter.pictures()); });
-    add("Save the whole window", {GLFW_KEY_S, kShift}, [this] { screenshot_wanted_ = true; });
+    add("Save the picture", {GLFW_KEY_S},
+        as_capture([this, &captures] { captures.save_picture(viewer_.presenter.pictures()); }));
+    add("Save the whole window", {GLFW_KEY_S, kShift}, as_capture([this] { screenshot_wanted_ = true; }));
     add_recording("Record what is shown", {GLFW_KEY_R}, Captures::Subject::shown);
     add_recording("Record the stereo source", {GLFW_KEY_R, kShift}, Captures::Subject::source);
     add(

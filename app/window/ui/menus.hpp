@@ -57,6 +57,8 @@ private:
     void add_switch(std::string label, Shortcut shortcut, bool& value);
     /// Moves the choice parameter of that name `step` places on, wrapping around.
     void cycle(const char* choice, int step);
+    /// Returns an action that calls `save` once the picture is no draft.
+    std::function<void()> as_capture(std::function<void()> save);
     void take_key(KeyPress press) const;
     void lay_out_help();
 

@@ -55,7 +55,7 @@ void draw_motion_wheel(Box area) {
 }
 
 void draw_layer_legend(Pictures& pictures, Box area) {
-    const DisparityRange range = pictures.pipeline().rig().report().range;
+    const DisparityRange range = pictures.rig_report().range;
     switch (pictures.request().layer) {
         case Layer::disparity:
             return draw_colour_bar(area, fmt::format("far, {} px", range.min), fmt::format("near, {} px", range.max),
@@ -113,8 +113,7 @@ std::string warning(const Player& player, const Presenter& presenter) {
     const Playback& playback = player.playback();
     if (player.opening()) return "Opening…";
     if (playback.stalled()) return fmt::format("Waiting for {}…", printable(playback.info().name));
-    const MonitorOutput* output = presenter.monitor_output();
-    return output ? output->mismatch() : "";
+    return presenter.screen_warning();
 }
 
 constexpr float kButtonEms = 5.5f;
@@ -139,7 +138,7 @@ void cut_out_buttons(Choices& choices, Presenter& presenter, Captures& captures,
         presenter.converge_on_cut_out();
     }
     if (button("Save", "As the left eye sees it, in a transparent PNG (Shift+X)")) {
-        captures.save_cut_out(presenter.pictures());
+        presenter.capture([&presenter, &captures] { captures.save_cut_out(presenter.pictures()); });
     }
     if (button("Clear", "Show the whole picture again (Esc)")) choices.clear_cut_out();
 }
@@ -149,8 +148,7 @@ void cut_out_buttons(Choices& choices, Presenter& presenter, Captures& captures,
 void draw_picture_overlays(const Choices& choices, Presenter& presenter, Box area, Box picture, float scale) {
     Pictures& pictures = presenter.pictures();
     const PictureRequest& request = pictures.request();
-    if (choices.show_matches && request.layer == Layer::left_eye)
-        draw_matches(pictures.pipeline().rig().report(), picture);
+    if (choices.show_matches && request.layer == Layer::left_eye) draw_matches(pictures.rig_report(), picture);
     if (request.held) draw_wipe(pictures, area, picture);
 
     const bool needs_scale_1 =
@@ -182,6 +180,9 @@ void draw_messages(const Player& player, Presenter& presenter, const Notices& no
         next.y += caption(message, next, {0, 0}, colour, wrap_width).size.y + em(0.3f);
     };
     if (const std::string message = warning(player, presenter); !message.empty()) stack(message, kWarningColour);
+    if (const std::string progress = presenter.pictures().background().progress(); !progress.empty()) {
+        stack("Networks on the CPU: " + progress, kTextColour);
+    }
     for (const Notices::Notice& notice : notices.all()) {
         stack(notice.is_error ? notice.text + "  (Esc)" : notice.text, notice.is_error ? kErrorColour : kTextColour);
     }

@@ -130,8 +130,12 @@ void ParameterRows::choice(const Parameter& parameter) {
 }
 
 void ParameterRows::buttons(const Parameter& parameter) {
-    const float width = equal_width(int(parameter.choices.size()));
+    // Each button is as wide as its label, with an equal share of the rest of the row.
+    const auto label_width = [](const std::string& name) { return ImGui::CalcTextSize(as_label(name).c_str()).x; };
+    float padding = equal_width(int(parameter.choices.size()));
+    for (const std::string& name : parameter.choices) padding -= label_width(name) / float(parameter.choices.size());
     for (const std::string& name : parameter.choices) {
+        const float width = std::floor(label_width(name) + padding);
         if (name != parameter.choices.front()) ImGui::SameLine();
         if (toggle_button(as_label(name).c_str(), name == parameter.text(), width)) choices_.set(parameter.name, name);
         tooltip(parameter_tooltip(parameter));
@@ -154,7 +158,7 @@ void ParameterRows::size(const Parameter& parameter) {
 
 /// Lays out the disparity range. Its sliders show the automatic range, and moving one fixes the range at that value.
 void ParameterRows::range(const Parameter& parameter) {
-    const RigReport& report = presenter_.pictures().pipeline().rig().report();
+    const RigReport& report = presenter_.pictures().rig_report();
     DisparityRange ends = choices_.settings.rig.range.value_or(report.range);
     bool automatic = !choices_.settings.rig.range;
     const bool switched = ImGui::Checkbox("automatic", &automatic);
@@ -274,7 +278,7 @@ void SidePanel::monitor_choice() {
 }
 
 void SidePanel::rig_page() {
-    const RigReport& report = presenter_.pictures().pipeline().rig_report();
+    const RigReport& report = presenter_.pictures().rig_report_with_focus();
     // The advice has a fixed height, so that the controls below stay put while it changes.
     ImGui::BeginChild("advice", {0, em(17)});
     for (const Advice& advice : advise(report)) {
@@ -301,7 +305,7 @@ void SidePanel::input_page() {
     if (!info.still) facts += fmt::format(", {:.4g} frames a second", info.rate);
     wrapped_text(facts, kDimColour);
     wrapped_text(fmt::format("Computed on: {}\nDrawn with: {}", player_.device().info().name,
-                             presenter_.pictures().pipeline().renderer().description()),
+                             presenter_.pictures().drawn_with()),
                  kDimColour);
 }
 

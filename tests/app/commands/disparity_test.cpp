@@ -22,7 +22,7 @@ protected:
     }
 
     static std::string disparity(const std::string& arguments) {
-        return "\"$MIDVIEW\" disparity l.png r.png --range=-15:16 " + arguments;
+        return "\"$MIDVIEW\" disparity l.png r.png --preset balanced --range=-15:16 " + arguments;
     }
 
     static constexpr Size kSize = {96, 64};

@@ -267,7 +267,8 @@ TEST_F(Render, RealFilesNeedNoOptions) {
                                                   {"half_sbs_left_right.webm", {256, 144}},
                                                   {"half_tb_top_bottom.mkv", {1240, 372}}};
     for (const auto& [name, size] : cases) {
-        const Outcome outcome = run_midview({"render", real_data("formats") + "/" + name, "-o", folder / "a.png"});
+        const Outcome outcome =
+            run_midview({"render", real_data("formats") + "/" + name, "--preset", "fast", "-o", folder / "a.png"});
         ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
         EXPECT_EQ(read_still(folder / "a.png").size(), size) << name;
     }

@@ -170,6 +170,19 @@ TEST_F(Window, SavesAndReloadsSettings) {
     EXPECT_TRUE(same_pixels(saved_picture(), exported({"demo", "--config", file, "--renderer", "gl"})));
 }
 
+TEST_F(Window, QueuedKeysKeepTheModifiersOfTheirTime) {
+    start(kPausedDemo);
+    // While the program is stopped, all keys are pressed and released before it sees the first.
+    kill(process(), SIGSTOP);
+    press("ctrl+s");
+    xdotool({"type", "Wrong"});
+    press("ctrl+a");
+    xdotool({"type", "--delay", "2", folder / "Right"});
+    press("Return");
+    kill(process(), SIGCONT);
+    EXPECT_EQ(wait_for_message("saved "), folder / "Right.toml");
+}
+
 TEST_F(Window, TracesAPauseWithoutMatchingAndMarksChanges) {
     start(kPausedDemo);
     press("t");
@@ -331,8 +344,10 @@ INSTANTIATE_TEST_SUITE_P(, WindowAndExport, testing::ValuesIn(all_displays()), [
 });
 
 TEST_P(WindowAndExport, GiveIdenticalPixels) {
-    const Words options = kDemo + Words{"--display",    GetParam(), "--display-size", "128x72", "--quilt-grid", "3x2",
-                                        "--quilt-size", "192x96",   "--lens-pitch",   "4.5",    "--renderer",   "gl"};
+    const Words options =
+        kDemo + Words{"--preset",     "balanced", "--display",    GetParam(), "--display-size", "128x72",
+                      "--quilt-grid", "3x2",      "--quilt-size", "192x96",   "--lens-pitch",   "4.5",
+                      "--renderer",   "gl"};
     // The test compares the third frame, so that the history of the shot counts too.
     const Outcome outcome = run_midview(Words{"render", "--frames", "0:3", "-o", folder / "export%d.png"} + options);
     ASSERT_EQ(outcome.exit_code, 0) << outcome.err;

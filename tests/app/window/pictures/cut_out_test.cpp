@@ -52,8 +52,8 @@ class CuttingOut : public DesktopTest {
 protected:
     void start_at(int position, const Words& more = {}) {
         for (const int side : {0, 1}) write_still(folder / (side ? "right.png" : "left.png"), eye(side));
-        start(Words{folder / "left.png", folder / "right.png", "--range", "0:31", "--no-controls", "--position",
-                    std::to_string(position)} +
+        start(Words{folder / "left.png", folder / "right.png", "--range", "0:31", "--preset", "balanced",
+                    "--no-controls", "--position", std::to_string(position)} +
               more);
     }
 

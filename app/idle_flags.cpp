@@ -1,0 +1,64 @@
+#include "app/idle_flags.hpp"
+
+#include <algorithm>
+
+#include "core/log.hpp"
+#include "media/file_names.hpp"
+#include "media/read/source.hpp"
+#include "media/write/sink.hpp"
+#include "pipeline/settings.hpp"
+
+namespace midview {
+
+using namespace prerequisite;
+
+Lacking& Lacking::unless(bool met, const Prerequisite& prerequisite) {
+    if (!met) names_.push_back(prerequisite.name);
+    return *this;
+}
+
+Lacking& Lacking::in_input(const SourceInfo& source) {
+    const bool camera = source.name.starts_with("camera:");
+    const bool video = source.video || source.live;
+    return unless(!video && !source.demo, kStills)
+        .unless(video, kVideo)
+        .unless(camera, kCamera)
+        .unless(source.demo != nullptr, kDemo)
+        .unless(source.layout != "pair", kPackedEyes)
+        .unless(!source.still, kMovingInput);
+}
+
+Lacking& Lacking::in_output(const std::string& path) {
+    constexpr std::array kLossless = {".png", ".tif", ".tiff", ".bmp", ".ppm", ".pgm", ".pfm", ".ply", ".flo"};
+    return unless(is_video_name(path), kVideoOutput)
+        .unless(std::ranges::count(kLossless, extension_of(path)) == 0, kLossyOutput);
+}
+
+Lacking& Lacking::in_settings(const ResolvedSettings& settings, bool draws) {
+    const RenderSettings& render = settings.render;
+    const RefineSettings& refine = settings.stereo.refine;
+    const bool matches = settings.source.disparity_files.empty();
+    const bool view_net = draws && render.synthesis == Synthesis::learned;
+    return unless(draws, kDrawing)
+        .unless(matches, kMatching)
+        .unless(settings.stereo.reference != Reference::view || !draws || !matches || view_net, kEyeMaps)
+        .unless(view_net || (matches && refine.enabled && refine.kind == Refinement::learned), kNetwork)
+        .unless(render.sweep || has_several_views(render.display.kind), kSeveralViewpoints);
+}
+
+const Prerequisite* Lacking::first_for(const Parameter& parameter) const {
+    const auto lacking = std::ranges::find_if(parameter.prerequisites, [&](const Prerequisite& needed) {
+        return needed.is_met ? !needed.is_met() : std::ranges::count(names_, needed.name) > 0;
+    });
+    return lacking == parameter.prerequisites.end() ? nullptr : &*lacking;
+}
+
+void IdleFlags::report(const Lacking& lacking) {
+    std::erase_if(unreported_, [&](const Parameter* flag) {
+        const Prerequisite* needed = lacking.first_for(*flag);
+        if (needed) warn("--{} has no effect without {}", flag->name, needed->name);
+        return needed != nullptr;
+    });
+}
+
+}  // namespace midview
