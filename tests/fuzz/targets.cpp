@@ -53,7 +53,7 @@ std::string as_file(std::string_view bytes, const std::string& name) {
 void still(std::string_view bytes) {
     constexpr PictureBounds kSmall{.side = 256, .both_eyes = true};
     // HEIF goes straight to its library, and other formats to FFmpeg.
-    if (!has_still_signature(bytes) || bytes.substr(4).starts_with("ftyp")) throw Error("another format");
+    if (!has_still_signature(bytes) || Bytes{bytes}.part(4, 4) == "ftyp") throw Error("another format");
     const LogRedirect quiet([](Severity, std::string_view) {});
     StillConverter converter(true);
     const StoredStill stored = decode_still({"a.mpo", bytes, kSmall});

@@ -1,6 +1,7 @@
 // TIFF and BigTIFF through libtiff.
 #include <opencv2/core.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -22,8 +23,16 @@ std::uint16_t packed_sample(const std::uint8_t* row, std::size_t index, int bits
     return std::uint16_t(value * 65535 / ((1u << bits) - 1));
 }
 
+/// Returns sample `index` of a row of 24-bit integers, or of floats with 7 bits of exponent and 16 of fraction.
+float three_byte_sample(const std::uint8_t* row, std::size_t index, bool real) {
+    const auto word = int(Bytes{as_text(row + 3 * index, 3), false}.number(0, 3));
+    if (!real) return float(word);
+    return std::ldexp(float((word & 0xffff) | 0x10000), (word >> 16 & 0x7f) - 63 - 16) * (word >> 23 ? -1.0f : 1.0f);
+}
+
 /// Returns the OpenCV depth that holds such samples, or -1. Unsigned samples of 32 bits are held as signed ones.
 int depth_of(int format, int bits) {
+    if (bits == 24 && (format == SAMPLEFORMAT_IEEEFP || format == SAMPLEFORMAT_UINT)) return CV_32F;
     if (format == SAMPLEFORMAT_IEEEFP) return bits == 16 ? CV_16F : bits == 32 ? CV_32F : bits == 64 ? CV_64F : -1;
     if (format == SAMPLEFORMAT_INT) return bits == 8 ? CV_8S : bits == 16 ? CV_16S : bits == 32 ? CV_32S : -1;
     if (format != SAMPLEFORMAT_UINT && format != SAMPLEFORMAT_VOID) return -1;
@@ -53,7 +62,8 @@ public:
         picture.profile = stream_.block(TIFFTAG_ICCPROFILE);
         parse_xmp(stream_.block(TIFFTAG_XMLPACKET), picture.xmp);
         const toff_t page = TIFFCurrentDirOffset(tiff_);
-        if (!TIFFLastDirectory(tiff_) && TIFFReadDirectory(tiff_) && !is_thumbnail()) {
+        if (!TIFFLastDirectory(tiff_) && TIFFReadDirectory(tiff_) &&
+            wide_number(TIFFTAG_IMAGEWIDTH) >= std::uint32_t(size_.width)) {
             notice("{} has several pages, and only the first is read", file_.path);
         }
         if (TIFFCurrentDirOffset(tiff_) == page || TIFFSetSubDirectory(tiff_, page)) picture.exif = stream_.read_exif();
@@ -78,11 +88,11 @@ private:
     /// Returns whether the samples are read as they are. libtiff's own conversion knows few of their sizes and types.
     bool has_direct_colour() const {
         const int kind = number(TIFFTAG_PHOTOMETRIC);
-        return kind <= PHOTOMETRIC_RGB || kind == PHOTOMETRIC_SEPARATED || kind == PHOTOMETRIC_CIELAB ||
+        return kind <= PHOTOMETRIC_PALETTE || kind == PHOTOMETRIC_SEPARATED || kind == PHOTOMETRIC_CIELAB ||
                kind == PHOTOMETRIC_ICCLAB;
     }
 
-    /// Reads palettes, Y'CbCr and LogLuv through libtiff's conversion.
+    /// Reads Y'CbCr and LogLuv through libtiff's conversion.
     StoredPicture read_as_rgba() const {
         char reason[1024];
         if (!TIFFRGBAImageOK(tiff_, reason)) throw file_.unsupported(fmt::format("this kind of TIFF ({})", reason));
@@ -100,14 +110,15 @@ private:
     StoredPicture read_direct_colour() const {
         const int kind = number(TIFFTAG_PHOTOMETRIC), bits = number(TIFFTAG_BITSPERSAMPLE);
         const int format = number(TIFFTAG_SAMPLEFORMAT), depth = depth_of(format, bits);
+        const bool palette = kind == PHOTOMETRIC_PALETTE;
         StoredPicture picture;
-        picture.model = kind < PHOTOMETRIC_RGB          ? Model::grey
-                        : kind == PHOTOMETRIC_RGB       ? Model::rgb
-                        : kind == PHOTOMETRIC_SEPARATED ? Model::cmyk
-                                                        : Model::lab;
+        picture.model = kind < PHOTOMETRIC_RGB || palette ? Model::grey
+                        : kind == PHOTOMETRIC_RGB         ? Model::rgb
+                        : kind == PHOTOMETRIC_SEPARATED   ? Model::cmyk
+                                                          : Model::lab;
         const int colours = picture.colour_channels(), stored = number(TIFFTAG_SAMPLESPERPIXEL);
         const bool plain = depth == CV_8U || depth == CV_16U;
-        if (depth < 0 || stored < colours || (picture.model == Model::lab && !plain)) {
+        if (depth < 0 || stored < colours || (!plain && (picture.model == Model::lab || palette))) {
             throw file_.unsupported(fmt::format("this kind of TIFF, with {} channels of {} bits,", stored, bits));
         }
         std::uint16_t extra_count = 0;
@@ -119,6 +130,7 @@ private:
         picture.samples.create(size_.height, size_.width, CV_MAKETYPE(depth, colours + alpha));
         read_blocks(picture.samples, stored, bits);
         picture.raw_words = bits == 16 && depth == CV_16U;
+        if (palette) look_up_colours(picture, bits);
         if (!plain) convert_to_words(picture, format, bits);
 
         const int ones = picture.samples.depth() == CV_8U ? 0xff : 0xffff, sign = ones / 2 + 1;
@@ -144,15 +156,21 @@ private:
         if (step.empty()) fail();
 
         const int kept = planar ? 1 : samples.channels(), interleaved = planar ? 1 : stored;
+        const bool real = number(TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP;
         const std::size_t sample_bytes = samples.elemSize1();
-        const auto copy_row = [&](const std::uint8_t* from, std::uint8_t* to, std::size_t width) {
-            for (std::size_t x = 0; x < width; ++x, to += samples.elemSize()) {
-                if (bits % 8 == 0) std::memcpy(to, from + x * interleaved * sample_bytes, kept * sample_bytes);
-                for (int channel = 0; bits % 8 != 0 && channel < kept; ++channel) {
-                    reinterpret_cast<std::uint16_t*>(to)[channel] =
-                        packed_sample(from, x * interleaved + channel, bits);
-                }
+        const auto copy_pixel = [&](const std::uint8_t* row, std::size_t first, void* to) {
+            if (std::size_t(bits) == 8 * sample_bytes) {
+                std::memcpy(to, row + first * sample_bytes, kept * sample_bytes);
+            } else if (bits == 24) {
+                for (int at = 0; at < kept; ++at)
+                    static_cast<float*>(to)[at] = three_byte_sample(row, first + at, real);
+            } else {
+                for (int at = 0; at < kept; ++at)
+                    static_cast<std::uint16_t*>(to)[at] = packed_sample(row, first + at, bits);
             }
+        };
+        const auto copy_row = [&](const std::uint8_t* row, std::uint8_t* to, std::size_t width) {
+            for (std::size_t x = 0; x < width; ++x) copy_pixel(row, x * interleaved, to + x * samples.elemSize());
         };
         for (std::uint16_t plane = 0; plane < samples.channels() / kept; ++plane) {
             for (int y = 0; y < size_.height; y += step.height) {
@@ -169,6 +187,33 @@ private:
                 }
             }
         }
+    }
+
+    /// Replaces a picture's first channel, which has been read as grey, by the palette's colours.
+    void look_up_colours(StoredPicture& picture, int bits) const {
+        const std::uint16_t *red = nullptr, *green = nullptr, *blue = nullptr;
+        if (!TIFFGetField(tiff_, TIFFTAG_COLORMAP, &red, &green, &blue)) throw file_.damaged("it has no palette");
+        const std::size_t entries = std::size_t(1) << bits;
+        // Old programs wrote the colours in 8 bits.
+        const auto is_narrow = [&](const std::uint16_t* levels) {
+            return *std::max_element(levels, levels + entries) < 256;
+        };
+        const int gain = is_narrow(red) && is_narrow(green) && is_narrow(blue) ? 257 : 1;
+
+        cv::Mat words;
+        picture.samples.convertTo(words, CV_16U, bits == 8 ? 257 : 1);
+        const int channels = words.channels();
+        cv::Mat_<cv::Vec4w> rgba(words.size());
+        const auto* next = words.ptr<std::uint16_t>();
+        for (cv::Vec4w& pixel : rgba) {
+            const std::size_t index = next[0] >> (16 - bits);
+            pixel =
+                cv::Vec4i(red[index] * gain, green[index] * gain, blue[index] * gain, channels > 1 ? next[1] : 0xffff);
+            next += channels;
+        }
+        picture.samples = rgba;
+        picture.model = Model::rgb;
+        picture.raw_words = false;
     }
 
     /// Converts signed, 32-bit and floating-point samples to 16 bits. White is 1, or the largest integer. Scientific

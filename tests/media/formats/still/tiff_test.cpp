@@ -115,6 +115,20 @@ TEST_F(Tiff, UnsignedSamplesOf32Bits) {
     expect_picture(written(samples, {}), plain_picture({4, 4}, {0xc0, 0x40, 0xff}), 60);
 }
 
+TEST_F(Tiff, SamplesOf24Bits) {
+    // Each file is written with three channels of 8 bits, and its header is then changed to say one of 24.
+    for (const auto& [format, quarter] : {std::pair{SAMPLEFORMAT_UINT, 0x40}, {SAMPLEFORMAT_IEEEFP, 61}}) {
+        const cv::Mat bytes(4, 4, CV_8UC3, cv::Scalar(0, 0, quarter));
+        std::string file = read_file(written(bytes, {.mode = "wl", .photometric = PHOTOMETRIC_MINISBLACK}));
+        for (const auto& [tag, value] :
+             {std::pair{TIFFTAG_BITSPERSAMPLE, 24}, {TIFFTAG_SAMPLESPERPIXEL, 1}, {TIFFTAG_SAMPLEFORMAT, format}}) {
+            file.replace(file.find(little_endian(tag, 2) + "\3\0"s) + 4, 8,
+                         little_endian(1, 4) + little_endian(value, 4));
+        }
+        expect_picture(saved("b.tif", file), plain_picture({4, 4}, {64, 64, 64}), 60);
+    }
+}
+
 TEST_F(Tiff, EveryCompression) {
     for (const int method : {COMPRESSION_LZW, COMPRESSION_ADOBE_DEFLATE, COMPRESSION_PACKBITS, COMPRESSION_JPEG}) {
         expect_picture(written(samples_of(left), {.compression = method}), left, 45);
@@ -133,6 +147,9 @@ TEST_F(Tiff, EveryColourModel) {
     expect_colour(CV_8UC1, {55}, {.photometric = PHOTOMETRIC_MINISWHITE}, {200, 200, 200});
     expect_colour(CV_16UC1, {0xffff}, {.photometric = PHOTOMETRIC_MINISBLACK, .packed_bits = 1}, {255, 255, 255});
     expect_colour(CV_8UC1, {77}, {.photometric = PHOTOMETRIC_PALETTE}, {77, 0, 0});
+    const Flavour small_palette{
+        .photometric = PHOTOMETRIC_PALETTE, .packed_bits = 4, .extra_sample = EXTRASAMPLE_UNASSALPHA};
+    expect_colour(CV_16UC2, {0xffff, 0x5555}, small_palette, {5, 0, 0});
     expect_colour(CV_8UC4, {255, 0, 55, 51}, {.photometric = PHOTOMETRIC_SEPARATED}, {0, 204, 160});
     // Under D50, sRGB's (50, 100, 200) has L* = 43.1, a* = 10.7 and b* = -57.6.
     expect_colour(CV_8UC3, {110, 11, 256 - 58}, {.photometric = PHOTOMETRIC_CIELAB}, {50, 100, 200});
