@@ -104,7 +104,9 @@ StoredPicture decode_png(const StillFile& file) {
     if (!info) throw std::bad_alloc();
     png_set_read_fn(png, &unread, [](png_structp reading, png_bytep to, std::size_t size) {
         StillFile& rest = *static_cast<StillFile*>(png_get_io_ptr(reading));
-        if (size > rest.bytes.size()) throw rest.truncated();
+        // libpng would allocate as much as a chunk's header claims.
+        const std::size_t claim = png_get_io_state(reading) & PNG_IO_CHUNK_HDR ? Bytes{rest.bytes}.number(0, 4) : 0;
+        if (size + claim > rest.bytes.size()) throw rest.truncated();
         rest.bytes.remove_prefix(rest.bytes.copy(reinterpret_cast<char*>(to), size));
     });
     if (header.part(12, 4) == "CgBI") throw file.unsupported("Apple's CgBI variant of PNG");
