@@ -3,12 +3,20 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include <utility>
+
 #include "core/text.hpp"
 
 namespace midview {
 namespace {
 
 thread_local const LogRedirect::Receiver* thread_receiver = nullptr;
+
+/// While a receiver runs, what it logs itself goes to stderr, so it can pass a message on.
+struct SuspendedReceiver {
+    ~SuspendedReceiver() { thread_receiver = receiver; }
+    const LogRedirect::Receiver* receiver = std::exchange(thread_receiver, nullptr);
+};
 
 spdlog::logger make_logger() {
     spdlog::logger logger("midview", std::make_shared<spdlog::sinks::stderr_sink_mt>());
@@ -29,7 +37,7 @@ LogRedirect::~LogRedirect() {
 // A message may hold a file's name or contents, whose control characters a terminal would obey.
 void log(Severity severity, std::string_view raw) {
     const std::string message = printable(raw);
-    if (thread_receiver) return (*thread_receiver)(severity, message);
+    if (thread_receiver) return (*SuspendedReceiver().receiver)(severity, message);
     static spdlog::logger logger = make_logger();
     switch (severity) {
         case Severity::notice:

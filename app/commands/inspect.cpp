@@ -76,6 +76,7 @@ Json to_json(const Inspection& inspection) {
     json["eye_width"] = rig.frame.width;
     json["eye_height"] = rig.frame.height;
     json["frames"] = source.frame_count ? Json(*source.frame_count) : Json();
+    json["sync_frames"] = source.sync;
     json["frames_sampled"] = inspection.samples;
     json["content"] = {
         {"x", rig.content.x}, {"y", rig.content.y}, {"width", rig.content.width}, {"height", rig.content.height}};
@@ -124,6 +125,7 @@ void print_text(const Inspection& inspection) {
         line("Frames", fmt::format("{} sampled{}, at {:.4g} a second", inspection.samples,
                                    source.frame_count ? fmt::format(" of {}", *source.frame_count) : "", source.rate));
     }
+    if (source.sync != 0) line("Sync", fmt::format("the inputs are shifted as by --sync={}", source.sync));
     if (const auto& camera = inspection.camera) {
         line("Calibration", fmt::format("focal length {:.1f} px, baseline {:.1f} mm{}", camera->focal.x,
                                         1000 * camera->baseline, camera->unit_stated ? "" : " (the unit is assumed)"));

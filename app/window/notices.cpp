@@ -12,16 +12,30 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kNoticeLife{4};
+constexpr std::chrono::seconds kWarningLife{15};
 constexpr std::size_t kMaxNotices = 4;
 
 }  // namespace
 
-void Notices::add(const std::string& message, bool is_error) {
-    log(is_error ? Severity::error : Severity::notice, message);
-    std::string text = printable(message);
-    std::erase_if(notices_, [&](const Notice& notice) { return notice.text == text; });
+void Notices::info(const std::string& text) {
+    log(Severity::notice, text);
+    add({text, false, Clock::now() + kNoticeLife});
+}
+
+void Notices::error(const std::string& text) {
+    log(Severity::error, text);
+    add({text, true, Clock::time_point::max()});
+}
+
+void Notices::repeat_warning(const std::string& text) {
+    add({text, false, Clock::now() + kWarningLife});
+}
+
+void Notices::add(Notice notice) {
+    notice.text = printable(notice.text);
+    std::erase_if(notices_, [&](const Notice& other) { return other.text == notice.text; });
     if (notices_.size() == kMaxNotices) notices_.pop_front();
-    notices_.push_back({std::move(text), is_error, is_error ? Clock::time_point::max() : Clock::now() + kNoticeLife});
+    notices_.push_back(std::move(notice));
     changed_ = true;
 }
 

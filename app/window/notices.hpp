@@ -19,8 +19,10 @@ public:
     };
 
     /// These add a notice that fades, or an error that stays. Both also print it to stderr.
-    void info(const std::string& text) { add(text, false); }
-    void error(const std::string& text) { add(text, true); }
+    void info(const std::string& text);
+    void error(const std::string& text);
+    /// Shows a warning that is already on stderr. It fades, but later than other notices.
+    void repeat_warning(const std::string& text);
 
     /// Runs a step and returns whether it succeeded. A failure becomes an error notice, except for DeviceLost, which is
     /// rethrown.
@@ -45,7 +47,7 @@ public:
     const std::deque<Notice>& all() const { return notices_; }
 
 private:
-    void add(const std::string& message, bool is_error);
+    void add(Notice notice);
 
     std::deque<Notice> notices_;
     bool changed_ = false;

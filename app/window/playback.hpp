@@ -48,6 +48,7 @@ public:
     std::optional<std::int64_t> last_index() const;
 
     const SourceInfo& info() const { return source_->info(); }
+    std::vector<std::string> take_warnings() { return source_->take_warnings(); }
     bool stalled() const { return source_->stalled(); }
     std::int64_t dropped() const { return dropped_ + source_->dropped(); }
 

@@ -74,6 +74,7 @@ bool Player::update(double now, bool editing, bool recording) {
     if (!editing && chosen_settings() != tried_) open(opener_ ? opener_->names() : names_);
     if (opener_ && opener_->done()) finish_opening();
     advance(now, recording);
+    for (const std::string& warning : playback_.take_warnings()) notices_.repeat_warning(warning);
     if (playback_.frame() != frame_before) choices_.cut_box.reset();
     return opening() != was_opening || playback_.playing != was_playing;
 }

@@ -238,6 +238,14 @@ std::optional<Field> first_field(const AVFrame& frame) {
     return interlaced ? std::optional(top ? Field::top : Field::bottom) : std::nullopt;
 }
 
+std::optional<Field> first_field(const AVStream& stream) {
+    // MPEG-2 flags every frame, and a film on DVD is progressive whatever its container says.
+    if (stream.codecpar->codec_id == AV_CODEC_ID_MPEG2VIDEO) return std::nullopt;
+    const AVFieldOrder order = stream.codecpar->field_order;
+    if (order == AV_FIELD_TT || order == AV_FIELD_TB) return Field::top;
+    return order == AV_FIELD_BB || order == AV_FIELD_BT ? std::optional(Field::bottom) : std::nullopt;
+}
+
 std::optional<EyeTracks> eye_tracks(const AVFormatContext& format) {
     std::vector<const AVStream*> films, lefts, rights;
     for (const AVStream* stream : std::span(format.streams, format.nb_streams)) {

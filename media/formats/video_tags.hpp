@@ -30,6 +30,8 @@ std::optional<EyeTracks> eye_tracks(const AVFormatContext& format);
 
 /// Returns the field that was filmed first, or nothing if the frame is not flagged as interlaced.
 std::optional<Field> first_field(const AVFrame& frame);
+/// Returns the same as the container states it for all frames.
+std::optional<Field> first_field(const AVStream& stream);
 
 /// Returns the projection that the container's spherical-video tags state.
 Projection projection_tag(const AVStream& stream);

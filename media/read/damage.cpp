@@ -19,10 +19,9 @@ bool expects_damage(const Demuxer& input) {
     return input.live() && !(input.is_download() && input.format().duration > 0);
 }
 
-/// Returns whether the container's demuxer shows all damage, by an error or by its index.
+/// Returns whether the container's demuxer logs an error for all damage, so that other signs of it can be ignored.
 bool reports_damage(const Demuxer& input) {
-    const std::string_view name = input.format().iformat->name;
-    return name.starts_with("mov") || name.starts_with("matroska") || name == "avi" || name == "flv" || name == "gif";
+    return input.has_format("mov") || input.has_format("matroska");
 }
 
 }  // namespace
@@ -56,11 +55,12 @@ void DamageMonitor::add_frame(const AVFrame& frame, bool is_first, const Place& 
 }
 
 void DamageMonitor::finish(const Place& place) {
-    constexpr double kSlack = 0.5;
+    constexpr double kSlack = 0.25;
     if (previous_) warn_of_missing(place.time, undecoded(double(*previous_), INFINITY, place.period), kUndecodable);
-    if (const double missing = place.input.missing_seconds(); missing > kSlack && !expects_damage(place.input)) {
-        warn_once(place.time,
-                  fmt::format("{} ends {:.2f} s before its stated length; it may be truncated", name_, missing));
+    if (expects_damage(place.input) || reports_damage(place.input)) return;
+    if (const double missing = place.input.missing_seconds(); missing > kSlack) {
+        warn_once(place.time, fmt::format("{} ends {:.2f} s before its stated length; it may be damaged or truncated",
+                                          name_, missing));
     }
 }
 
@@ -72,7 +72,8 @@ void DamageMonitor::restart() {
 
 void DamageMonitor::check_start(std::int64_t timestamp, const Place& place) {
     const Demuxer& input = place.input;
-    const bool skipped_data = input.header_errors() + input.packet_errors() > 0 && !input.may_be_joined();
+    // Matroska's times count from 0, so after an error a late first frame means that earlier ones were skipped.
+    const bool skipped_data = input.has_format("matroska") && input.header_errors() + input.packet_errors() > 0;
     const double skipped = skipped_data ? std::floor(double(timestamp) / place.period) : 0;
     warn_of_missing(0, std::max<double>(skipped, undecoded(-INFINITY, double(timestamp), place.period)),
                     "its start is damaged, or lies between two key frames");
@@ -88,7 +89,9 @@ void DamageMonitor::check_gap(std::int64_t timestamp, const Place& place) {
         const bool skipped_data = input.packet_errors() > std::exchange(explained_errors_, input.packet_errors());
         const bool first_gap = !std::exchange(had_gap_, true);
         if (skipped_data && !input.may_be_joined()) return report(place.time);
-        if (skipped_data || lost_packets_ || (first_gap && !reports_damage(input))) {
+        // AVI and GIF have a variable rate only by leaving frames out.
+        const bool may_hide_damage = !reports_damage(input) && !input.has_format("avi") && !input.has_format("gif");
+        if (skipped_data || lost_packets_ || (first_gap && may_hide_damage)) {
             return warn_of_missing(place.time, missing, "it is damaged there, or its recording has a gap");
         }
     }

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
+extern "C" {
+#include <libavutil/avstring.h>
+}
 
 #include <algorithm>
 #include <cstring>
@@ -36,6 +39,10 @@ Demuxer::Demuxer(const std::string& input, std::function<bool()> cancelled, Pict
     if (!open_streams(input, max_pixels)) fail(AVERROR_INVALIDDATA);
 }
 
+bool Demuxer::has_format(const char* name) const {
+    return av_match_name(name, format_->iformat->name);
+}
+
 bool Demuxer::live() const {
     AVIOContext* const io = format_->pb;
     const bool seekable = io && (io->seekable & AVIO_SEEKABLE_NORMAL) && avio_size(io) > 0 && format_->duration > 0;
@@ -44,7 +51,7 @@ bool Demuxer::live() const {
 
 bool Demuxer::is_download() const {
     // A network camera sends Motion JPEG as it films it, and without timestamps.
-    return is_http() && !std::string_view(format_->iformat->name).ends_with("jpeg");
+    return is_http() && !has_format("mpjpeg") && !has_format("mjpeg");
 }
 
 ffmpeg::Packet Demuxer::read() {
@@ -90,7 +97,8 @@ ffmpeg::Packet Demuxer::read_for(int stream) {
 }
 
 bool Demuxer::ended_early(int stream) const {
-    if (const auto end = ends_.find(stream); end != ends_.end()) {
+    // AVI has no timestamps, so frames that were skipped show only as a shortfall against its index.
+    if (const auto end = ends_.find(stream); end != ends_.end() && has_format("avi")) {
         AVStream* const track = format_->streams[stream];
         const AVIndexEntry* last = avformat_index_get_entry(track, avformat_index_get_entries_count(track) - 1);
         if (last && last->timestamp >= end->second) return true;

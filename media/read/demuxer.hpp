@@ -26,6 +26,8 @@ public:
     /// Returns the input's name for messages, without any password.
     const std::string& name() const { return name_; }
     AVFormatContext& format() const { return *format_; }
+    /// Returns whether FFmpeg's demuxer has this name, such as "mov" for MP4.
+    bool has_format(const char* name) const;
     /// Returns whether the input is a pipe or a stream that cannot seek.
     bool live() const;
     /// Returns whether the input is a recording from a web server, which sends it as fast as it is read.

@@ -15,6 +15,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kQueueLength = 4;
+constexpr std::size_t kMaxWarnings = 4;
 constexpr std::chrono::seconds kStallTime{1};
 constexpr std::chrono::milliseconds kReopenInterval{500};
 
@@ -56,6 +57,11 @@ public:
     std::int64_t dropped() const override {
         const std::lock_guard lock(mutex_);
         return dropped_;
+    }
+
+    std::vector<std::string> take_warnings() override {
+        const std::lock_guard lock(mutex_);
+        return std::exchange(warnings_, {});
     }
 
     void seek(std::int64_t frame) override {
@@ -100,6 +106,7 @@ private:
     void run(const std::vector<std::string>& inputs, const SourceSettings& settings, const Device& device,
              const ArrangementGuesser& guess, const std::stop_token& stop) {
         name_trace_track("decode");
+        const LogRedirect redirect([this](Severity severity, std::string_view message) { note(severity, message); });
         std::exception_ptr failure;
         try {
             FrameProducer producer(inputs, settings, device, guess, stop);
@@ -112,6 +119,14 @@ private:
             failure = std::current_exception();
         }
         if (failure) deliver(nullptr, std::move(failure));
+    }
+
+    void note(Severity severity, std::string_view message) {
+        log(severity, message);
+        if (severity != Severity::warning) return;
+        const std::lock_guard lock(mutex_);
+        if (warnings_.size() == kMaxWarnings) warnings_.erase(warnings_.begin());
+        warnings_.emplace_back(message);
     }
 
     bool wait_for_space(const std::stop_token& stop) {
@@ -181,6 +196,7 @@ private:
     std::deque<std::shared_ptr<DecodedFrame>> queue_;
     std::optional<std::int64_t> seek_target_;
     std::exception_ptr failure_;
+    std::vector<std::string> warnings_;
     Clock::time_point last_arrival_;
     std::int64_t dropped_ = 0;
     bool at_end_ = false;

@@ -70,6 +70,8 @@ public:
     virtual bool stalled() const = 0;
     /// Returns how many frames of a polled live source have been dropped for newer ones.
     virtual std::int64_t dropped() const = 0;
+    /// Returns the latest warnings about the input that no call has returned yet. They have also been logged.
+    virtual std::vector<std::string> take_warnings() { return {}; }
 
     /// Makes `frame` the next frame, without waiting. It may lie before the start of --frames. A live source ignores
     /// the call.

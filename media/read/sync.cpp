@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cmath>
 #include <span>
 
@@ -14,6 +15,7 @@ namespace {
 constexpr int kThumbnailSide = 192;
 constexpr int kSamplesPerCellSide = 4;
 constexpr int kBands = 6;
+constexpr int kFewestFrames = 12;
 
 /// A value for each frame and each horizontal band of an eye. Both eyes see about the same things in a band, whatever
 /// their disparity.
@@ -134,7 +136,6 @@ std::optional<Lag> find_lag(const Series& left, const Series& right, float noise
 /// Only vertical motion is proof. A camera that moves sideways sees what its neighbour saw a moment before, so the
 /// other measures may agree best at a lag although the clips are in step.
 SyncEstimate judge(const MotionRecorder& left, const MotionRecorder& right) {
-    constexpr int kFewestFrames = 12;
     if (std::ssize(left.vertical) < kFewestFrames || left.vertical.size() != right.vertical.size()) return {};
     // The flow has a little noise of its own, and errs by a share of the sideways motion.
     const float flow_noise = std::max(0.02f, 0.05f * mean_magnitude(left.horizontal));
@@ -157,6 +158,7 @@ int frame_budget(Size eye, bool video) {
 }  // namespace
 
 SyncEstimate estimate_sync(FrameReader& pair, const ReadContext& context) {
+    if (pair.info.frame_count.value_or(INT_MAX) <= kFewestFrames) return {};
     MotionRecorder left(context.device), right(context.device);
     for (int count = 1;; ++count) {
         if (context.cancelled()) throw Interrupted();

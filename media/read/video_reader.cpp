@@ -121,6 +121,8 @@ private:
         lookahead_ = decode_instant();
         if (!lookahead_) throw Error("cannot read {}: it is not a picture or a video, or it is damaged", info.name);
         first_timestamp_ = lookahead_->best_effort_timestamp;
+        if (!first_field(*lookahead_)) default_field_ = first_field(stream());
+        if (context_.settings.deinterlace == Deinterlace::on) default_field_ = default_field_.value_or(Field::top);
         interlaced_ = field_to_keep(*lookahead_).has_value();
     }
 
@@ -285,9 +287,9 @@ private:
 
     /// Returns nothing if the frame is not to be deinterlaced. The fields of field-sequential 3D are its eyes.
     std::optional<Field> field_to_keep(const AVFrame& frame) const {
-        const Deinterlace choice = context_.settings.deinterlace;
-        if (choice == Deinterlace::off || rows_are_eyes_) return std::nullopt;
-        return choice == Deinterlace::on ? first_field(frame).value_or(Field::top) : first_field(frame);
+        if (context_.settings.deinterlace == Deinterlace::off || rows_are_eyes_) return std::nullopt;
+        const std::optional<Field> flagged = first_field(frame);
+        return flagged ? flagged : default_field_;
     }
 
     /// A recording or a seek may start between key frames, so errors before the decoder's first frame are no damage.
@@ -361,7 +363,8 @@ private:
 
     FrameConverter converter_{demuxer_->name(), context_.device};
     Deinterlacer deinterlacer_{context_.device};
-    bool interlaced_ = false;  ///< True if the first frame is deinterlaced.
+    bool interlaced_ = false;             ///< True if the first frame is deinterlaced.
+    std::optional<Field> default_field_;  ///< The field to keep of a frame that is not flagged as interlaced.
     bool rows_are_eyes_ = false;
 
     DamageMonitor damage_{*demuxer_, context_.settings.skip_damage};

@@ -36,6 +36,13 @@ RgbFrame to_rgb_frame(std::shared_ptr<const DecodedFrame> frame, const Device& d
 std::vector<RgbFrame> read_frames(const std::vector<std::string>& inputs, const SourceSettings& settings = {},
                                   const Device& device = Device::cpu());
 SourceSettings with_layout(Layout layout);
+/// Returns the default settings with one of them changed.
+template <class T>
+SourceSettings with(T SourceSettings::*setting, std::type_identity_t<T> value) {
+    SourceSettings settings;
+    settings.*setting = value;
+    return settings;
+}
 
 /// Returns the message of the Error that `call` throws, or an empty string if it throws none.
 std::string failure_of(const std::function<void()>& call);

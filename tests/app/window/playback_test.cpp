@@ -13,7 +13,10 @@ using testing::ElementsAre;
 /// A source of ten frames a second that decodes instantly. A shot starts at frame `cut`, and frame `damaged` throws.
 class FakeSource final : public Source {
 public:
-    FakeSource(int count, int cut, int damaged) : cut_(cut), damaged_(damaged) { info_.frame_count = count; }
+    FakeSource(int count, int cut, int damaged, bool download = false) : cut_(cut), damaged_(damaged) {
+        info_.frame_count = count;
+        info_.live = info_.download = download;
+    }
 
     const SourceInfo& info() const override { return info_; }
     std::shared_ptr<const DecodedFrame> next() override { return poll(); }
@@ -67,6 +70,12 @@ TEST(Playback, DropsLateFramesButNeverTheFirstOfAShot) {
     Playback playback = playback_of(10, 4);
     EXPECT_THAT(shown_at(playback, {0, 0.3, 0.6, 0.6}), ElementsAre(0, 3, 4, 6));
     EXPECT_EQ(playback.dropped(), 3);
+}
+
+TEST(Playback, ADownloadKeepsItsRateAndStopsAtItsEnd) {
+    Playback playback(std::make_unique<FakeSource>(3, -1, -1, true), {});
+    EXPECT_THAT(shown_at(playback, {5, 5.05, 5.1, 5.15, 5.2, 5.3}), ElementsAre(0, 0, 1, 1, 2, 2));
+    EXPECT_FALSE(playback.playing);
 }
 
 TEST(Playback, OtherPacesDropNothing) {

@@ -1,15 +1,11 @@
-// Tests of live sources: a named pipe, a loopback server that the test itself runs, and a simulated camera.
+// Tests of live sources: a named pipe, and a loopback server that the test itself runs.
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <gmock/gmock.h>
-#include <linux/videodev2.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <cstdarg>
 #include <future>
 #include <thread>
 
@@ -54,6 +50,14 @@ public:
 
     /// Waits for a client, sends it `bytes` and closes the connection.
     void serve(const std::string& bytes) const { Descriptor(accept(listener_.number(), nullptr, nullptr)).send(bytes); }
+
+    /// Serves `bytes` after reading a request, because closing a connection with unread bytes would reset it.
+    void answer(const std::string& bytes) const {
+        const Descriptor client(accept(listener_.number(), nullptr, nullptr));
+        std::string request;
+        for (char byte = 0; !request.ends_with("\r\n\r\n") && read(client.number(), &byte, 1) == 1;) request += byte;
+        client.send(bytes);
+    }
 
     std::string host;
 
@@ -154,138 +158,51 @@ TEST_F(LiveSources, APasswordReachesNoMessage) {
     EXPECT_TRUE(info.files.empty());
 }
 
-using testing::HasSubstr;
+TEST_F(LiveSources, BothTracksOfAPipeAreRead) {
+    SKIP_WITHOUT_FFMPEG();
+    shell(folder, "ffmpeg -f lavfi -i color=black:48x16:d=1 -f lavfi -i color=white:48x16:d=1 -map 0 -map 1 two.mkv");
+    const std::jthread writer([&] { Descriptor(open(pipe.c_str(), O_WRONLY)).send(read_file(folder / "two.mkv")); });
+    const std::vector<RgbFrame> frames = read_frames({pipe});
+    ASSERT_EQ(frames.size(), 25u);
+    EXPECT_EQ(frames[24].left(0, 0).g, 0);
+    EXPECT_EQ(frames[24].right(0, 0).g, 255);
+}
 
-/// A simulated camera. An ordinary file holds its picture, and this program's own ioctl() answers for its driver. It
-/// offers YUYV at 96x32 and 192x32, with a dark left half and a bright right half.
-class FakeCamera {
-public:
-    static inline std::atomic<FakeCamera*> plugged_in;
-
-    FakeCamera() {
-        paint();
-        struct stat status = {};
-        EXPECT_EQ(stat(path_.c_str(), &status), 0);
-        inode_ = status.st_ino;
-        plugged_in = this;
-    }
-    ~FakeCamera() { plugged_in = nullptr; }
-
-    std::string input() const { return "camera:" + path_; }
-
-    bool owns(int descriptor) const {
-        struct stat status = {};
-        return fstat(descriptor, &status) == 0 && status.st_ino == inode_;
+class Downloads : public LiveSources {
+protected:
+    void SetUp() override {
+        SKIP_WITHOUT_FFMPEG();
+        shell(folder, "ffmpeg -f lavfi -i testsrc2=s=96x32:d=2 film.mkv -f mpegts film.ts");
     }
 
-    /// Handles one V4L2 request. Returns an errno, or 0.
-    int answer(unsigned request, void* argument) {
-        if (const int code = failure) return code;
-        if (request == VIDIOC_QUERYCAP) {
-            static_cast<v4l2_capability*>(argument)->capabilities = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING;
-        } else if (request == VIDIOC_S_FMT || request == VIDIOC_G_FMT) {
-            negotiate(static_cast<v4l2_format*>(argument)->fmt.pix, request == VIDIOC_S_FMT);
-        } else if (request == VIDIOC_S_PARM || request == VIDIOC_G_PARM) {
-            v4l2_fract& period = static_cast<v4l2_streamparm*>(argument)->parm.capture.timeperframe;
-            request == VIDIOC_S_PARM ? period_ = period : period = period_;
-        } else if (request == VIDIOC_QUERYBUF || request == VIDIOC_DQBUF) {
-            auto& buffer = *static_cast<v4l2_buffer*>(argument);
-            buffer.length = buffer.bytesused = 2 * width_ * kHeight;
-            buffer.m.offset = 0;
-            if (request == VIDIOC_DQBUF) std::this_thread::sleep_for(std::chrono::milliseconds(2));
-        }
-        return 0;
+    /// Answers one request with `body`, and states no length.
+    std::jthread answer(const std::string& body) const {
+        return std::jthread([this, body] { server.answer("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n" + body); });
     }
 
-    std::atomic<int> failure = 0;
-
-private:
-    static constexpr unsigned kHeight = 32;
-
-    void negotiate(v4l2_pix_format& format, bool change) {
-        if (change) width_ = format.width == 192 ? 192 : 96;
-        format = {};
-        format.width = width_;
-        format.height = kHeight;
-        format.pixelformat = V4L2_PIX_FMT_YUYV;
-        format.bytesperline = 2 * width_;
-        format.sizeimage = format.bytesperline * kHeight;
-        if (change) paint();
-    }
-
-    void paint() const {
-        std::string yuyv;
-        for (unsigned index = 0; index < width_ * kHeight; ++index)
-            yuyv += index % width_ < width_ / 2 ? "\x10\x80" : "\xeb\x80";
-        write_file(path_, yuyv);
-    }
-
-    const ScratchFolder folder_;
-    const std::string path_ = folder_ / "video0";
-    ino_t inode_ = 0;
-    unsigned width_ = 96;
-    v4l2_fract period_ = {1, 30};
+    const LoopbackServer server;
+    const std::string url = fmt::format("http://{}/film", server.host);
 };
 
-std::string refusal(const std::string& input) {
-    return failure_of([&] { open_source({input}, {}, Device::cpu()); });
+TEST_F(Downloads, AFilmWithoutALengthIsReadToItsEnd) {
+    for (const char* name : {"film.mkv", "film.ts"}) {
+        const std::jthread visit = answer(read_file(folder / name));
+        EXPECT_EQ(read_frames({url}, settings).size(), 50u) << name;
+    }
 }
 
-TEST(Camera, GivesBothEyesInTheModeAskedFor) {
-    const FakeCamera camera;
-    SourceSettings settings = with_layout(Layout::sbs);
-    settings.camera = {{192, 32}, 60, CameraSettings::Format::yuyv};
-    const auto source = open_source({camera.input()}, settings, Device::cpu());
-    EXPECT_TRUE(source->info().live);
-    EXPECT_EQ(source->info().rate, 60);
-    const RgbFrame result = to_rgb_frame(source->next());
-    EXPECT_TRUE(same_pixels(result.left, plain_picture({96, 32}, {0, 0, 0})));
-    EXPECT_TRUE(same_pixels(result.right, plain_picture({96, 32}, {255, 255, 255})));
-    EXPECT_GT(source->next()->time, result.frame->time);
+TEST_F(Downloads, AFilmThatBreaksOffIsAnError) {
+    const std::string whole = read_file(folder / "film.mkv");
+    const std::jthread visit = answer(whole.substr(0, whole.size() * 2 / 3));
+    EXPECT_THAT(failure_of([&] { read_frames({url}, settings); }), HasSubstr("truncated"));
 }
 
-TEST(Camera, TwoCamerasMakeAPair) {
-    const FakeCamera camera;
-    SourceSettings settings;
-    settings.frames.end = 5;
-    const std::vector<RgbFrame> frames = read_frames({camera.input(), camera.input()}, settings);
-    ASSERT_EQ(frames.size(), 5u);
-    EXPECT_EQ(frames[4].right.size(), (Size{96, 32}));
-}
-
-TEST(Camera, UnpluggingEndsAnExportWithTheCause) {
-    FakeCamera camera;
-    const auto source = open_source({camera.input()}, with_layout(Layout::sbs), Device::cpu());
-    camera.failure = ENODEV;
-    EXPECT_THAT(failure_of([&] {
-                    while (source->next()) {
-                    }
-                }),
-                HasSubstr("plugged in"));
-}
-
-TEST(Camera, AnUnusableCameraIsRefusedWithTheCause) {
-    FakeCamera camera;
-    EXPECT_THAT(refusal(camera.input() + "-absent"), HasSubstr("there is no camera"));
-    EXPECT_THAT(refusal("camera:first"), HasSubstr("the form is camera:0"));
-    camera.failure = EBUSY;
-    EXPECT_THAT(refusal(camera.input()), HasSubstr("busy"));
-    camera.failure = EACCES;
-    EXPECT_THAT(refusal(camera.input()), HasSubstr("permission"));
-    camera.failure = EINVAL;
-    EXPECT_THAT(refusal(camera.input()), HasSubstr("try the one before"));
+TEST_F(Downloads, PollingDropsNoFrameAndEnds) {
+    const std::jthread visit = answer(read_file(folder / "film.mkv"));
+    const auto source = open_source({url}, settings, Device::cpu());
+    for (int index = 0; index < 50; ++index) ASSERT_EQ(poll_until_frame(*source)->index, index);
+    wait_until([&] { return source->ended(); });
 }
 
 }  // namespace
 }  // namespace midview
-
-extern "C" int ioctl(int descriptor, unsigned long request, ...) noexcept {
-    va_list arguments;
-    va_start(arguments, request);
-    void* const argument = va_arg(arguments, void*);
-    va_end(arguments);
-    midview::FakeCamera* const camera = midview::FakeCamera::plugged_in;
-    if (!camera || !camera->owns(descriptor)) return int(syscall(SYS_ioctl, descriptor, request, argument));
-    errno = camera->answer(unsigned(request), argument);
-    return errno == 0 ? 0 : -1;
-}

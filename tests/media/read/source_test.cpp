@@ -125,6 +125,19 @@ TEST_F(Sources, ACutStartsAShotButAPanOrAFadeDoesNot) {
     EXPECT_THAT(starts, ElementsAre(true, false, false, true, false));
 }
 
+TEST_F(Sources, AFlatPassageIsAShotOfItsOwn) {
+    const Image<Rgb> scene = smooth_picture({120, 48});
+    const int disparity[] = {6, 5, 0, 0, 6, 8};
+    for (int index = 0; index < 6; ++index) {
+        write_still(numbered_or_same(folder / "a%d-lr.jpg", index), make_image({192, 48}, [&](int x, int y) {
+                        return scene(x < 96 ? x : x - 96 + disparity[index], y);
+                    }));
+    }
+    std::vector<bool> starts;
+    for (const RgbFrame& result : read_frames({folder / "a%d-lr.jpg"})) starts.push_back(result.frame->starts_shot);
+    EXPECT_THAT(starts, ElementsAre(true, false, true, false, true, false));
+}
+
 TEST_F(Sources, ExternalMapsComeWithTheirFrames) {
     const std::string name = sequence("a%d.png", 0, 3);
     settings.disparity_files = {maps("m%d.pfm", 3)};

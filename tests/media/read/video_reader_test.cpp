@@ -140,6 +140,193 @@ TEST_F(Videos, MultiviewIsNeverSplitAsIfPacked) {
     EXPECT_THAT(refusal(folder / "b.h264"), HasSubstr("MVC"));
 }
 
+TEST_F(Videos, SpatialVideoIsAPairOrAClearRefusal) {
+    SKIP_WITHOUT_DATA("formats/mvhevc_water_180.mov");
+    const std::string path = real_data("formats/mvhevc_water_180.mov");
+    std::unique_ptr<Source> source;
+    const std::string refusal = failure_of([&] { source = open_source({path}, {}, Device::cpu()); });
+    if (!refusal.empty()) {
+        EXPECT_THAT(refusal, AllOf(HasSubstr("MV-HEVC"), HasSubstr("7.1")));
+        return;
+    }
+    EXPECT_EQ(source->info().frame_count, 5);
+    EXPECT_EQ(source->info().eye, (Size{1934, 2160}));
+    std::shared_ptr<const DecodedFrame> last;
+    while (auto frame = source->next()) last = frame;
+    EXPECT_NEAR(last->time, 4 / 90.0, 1e-6);
+    source->seek(4);
+    const RgbFrame played = to_rgb_frame(last), sought = to_rgb_frame(source->next());
+    EXPECT_TRUE(same_pixels(sought.left, played.left));
+    EXPECT_TRUE(same_pixels(sought.right, played.right));
+    // This file's base view, which is all that one of two inputs gives, is labelled as its right eye.
+    const auto base_views = open_source({path, path}, with(&SourceSettings::sync, 0), Device::cpu());
+    base_views->seek(4);
+    EXPECT_TRUE(same_pixels(to_rgb_frame(base_views->next()).left, played.right));
+    EXPECT_FALSE(same_pixels(played.left, played.right));
+}
+
+TEST_F(Videos, Mp4sStereoBoxGivesTheLayoutAndTheEyeOrder) {
+    using namespace std::string_literals;
+    const std::string tagged =
+        read_file(make("a.mp4", "-i " + counting("a.mkv", 30, 1, "-metadata:s:v stereo_mode=left_right") +
+                                    " -c copy -strict unofficial"));
+    const std::size_t box = tagged.find("st3d\0\0\0\0\2"s);
+    ASSERT_NE(box, std::string::npos);
+    for (const auto& [mode, layout, right_first] :
+         {std::tuple(1, "half-tb", false), std::tuple(2, "sbs", false), std::tuple(4, "sbs", true)}) {
+        write_file(folder / "b.mp4", std::string(tagged).replace(box + 8, 1, 1, char(mode)));
+        const SourceInfo info = open_source({folder / "b.mp4"}, {}, Device::cpu())->info();
+        EXPECT_EQ(std::tuple(info.layout, info.layout_origin, info.right_eye_first),
+                  std::tuple(layout, "tag", right_first));
+    }
+}
+
+TEST_F(Videos, TheContainersEyeOrderOutranksX264s) {
+    const std::string path = counting("a.mkv", 30, 1, "-x264opts frame-packing=3 -metadata:s:v stereo_mode=right_left");
+    EXPECT_TRUE(open_source({path}, {}, Device::cpu())->info().right_eye_first);
+}
+
+TEST_F(Videos, TwoTracksAreThePair) {
+    counting("even.mkv", 30, 20, "-g 5");
+    make("odd.mkv", "-i even.mkv -vf lutyuv=y=val+4 -g 5");
+    const std::tuple<const char*, const char*, bool> cases[] = {
+        {"a.avi", "-c:v mjpeg -q:v 1", false},
+        {"b.mkv", "-c copy -metadata:s:v:0 title='Right eye' -metadata:s:v:1 title=cam_L", true},
+        {"c.mp4", "-c copy -metadata:s:v:1 handler_name=LeftEye", true}};
+    for (const auto& [name, options, right_first] : cases) {
+        const std::string path = make(name, fmt::format("-i even.mkv -i odd.mkv -map 0 -map 1 {}", options));
+        const auto source = open_source({path}, {}, Device::cpu());
+        EXPECT_EQ(source->info().name, path);
+        source->seek(13);
+        const RgbFrame result = to_rgb_frame(source->next());
+        EXPECT_EQ(number_of(result.left), 13 + right_first) << name;
+        EXPECT_EQ(number_of(result.right), 14 - right_first) << name;
+    }
+}
+
+TEST_F(Videos, OtherTracksAreNoSecondEye) {
+    const std::string inputs = "-i " + counting("a.mkv", 30, 2) + " -map 0 -map 0 ";
+    const auto layout = [](const std::string& path, const SourceSettings& settings = {}) {
+        return open_source({path}, settings, Device::cpu())->info().layout;
+    };
+    EXPECT_EQ(layout(make("preview.mkv", inputs + "-s:v:1 48x16")), "sbs");
+    EXPECT_EQ(layout(make("tagged.mkv", inputs + "-metadata:s:v stereo_mode=left_right")), "sbs");
+    EXPECT_EQ(layout(make("named-lr.mkv", inputs)), "sbs");
+    EXPECT_EQ(layout(make("plain.mkv", inputs), with_layout(Layout::sbs)), "sbs");
+}
+
+TEST_F(Videos, TheGapOfFramePackingIsLeftOut) {
+    const Image<Rgb> eyes[] = {smooth_picture({1280, 720}, 0), smooth_picture({1280, 720}, 1)};
+    write_still(folder / "a.png", make_image({1280, 1470}, [&](int x, int y) {
+                    return y < 720 ? eyes[0](x, y) : y < 750 ? Rgb{} : eyes[1](x, y - 750);
+                }));
+    for (const std::string& path : {folder / "a.png", make("a-tb.mp4", "-i a.png -preset ultrafast -crf 8")}) {
+        const std::vector<RgbFrame> frames = read_frames({path});
+        ASSERT_EQ(frames.at(0).left.size(), eyes[0].size());
+        EXPECT_GT(psnr(frames[0].left, eyes[0]), 25) << path;
+        EXPECT_GT(psnr(frames[0].right, eyes[1]), 25) << path;
+    }
+    write_still(folder / "no_gap-tb.png", smooth_picture({1280, 1470}));
+    EXPECT_EQ(open_source({folder / "no_gap-tb.png"}, {}, Device::cpu())->info().eye, (Size{1280, 735}));
+}
+
+TEST_F(Videos, InterlacedVideoLosesItsCombsButNotItsRows) {
+    // The left half moves fast, and the right half is still and has fine rows.
+    const std::string source =
+        "-f lavfi -i \"color=s=96x32:r=50,geq='if(lt(X,48),128+90*sin(X/5+N),60+120*mod(Y,2))':128:128\"";
+    const std::vector<RgbFrame> truth = read_frames({make("truth-lr.mkv", source + " -frames:v 8 -c:v ffv1")});
+    for (const std::string first : {"top", "bottom"}) {
+        const std::string path = make(
+            "a-lr.mkv", fmt::format("{} -frames:v 4 -vf tinterlace=interleave_{},setfield={}ff -flags +ildct -crf 1",
+                                    source, first, first[0]));
+        const std::vector<RgbFrame> frames = read_frames({path});
+        ASSERT_EQ(frames.size(), 4u);
+        EXPECT_GT(psnr(frames[2].left, truth[4].left), 35) << first;
+        EXPECT_GT(psnr(frames[2].right, truth[4].right), 35) << first;
+        EXPECT_TRUE(
+            same_pixels(read_frames({path}, with(&SourceSettings::frames, {2, 3})).at(0).right, frames[2].right))
+            << first;
+        EXPECT_LT(
+            psnr(read_frames({path}, with(&SourceSettings::deinterlace, Deinterlace::off)).at(2).left, truth[4].left),
+            20)
+            << first;
+    }
+}
+
+TEST_F(Videos, TheContainerOrTheOptionMayCallForDeinterlacing) {
+    const std::string source = "-f lavfi -i \"color=s=96x32,geq='16+219*mod(Y,2)':128:128\" -frames:v 1 -qp 0";
+    const std::string plain = make("a-lr.mkv", source),
+                      flagged = make("b-lr.mkv", "-i a-lr.mkv -c copy -field_order bb");
+    EXPECT_EQ(read_frames({plain}, with(&SourceSettings::deinterlace, Deinterlace::on)).at(0).left(9, 9).g, 0);
+    EXPECT_EQ(read_frames({plain}).at(0).left(9, 8).g, 0);
+    EXPECT_EQ(read_frames({flagged}).at(0).left(9, 8).g, 255);
+}
+
+TEST_F(Videos, Vr180sTagGivesTheProjection) {
+    using namespace std::string_literals;
+    const auto box = [](const char* type, const std::string& body) {
+        return "\0\0\0"s + char(body.size() + 8) + type + body;
+    };
+    // A version comes first, and then the shares of the sphere that are cropped at the top, bottom, left and right.
+    const std::string bounds = std::string(12, 0) + "\x40\0\0\0\x40\0\0\0"s;
+    const std::string sphere = box(
+        "sv3d", box("svhd", std::string(5, 0)) + box("proj", box("prhd", std::string(16, 0)) + box("equi", bounds)));
+    std::string file = read_file(counting("plain-lr.mp4", 30, 1));
+    file.insert(file.rfind("avcC") - 4, sphere);
+    for (const char* parent : {"moov", "trak", "mdia", "minf", "stbl", "stsd", "avc1"}) {
+        const std::size_t end = file.rfind(parent);
+        const std::size_t size = 256 * std::uint8_t(file[end - 2]) + std::uint8_t(file[end - 1]) + sphere.size();
+        file.replace(end - 2, 2, {char(size / 256), char(size % 256)});
+    }
+    write_file(folder / "vr-lr.mp4", file);
+    const auto projection = [&](const char* name) {
+        return open_source({folder / name}, {}, Device::cpu())->next()->projection;
+    };
+    EXPECT_EQ(projection("vr-lr.mp4"), Projection{Projection::Kind::equirectangular});
+    EXPECT_FALSE(projection("plain-lr.mp4").is_spherical());
+}
+
+TEST_F(Videos, FieldsThatAreEyesAreNotDeinterlaced) {
+    const std::string source =
+        "-f lavfi -i \"color=s=96x32,geq='16+219*mod(Y,2)':128:128\" -frames:v 1 -vf setfield=tff -flags +ildct -crf "
+        "1 ";
+    for (const auto& [tag, layout] :
+         {std::pair("mono", Layout::rows), std::pair("row_interleaved_lr", Layout::automatic)}) {
+        const RgbFrame result = std::move(
+            read_frames({make("a.mkv", source + "-metadata:s:v stereo_mode=" + tag)}, with_layout(layout)).at(0));
+        EXPECT_LT(result.left(9, 9).g, 5);
+        EXPECT_GT(result.right(9, 9).g, 250);
+    }
+}
+
+TEST_F(Videos, DamageThatCostsFramesIsReported) {
+    const std::pair<const char*, const char*> cases[] = {{"sbs.mkv", "-c:v mjpeg -cluster_time_limit 300"},
+                                                         {"sbs.avi", "-c:v mjpeg"},
+                                                         {"sbs.ts", "-c:v libx264 -g 1"},
+                                                         {"sbs.nut", "-c:v ffv1"},
+                                                         {"sbs.mp4", "-c:v libx264 -g 1 -movflags faststart"}};
+    for (const auto& [name, options] : cases) {
+        const std::string whole = read_file(make(name, fmt::format("-f lavfi -i testsrc2=s=96x32:d=3 {}", options)));
+        for (const std::size_t percent : {15, 50, 80}) {
+            const std::size_t length = whole.size() / 20;
+            write_file(folder / name, std::string(whole).replace(whole.size() * percent / 100, length, length, '\0'));
+            testing::internal::CaptureStderr();
+            const std::size_t count = read_frames({folder / name}, with(&SourceSettings::skip_damage, true)).size();
+            EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("damaged")) << name << percent;
+            EXPECT_TRUE(count > 40 && count < 75) << name << percent << " gives " << count;
+        }
+    }
+}
+
+TEST_F(Videos, AVariableRateIsNoDamage) {
+    for (const char* name : {"sbs.mkv", "sbs.mp4", "sbs.avi"}) {
+        const std::string path = counting(name, 30, 40, "-vf \"setpts='if(lt(N,20),N,3*N-30)'\" -fps_mode vfr");
+        testing::internal::CaptureStderr();
+        EXPECT_EQ(read_frames({path}).size(), 40u);
+        EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+    }
+}
+
 TEST_F(Videos, SeeksAreFrameExact) {
     const std::string uneven = "-vf \"setpts='if(lt(N,20),N,3*N-40)'\" -fps_mode vfr -g 7 -x264opts open-gop=1";
     for (const char* name : {"sbs.mp4", "sbs.mkv", "sbs.ts", "sbs.h264"}) {
