@@ -34,6 +34,12 @@ std::shared_ptr<const Picture> Pipeline::draw(Frame frame, const ResolvedSetting
     return renderer_.draw(frame, camera, synthesizer_for(frame, settings), settings.render);
 }
 
+void Pipeline::exchange_past(Past& other) {
+    std::swap(history_, other.history);
+    rig_.exchange_corrections(other.corrections);
+    uploaded_.clear();
+}
+
 const RigReport& Pipeline::rig_report() {
     try {
         const Frame uploaded = uploaded_.last();

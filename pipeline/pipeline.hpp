@@ -41,6 +41,15 @@ public:
     /// Returns the picture of a frame that analyse() has returned, and that the caller may have changed.
     std::shared_ptr<const Picture> draw(Frame frame, const ResolvedSettings& settings);
 
+    /// All that earlier frames contribute to a result. The default value is that of a new pipeline.
+    struct Past {
+        History history;
+        std::optional<RigCorrections> corrections;
+    };
+    /// Exchanges the pipeline's past with another. The next input is processed in full, even if it is the last one
+    /// again.
+    void exchange_past(Past& other);
+
     /// Returns the optical flow of the last frame, which is empty unless that was stabilised.
     Tracks tracks() const { return history_.stereo.tracks; }
     /// Returns the rig's report on the last frame with the focus added, for which it may wait for the device.

@@ -45,6 +45,43 @@ struct DoubleWidth {
     }
 };
 
+/// Halves a picture along one axis, for a half-size display. The filter is the inverse of the Catmull-Rom interpolation
+/// with which half-size eyes are stretched when they are read, so such eyes come back as sharp as they were stored.
+struct HalveAlong {
+    ImageView<const Rgba> whole;
+    ivec2 axis;
+    ImageView<Rgba> half;
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        constexpr int kReach = 4;
+        constexpr int kWeights[kReach] = {573, 28, -145, 56};  // In 1024ths, from the middle outwards.
+        const ivec2 first = ivec2(x, y) * (axis + 1);
+        int red = 512, green = 512, blue = 512;
+        MIDVIEW_UNROLL
+        for (int i = 0; i < kReach; ++i) {
+            const Rgba before = whole.clamped(first.x - i * axis.x, first.y - i * axis.y);
+            const Rgba after = whole.clamped(first.x + (i + 1) * axis.x, first.y + (i + 1) * axis.y);
+            red += kWeights[i] * (before.r + after.r);
+            green += kWeights[i] * (before.g + after.g);
+            blue += kWeights[i] * (before.b + after.b);
+        }
+        half(x, y) = {level(red), level(green), level(blue), 255};
+    }
+
+    MIDVIEW_HD static std::uint8_t level(int sum) { return std::uint8_t(clamp_index(sum >> 10, 256)); }
+};
+
+template <class T>
+void resize_for_views(const Device& device, ImageView<const T> from, ImageView<T> to) {
+    if constexpr (std::is_same_v<T, Rgba>) {
+        for (const ivec2 axis : {ivec2(1, 0), ivec2(0, 1)}) {
+            if (to_vector(from.size()) != to_vector(to.size()) * (axis + 1)) continue;
+            return for_each_pixel(device, to.size(), HalveAlong{from, axis, to});
+        }
+    }
+    resize(device, from, to);
+}
+
 }  // namespace
 
 void double_width(const Device& device, ImageView<const Rgba> eye, ImageView<Rgba> doubled) {
@@ -67,7 +104,7 @@ SharedImage<T> scale_to_views(const Device& device, const SharedImage<T>& image,
                               ImagePool<T>& pool) {
     if (image.empty()) return {};
     SharedImage<T> scaled = image;
-    if (image.size() != layout.scaled) resize(device, image, scaled.allocate(pool, device, layout.scaled));
+    if (image.size() != layout.scaled) resize_for_views<T>(device, image, scaled.allocate(pool, device, layout.scaled));
     return scaled.crop({0, layout.first_row, layout.scaled.width, layout.views.window.y});
 }
 

@@ -33,6 +33,12 @@ public:
     /// resampling would soften an eye. The call waits for the device, but measures on only one frame in sixteen.
     void measure_focus(const Frame& uploaded, RigHistory& history);
 
+    /// Exchanges the corrections that outlast a cut. Empty ones stand for those before a source's first frame.
+    void exchange_corrections(std::optional<RigCorrections>& other) {
+        other =
+            std::exchange(last_corrections_, other.value_or(RigCorrections{{}, {}, {}, usual_range(report_.frame)}));
+    }
+
     /// Returns the report on the last frame.
     const RigReport& report() const { return report_; }
     /// Returns the calibration, fitted to the last frame's size, or null without `--calibration`.

@@ -143,7 +143,7 @@ private:
     }
 
     std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source, ExportRun& run) const override {
-        if (colour_) return std::make_unique<ColourExport>(output, sink_settings(), source, run);
+        if (colour_) return std::make_unique<ColourExport>(output, run.sink, source, run);
         if (is_metric(output)) return std::make_unique<DepthExport>(output, source, run);
         return std::make_unique<DisparityExport>(output, source, run);
     }

@@ -94,7 +94,7 @@ class RenderCommand : public ExportCommand {
     bool keeps_colour_space() const override { return settings().render.display.kind != Display::anaglyph; }
 
     std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source, ExportRun& run) const override {
-        SinkSettings sink = sink_settings();
+        SinkSettings sink = run.sink;
         if (must_be_unscaled(settings().render.display.kind)) {
             // Neighbouring pixels of such a picture belong to different views, and must not share their colour.
             if (sink.chroma == Chroma::automatic) sink.chroma = Chroma::full;

@@ -4,6 +4,7 @@
 #include "app/command.hpp"
 #include "app/export/progress.hpp"
 #include "core/error.hpp"
+#include "core/interrupt.hpp"
 #include "media/file_names.hpp"
 #include "media/formats/map_files.hpp"
 #include "media/uploader.hpp"
@@ -119,6 +120,7 @@ private:
         const auto source = open_source(inputs, source_, device, guess_arrangement);
         if (source->info().still) throw UsageError("{} is one picture: give a second, or a clip", source->info().name);
 
+        catch_interrupts();
         Sink sink(output_.path(), sink_, source->info(), device);
         FrameTracker tracker(device, tracker_);
         const bool whole = source_.frames == FrameRange{};

@@ -6,7 +6,9 @@
 #include <filesystem>
 #include <set>
 
+#include "app/export/history_renewal.hpp"
 #include "app/export/progress.hpp"
+#include "app/export/resume.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
 #include "core/trace/trace.hpp"
@@ -38,6 +40,8 @@ std::vector<NamedPhotograph> photographs_in(const std::string& folder) {
 }
 
 constexpr int kDemoFrames = 300;
+/// This many frames are enough for depth to settle, though not to become that of a single run.
+constexpr int kShortWarmUp = 30;
 
 std::optional<std::int64_t> expected_count(const FrameRange& frames, const SourceInfo& source) {
     std::optional<std::int64_t> end = source.frame_count;
@@ -46,12 +50,15 @@ std::optional<std::int64_t> expected_count(const FrameRange& frames, const Sourc
 }
 
 /// Runs the frames before `first` through the pipeline without writing them, and leaves the source at `first`.
-void warm_up(Source& source, int from, int first, Export& result) {
+void warm_up(Source& source, int from, int first, const std::function<void(const Pipeline::Input&)>& process) {
     if (from == first) return;
+    if (first - from > kShortWarmUp) {
+        notice("warming up on frames {} to {}", from, first - 1);
+    }
     source.seek(from);
     try {
         for (int index = from; index < first; ++index) {
-            if (const Pipeline::Input frame = source.next()) result.process(frame);
+            if (const Pipeline::Input frame = source.next()) process(frame);
         }
     } catch (const Interrupted&) {
         throw;
@@ -121,9 +128,17 @@ void ExportCommand::declare(Parameters& options) {
     run_.declare(options);
     output_.declare(options, output_help());
     sink_.declare(options);
+    options_ = &options;
+    options.flag("resume", resume_, "Go on from what an interrupted export of this video or sequence has left")
+        .needs(prerequisite::kMovingInput)
+        .needs(prerequisite::kMovingOutput);
     options
-        .number("warm-up", warm_up_frames_, {0, 10000}, "frames",
-                "How far before --frames the pipeline starts, so that chunks join smoothly")
+        .custom(
+            "warm-up", "auto|FRAMES", [this] { return warm_up_frames_ ? std::to_string(*warm_up_frames_) : "auto"; },
+            [this](std::string_view text) {
+                warm_up_frames_ = trim(text) == "auto" ? std::nullopt : std::optional(parse_integer(text, {0, 10000}));
+            },
+            "How far before --frames the pipeline starts; auto makes chunks equal a single run")
         .needs(prerequisite::kMovingInput)
         .needs({"--frames that start after frame 0", [this] { return settings().source.frames.first > 0; }});
     options.text("extension", extension_, "EXT", "The kind of file that a folder's photographs become, such as jpg")
@@ -134,9 +149,9 @@ void ExportCommand::run(const Arguments& arguments) {
     std::error_code missing;
     const bool folder =
         arguments.size() == 1 && arguments[0] != "demo" && std::filesystem::is_directory(arguments[0], missing);
-    if (!folder) check_name(output_.path());
     idle_flags.report(Lacking().unless(folder, prerequisite::kFolder));
     catch_interrupts();
+    if (!folder) check_name(output_.path());
     run_.start_trace(arguments);
     if (folder) {
         export_folder(arguments[0]);
@@ -170,7 +185,7 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
                             .still = source->info().still && !(settings().render.sweep && holds_many_frames(output)),
                             .eye = source->info().eye};
     announcer_.announce(settings(), workload);
-    ExportRun run{resolve(settings(), workload), Pipeline(device)};
+    ExportRun run{resolve(settings(), workload), Pipeline(device), sink_};
     // A sweep moves the one frame that a still takes from a video, unless that is the first.
     const bool time_passes = holds_many_frames(output) || read.first > 0;
     idle_flags.report(Lacking()
@@ -178,16 +193,32 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
                           .in_output(output)
                           .in_settings(run.settings, draws())
                           .unless(time_passes, prerequisite::kMovingOutput));
+
+    FrameRange frames = frames_to_export(source->info(), output);
+    const int first = frames.first;
+    std::optional<Resumption> resumption;
+    if (holds_many_frames(output) && !source->info().still && !source->info().live) {
+        resumption.emplace(output, *source, frames, Fingerprint(source->info(), *options_, run.settings), resume_);
+        resumption->configure(run.sink);
+        frames.first = resumption->next_frame();
+    } else if (resume_ && holds_many_frames(output) && source->info().live) {
+        throw UsageError("--resume: {} cannot be read a second time; export from a file", source->info().name);
+    }
+
     const std::unique_ptr<Export> result = open(output, source->info(), run);
-    const FrameRange frames = frames_to_export(source->info(), output);
-    if (!source->info().live) warm_up(*source, std::max(frames.first - warm_up_frames_, 0), frames.first, *result);
+    HistoryRenewal renewal(run.pipeline);
+    const auto process = [&](const Pipeline::Input& frame) {
+        renewal.process(frame->index, [&] { result->process(frame); });
+    };
+    if (!source->info().live) warm_up(*source, warm_up_start(first, frames.first, output), frames.first, process);
+    if (resumption) resumption->begin();
 
     Progress progress(expected_count(frames, source->info()), "frames");
     Pipeline::Input frame;
     while ((frame = source->next())) {
         std::optional<TraceFrame> traced;
         if (!result->traces_its_pictures()) traced.emplace(frame->index);
-        result->process(frame);
+        process(frame);
         if (interrupted()) throw Interrupted();
         const bool last = frame->index + 1 == frames.end;
         DecodedFrame timed = *frame;
@@ -199,7 +230,16 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
         if (last) break;
     }
     result->finish(frame == nullptr);
+    if (resumption) resumption->finish();
     progress.finish(output);
+}
+
+/// Returns the frame on which the pipeline starts, for an output that begins at `first` and is written from `next` on.
+int ExportCommand::warm_up_start(int first, int next, const std::string& output) const {
+    const int exact = HistoryRenewal::start_for(next);
+    if (!warm_up_frames_ && holds_many_frames(output)) return exact;
+    const int stated = std::max(first - warm_up_frames_.value_or(kShortWarmUp), 0);
+    return next > first ? std::max(stated, exact) : stated;
 }
 
 FrameRange ExportCommand::frames_to_export(const SourceInfo& source, const std::string& output) const {

@@ -19,6 +19,7 @@ bool holds_many_frames(const std::string& output);
 struct ExportRun {
     ResolvedSettings settings;
     Pipeline pipeline;
+    SinkSettings sink;
 };
 
 /// Writes one output. If it is destroyed without finish(), the frames that are complete are kept.
@@ -35,7 +36,7 @@ public:
     virtual bool traces_its_pictures() const { return false; }
 };
 
-/// The base of the commands that export. It reads the input, warms up, reports progress and handles folders.
+/// The base of the commands that export. It reads the input, resumes, warms up, reports progress and handles folders.
 class ExportCommand : public Command {
 public:
     void declare(Parameters& options) override;
@@ -55,17 +56,19 @@ protected:
     virtual bool draws() const { return true; }
 
     const Settings& settings() const { return run_.settings; }
-    const SinkSettings& sink_settings() const { return sink_; }
 
 private:
     void export_input(const Arguments& inputs, const std::string& output, const Device& device) const;
     void export_folder(const std::string& folder) const;
     FrameRange frames_to_export(const SourceInfo& source, const std::string& output) const;
+    int warm_up_start(int first, int next, const std::string& output) const;
 
     RunOptions run_;
     OutputOption output_;
     SinkSettings sink_;
-    int warm_up_frames_ = 30;
+    const Parameters* options_ = nullptr;
+    std::optional<int> warm_up_frames_;  ///< It is empty for `auto`.
+    bool resume_ = false;
     std::string extension_;
     mutable PresetAnnouncer announcer_;
 };

@@ -67,8 +67,9 @@ void Progress::report(const std::string& stage) {
     if (total_ && done_ <= *total_ && stage.empty()) {
         line = fmt::format("[{:<{}}] {}", std::string(kBarCells * done_ / *total_, '#'), kBarCells, line);
     }
-    // The cursor goes back to the start, so that a message from elsewhere overwrites the bar.
-    fmt::print(stderr, "{}\x1b[K\r", line.substr(0, usable_columns()));
+    // The cursor goes back to the start, so that a message from elsewhere overwrites the bar. Unlike fmt::print(),
+    // fputs() does not throw if the terminal has gone.
+    std::fputs((line.substr(0, usable_columns()) + "\x1b[K\r").c_str(), stderr);
 }
 
 void Progress::finish(const std::string& output) {

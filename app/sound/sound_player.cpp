@@ -112,7 +112,7 @@ void SoundPlayer::set_volume(float volume) {
     volume_ = volume;
 }
 
-void SoundPlayer::play(std::unique_ptr<SoundReader> reader, const std::stop_token& stop) {
+void SoundPlayer::play(std::unique_ptr<TrackReader> reader, const std::stop_token& stop) {
     constexpr int kBlockLength = 512;
     Speaker speaker(SoundCursor::kChannels);
     SoundCursor cursor(std::move(reader), speaker.rate());

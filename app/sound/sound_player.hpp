@@ -24,7 +24,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    void play(std::unique_ptr<SoundReader> reader, const std::stop_token& stop);
+    void play(std::unique_ptr<TrackReader> reader, const std::stop_token& stop);
 
     std::mutex mutex_;
     double seconds_ = 0;

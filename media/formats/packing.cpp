@@ -63,6 +63,16 @@ Layout resolve_layout_size(const DecodedPicture& picture, const Packing& packing
 }
 
 DecodedFrame split(const DecodedPicture& picture, Layout layout) {
+    if (layout == Layout::checker) {
+        // Every second row of a checkerboard holds interleaved columns. The rows between are not used.
+        DecodedPicture even_rows = picture;
+        const Size size = picture.upright.size;
+        even_rows.upright = sublattice(picture.upright, {size.width, size.height / 2}, {}, {1, 2});
+        DecodedFrame frame = split(even_rows, Layout::columns);
+        frame.left.phase_y = frame.right.phase_y = 0.25f;
+        frame.size.height *= 2;
+        return frame;
+    }
     const Size whole = picture.upright.size;
     const bool sideways = layout == Layout::sbs || layout == Layout::half_sbs || layout == Layout::columns;
     const bool interleaved = layout == Layout::rows || layout == Layout::columns;

@@ -45,8 +45,9 @@ void encode(const std::string& path, ImageView<const T> picture, int quality, co
 }  // namespace
 
 void MetadataSettings::declare(Parameters& parameters) {
-    parameters.flag("metadata", kept, "Carry a photograph's colour profile, date and camera into a still");
-    parameters.flag("keep-location", location, "Also carry where the photograph was taken")
+    parameters.flag("metadata", kept,
+                    "Carry a photograph's colour profile, date and camera, or a film's title and date");
+    parameters.flag("keep-location", location, "Also carry where the photograph or film was taken")
         .needs({"--metadata", [this] { return kept; }});
 }
 

@@ -19,24 +19,28 @@ namespace {
 constexpr const char* kCommentKey = "comment";
 constexpr const char* kProgrammeKey = "service_name";
 
-std::string note(Layout layout, Size size) {
-    return fmt::format("Midview layout {} {}x{}", layout_name(layout), size.width, size.height);
+std::string note(const Packing& packing, Size size) {
+    return fmt::format("{}{} {}x{}{}", kLayoutNoteStart, layout_name(packing.layout), size.width, size.height,
+                       packing.right_first ? " right first" : "");
 }
 
 }  // namespace
 
-void write_layout_note(AVFormatContext& format, Layout layout, Size size) {
+void write_layout_note(AVFormatContext& format, const Packing& packing, Size size) {
     const char* key = std::string_view(format.oformat->name) == "mpegts" ? kProgrammeKey : kCommentKey;
-    ffmpeg::check(av_dict_set(&format.metadata, key, note(layout, size).c_str(), 0), "tag a video");
+    ffmpeg::check(av_dict_set(&format.metadata, key, note(packing, size).c_str(), 0), "tag a video");
 }
 
-std::optional<Layout> read_layout_note(const AVFormatContext& format, Size size) {
+std::optional<Packing> read_layout_note(const AVFormatContext& format, Size size) {
     const AVDictionaryEntry* entry = format.nb_programs > 0
                                          ? av_dict_get(format.programs[0]->metadata, kProgrammeKey, nullptr, 0)
                                          : av_dict_get(format.metadata, kCommentKey, nullptr, 0);
     if (!entry) return std::nullopt;
-    for (const Layout layout : {Layout::sbs, Layout::half_sbs, Layout::tb, Layout::half_tb}) {
-        if (entry->value == note(layout, size)) return layout;
+    for (const Layout layout :
+         {Layout::sbs, Layout::half_sbs, Layout::tb, Layout::half_tb, Layout::rows, Layout::columns, Layout::checker}) {
+        for (const Packing packing : {Packing{layout, true, false}, Packing{layout, true, true}}) {
+            if (entry->value == note(packing, size)) return packing;
+        }
     }
     return std::nullopt;
 }
@@ -182,7 +186,7 @@ std::optional<Packing> standard_packing_tag(const AVStream& stream, const AVFram
         case AV_STEREO3D_FRAMESEQUENCE:
             return Packing{Layout::frames, true, right_first};
         case AV_STEREO3D_CHECKERBOARD:
-            return Packing{.unusable = "a checkerboard"};
+            return Packing{Layout::checker, true, right_first};
         default:
             return std::nullopt;
     }
@@ -211,9 +215,9 @@ std::optional<YuvCoding> yuv_coding(const AVFrame& frame, AVPixelFormat format) 
 
 std::optional<Packing> packing_tag(const AVFormatContext& format, const AVStream& stream, const AVFrame& frame) {
     const std::optional<Packing> tag = standard_packing_tag(stream, frame);
-    const std::optional<Layout> noted = read_layout_note(format, {frame.width, frame.height});
-    if (!noted || (tag && (tag->unusable || !same_axis(tag->layout, *noted)))) return tag;
-    return Packing{*noted, true, tag && tag->right_first};
+    const std::optional<Packing> noted = read_layout_note(format, {frame.width, frame.height});
+    if (!noted || (tag && (tag->unusable || !same_axis(tag->layout, noted->layout)))) return tag;
+    return Packing{noted->layout, true, tag ? tag->right_first : noted->right_first};
 }
 
 std::optional<bool> is_right_eye(const AVFrame& frame) {

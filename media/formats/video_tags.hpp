@@ -42,12 +42,15 @@ Lattice upright_lattice(const AVStream& stream, Size stored);
 /// Returns whether the stream's tags or this packet show a second eye coded as an MVC or MV-HEVC layer.
 bool is_multiview(const AVFormatContext& format, const AVStream& stream, const AVPacket& packet);
 
-/// Stores a layout note, such as "Midview layout sbs 1280x720", because no standard tag tells half size from full. Call
-/// it before the header is written. `size` is that of the coded pictures.
-void write_layout_note(AVFormatContext& format, Layout layout, Size size);
+inline constexpr std::string_view kLayoutNoteStart = "Midview layout ";
 
-/// Returns the layout in the note, but only if the pictures still have the size that it names. Converters copy the note
-/// unchanged when they rescale a video.
-std::optional<Layout> read_layout_note(const AVFormatContext& format, Size size);
+/// Stores a layout note, such as "Midview layout sbs 1280x720 right first", because no standard tag tells half size
+/// from full, and some codecs and containers have none at all. Call it before the header is written. `size` is that of
+/// the coded pictures.
+void write_layout_note(AVFormatContext& format, const Packing& packing, Size size);
+
+/// Returns the packing in the note, but only if the pictures still have the size that it names. Converters copy the
+/// note unchanged when they rescale a video.
+std::optional<Packing> read_layout_note(const AVFormatContext& format, Size size);
 
 }  // namespace midview

@@ -121,6 +121,16 @@ bool Demuxer::seek(int stream, std::int64_t timestamp) {
     return av_seek_frame(format_.get(), stream, timestamp, AVSEEK_FLAG_BACKWARD) >= 0;
 }
 
+bool Demuxer::seeks_by_bytes() const {
+    const std::string_view container = format_->iformat->name;
+    return container == "mpegts" || container == "mpeg";
+}
+
+bool Demuxer::seek_to_byte(std::int64_t position) {
+    reset_deadline();
+    return av_seek_frame(format_.get(), -1, position, AVSEEK_FLAG_BYTE) >= 0;
+}
+
 void Demuxer::open_pipe(const std::string& input) {
     pipe_ = Descriptor(input == "-" ? dup(STDIN_FILENO) : open(input.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     if (pipe_.get() < 0) throw Error("cannot read {}: {}", name_, std::strerror(errno));
@@ -238,10 +248,25 @@ std::optional<std::int64_t> FrameIndex::frame_at(std::int64_t timestamp) {
     return std::max<std::int64_t>(later() - timestamps_.begin() - 1, 0);
 }
 
+bool FrameIndex::seek(Demuxer& demuxer, std::int64_t timestamp) const {
+    if (!demuxer.seeks_by_bytes()) return demuxer.seek(stream_, timestamp);
+    const auto later = key_positions_.upper_bound(timestamp);
+    return later != key_positions_.begin() && demuxer.seek_to_byte(std::prev(later)->second);
+}
+
 bool FrameIndex::scan_packet() {
     const ffmpeg::Packet packet = usable_ ? demuxer_.read() : nullptr;
     if (!packet) return false;
     if (packet->stream_index != stream_ || (packet->flags & AV_PKT_FLAG_DISCARD)) return true;
+    if (demuxer_.may_be_joined() && packet->dts != AV_NOPTS_VALUE) {
+        const double tick = av_q2d(demuxer_.format().streams[stream_]->time_base);
+        const std::int64_t last = std::exchange(last_decoding_time_, packet->dts);
+        if (last != AV_NOPTS_VALUE && is_join(double(packet->dts - last) * tick, double(packet->duration) * tick)) {
+            usable_ = false;
+            return false;
+        }
+    }
+    if ((packet->flags & AV_PKT_FLAG_KEY) && packet->pos >= 0) key_positions_.try_emplace(packet->pts, packet->pos);
     usable_ = packet->pts != AV_NOPTS_VALUE;
     if (packet->pts <= timestamps_.front()) return true;
     const auto place = std::ranges::upper_bound(timestamps_, packet->pts);

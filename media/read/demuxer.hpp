@@ -15,6 +15,13 @@
 
 namespace midview {
 
+/// Returns whether a step of that many seconds between two pictures of an input that may_be_joined() is a join. The
+/// frames' clock closes a join, and keeps a shorter gap.
+inline bool is_join(double step, double picture_duration) {
+    constexpr double kLongestGap = 10;
+    return step <= 0 || step > picture_duration + kLongestGap;
+}
+
 class Demuxer {
 public:
     /// Opens `input`, where "-" is standard input. Once `cancelled` returns true, a blocked call soon throws
@@ -54,6 +61,9 @@ public:
     /// Seeks to a key frame at or before `timestamp`, which is in the stream's time base, or in microseconds if
     /// `stream` is -1. Returns false on failure.
     bool seek(int stream, std::int64_t timestamp);
+    /// Returns whether the file is an MPEG stream. Its timestamps may recur, so only seek_to_byte() is dependable.
+    bool seeks_by_bytes() const;
+    bool seek_to_byte(std::int64_t position);
 
 private:
     void open_pipe(const std::string& input);
@@ -97,13 +107,18 @@ public:
     std::optional<std::int64_t> timestamp_of(std::int64_t frame);
     /// Returns the last frame that starts at or before `timestamp`, or nothing if the timestamps are unusable.
     std::optional<std::int64_t> frame_at(std::int64_t timestamp);
+    /// Moves another demuxer of the file to a key frame at or before a timestamp that has been scanned. Returns false
+    /// on failure.
+    bool seek(Demuxer& demuxer, std::int64_t timestamp) const;
 
 private:
     bool scan_packet();
 
     Demuxer demuxer_;
     int stream_;
-    std::vector<std::int64_t> timestamps_;  ///< The timestamps are in ascending order.
+    std::vector<std::int64_t> timestamps_;                ///< The timestamps are in ascending order.
+    std::map<std::int64_t, std::int64_t> key_positions_;  ///< The key frames' places in bytes, by timestamp.
+    std::int64_t last_decoding_time_ = AV_NOPTS_VALUE;
     bool usable_ = true;
 };
 

@@ -71,7 +71,10 @@ private:
         info.live |= other.live;
         info.video |= other.video;
         info.files.insert(info.files.end(), other.files.begin(), other.files.end());
-        if (!info.open_sound) info.open_sound = other.open_sound;
+        if (!info.open_sound && other.open_sound) {
+            info.open_sound = other.open_sound;
+            info.extras = other.extras;
+        }
         count_frames();
         if (std::abs(other.rate / info.rate - 1) > 0.0005 && !info.live && !info.still) {
             warn("{} has {:.5g} frames a second and {} has {:.5g}; they are paired by time", names_[0], info.rate,

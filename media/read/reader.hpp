@@ -15,7 +15,7 @@
 
 namespace midview {
 
-class LiveSound;
+class LiveTracks;
 class StillConverter;
 
 /// The state that the readers of one source share. It must outlive them.
@@ -25,8 +25,8 @@ struct ReadContext {
     std::stop_token stop = {};
     /// The time, in seconds, from which a live source's clock continues after it is reopened.
     double resume_time = 0;
-    std::map<std::string, std::shared_ptr<LiveSound>> live_sounds = {};  ///< The key is the input's name.
-    std::shared_ptr<StillConverter> stills = {};                         ///< The first reader of stills makes it.
+    std::map<std::string, std::shared_ptr<LiveTracks>> live_tracks = {};  ///< The key is the input's name.
+    std::shared_ptr<StillConverter> stills = {};                          ///< The first reader of stills makes it.
     std::chrono::steady_clock::time_point opened = std::chrono::steady_clock::now();
 
     bool cancelled() const { return stop.stop_requested() || interrupted(); }

@@ -16,7 +16,8 @@
 namespace midview {
 
 class DemoScene;
-class SoundReader;
+struct Extras;
+class TrackReader;
 
 /// Thrown when a wait for input is cancelled or ended by a signal (see core/interrupt.hpp).
 class Interrupted : public Error {
@@ -48,7 +49,8 @@ struct SourceInfo {
     std::vector<std::string> files;         ///< Every file that is read, so that outputs can avoid replacing one.
     std::shared_ptr<const DemoScene> demo;  ///< The demo scene, if that is the source.
     /// Opens a reader of the audio tracks, for a Sink or a SoundPlayer. It is empty if the source has no audio.
-    std::function<std::unique_ptr<SoundReader>(const std::stop_token& cancel)> open_sound;
+    std::function<std::unique_ptr<TrackReader>(const std::stop_token& cancel)> open_sound;
+    std::shared_ptr<const Extras> extras;  ///< A video's subtitles, chapters and the like, or null.
 };
 
 /// A queue of decoded frames for one consumer thread. A frame lasts as long as its pointer is held. If reading fails,

@@ -11,7 +11,7 @@ namespace {
 std::vector<std::pair<std::string, Layout>> layouts() {
     return {{"auto", Layout::automatic},  {"sbs", Layout::sbs},         {"half-sbs", Layout::half_sbs},
             {"tb", Layout::tb},           {"half-tb", Layout::half_tb}, {"rows", Layout::rows},
-            {"columns", Layout::columns}, {"frames", Layout::frames}};
+            {"columns", Layout::columns}, {"frames", Layout::frames},   {"checker", Layout::checker}};
 }
 
 FrameRange parse_frames(std::string_view text) {

@@ -10,7 +10,7 @@
 
 namespace midview {
 
-enum class Layout { automatic, sbs, half_sbs, tb, half_tb, rows, columns, frames };
+enum class Layout { automatic, sbs, half_sbs, tb, half_tb, rows, columns, frames, checker };
 
 /// Returns the layout's name as --layout spells it.
 std::string layout_name(Layout layout);

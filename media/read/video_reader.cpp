@@ -7,8 +7,8 @@
 #include "media/read/damage.hpp"
 #include "media/read/deinterlacer.hpp"
 #include "media/read/demuxer.hpp"
+#include "media/read/extras.hpp"
 #include "media/read/frame_converter.hpp"
-#include "media/read/sound.hpp"
 #include "media/read/video_decoder.hpp"
 
 namespace midview {
@@ -21,7 +21,7 @@ public:
         choose_stream();
         start();
         origin_ = (first_timestamp_ == AV_NOPTS_VALUE ? 0 : seconds(first_timestamp_)) - context.resume_time;
-        expose_sound();
+        expose_tracks();
     }
 
     /// Reads the right eye's track of the file whose left eye `left` reads, on the same clock.
@@ -32,7 +32,7 @@ public:
           demuxer_(left.info.live ? left.demuxer_ : open_container()),
           stream_index_(stream),
           origin_(left.origin_),
-          live_sound_(left.live_sound_) {
+          live_tracks_(left.live_tracks_) {
         start();
     }
 
@@ -169,21 +169,22 @@ private:
         }
     }
 
-    void expose_sound() {
-        std::vector<SoundTrack> tracks = sound_tracks(demuxer_->format());
-        if (tracks.empty()) return;
-        if (!info.live) {
-            info.open_sound = [input = input_, origin = origin_](const std::stop_token& cancel) {
-                return open_file_sound(input, origin, cancel);
-            };
-            return;
+    void expose_tracks() {
+        const AVFormatContext& format = demuxer_->format();
+        TrackOpener open = [input = input_, stream = stream_index_, origin = origin_](AVMediaType type,
+                                                                                      const std::stop_token& cancel) {
+            return open_file_tracks(input, type, stream, origin, cancel);
+        };
+        if (info.live) {
+            // A reopened source reuses its LiveTracks, so that existing readers continue.
+            std::shared_ptr<LiveTracks>& tracks = context_.live_tracks[input_];
+            if (!tracks) tracks = std::make_shared<LiveTracks>(format);
+            live_tracks_ = tracks;
+            tracks->connect(TrackClock(*demuxer_, stream_index_, origin_));
+            for (const ffmpeg::Packet& packet : std::exchange(early_packets_, {})) tracks->add(packet.get());
+            open = [tracks](AVMediaType type, const std::stop_token&) { return tracks->open_reader(type); };
         }
-        // A reopened source reuses its LiveSound, so that existing sound readers continue.
-        std::shared_ptr<LiveSound>& sound = context_.live_sounds[input_];
-        if (!sound) sound = std::make_shared<LiveSound>(std::move(tracks));
-        live_sound_ = sound;
-        for (ffmpeg::Packet& packet : std::exchange(early_sound_, {})) sound->add(std::move(packet), origin_);
-        info.open_sound = [sound](const std::stop_token&) { return sound->open_reader(); };
+        expose_sound_and_extras(info, format, origin_, open);
     }
 
     // Decoding
@@ -198,16 +199,17 @@ private:
     ffmpeg::Packet next_packet() {
         if (peeked_) return std::move(peeked_);
         while (ffmpeg::Packet packet = demuxer_->read_for(stream_index_)) {
+            if (live_tracks_) {
+                live_tracks_->add(packet.get());
+            } else if (info.live && !started_) {
+                early_packets_.push_back(ffmpeg::own(av_packet_clone(packet.get())));
+            }
             if (packet->stream_index == stream_index_) {
                 check_parsed_size();
                 return packet;
             }
-            if (live_sound_) {
-                live_sound_->add(std::move(packet), origin_);
-            } else if (info.live && !started_) {
-                early_sound_.push_back(std::move(packet));
-            }
         }
+        if (live_tracks_) live_tracks_->add(nullptr);
         return nullptr;
     }
 
@@ -268,8 +270,10 @@ private:
         const std::int64_t timestamp = frame->best_effort_timestamp;
         damage_.add_frame(*frame, timestamp == first_timestamp_, place());
         const double expected = clock_runs_ ? time_ + duration_ : context_.resume_time;
-        const double stated = timestamp == AV_NOPTS_VALUE ? expected : seconds(timestamp) - origin_;
-        time_ = !clock_runs_ || stated > time_ ? stated : expected;
+        const double stated = timestamp == AV_NOPTS_VALUE ? expected : seconds(timestamp) - origin_ + shift_;
+        const bool joined = clock_runs_ && demuxer_->may_be_joined() && is_join(stated - time_, duration_);
+        if (joined) shift_ += expected - stated;
+        time_ = !clock_runs_ || (stated > time_ && !joined) ? stated : expected;
         const std::int64_t ticks = ffmpeg::duration_of(*frame);
         duration_ = ticks > 0 ? seconds(ticks) : 1 / info.rate;
         clock_runs_ = true;
@@ -325,7 +329,7 @@ private:
     bool seek_to_timestamp(std::int64_t target) {
         const std::int64_t second = std::llround(1 / av_q2d(stream().time_base)) + 1;
         for (std::int64_t margin = 0; target - margin > first_timestamp_; margin = std::max(4 * margin, second)) {
-            if (!demuxer_->seek(stream_index_, target - margin)) return false;
+            if (!frame_index().seek(*demuxer_, target - margin)) return false;
             restart_decoding();
             lookahead_ = decode_instant();
             if (!lookahead_ || lookahead_->best_effort_timestamp > target || lookahead_->pict_type != AV_PICTURE_TYPE_I)
@@ -342,6 +346,7 @@ private:
         lookahead_ = nullptr;
         damage_.restart();
         started_ = draining_ = damaged_ = clock_runs_ = false;
+        shift_ = 0;
     }
 
     std::string input_;
@@ -372,12 +377,13 @@ private:
 
     std::int64_t first_timestamp_ = 0;
     double origin_ = 0;  ///< The container's time, in seconds, that is 0 on the frames' clock.
+    double shift_ = 0;   ///< What is added to the times of the present recording of a concatenated stream.
     double time_ = 0;
     double duration_ = 0;
     bool clock_runs_ = false;
 
-    std::shared_ptr<LiveSound> live_sound_;
-    std::vector<ffmpeg::Packet> early_sound_;  ///< Packets that precede the first picture, which sets `origin_`.
+    std::shared_ptr<LiveTracks> live_tracks_;
+    std::vector<ffmpeg::Packet> early_packets_;  ///< Packets that precede the first picture, which sets `origin_`.
 };
 
 }  // namespace

@@ -1,5 +1,10 @@
 #include "media/write/muxer.hpp"
 
+extern "C" {
+#include <libavutil/opt.h>
+}
+
+#include <algorithm>
 #include <cstdio>
 
 #include "core/error.hpp"
@@ -10,6 +15,12 @@ namespace {
 // An MP4 is unplayable without the index at its end, so disk space for the index is reserved before each packet.
 constexpr std::int64_t kHeaderAndTrailerBytes = 8192;
 constexpr std::int64_t kIndexBytesPerPacket = 64;
+
+/// FFmpeg writes any other codec into MPEG-TS as private data, which no player decodes.
+constexpr AVCodecID kTransportStreamCodecs[] = {AV_CODEC_ID_AAC,   AV_CODEC_ID_AAC_LATM,     AV_CODEC_ID_MP2,
+                                                AV_CODEC_ID_MP3,   AV_CODEC_ID_AC3,          AV_CODEC_ID_EAC3,
+                                                AV_CODEC_ID_DTS,   AV_CODEC_ID_TRUEHD,       AV_CODEC_ID_OPUS,
+                                                AV_CODEC_ID_S302M, AV_CODEC_ID_DVB_SUBTITLE, AV_CODEC_ID_DVB_TELETEXT};
 
 ffmpeg::Owned<AVFormatContext> new_container(const char* name) {
     AVFormatContext* format = nullptr;
@@ -49,17 +60,52 @@ Muxer::Muxer(const std::string& path, const char* format)
     };
     io_ = ffmpeg::make_io(this, nullptr, write, seek);
     format_->pb = io_.get();
+    allow_reading_back();
+    put_index_first(true);
+}
+
+void Muxer::put_index_first(bool wanted) {
+    if (!is("mp4") && !is("mov")) return;
+    ffmpeg::check(av_opt_set(format_->priv_data, "movflags", wanted ? "+faststart" : "-faststart", 0),
+                  "place an index");
+}
+
+/// Lets FFmpeg read the packets back, which it does to make room for the index. The reader stops at the size that the
+/// file has when it is opened, because FFmpeg would otherwise copy the reserved space too.
+void Muxer::allow_reading_back() {
+    const auto read = [](void* self, std::uint8_t* bytes, int capacity) {
+        Muxer& muxer = *static_cast<Muxer*>(self);
+        const auto wanted = std::clamp<std::int64_t>(muxer.read_end_ - muxer.read_position_, 0, capacity);
+        const std::int64_t count = muxer.file_.read(muxer.read_position_, {bytes, std::size_t(wanted)});
+        if (count < 0) {
+            // FFmpeg takes a failed read for the end of the file, and would report nothing.
+            muxer.file_failure_ = std::make_exception_ptr(Error("cannot read back {}", muxer.path_));
+        }
+        if (count <= 0) return AVERROR_EOF;
+        muxer.read_position_ += count;
+        return int(count);
+    };
+    reading_io_ = ffmpeg::make_io(this, read, nullptr, nullptr);
+    format_->opaque = this;
+    format_->io_open = [](AVFormatContext* format, AVIOContext** io, const char*, int, AVDictionary**) {
+        Muxer& muxer = *static_cast<Muxer*>(format->opaque);
+        muxer.read_end_ = muxer.file_.size();
+        *io = muxer.reading_io_.get();
+        return 0;
+    };
+    format_->io_close2 = [](AVFormatContext*, AVIOContext*) { return 0; };
 }
 
 /// Writes a trial header, because avformat_query_codec() knows neither WebM's codec list nor which codecs are only
 /// experimental in MP4.
-bool Muxer::accepts(const AVCodecParameters& parameters) const {
+bool Muxer::accepts(const AVCodecParameters& parameters, AVRational time_base) const {
+    if (is("mpegts") && std::ranges::count(kTransportStreamCodecs, parameters.codec_id) == 0) return false;
     const auto discard = [](void*, ffmpeg::WrittenBytes, int count) { return count; };
     const auto seek = [](void*, std::int64_t position, int) { return position; };
     const ffmpeg::Owned<AVIOContext> nowhere = ffmpeg::make_io(nullptr, nullptr, discard, seek);
     const ffmpeg::Owned<AVFormatContext> trial = new_container(kind().name);
     trial->pb = nowhere.get();
-    new_stream(*trial, parameters, {1, parameters.sample_rate});
+    new_stream(*trial, parameters, time_base);
     return avformat_write_header(trial.get(), nullptr) >= 0;
 }
 
@@ -72,6 +118,13 @@ AVStream& Muxer::add_stream(const AVCodecContext& encoder) {
     const auto parameters = ffmpeg::own(avcodec_parameters_alloc());
     ffmpeg::check(avcodec_parameters_from_context(parameters.get(), &encoder), "describe a stream");
     return add_stream(*parameters, encoder.time_base);
+}
+
+void Muxer::label(AVDictionary*& metadata, const std::map<std::string, std::string>& labels) {
+    for (const auto& [key, value] : labels) {
+        ffmpeg::check(av_dict_set(&metadata, key.c_str(), value.c_str(), 0), "label a video");
+        reserve(2 * std::ssize(value) + kIndexBytesPerPacket);  // QuickTime stores some labels twice.
+    }
 }
 
 void Muxer::start() {
@@ -92,14 +145,15 @@ void Muxer::commit() {
     file_.commit();
 }
 
-std::string Muxer::keep_as_partial() {
+void Muxer::close_as(const std::string& name) {
+    put_index_first(false);
     try {
         end();
     } catch (const Error&) {
         // MPEG-TS can fail here, because its overhead is not reserved, but it plays without a trailer.
-        if (std::string_view(kind().name) != "mpegts") throw;
+        if (!is("mpegts")) throw;
     }
-    return file_.keep_as_partial();
+    file_.close_as(name);
 }
 
 void Muxer::end() {

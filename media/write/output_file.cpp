@@ -42,8 +42,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(path_
     }
     std::random_device random;
     temporary_ = fs::path(target_).replace_filename(fmt::format(".midview-{:08x}{:08x}", random(), random()));
-    descriptor_ =
-        open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? old.st_mode & 0777 : 0666);
+    descriptor_ = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? old.st_mode & 0777 : 0666);
     if (descriptor_ < 0 && errno == ENOENT) throw Error("cannot write {}: its folder does not exist", path_);
     if (descriptor_ < 0) fail(errno);
 }
@@ -63,6 +62,10 @@ void OutputFile::write(std::string_view bytes) {
     }
 }
 
+std::int64_t OutputFile::read(std::int64_t position, std::span<std::uint8_t> bytes) const {
+    return pread(descriptor_, bytes.data(), bytes.size(), position);
+}
+
 void OutputFile::reserve(std::int64_t total_bytes) {
     const std::int64_t from = std::max(reserved_, size_);
     if (total_bytes <= from) return;
@@ -71,21 +74,12 @@ void OutputFile::reserve(std::int64_t total_bytes) {
 }
 
 void OutputFile::commit() {
-    // Sync before replacing a file, so that a power cut cannot leave an empty file where a good one was.
-    if (identity_of(target_) && fdatasync(descriptor_) != 0) fail(errno);
     close_as(target_);
 }
 
-std::string OutputFile::keep_as_partial() {
-    const std::string extension = fs::path(path_).extension();
-    const std::string stem = path_.substr(0, path_.size() - extension.size());
-    std::string name = stem + ".partial" + extension;
-    for (int number = 2; identity_of(name); ++number) name = fmt::format("{}-{}.partial{}", stem, number, extension);
-    close_as(name);
-    return name;
-}
-
 void OutputFile::close_as(const std::string& name) {
+    // Sync before replacing a file, so that a power cut cannot leave an empty file where a good one was.
+    if (identity_of(name) && fdatasync(descriptor_) != 0) fail(errno);
     if (reserved_ > size_ && ftruncate(descriptor_, size_) != 0) fail(errno);
     if (close(std::exchange(descriptor_, -1)) != 0 || rename(temporary_.c_str(), name.c_str()) != 0) fail(errno);
     temporary_.clear();
@@ -93,6 +87,18 @@ void OutputFile::close_as(const std::string& name) {
 
 void OutputFile::fail(int error_number) const {
     throw Error("cannot write {}: {}", path_, std::strerror(error_number));
+}
+
+std::string partial_name(const std::string& path, int number) {
+    const std::string extension = fs::path(path).extension();
+    return fmt::format("{}{}.partial{}", path.substr(0, path.size() - extension.size()),
+                       number > 1 ? fmt::format("-{}", number) : "", extension);
+}
+
+std::string unused_partial_name(const std::string& path) {
+    int number = 1;
+    while (identity_of(partial_name(path, number))) ++number;
+    return partial_name(path, number);
 }
 
 void write_whole_file(const std::string& path, std::string_view bytes) {

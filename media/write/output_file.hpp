@@ -2,13 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace midview {
 
-/// A file that is written under a hidden name beside its target, and deleted unless it is committed or kept as partial.
+/// A file that is written under a hidden name beside its target, and deleted unless it is committed or closed under
+/// another name.
 /// Every failure throws an Error.
 class OutputFile {
 public:
@@ -18,6 +20,8 @@ public:
     ~OutputFile();
 
     void write(std::string_view bytes);
+    /// Reads back what was written at `position`, and returns the number of bytes, or -1 on failure.
+    std::int64_t read(std::int64_t position, std::span<std::uint8_t> bytes) const;
     void seek(std::int64_t position) { position_ = position; }
     std::int64_t position() const { return position_; }
     std::int64_t size() const { return size_; }
@@ -26,12 +30,11 @@ public:
 
     /// Closes the file and renames it to its target.
     void commit();
-    /// Closes the file as NAME.partial.EXT, or as NAME-2.partial.EXT and so on if that exists. Returns the name.
-    std::string keep_as_partial();
+    /// Closes the file under another name in its target's folder, and replaces any file of that name.
+    void close_as(const std::string& name);
 
 private:
     [[noreturn]] void fail(int error_number) const;
-    void close_as(const std::string& name);
 
     std::string path_;
     std::string target_;  ///< The path with symbolic links resolved, so that a link stays a link.
@@ -41,6 +44,11 @@ private:
     std::int64_t size_ = 0;
     std::int64_t reserved_ = 0;
 };
+
+/// Returns NAME.partial.EXT for number 1, and otherwise NAME-2.partial.EXT and so on.
+std::string partial_name(const std::string& path, int number);
+/// Returns the first such name that no file has.
+std::string unused_partial_name(const std::string& path);
 
 void write_whole_file(const std::string& path, std::string_view bytes);
 

@@ -159,6 +159,14 @@ void SinkSettings::declare(Parameters& parameters) {
                  {"ffv1", Codec::ffv1}},
                 "The video codec; auto is H.264, or VP9 in WebM")
         .needs(prerequisite::kVideoOutput);
+    parameters
+        .text("encoder", encoder, "auto|nvenc|software|NAME",
+              "What encodes video, such as x264 or any other name from `ffmpeg -encoders`")
+        .needs(prerequisite::kVideoOutput);
+    parameters
+        .text("encoder-options", encoder_options, "KEY=VALUE,...",
+              "FFmpeg's options for the video encoder, such as preset=slow,crf=18")
+        .needs(prerequisite::kVideoOutput);
     parameters.number("quality", quality, {0, 100}, "", "Of video, JPEG and WebP; higher makes larger files")
         .needs(prerequisite::kLossyOutput);
     parameters
@@ -166,7 +174,15 @@ void SinkSettings::declare(Parameters& parameters) {
                 "A video's colour resolution; auto is 444 for interleaved displays, else 420")
         .needs(prerequisite::kVideoOutput);
     parameters.flag("audio", audio, "Carry the input's audio tracks into a video").needs(prerequisite::kVideoOutput);
+    parameters.flag("subtitles", subtitles, "Carry the input's subtitle tracks into a video")
+        .needs(prerequisite::kVideoOutput);
     metadata.declare(parameters);
+}
+
+std::optional<Packing> StereoTag::packing() const {
+    constexpr Layout kLayouts[] = {Layout::sbs,  Layout::half_sbs, Layout::tb,     Layout::half_tb,
+                                   Layout::rows, Layout::columns,  Layout::checker};
+    return kind == none ? std::nullopt : std::optional(Packing{kLayouts[kind - 1], true, right_first});
 }
 
 void require_sink_name(const std::string& path) {

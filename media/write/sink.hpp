@@ -9,6 +9,7 @@
 #include "core/parameters.hpp"
 #include "media/formats/still.hpp"
 #include "media/read/source.hpp"
+#include "media/write/partial_film.hpp"
 
 namespace midview {
 
@@ -19,25 +20,32 @@ enum class Chroma { automatic, half, full };
 
 struct SinkSettings {
     Codec codec = Codec::automatic;
+    std::string encoder = "auto";      ///< "auto", "nvenc", "software", or the name of one of FFmpeg's encoders.
+    std::string encoder_options = {};  ///< FFmpeg's options, as KEY=VALUE,KEY=VALUE.
     int quality = kDefaultQuality;
     Chroma chroma = Chroma::automatic;  ///< `automatic` means `full` for interleaved eyes and `half` otherwise.
     bool audio = true;
+    bool subtitles = true;
     MetadataSettings metadata = {};
 
+    // An export sets these two, which are not parameters.
+    std::string fingerprint = {};             ///< A video keeps this text of up to 26 letters, for read_partial_film().
+    std::optional<PartialFilm> resumed = {};  ///< A video starts with this film's pictures, and then replaces it.
+
     void declare(Parameters& parameters);
-    bool operator==(const SinkSettings&) const = default;
 };
 
-/// How the written pictures pack two eyes, left first. It sets a video's stereo metadata.
-enum class StereoTag {
-    none,
-    side_by_side,
-    half_side_by_side,
-    top_bottom,
-    half_top_bottom,
-    rows,
-    columns,
-    checkerboard
+/// How the written pictures pack two eyes. It sets the output's stereo metadata.
+struct StereoTag {
+    enum Kind { none, side_by_side, half_side_by_side, top_bottom, half_top_bottom, rows, columns, checkerboard };
+
+    StereoTag(Kind packing = none, bool reversed = false) : kind(packing), right_first(reversed) {}
+    bool is_interleaved() const { return kind == rows || kind == columns || kind == checkerboard; }
+    /// Returns the packing that a reader should find, or nothing for `none`.
+    std::optional<Packing> packing() const;
+
+    Kind kind;
+    bool right_first;
 };
 
 /// A picture's number, time and duration in its source.
@@ -64,7 +72,8 @@ void require_sink_name(const std::string& path);
 class Sink {
 public:
     /// The path's name selects the kind of output. Throws at once if the output cannot be written or would replace an
-    /// input. `source` supplies the frame rate and the sound. On a CUDA device, NVENC encodes video if it can.
+    /// input. `source` supplies the frame rate, the sound and the extras. On a CUDA device, NVENC encodes video if it
+    /// can.
     Sink(const std::string& path, const SinkSettings& settings, const SourceInfo& source, const Device& device,
          StereoTag tag = StereoTag::none);
     ~Sink();

@@ -6,32 +6,10 @@
 namespace midview {
 namespace {
 
-std::optional<Packing> packing_of(StereoTag tag) {
-    const auto split_by = [&](Layout layout) { return Packing{layout, true, false}; };
-    switch (tag) {
-        case StereoTag::side_by_side:
-            return split_by(Layout::sbs);
-        case StereoTag::half_side_by_side:
-            return split_by(Layout::half_sbs);
-        case StereoTag::top_bottom:
-            return split_by(Layout::tb);
-        case StereoTag::half_top_bottom:
-            return split_by(Layout::half_tb);
-        case StereoTag::rows:
-            return split_by(Layout::rows);
-        case StereoTag::columns:
-            return split_by(Layout::columns);
-        case StereoTag::checkerboard:
-            return Packing{.unusable = "a checkerboard"};
-        default:
-            return std::nullopt;
-    }
-}
-
 /// Says how to read a picture back if its format cannot hold the packing, and its name and content do not tell it.
 void report_lost_packing(const std::string& path, const Packing& packing) {
     const bool content_tells = (packing.layout == Layout::sbs || packing.layout == Layout::tb) && !packing.right_first;
-    if (holds_metadata(path) || packing.unusable || (content_tells && !packing_from_name(path))) return;
+    if (holds_metadata(path) || (content_tells && !packing_from_name(path))) return;
     const Packing named = packing_from_name(path).value_or(Packing{.layout = Layout::automatic});
     if (named.layout == packing.layout && named.right_first == packing.right_first) return;
     notice("{} has no place to note how it holds the eyes; read it with --layout {}{}", path,
@@ -41,7 +19,7 @@ void report_lost_packing(const std::string& path, const Packing& packing) {
 class StillWriter : public PictureWriter {
 public:
     StillWriter(std::string path, const SinkSettings& settings, const SourceInfo& source, StereoTag tag)
-        : path_(std::move(path)), settings_(settings), first_number_(source.first_number), packing_(packing_of(tag)) {
+        : path_(std::move(path)), settings_(settings), first_number_(source.first_number), packing_(tag.packing()) {
         if (packing_) report_lost_packing(path_, *packing_);
     }
 

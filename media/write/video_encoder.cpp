@@ -4,11 +4,13 @@ extern "C" {
 #include <libavutil/opt.h>
 }
 
+#include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <vector>
 
 #include "core/log.hpp"
 
@@ -30,9 +32,9 @@ struct Candidate {
 constexpr Candidate kCandidates[] = {
     {Codec::h264, "h264_nvenc", "preset=p4,rc=vbr", "cq", 51, 14},
     {Codec::h264, "libx264", "preset=veryfast", "crf", 51, 12},
-    {Codec::hevc, "hevc_nvenc", "preset=p4,rc=vbr", "cq", 51, 14},
+    {Codec::hevc, "hevc_nvenc", "preset=p4,rc=vbr,tier=high", "cq", 51, 14},
     {Codec::hevc, "libx265", "preset=veryfast,x265-params='log-level=none'", "crf", 51, 14},
-    {Codec::av1, "av1_nvenc", "preset=p4,rc=vbr", "cq", 51, 14},
+    {Codec::av1, "av1_nvenc", "preset=p4,rc=vbr,tier=1", "cq", 51, 14},
     {Codec::av1, "libsvtav1", "preset=9", "crf", 63, 15},
     {Codec::av1, "libaom-av1", "cpu-used=8,row-mt=1", "crf", 63, 15},
     {Codec::vp9, "libvpx-vp9", "cpu-used=5,row-mt=1", "crf", 63, 15},
@@ -40,19 +42,92 @@ constexpr Candidate kCandidates[] = {
     {Codec::ffv1, "ffv1", "level=3"},
 };
 
-AVPixelFormat pixel_format(const VideoEncoder::Config& config) {
-    if (config.codec == Codec::ffv1) return AV_PIX_FMT_0RGB32;
-    if (config.codec == Codec::prores) return config.full_chroma ? AV_PIX_FMT_YUV444P10 : AV_PIX_FMT_YUV422P10;
-    return config.full_chroma ? AV_PIX_FMT_YUV444P : AV_PIX_FMT_YUV420P;
+constexpr std::pair<AVCodecID, Codec> kCodecs[] = {
+    {AV_CODEC_ID_H264, Codec::h264}, {AV_CODEC_ID_HEVC, Codec::hevc},     {AV_CODEC_ID_AV1, Codec::av1},
+    {AV_CODEC_ID_VP9, Codec::vp9},   {AV_CODEC_ID_PRORES, Codec::prores}, {AV_CODEC_ID_FFV1, Codec::ffv1}};
+
+bool names_a_group(const std::string& encoder) {
+    return encoder == "auto" || encoder == "nvenc" || encoder == "software";
 }
 
-/// Returns the opened encoder, or null if it is missing or rejects the size or the format.
-ffmpeg::Owned<AVCodecContext> try_to_open(const Candidate& candidate, const VideoEncoder::Config& config, Size size) {
+/// Finds an encoder by FFmpeg's name, whose "lib" may be left out.
+const AVCodec* find_encoder(const std::string& name) {
+    const AVCodec* encoder = avcodec_find_encoder_by_name(name.c_str());
+    return encoder ? encoder : avcodec_find_encoder_by_name(("lib" + name).c_str());
+}
+
+/// Returns the encoders that the configuration allows and FFmpeg has, in the order in which they are tried.
+std::vector<Candidate> candidates_for(const VideoEncoder::Config& config) {
+    if (!names_a_group(config.encoder)) {
+        const char* name = find_encoder(config.encoder)->name;
+        const auto* known = std::ranges::find(kCandidates, std::string_view(name), &Candidate::encoder);
+        return {known != std::end(kCandidates) ? *known : Candidate{config.codec, name, ""}};
+    }
+    const bool nvenc = config.encoder == "nvenc" || (config.encoder == "auto" && config.gpu >= 0);
+    std::vector<Candidate> allowed;
+    std::ranges::copy_if(kCandidates, std::back_inserter(allowed), [&](const Candidate& candidate) {
+        return candidate.codec == config.codec && (candidate.is_nvenc() ? nvenc : config.encoder != "nvenc") &&
+               avcodec_find_encoder_by_name(candidate.encoder);
+    });
+    return allowed;
+}
+
+/// Returns the pixel formats to try. An encoder that the user has named may take only NV12 or only RGB.
+std::vector<AVPixelFormat> pixel_formats(const VideoEncoder::Config& config) {
+    if (config.codec == Codec::ffv1) return {AV_PIX_FMT_0RGB32};
+    if (config.codec == Codec::prores) return {config.full_chroma ? AV_PIX_FMT_YUV444P10 : AV_PIX_FMT_YUV422P10};
+    const AVPixelFormat usual = config.full_chroma ? AV_PIX_FMT_YUV444P : AV_PIX_FMT_YUV420P;
+    if (names_a_group(config.encoder)) return {usual};
+    return config.full_chroma ? std::vector{usual, AV_PIX_FMT_0RGB32}
+                              : std::vector{usual, AV_PIX_FMT_NV12, AV_PIX_FMT_0RGB32};
+}
+
+/// Sets what --quality means to the encoder.
+void control_rate(AVCodecContext& codec, ffmpeg::Options& options, const Candidate& candidate,
+                  const VideoEncoder::Config& config) {
+    const double pixel_rate = double(codec.width) * codec.height * config.rate;
+    codec.bit_rate = 0;
+    if (candidate.quality_option) {
+        const int value = candidate.worst + (candidate.best - candidate.worst) * config.quality / 100;
+        options.set(candidate.quality_option, std::to_string(value));
+    } else if (config.codec != Codec::prores && config.codec != Codec::ffv1) {
+        // The one control that all encoders share is the bit rate: from 0.01 to 0.4 bits a pixel.
+        codec.bit_rate = std::llround(pixel_rate * 0.01 * std::pow(40, config.quality / 100.0));
+    }
+    // Without a maximum rate, NVENC takes that of the lowest level that fits the pictures, such as 20 Mbit/s for HEVC,
+    // whatever the quality. The upper limit is that of level 5.2 at the high tier, and of H.264's level 5.1.
+    if (candidate.is_nvenc()) codec.rc_max_rate = std::llround(std::clamp(pixel_rate, 50e6, 240e6));
+}
+
+/// Adds the user's options, which override the others.
+void add_user_options(ffmpeg::Options& options, const std::string& text, const AVCodecContext& codec) {
+    ffmpeg::Options typed;
+    if (av_dict_parse_string(typed.get(), text.c_str(), "=", ",", 0) < 0) {
+        throw UsageError("--encoder-options {}: expected KEY=VALUE,KEY=VALUE", text);
+    }
+    // Encoders ignore a quantiser or a bit rate while a constant quality is set.
+    if (av_dict_get(*typed.get(), "qp", nullptr, 0) || av_dict_get(*typed.get(), "b", nullptr, 0)) {
+        for (const char* key : {"crf", "cq"})
+            ffmpeg::check(av_dict_set(options.get(), key, nullptr, 0), "set an option");
+    }
+    for (const AVDictionaryEntry* entry = nullptr;
+         (entry = av_dict_get(*typed.get(), "", entry, AV_DICT_IGNORE_SUFFIX));) {
+        const auto trial = ffmpeg::own(avcodec_alloc_context3(codec.codec));
+        if (const int status = av_opt_set(trial.get(), entry->key, entry->value, AV_OPT_SEARCH_CHILDREN); status < 0) {
+            throw UsageError("--encoder-options: {0} does not take {1}={2}; see `ffmpeg -h encoder={0}`",
+                             codec.codec->name, entry->key, entry->value);
+        }
+        options.set(entry->key, entry->value);
+    }
+}
+
+/// Returns the opened encoder, or null if it rejects the size or the format.
+ffmpeg::Owned<AVCodecContext> try_to_open(const Candidate& candidate, AVPixelFormat format,
+                                          const VideoEncoder::Config& config, Size size) {
     const AVCodec* encoder = avcodec_find_encoder_by_name(candidate.encoder);
-    if (!encoder || (candidate.is_nvenc() && config.gpu < 0)) return nullptr;
     auto codec = ffmpeg::own(avcodec_alloc_context3(encoder));
-    const bool rgb = config.codec == Codec::ffv1;
-    codec->pix_fmt = pixel_format(config);
+    const bool rgb = format == AV_PIX_FMT_0RGB32;
+    codec->pix_fmt = format;
     const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(codec->pix_fmt);
     codec->width = round_up(size.width, 1 << layout.log2_chroma_w);
     codec->height = round_up(size.height, 1 << layout.log2_chroma_h);
@@ -64,17 +139,14 @@ ffmpeg::Owned<AVCodecContext> try_to_open(const Candidate& candidate, const Vide
     codec->color_primaries = AVCOL_PRI_BT709;
     codec->color_trc = AVCOL_TRC_BT709;
     codec->chroma_sample_location = AVCHROMA_LOC_LEFT;
-    codec->bit_rate = 0;
     codec->thread_count = 0;
     if (config.global_header) codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
 
     ffmpeg::Options options;
     ffmpeg::check(av_dict_parse_string(options.get(), candidate.options, "=", ",", 0), "read its options");
-    if (candidate.quality_option) {
-        const int value = candidate.worst + (candidate.best - candidate.worst) * config.quality / 100;
-        options.set(candidate.quality_option, std::to_string(value));
-    }
-    if (candidate.is_nvenc()) options.set("gpu", std::to_string(config.gpu));
+    control_rate(*codec, options, candidate, config);
+    if (candidate.is_nvenc() && config.gpu >= 0) options.set("gpu", std::to_string(config.gpu));
+    add_user_options(options, config.options, *codec);
     if (avcodec_open2(codec.get(), encoder, options.get()) < 0) return nullptr;
     return codec;
 }
@@ -109,31 +181,38 @@ ffmpeg::Owned<SwsContext> new_converter(const AVCodecContext& codec) {
     return converter;
 }
 
-/// Attaches stereo side data, which H.264 encoders turn into a frame-packing message that survives in any container.
-void mark_stereo(AVFrame& frame, StereoTag tag) {
-    if (tag == StereoTag::none) return;
-    AVStereo3D* stereo = av_stereo3d_create_side_data(&frame);
-    if (!stereo) throw std::bad_alloc();
-    stereo->type = signalling_of(tag).frame_packing;
-}
-
 }  // namespace
 
-bool VideoEncoder::exists(Codec codec) {
-    return std::ranges::any_of(kCandidates, [&](const Candidate& candidate) {
-        return candidate.codec == codec && avcodec_find_encoder_by_name(candidate.encoder);
-    });
+Codec VideoEncoder::codec_of(const std::string& encoder) {
+    if (names_a_group(encoder)) return Codec::automatic;
+    const AVCodec* found = find_encoder(encoder);
+    if (!found) throw UsageError("--encoder {}: this FFmpeg has no such encoder; see `ffmpeg -encoders`", encoder);
+    const auto* codec = std::ranges::find(kCodecs, found->id, &std::pair<AVCodecID, Codec>::first);
+    if (codec == std::end(kCodecs)) {
+        throw UsageError("--encoder {}: it makes {}, which is none of the choices of --codec", encoder,
+                         avcodec_get_name(found->id));
+    }
+    return codec->second;
+}
+
+bool VideoEncoder::exists(const Config& config) {
+    return !candidates_for(config).empty();
 }
 
 VideoEncoder::VideoEncoder(const std::string& name, const Config& config, Size size) : size_(size) {
     if (config.codec == Codec::av1) setenv("SVT_LOG", "0", 0);  // SVT-AV1 prints a banner outside FFmpeg's log.
-    for (const Candidate& candidate : kCandidates) {
-        if (candidate.codec == config.codec && !codec_) codec_ = try_to_open(candidate, config, size);
+    std::vector<const char*> tried;
+    for (const Candidate& candidate : candidates_for(config)) {
+        tried.push_back(candidate.encoder);
+        for (const AVPixelFormat format : pixel_formats(config)) {
+            if (!codec_) codec_ = try_to_open(candidate, format, config, size);
+        }
     }
     if (!codec_) {
         throw Error(
-            "cannot write {}: no encoder of that codec takes {}x{}; try another --codec, or a sequence of stills", name,
-            size.width, size.height);
+            "cannot write {}: {} cannot encode {}x{} here{}; try another --codec or --encoder, or a sequence of stills",
+            name, fmt::join(tried, " and "), size.width, size.height,
+            config.options.empty() ? "" : " with those --encoder-options");
     }
     if (Size{codec_->width, codec_->height} != size) {
         notice("{} is padded from {}x{} to {}x{}, because its codec needs even sides", name, size.width, size.height,
@@ -146,7 +225,6 @@ VideoEncoder::VideoEncoder(const std::string& name, const Config& config, Size s
     coded_->colorspace = codec_->colorspace;
     coded_->color_primaries = codec_->color_primaries;
     coded_->color_trc = codec_->color_trc;
-    mark_stereo(*coded_, config.tag);
 }
 
 void VideoEncoder::encode(ImageView<const Rgb> picture, double time, double duration,

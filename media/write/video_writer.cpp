@@ -1,12 +1,15 @@
-// The PictureWriter for video files. It chooses the codec, tags the stream, and interleaves pictures and sound.
+// The PictureWriter for video files. It chooses the codec, tags the stream, and interleaves pictures, sound and
+// subtitles.
 #include <algorithm>
-#include <limits>
+#include <cmath>
+#include <filesystem>
 
 #include "core/log.hpp"
 #include "media/file_names.hpp"
-#include "media/formats/video_tags.hpp"
+#include "media/write/extras_writer.hpp"
 #include "media/write/sink.hpp"
-#include "media/write/sound_writer.hpp"
+#include "media/write/stereo_signalling.hpp"
+#include "media/write/track_writer.hpp"
 #include "media/write/video_encoder.hpp"
 
 namespace midview {
@@ -30,15 +33,17 @@ const Container* container_of(const std::string& path) {
     return found == std::end(kContainers) ? nullptr : found;
 }
 
-Codec choose_codec(const std::string& path, Codec wanted) {
+Codec choose_codec(const std::string& path, const SinkSettings& settings) {
     const Container& container = *container_of(path);
+    const Codec implied = VideoEncoder::codec_of(settings.encoder);
+    if (implied != automatic && settings.codec != automatic && implied != settings.codec) {
+        throw UsageError("--encoder {} makes another codec than --codec names; leave out --codec", settings.encoder);
+    }
+    const Codec wanted = implied == automatic ? settings.codec : implied;
     const Codec codec = wanted == automatic ? container.codecs[0] : wanted;
     if (std::ranges::count(container.codecs, codec) == 0) {
         throw UsageError("cannot write {}: {} does not hold that --codec; .mkv holds them all", path,
                          container.extension);
-    }
-    if (!VideoEncoder::exists(codec)) {
-        throw Error("cannot write {}: this FFmpeg lacks that encoder; try another --codec", path);
     }
     return codec;
 }
@@ -48,23 +53,34 @@ public:
     VideoWriter(const std::string& path, const SinkSettings& settings, const SourceInfo& source, const Device& device,
                 StereoTag tag)
         : path_(path),
-          config_{.codec = choose_codec(path, settings.codec),
+          tag_(tag),
+          config_{.codec = choose_codec(path, settings),
+                  .encoder = settings.encoder,
+                  .options = settings.encoder_options,
                   .quality = settings.quality,
-                  .full_chroma = settings.chroma == Chroma::automatic ? signalling_of(tag).interleaved
-                                                                      : settings.chroma == Chroma::full,
-                  .tag = tag,
+                  .full_chroma =
+                      settings.chroma == Chroma::automatic ? tag.is_interleaved() : settings.chroma == Chroma::full,
                   .gpu = device.info().index,
                   .rate = source.rate,
                   .ticks_per_second = source.ticks_per_second},
-          muxer_(path, container_of(path)->format) {
+          muxer_(path, container_of(path)->format),
+          extras_(source.extras),
+          metadata_(settings.metadata),
+          fingerprint_(settings.fingerprint),
+          resumed_(settings.resumed) {
+        if (!VideoEncoder::exists(config_)) {
+            throw Error("cannot write {}: this FFmpeg lacks that encoder; try another --codec or --encoder", path);
+        }
         config_.global_header = muxer_.kind().flags & AVFMT_GLOBALHEADER;
         if (settings.audio) open_sound_ = source.open_sound;
+        if (settings.subtitles && extras_) open_subtitles_ = extras_->open_subtitles;
     }
 
     void write(ImageView<const Rgb> picture, const FrameTiming& timing) override {
+        if (is_in_resumed_film(timing.time)) return;
         encoder_closed_ = true;
         if (!encoder_) start(picture.size(), timing.time);
-        if (sound_) sound_->write_until(timing.time);
+        for (TrackWriter& tracks : tracks_) tracks.write_until(timing.time);
         encoder_->encode(picture, timing.time - start_, timing.duration, [&](AVPacket& packet) { take(packet); });
         end_ = timing.time + timing.duration;
         encoder_closed_ = false;
@@ -72,8 +88,13 @@ public:
 
     void finish(bool with_remaining_sound) override {
         if (!encoder_) throw Error("{} is not written, because there was no picture for it", path_);
-        flush(with_remaining_sound ? std::numeric_limits<double>::infinity() : end_);
+        const double end = with_remaining_sound ? HUGE_VAL : end_;
+        flush(end);
+        close_chapters(end);
         muxer_.commit();
+        std::error_code failure;
+        if (resumed_) std::filesystem::remove(resumed_->path, failure);
+        if (failure) warn("cannot delete {}: {}", resumed_->path, failure.message());
     }
 
     void abandon() override {
@@ -82,54 +103,85 @@ public:
         } catch (const Error&) {
             // The packets that are already in the container are still worth keeping.
         }
-        if (has_pictures_) notice("the finished part is kept as {}", muxer_.keep_as_partial());
+        if (!has_new_pictures_) return;
+        close_chapters(end_);
+        const std::string name = resumed_ ? resumed_->path : unused_partial_name(path_);
+        muxer_.close_as(name);
+        notice("the finished part is kept as {}", name);
     }
 
 private:
-    void start(Size size, double time) {
-        start_ = time;
-        encoder_.emplace(path_, config_, size);
-        stream_ = &muxer_.add_stream(encoder_->context());
-        stream_->avg_frame_rate = encoder_->context().framerate;
-        tag_stream();
-        if (open_sound_) sound_.emplace(open_sound_({}), muxer_, time);
-        muxer_.start();
+    /// Where frames of the source are damaged and skipped, an export resumes a few frames early.
+    bool is_in_resumed_film(double time) const {
+        constexpr double kRounding = 0.001;
+        return resumed_ && resumed_->frames > 0 && time < resumed_->start + resumed_->last_time + kRounding;
     }
 
-    void tag_stream() {
-        const std::string_view format = muxer_.kind().name;
-        if (config_.codec == hevc && (format == "mp4" || format == "mov")) {
+    void start(Size size, double time) {
+        start_ = resumed_ ? resumed_->start : time;
+        encoder_.emplace(path_, config_, size);
+        const AVCodecContext& encoder = encoder_->context();
+        stream_ = &muxer_.add_stream(encoder);
+        stream_->avg_frame_rate = encoder.framerate;
+        if (config_.codec == hevc && (muxer_.is("mp4") || muxer_.is("mov"))) {
             stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');  // Apple's players require this tag.
         }
-        const StereoSignalling signalling = signalling_of(config_.tag);
-        if (format == "matroska" || (format == "webm" && !signalling.interleaved)) {
-            ffmpeg::check(av_dict_set(&stream_->metadata, "stereo_mode", signalling.matroska_mode, 0), "tag a video");
-        }
-        const Size coded{stream_->codecpar->width, stream_->codecpar->height};
-        if (signalling.note) write_layout_note(muxer_.format(), *signalling.note, coded);
+        tag_container(muxer_, *stream_, tag_);
+        if (!fingerprint_.empty()) write_fingerprint(muxer_, *stream_, fingerprint_, encoder);
+        if (open_sound_) tracks_.emplace_back(open_sound_({}), muxer_, start_);
+        if (open_subtitles_) tracks_.emplace_back(open_subtitles_(), muxer_, start_);
+        if (extras_) add_extras(*extras_, metadata_, muxer_);
+        muxer_.start();
+
+        if (!resumed_) return;
+        // The sound and the subtitles come from the source again, so they have no seam.
+        copy_partial_film(*resumed_, encoder, [&](AVPacket& packet) {
+            for (TrackWriter& tracks : tracks_)
+                tracks.write_until(start_ + double(packet.pts) * av_q2d(encoder.time_base));
+            mux(packet);
+        });
     }
 
     void take(AVPacket& packet) {
-        muxer_.write(packet, *stream_, encoder_->context().time_base);
-        has_pictures_ = true;
+        tag_packet(packet, encoder_->context().codec_id, tag_);
+        mux(packet);
+        has_new_pictures_ = true;
     }
 
-    void flush(double sound_end) {
+    void mux(AVPacket& packet) {
+        // At a variable rate, a new encoder's first decoding times may precede the last of a resumed film.
+        if (resumed_) packet.dts = last_decoding_time_ = std::max(packet.dts, last_decoding_time_ + 1);
+        muxer_.write(packet, *stream_, encoder_->context().time_base);
+    }
+
+    void flush(double tracks_end) {
         encoder_closed_ = true;
         encoder_->flush([&](AVPacket& packet) { take(packet); });
-        if (sound_) sound_->finish(sound_end);
+        for (TrackWriter& tracks : tracks_) tracks.finish(tracks_end);
+    }
+
+    void close_chapters(double end) {
+        if (extras_) add_chapters(*std::exchange(extras_, nullptr), muxer_, start_, std::max(end, start_));
     }
 
     std::string path_;
+    StereoTag tag_;
     VideoEncoder::Config config_;
     Muxer muxer_;
     decltype(SourceInfo::open_sound) open_sound_;
+    decltype(Extras::open_subtitles) open_subtitles_;
+    std::shared_ptr<const Extras> extras_;
+    MetadataSettings metadata_;
+    std::string fingerprint_;
+    std::optional<PartialFilm> resumed_;
+
     std::optional<VideoEncoder> encoder_;
-    std::optional<SoundWriter> sound_;
+    std::vector<TrackWriter> tracks_;
     AVStream* stream_ = nullptr;
     double start_ = 0;  ///< The start and the end are seconds on the source's clock.
     double end_ = 0;
-    bool has_pictures_ = false;
+    std::int64_t last_decoding_time_ = INT64_MIN;
+    bool has_new_pictures_ = false;
     bool encoder_closed_ = false;  ///< True after a flush, or after a failure in the middle of a picture.
 };
 

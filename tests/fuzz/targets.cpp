@@ -19,6 +19,7 @@
 #include "media/formats/still/decoder.hpp"
 #include "media/formats/still/stereo_tags.hpp"
 #include "media/formats/video_tags.hpp"
+#include "media/read/tracks.hpp"
 #include "pipeline/settings.hpp"
 #include "pipeline/settings_file.hpp"
 #include "render/display/panel.hpp"
@@ -92,6 +93,7 @@ void video_packet(std::string_view bytes) {
     AVPacket packet = {};
     packet.data = rest.data() + header_bytes;
     packet.size = int(rest.size()) - header_bytes;
+    adts_format(packet);
     if (is_multiview({}, stream, packet)) throw Error("a second view");
 }
 

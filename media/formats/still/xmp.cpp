@@ -76,10 +76,10 @@ std::optional<Packing> noted_packing(const XmpProperties& properties, Size size)
     }
     const bool right_first = xmp_number(properties, kNoteNamespace + "RightEyeFirst") == 1;
     for (const Layout known :
-         {Layout::sbs, Layout::half_sbs, Layout::tb, Layout::half_tb, Layout::rows, Layout::columns}) {
+         {Layout::sbs, Layout::half_sbs, Layout::tb, Layout::half_tb, Layout::rows, Layout::columns, Layout::checker}) {
         if (layout->second == layout_name(known)) return Packing{known, true, right_first};
     }
-    for (const char* known : {"an anaglyph", "a checkerboard", "a quilt"}) {
+    for (const char* known : {"an anaglyph", "a quilt"}) {
         if (layout->second == known) return Packing{.unusable = known};
     }
     return std::nullopt;

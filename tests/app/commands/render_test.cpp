@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <sstream>
 
@@ -177,6 +178,17 @@ TEST_F(Render, AChunkWarmsUpOnTheFramesBeforeIt) {
     EXPECT_FALSE(std::filesystem::exists(folder / "chunk5.png"));
 }
 
+TEST_F(Render, AChunkOfALongShotEqualsASingleRun) {
+    const std::string demo = render("demo --demo-size 64x36 --preset balanced --auto-depth on --display sbs ");
+    shell(folder, "mkdir whole; " + demo + "--frames 0:520 -o whole/%d.png; " + demo + "--frames 515:520 -o %d.png; " +
+                      demo + "--frames 515:520 --warm-up 5 -o rough%d.png");
+    for (const std::string name : {"515.png", "519.png"}) {
+        EXPECT_TRUE(same_pixels(read_still(folder / name), read_still(folder / ("whole/" + name)))) << name;
+    }
+    EXPECT_FALSE(same_pixels(read_still(folder / "rough515.png"), read_still(folder / "515.png")));
+    EXPECT_THAT(run_shell(folder, demo + "--frames 540:541 -o %d.png").err, HasSubstr("frames 480 to 539"));
+}
+
 TEST_F(Render, WithNothingLeftToMeasureAChunkNeedsNoWarmUp) {
     const std::string demo = render(
         "demo --demo-size 96x54 --preset balanced --align 0.5 --colour-match off "
@@ -194,12 +206,36 @@ TEST_F(Render, ASignalOrAFullDiskLeavesAPlayablePartial) {
             endless, signal);
     };
     write_file(folder / "a.mp4", "old");
-    for (const std::string& command : {signalled("INT"), signalled("TERM"), "ulimit -f 32; " + endless}) {
+    for (const std::string& command :
+         {signalled("INT"), signalled("TERM"), signalled("HUP"), "ulimit -f 32; " + endless}) {
         EXPECT_EQ(run_shell(folder, command).exit_code, 1) << command;
         EXPECT_EQ(read_file(folder / "a.mp4"), "old");
         EXPECT_FALSE(read_frames({folder / "a.partial.mp4", folder / "a.partial.mp4"}).empty());
         std::filesystem::remove(folder / "a.partial.mp4");
         EXPECT_THAT(folder.names(), ElementsAre("a.mp4", "l.png", "log", "r.png"));
+    }
+}
+
+TEST_F(Render, AClosedStderrDoesNotStopAnExport) {
+    const std::string film = render("demo --demo-size 64x36 --frames 0:5 -o ");
+    shell(folder, "exec 3> >(true); wait $!; env --default-signal=PIPE " + film + "a.mp4 2>&3; " + film + "b.mp4 2>&-");
+    EXPECT_EQ(read_frames({folder / "a.mp4", folder / "a.mp4"}).size(), 5u);
+    EXPECT_EQ(read_file(folder / "b.mp4"), read_file(folder / "a.mp4"));
+    EXPECT_THAT(folder.names(), ElementsAre("a.mp4", "b.mp4", "l.png", "r.png"));
+}
+
+TEST_F(Render, HalfSizeEyesComeBackAsSharpAsTheyWere) {
+    const auto fine = make_image({96, 64}, [](int x, int y) {
+        const auto level = Grey(128 + 40 * std::sin(2.6 * x) + 40 * std::sin(2.2 * y));
+        return Rgb{level, level, level};
+    });
+    write_still(folder / "fine.png", fine);
+    for (const char* layout : {"half-sbs", "half-tb"}) {
+        shell(folder,
+              render(fmt::format(
+                  "fine.png --layout {0} --display {0} --auto-depth off --align off --colour-match off -o a.png",
+                  layout)));
+        EXPECT_GT(psnr(read_still(folder / "a.png"), fine), 45) << layout;
     }
 }
 

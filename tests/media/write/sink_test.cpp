@@ -31,7 +31,8 @@ TEST(OutputFile, APartialFileReplacesNothingAndDropsReservedSpace) {
     OutputFile file(folder / "a.mp4");
     file.reserve(5000);
     file.write("later");
-    EXPECT_EQ(read_file(file.keep_as_partial()), "later");
+    file.close_as(unused_partial_name(folder / "a.mp4"));
+    EXPECT_EQ(read_file(folder / "a-2.partial.mp4"), "later");
     EXPECT_EQ(read_file(folder / "a.partial.mp4"), "earlier");
     EXPECT_THAT(folder.names(), ElementsAre("a-2.partial.mp4", "a.partial.mp4"));
 }
@@ -120,9 +121,114 @@ TEST_F(Sinks, FullAndHalfSizeComeBackWhateverTheShape) {
     for (const char* name : {"a.mp4", "a.mov", "a.mkv", "a.webm", "a.ts"}) {
         for (const auto& [tag, size, eye] : cases) {
             write(name, size, {}, tag);
-            EXPECT_EQ(open_source({folder / name}, {}, Device::cpu())->info().eye, eye) << name << int(tag);
+            EXPECT_EQ(open_source({folder / name}, {}, Device::cpu())->info().eye, eye) << name << tag.kind;
         }
     }
+}
+
+TEST_F(Sinks, EveryPackingReadsBackTheRightWayRound) {
+    constexpr Size kSize{96, 64};
+    const std::pair<const char*, Codec> files[] = {
+        {"a.mp4", Codec::h264},   {"a.mp4", Codec::hevc}, {"a.mp4", Codec::vp9},  {"a.mov", Codec::h264},
+        {"a.mov", Codec::prores}, {"a.mkv", Codec::h264}, {"a.mkv", Codec::ffv1}, {"a.webm", Codec::vp9},
+        {"a.ts", Codec::h264},    {"a.ts", Codec::hevc}};
+    const std::tuple<StereoTag::Kind, Size, bool (*)(int, int)> packings[] = {
+        {StereoTag::side_by_side, {48, 64}, [](int x, int) { return x >= 48; }},
+        {StereoTag::half_side_by_side, kSize, [](int x, int) { return x >= 48; }},
+        {StereoTag::top_bottom, {96, 32}, [](int, int y) { return y >= 32; }},
+        {StereoTag::half_top_bottom, kSize, [](int, int y) { return y >= 32; }},
+        {StereoTag::rows, kSize, [](int, int y) { return y % 2 == 1; }},
+        {StereoTag::columns, kSize, [](int x, int) { return x % 2 == 1; }},
+        {StereoTag::checkerboard, kSize, [](int x, int y) { return (x + y) % 2 == 1; }}};
+    for (const auto& [name, codec] : files) {
+        for (const auto& [kind, eye, in_second] : packings) {
+            for (const bool right_first : {false, true}) {
+                SCOPED_TRACE(fmt::format("{}, codec {}, kind {}, {}", name, int(codec), int(kind), right_first));
+                Sink sink(folder / name, {.codec = codec}, {}, Device::cpu(), {kind, right_first});
+                const auto pixel = [&, is_second = in_second](int x, int y) {
+                    return is_second(x, y) == right_first ? Rgb{200, 200, 200} : Rgb{60, 60, 60};
+                };
+                for (int index = 0; index < 8; ++index)
+                    sink.write(make_image(kSize, pixel), {index, index / 8.0, 0.125});
+                sink.finish();
+                const RgbFrame frame = to_rgb_frame(open_source({folder / name}, {}, Device::cpu())->next());
+                ASSERT_EQ(frame.left.size(), eye);
+                EXPECT_NEAR(frame.left(20, 20).g, 200, 20);
+                EXPECT_NEAR(frame.right(20, 20).g, 60, 20);
+            }
+        }
+    }
+}
+
+TEST_F(Sinks, TheBitstreamAndTheStereoBoxTellThePackingWithoutTheNote) {
+    SKIP_WITHOUT_FFMPEG();
+    for (const auto& [codec, stream] : {std::pair(Codec::h264, "b.h264"), std::pair(Codec::hevc, "b.hevc")}) {
+        write("a.mp4", {64, 96}, {.codec = codec}, {StereoTag::top_bottom, true});
+        shell(folder, fmt::format("ffmpeg -y -i a.mp4 -c copy {0}; ffmpeg -xerror -i {0} -f null -", stream));
+        const SourceInfo info = open_source({folder / stream}, {}, Device::cpu())->info();
+        EXPECT_EQ(info.layout_origin, "tag") << stream;
+        EXPECT_EQ(info.layout, "tb") << stream;
+        EXPECT_TRUE(info.right_eye_first) << stream;
+    }
+    write("a.mp4", {96, 64}, {.codec = Codec::vp9}, StereoTag::side_by_side);
+    EXPECT_THAT(shell(folder, "ffprobe -show_streams a.mp4"), HasSubstr("side by side"));
+}
+
+TEST_F(Sinks, TheIndexPrecedesThePictures) {
+    for (const char* name : {"a.mp4", "a.mov"}) {
+        write(name, {96, 64});
+        const std::string film = read_file(folder / name);
+        const std::size_t pictures = film.find("mdat") - 4;
+        EXPECT_LT(film.find("moov"), pictures) << name;
+        std::size_t size = 0;
+        for (const char byte : film.substr(pictures, 4)) size = size << 8 | std::uint8_t(byte);
+        EXPECT_EQ(pictures + size, film.size()) << name;
+        EXPECT_EQ(read_whole(name).size(), 3u) << name;
+    }
+}
+
+TEST_F(Sinks, AnEncoderIsChosenByNameAndTakesOptions) {
+    write("a.mkv", {96, 64}, {.encoder = "x264", .encoder_options = "crf=33,bf=0"});
+    EXPECT_THAT(read_file(folder / "a.mkv"), testing::AllOf(HasSubstr("crf=33.0"), HasSubstr("bframes=0")));
+    write("a.mkv", {96, 64}, {.encoder = "libvpx-vp9"});
+    EXPECT_THAT(read_file(folder / "a.mkv"), HasSubstr("V_VP9"));
+    for (const char* unlisted : {"libx264rgb", "prores_aw"}) {
+        write("a.mkv", {320, 240}, {.encoder = unlisted, .quality = 100});
+        EXPECT_GT(psnr(read_whole("a.mkv").at(2).left, smooth_picture({320, 240}, 2)), 30) << unlisted;
+    }
+
+    const std::pair<SinkSettings, const char*> refused[] = {
+        {{.encoder = "x246"}, "no such encoder"},
+        {{.encoder = "aac"}, "none of the choices"},
+        {{.codec = Codec::hevc, .encoder = "x264"}, "another codec"},
+        {{.codec = Codec::ffv1, .encoder = "nvenc"}, "lacks that encoder"},
+        {{.encoder_options = "crf"}, "KEY=VALUE"},
+        {{.encoder_options = "cfr=20"}, "libx264 does not take cfr=20"}};
+    for (const auto& refusal : refused) {
+        EXPECT_THAT(failure_of([&] { write("b.mkv", {96, 64}, refusal.first); }), HasSubstr(refusal.second));
+    }
+    EXPECT_THAT(folder.names(), ElementsAre("a.mkv"));
+}
+
+TEST_F(Sinks, NvencKeepsTheStereoMessageAndExceedsItsOwnRateLimit) {
+    SKIP_WITHOUT_FFMPEG();
+    constexpr int kFrames = 60;
+    if (run_shell(folder, "ffmpeg -f lavfi -i color=s=256x256:d=0.1 -c:v hevc_nvenc -f null -").exit_code != 0) {
+        GTEST_SKIP() << "this machine has no NVENC";
+    }
+    std::mt19937 random(1);
+    Sink sink(folder / "a.ts", {.codec = Codec::hevc, .encoder = "nvenc", .quality = 100}, {}, Device::cpu(),
+              StereoTag::half_side_by_side);
+    for (int index = 0; index < kFrames; ++index) {
+        sink.write(make_image({1920, 1080},
+                              [&](int, int) {
+                                  return Rgb{128, Grey(random() % 64), 128};
+                              }),
+                   {index, index / 30.0, 1 / 30.0});
+    }
+    sink.finish();
+    EXPECT_GT(8.0 * double(std::filesystem::file_size(folder / "a.ts")) * 30 / kFrames, 35e6);
+    EXPECT_THAT(shell(folder, "ffprobe -show_frames -read_intervals %+#1 a.ts"), HasSubstr("Stereo 3D"));
 }
 
 TEST_F(Sinks, TheLayoutNoteIsIgnoredAfterRescaling) {

@@ -204,8 +204,8 @@ TEST_F(Stills, AWrittenPackingReadsBackWhateverTheNameSays) {
         const StillExtras crossed{.packing = Packing{Layout::sbs, true, true}};
         expect_eyes(saved("a-tb"s + extension, encoded(side_by_side(right, left), extension, crossed)), 30);
     }
-    const StillExtras checker{.packing = Packing{.unusable = "a checkerboard"}};
-    EXPECT_THAT(refusal(saved("a.png", encoded(left, ".png", checker))), HasSubstr("a checkerboard"));
+    const StillExtras quilt{.packing = Packing{.unusable = "a quilt"}};
+    EXPECT_THAT(refusal(saved("a.png", encoded(left, ".png", quilt))), HasSubstr("a quilt"));
 }
 
 TEST_F(Stills, APackingNoteSurvivesScalingButNotCropping) {
