@@ -86,6 +86,7 @@ Settings with_text(Settings settings, std::string_view key, std::string_view tex
     SourceSettings allowed = settings.source;
     find_parameter(settings, key).assign(text);
     allowed.layout = settings.source.layout;
+    allowed.projection = settings.source.projection;
     allowed.swap_eyes = settings.source.swap_eyes;
     if (settings.source != allowed) {
         throw UsageError("{} concerns reading files and cameras, which the library leaves to its caller", key);

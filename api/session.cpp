@@ -9,6 +9,7 @@
 #include "media/formats/packing.hpp"
 #include "media/read/cut_detector.hpp"
 #include "pipeline/pipeline.hpp"
+#include "rig/sphere/flat_window.hpp"
 
 namespace midview {
 namespace {
@@ -90,6 +91,7 @@ void Session::submit_packed(const InputImage& both, Engine::Shot shot, double se
 void Session::accept(DecodedFrame frame, Engine::Shot shot, double seconds) {
     if (!std::isfinite(seconds)) throw UsageError("a frame's time must be a finite number of seconds");
     if (settings_.source.swap_eyes) std::swap(frame.left, frame.right);
+    if (settings_.rig.calibration.empty()) frame.projection.kind = settings_.source.projection;
     frame.time = seconds;
     frame.starts_shot = starts_shot(frame, shot);
     on_device_->frame = std::make_shared<const DecodedFrame>(std::move(frame));
@@ -124,7 +126,8 @@ ResolvedSettings Session::resolved() {
 }
 
 Size Session::eye_size() const {
-    return with_frame().frame->size;
+    const DecodedFrame& frame = *with_frame().frame;
+    return window_size(frame.projection, frame.size);
 }
 
 void Session::read_disparity(const DisparityImage& to, Engine::Eye eye) {

@@ -1,7 +1,19 @@
 // How an eye's picture maps the directions around its camera to pixels.
 #pragma once
 
+#include <array>
+
 namespace midview {
+
+/// A fisheye's image circle, in shares of the picture's width and height from its top left corner.
+struct ImageCircle {
+    float x = 0.5f;
+    float y = 0.5f;
+    float radius_x = 0.5f;
+    float radius_y = 0.5f;
+
+    bool operator==(const ImageCircle&) const = default;
+};
 
 /// Angles are in degrees and describe one eye's whole picture, however the eyes are packed. The defaults are VR180's.
 struct Projection {
@@ -20,6 +32,7 @@ struct Projection {
     /// The latitudes of an equirectangular picture's top and bottom edges.
     float top = 90;
     float bottom = -90;
+    std::array<ImageCircle, 2> circles{};  ///< The left and the right fisheye's. They are measured, not read from tags.
 
     bool is_spherical() const { return kind == Kind::equirectangular || kind == Kind::fisheye; }
     bool operator==(const Projection&) const = default;

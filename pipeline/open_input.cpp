@@ -6,7 +6,9 @@ namespace midview {
 
 std::unique_ptr<Source> open_input(const std::vector<std::string>& inputs, const Settings& settings,
                                    const Device& device, const std::stop_token& cancel) {
-    return open_source(inputs, settings.source, device, guess_arrangement, cancel);
+    SourceSettings source = settings.source;
+    source.as_stored |= !settings.rig.calibration.empty();
+    return open_source(inputs, source, device, guess_arrangement, cancel);
 }
 
 }  // namespace midview

@@ -16,11 +16,11 @@ Pipeline::Pipeline(const Device& device)
       renderer_(device) {}
 
 Frame Pipeline::analyse(const Input& input, const ResolvedSettings& settings) {
-    return estimate(correct(upload(input), settings), settings);
+    return estimate(correct(upload(input), input->projection, settings), settings);
 }
 
 std::shared_ptr<const Picture> Pipeline::process(const Input& input, const ResolvedSettings& settings) {
-    const Frame frame = correct(upload(input), settings);
+    const Frame frame = correct(upload(input), input->projection, settings);
     return draw(synthesizer_for(frame, settings).needs_disparity() ? estimate(frame, settings) : frame, settings);
 }
 
@@ -65,9 +65,10 @@ Frame Pipeline::upload(const Input& input) {
     });
 }
 
-Frame Pipeline::correct(Frame frame, const Settings& settings) {
+Frame Pipeline::correct(Frame frame, const Projection& projection, const Settings& settings) {
     return corrected_.get({frame.revisions(), settings.rig}, [&] {
-        rig_.correct(frame, history_.rig, settings.rig);
+        rig_.correct(frame, history_.rig, settings.rig, projection);
+        if (frame.starts_shot) history_.previous_stereo = {};  // The rig also starts a shot where depth jumps.
         return frame;
     });
 }

@@ -61,7 +61,7 @@ public:
 
 private:
     Frame upload(const Input& input);
-    Frame correct(Frame frame, const Settings& settings);
+    Frame correct(Frame frame, const Projection& projection, const Settings& settings);
     Frame estimate(Frame frame, const Settings& settings);
     Deferred<DepthStatistics> measure_depth(const Frame& frame);
     Synthesizer& synthesizer_for(const Frame& frame, const Settings& settings);

@@ -55,17 +55,19 @@ struct RigCorrections {
     Alignment alignment;
     ColourMatch colour;
     DisparityRange range;
+    Flip flip{};
 };
 
 struct RigHistory {
     RigHistory(Size eye, const RigCorrections& last)
-        : bars(last.bars), alignment(last.alignment), colour(last.colour), range(eye, last.range) {}
+        : flip(last.flip), bars(last.bars), alignment(last.alignment), colour(last.colour), range(eye, last.range) {}
 
     RigCorrections corrections() const {
-        return {bars.bars(), alignment.correction(), colour.correction(), range.range()};
+        return {bars.bars(), alignment.correction(), colour.correction(), range.range(), flip};
     }
 
     std::int64_t frame = 0;  ///< The present frame's number in the shot.
+    Flip flip;
     BarTracker bars;
     Smoothed<Alignment> alignment;
     Smoothed<ColourMatch> colour;
@@ -74,6 +76,12 @@ struct RigHistory {
     int coarse_matches = 0;                ///< How many coarse matches `swap_evidence` averages.
     float swap_evidence = 0;
     std::int64_t next_focus_frame = 0;
+
+    bool has_shown_detail = false;  ///< Whether a frame has had enough corners to tell if the eyes match.
+    bool matches_scarce = false;    ///< Whether the last such frame had few matches.
+    bool lenses_measured = false;
+    std::optional<float> mismatch;  ///< Of the last dense map that was measured (DepthStatistics).
+    bool outdated = false;          ///< Set when the eyes have changed so much that the shot must be measured afresh.
 
     // The measurements that are on their way from the device.
     Deferred<LineProfile> pending_lines;

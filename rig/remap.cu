@@ -34,7 +34,8 @@ struct Remap {
     }
 
     MIDVIEW_HD void operator()(int x, int y) const {
-        const Point ray = correction.map.ray_of_pixel({float(x), float(y)});
+        Point ray = correction.map.ray_of_pixel({float(x), float(y)});
+        if (correction.map.fisheye) ray = (*correction.map.fisheye)(ray);
         const Point at = through_lens ? correction.map.lens.project(ray) : ray;
         // With the arguments in this order, a position that is NaN is also confined to the border.
         const auto confine = [](float position, int size) {
@@ -66,6 +67,13 @@ SharedImage<Rgba> remap_eye(const Device& device, const SharedImage<Rgba>& sourc
         for_each_pixel(device, size, Remap<Bicubic>{source, correction, through_lens, output});
     }
     return corrected;
+}
+
+SharedImage<Rgba> flip_eye(const Device& device, const SharedImage<Rgba>& eye, Flip flip, ImagePool<Rgba>& pool) {
+    const Homography mirror{{{-1, 0, float(eye.width - 1)}, {0, 1, 0}, {0, 0, 1}}};
+    const Homography upend{{{1, 0, 0}, {0, -1, float(eye.height - 1)}, {0, 0, 1}}};
+    const Homography map = (flip.horizontal ? mirror : Homography{}) * (flip.vertical ? upend : Homography{});
+    return remap_eye(device, eye, {.map = {map, {}}, .resampling = Resampling::bilinear}, pool);
 }
 
 }  // namespace midview

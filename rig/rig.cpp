@@ -9,6 +9,7 @@
 #include "core/trace/trace.hpp"
 #include "rig/alignment/alignment.hpp"
 #include "rig/colour/colour_match.hpp"
+#include "rig/sphere/flat_window.hpp"
 
 namespace midview {
 namespace {
@@ -21,6 +22,10 @@ constexpr int kFramesBetweenFocusChecks = 16;
 /// How many coarse matches the evidence of swapped eyes is averaged over.
 constexpr int kSwapMemory = 8;
 constexpr float kSwapEvidenceToWarn = 0.3f;
+/// Depth has jumped if the mismatched share of the picture has grown by this much, and by this factor, since the
+/// previous measurement.
+constexpr float kMismatchStepAtJump = 0.04f;
+constexpr float kMismatchFactorAtJump = 1.5f;
 
 bool is_turn(const RigHistory& history, int turn) {
     return history.frame == 0 || history.frame % kCycle == turn;
@@ -55,6 +60,13 @@ std::optional<Calibration> calibration_of(const RigSettings& settings, Size fram
     return calibration;
 }
 
+void use_depth(const DepthStatistics& depth, RigHistory& history) {
+    history.range.add_overflow(depth.overflow);
+    if (const std::optional<float> before = std::exchange(history.mismatch, depth.mismatch)) {
+        history.outdated |= depth.mismatch > std::max(*before + kMismatchStepAtJump, *before * kMismatchFactorAtJump);
+    }
+}
+
 /// Writes the matches and their errors into the report, and returns the inliers' mean disparity if there are any.
 std::optional<int> report_matches(const EyeMatches& matches, const std::optional<Alignment>& measured,
                                   RigReport& report) {
@@ -85,21 +97,36 @@ std::optional<int> report_matches(const EyeMatches& matches, const std::optional
 
 }  // namespace
 
-void Rig::correct(Frame& frame, std::optional<RigHistory>& history, const RigSettings& settings) {
+void Rig::correct(Frame& frame, std::optional<RigHistory>& history, const RigSettings& settings,
+                  const Projection& projection) {
     const TraceScope scope(device_, "rig");
-    std::optional<RigHistory> taken = std::exchange(history, std::nullopt);
-    if (frame.size != report_.frame || settings != settings_) {
-        adopt(settings, frame.size);
-        taken.reset();
+    std::optional<RigHistory> shot = std::exchange(history, std::nullopt);
+    // A calibration describes the lenses better than any projection does.
+    const Projection used = settings.calibration.empty() && projection.is_spherical() ? projection : Projection{};
+    const Size size = window_size(used, frame.size);
+    if (size != report_.frame || settings != settings_ || used != report_.projection) {
+        adopt(settings, used, size);
+        shot.reset();
     }
-    if (taken) {
-        ++taken->frame;
+    if (shot) {
+        ++shot->frame;
+        use_due_measurements(*shot);
+        frame.starts_shot |= shot->outdated;
+    }
+    if (shot && !shot->outdated) {
+        correct_frame(frame, *shot);
     } else {
-        taken.emplace(frame.size, last_corrections_);
-        report_.focus_mismatch.reset();
+        shot = start_shot(frame);
     }
-    RigHistory& shot = *taken;
-    use_due_measurements(shot);
+    for (const Advice& fault : faults_in(report_)) {
+        if (warned_of_.insert(fault.topic).second) warn("{}", fault.text);
+    }
+    last_corrections_ = shot->corrections();
+    history = std::move(shot);
+}
+
+void Rig::correct_frame(Frame& frame, RigHistory& shot) {
+    flatten(frame, shot.flip);
     crop_bars(frame, shot);
 
     SourceView &left = frame.eye(Side::left), &right = frame.eye(Side::right);
@@ -119,6 +146,7 @@ void Rig::correct(Frame& frame, std::optional<RigHistory>& history, const RigSet
         shot.pending_matches = eye_matcher_.match(device_, frame, factor).due_at(due_frame(shot));
     }
     use_due_measurements(shot);
+    if (shot.frame == 0) examine_eyes(frame, shot);
 
     const Alignment alignment = settings_.alignment.value_or(shot.alignment.correction());
     const ColourMatch colour = settings_.colour.value_or(shot.colour.correction());
@@ -133,22 +161,35 @@ void Rig::correct(Frame& frame, std::optional<RigHistory>& history, const RigSet
     use_due_measurements(shot);
 
     frame.range = report_.range = settings_.range.value_or(shot.range.range());
-    last_corrections_ = shot.corrections();
-    history = std::move(taken);
+}
+
+/// Undoes the flip, and replaces spherical eyes by their flat windows.
+void Rig::flatten(Frame& frame, Flip flip) {
+    frame.eye(flip.eye).set_colour(flip_eye(device_, frame.eye(flip.eye).colour, flip, eyes_));
+    if (!report_.projection.is_spherical()) return;
+    frame.size = report_.frame;
+    for (const Side side : kSides) {
+        SharedImage<Rgba> window;
+        cut_window(device_, frame.eye(side).colour, side, report_.projection, settings_.look, settings_.resampling,
+                   window.allocate(windows_, device_, frame.size));
+        frame.eye(side).set_colour(window);
+    }
 }
 
 void Rig::measure_focus(const Frame& uploaded, RigHistory& history) {
     if (history.frame < history.next_focus_frame) return;
     history.next_focus_frame = history.frame + kFramesBetweenFocusChecks;
     const TraceScope scope(device_, "focus");
-    const auto content_of = [&](Side side) { return uploaded.eye(side).colour.crop(report_.content); };
+    Frame flat = uploaded;
+    flatten(flat, history.flip);
+    const auto content_of = [&](Side side) { return flat.eye(side).colour.crop(report_.content); };
     if (const auto mismatch = focus_meter_.measure(device_, {content_of(Side::left), content_of(Side::right)})) {
         report_.focus_mismatch = mismatch;
     }
 }
 
-/// Takes new settings or a new size. If they are refused, nothing changes.
-void Rig::adopt(const RigSettings& settings, Size size) {
+/// Takes new settings, a new projection or a new size. If they are refused, nothing changes.
+void Rig::adopt(const RigSettings& settings, const Projection& projection, Size size) {
     inside(settings.bars.value_or(Bars{}), size);
     if (size != report_.frame || settings.calibration != settings_.calibration ||
         settings.baseline != settings_.baseline) {
@@ -159,7 +200,14 @@ void Rig::adopt(const RigSettings& settings, Size size) {
         warn("--range {}:{} lies wholly beyond eyes that are {} px wide, so nothing can match; try --range auto",
              settings.range->min, settings.range->max, size.width);
     }
+    if (projection.kind != report_.projection.kind && projection.is_spherical()) {
+        notice("the eyes are {}, so a flat window is cut from them; --look aims it, and --input-projection overrides",
+               projection.kind == Projection::Kind::fisheye ? "fisheye pictures" : "equirectangular, as in VR180");
+    }
+    if (settings.flip != settings_.flip) last_corrections_.flip = {};
     settings_ = settings;
+    report_.projection = projection;
+    report_.flip_stated = settings.flip.has_value();
     report_.frame = size;
     report_.stated_alignment = settings.alignment;
     report_.stated_colour = settings.colour;
@@ -167,8 +215,9 @@ void Rig::adopt(const RigSettings& settings, Size size) {
 }
 
 void Rig::crop_bars(Frame& frame, RigHistory& history) {
-    // Pictures straight from calibrated cameras have no bars, and rectification would bend any.
-    const bool detects = !settings_.bars && !(calibration_ && calibration_->rectifies());
+    // Pictures straight from calibrated cameras have no bars, and rectification would bend any. Nor has a window.
+    const bool detects =
+        !settings_.bars && !(calibration_ && calibration_->rectifies()) && !report_.projection.is_spherical();
     if (detects && !history.pending_lines.pending()) {
         // A bar hides whatever appears in it, so existing bars are checked on the very next frame. This measurement is
         // queued ahead of the frame's other work, so the device stays busy even if that next frame has to wait for it.
@@ -200,7 +249,7 @@ void Rig::use_due_measurements(RigHistory& history) {
     if (const auto lines = history.pending_lines.take_if_due(frame)) history.bars.add(*lines, frame);
     if (const auto matches = history.pending_matches.take_if_due(frame)) use_matches(*matches, history);
     if (const auto match = history.pending_coarse_match.take_if_due(frame)) use_coarse_match(*match, history);
-    if (const auto depth = history.pending_depth.take_if_due(frame)) history.range.add_overflow(depth->overflow);
+    if (const auto depth = history.pending_depth.take_if_due(frame)) use_depth(*depth, history);
 }
 
 void Rig::use_matches(const EyeMatches& matches, RigHistory& history) {
@@ -221,6 +270,7 @@ void Rig::use_matches(const EyeMatches& matches, RigHistory& history) {
     report_.colour = history.colour.mean();
     const std::optional<int> mean_disparity = report_matches(matches, measured, report_);
     if (!history.typical_disparity) history.typical_disparity = mean_disparity;
+    watch_for_faults(matches, history);
 }
 
 void Rig::use_coarse_match(const CoarseMatch& match, RigHistory& history) {
@@ -231,7 +281,6 @@ void Rig::use_coarse_match(const CoarseMatch& match, RigHistory& history) {
     }
     report_.scene = history.range.scene();
     report_.eyes_look_swapped = history.swap_evidence > kSwapEvidenceToWarn;
-    if (report_.eyes_look_swapped && !std::exchange(warned_of_swap_, true)) warn("{}", kSwappedEyesAdvice);
 }
 
 }  // namespace midview

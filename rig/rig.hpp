@@ -4,6 +4,8 @@
 // few frames and use it one or two frames after it was queued, so results depend on the frames alone and not on timing.
 #pragma once
 
+#include <set>
+
 #include "rig/calibration/calibration.hpp"
 #include "rig/history.hpp"
 #include "rig/remap.hpp"
@@ -15,16 +17,20 @@ namespace midview {
 class Rig {
 public:
     explicit Rig(Device device, const PyramidBuilder& pyramid = {})
-        : device_(std::move(device)), eye_matcher_(pyramid), coarse_matcher_(pyramid) {}
+        : device_(std::move(device)), pyramid_(pyramid), eye_matcher_(pyramid), coarse_matcher_(pyramid) {}
 
-    /// Crops an uploaded frame to its content, rectifies and aligns its eyes, matches their colours, and sets its
-    /// range. An empty `history` starts a shot, and so does a change of settings or of size. If the call throws, it
-    /// leaves the history empty.
-    void correct(Frame& frame, std::optional<RigHistory>& history, const RigSettings& settings);
+    /// Cuts the flat window from an uploaded frame if that is spherical, crops it to its content, rectifies and aligns
+    /// its eyes, matches their colours, and sets its range. It warns once of each kind of fault.
+    ///
+    /// An empty `history` starts a shot, and so does a change of settings or of size. So does a jump in depth, which
+    /// also sets the frame's `starts_shot`. If the call throws, it leaves the history empty.
+    void correct(Frame& frame, std::optional<RigHistory>& history, const RigSettings& settings,
+                 const Projection& projection = {});
 
     /// Returns whether the automatic range is ready for another measurement of the dense maps.
     bool wants_depth(const RigHistory& history) const { return !settings_.range && !history.pending_depth.pending(); }
-    /// Takes that measurement of the frame last corrected. The range widens kReadbackLag frames later if it overflowed.
+    /// Takes that measurement of the frame last corrected. kReadbackLag frames later, the range widens if it
+    /// overflowed, and a new shot starts if the map has suddenly stopped fitting the eyes.
     static void add_depth(RigHistory& history, const Deferred<DepthStatistics>& depth) {
         history.pending_depth = depth.due_at(history.frame + kReadbackLag);
     }
@@ -45,24 +51,33 @@ public:
     const Calibration* calibration() const { return calibration_ ? &*calibration_ : nullptr; }
 
 private:
-    void adopt(const RigSettings& settings, Size size);
+    void adopt(const RigSettings& settings, const Projection& projection, Size size);
+    RigHistory start_shot(Frame& frame);
+    Flip find_flip(const Frame& uploaded);
+    RigHistory correct_first_frame(Frame& frame, Flip flip);
+    void correct_frame(Frame& frame, RigHistory& shot);
+    void flatten(Frame& frame, Flip flip);
+    void examine_eyes(Frame& frame, const RigHistory& shot);
     void crop_bars(Frame& frame, RigHistory& history);
     SharedImage<Rgba> remap(const SharedImage<Rgba>& eye, EyeCorrection correction);
     void use_due_measurements(RigHistory& history);
     void use_matches(const EyeMatches& matches, RigHistory& history);
     void use_coarse_match(const CoarseMatch& match, RigHistory& history);
+    void watch_for_faults(const EyeMatches& matches, RigHistory& history);
 
     Device device_;
+    PyramidBuilder pyramid_;
     RigSettings settings_;
     std::optional<Calibration> calibration_;
     RigCorrections last_corrections_;
     RigReport report_;
-    bool warned_of_swap_ = false;
+    std::set<std::string> warned_of_;  ///< The topics of the faults that have been named.
 
     Readback<LineBrightness> lines_;
     EyeMatcher eye_matcher_;
     CoarseMatcher coarse_matcher_;
     FocusMeter focus_meter_;
+    ImagePool<Rgba> windows_;
     ImagePool<Rgba> eyes_;
 };
 

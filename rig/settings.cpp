@@ -56,6 +56,25 @@ Bars parse_bars(std::string_view text) {
     return {side(0), side(1), side(2), side(3)};
 }
 
+Look parse_look(std::string_view text) {
+    const auto words = split(text, ',');
+    if (words.empty() || words.size() > 3) throw UsageError("expected YAW[,PITCH[,FOV]] in degrees, such as 30,-10,90");
+    Look look{.yaw = float(parse_real(words[0], Look::kYaw))};
+    if (words.size() > 1) look.pitch = float(parse_real(words[1], Look::kPitch));
+    if (words.size() > 2) look.field_of_view = float(parse_real(words[2], Look::kFieldOfView));
+    return look;
+}
+
+std::vector<std::pair<std::string, std::optional<Flip>>> flip_choices() {
+    std::vector<std::pair<std::string, std::optional<Flip>>> choices{{"auto", std::nullopt}, {"off", Flip{}}};
+    for (const Side eye : kSides) {
+        for (const Flip flip : {Flip{eye, true, false}, Flip{eye, false, true}, Flip{eye, true, true}}) {
+            choices.emplace_back(option_text(flip), flip);
+        }
+    }
+    return choices;
+}
+
 std::string exact_text(DisparityRange range) {
     return fmt::format("{}:{}", range.min, range.max);
 }
@@ -95,8 +114,13 @@ void RigSettings::declare(Parameters& parameters) {
                      "Gains that give the right eye the left's colours; three more numbers lift its black");
     declare_override(parameters, "bars", bars, parse_bars, "auto|off|TOP:BOTTOM:LEFT:RIGHT",
                      "Black bars around each eye, in pixels");
+    parameters.choice("flip", flip, flip_choices(), "Which eye is mirrored, upside down or turned by 180 degrees");
+    parameters.custom(
+        "look", "YAW,PITCH,FOV", [this] { return fmt::format("{},{},{}", look.yaw, look.pitch, look.field_of_view); },
+        [this](std::string_view text) { look = parse_look(text); },
+        "Where to look in VR180 or fisheye eyes: degrees right, degrees up, and the width of the view");
     parameters.list("calibration", calibration, "FILE",
-                    "The cameras' calibration: OpenCV, ROS, KITTI, Middlebury or ZED files");
+                    "The cameras' calibration: OpenCV, ROS, Kalibr, KITTI, Middlebury or ZED files");
     parameters
         .number("baseline", baseline, {0, 100'000}, "mm",
                 "Distance between the cameras, for depth in metres; 0 takes the calibration's")
@@ -104,6 +128,12 @@ void RigSettings::declare(Parameters& parameters) {
     parameters.choice<Resampling>("resampling", resampling,
                                   {{"bilinear", Resampling::bilinear}, {"bicubic", Resampling::bicubic}},
                                   "How an eye is sampled when it is rectified or aligned");
+}
+
+std::string option_text(const Flip& flip) {
+    if (flip == Flip{}) return "off";
+    const char* axis = !flip.vertical ? "horizontal" : !flip.horizontal ? "vertical" : "180";
+    return fmt::format("{}-{}", flip.eye == Side::left ? "left" : "right", axis);
 }
 
 std::string option_text(const Alignment& a) {

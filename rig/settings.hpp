@@ -40,6 +40,30 @@ struct Bars {
     bool operator==(const Bars&) const = default;
 };
 
+/// Which eye is stored flipped, and about which axes. With both, it is turned by 180 degrees.
+struct Flip {
+    Side eye = Side::right;
+    bool horizontal = false;
+    bool vertical = false;
+
+    bool operator==(const Flip&) const = default;
+};
+
+inline constexpr Flip kRightEyeFlips[] = {{}, {.horizontal = true}, {.vertical = true}, {Side::right, true, true}};
+
+/// Where the flat window of a spherical picture is aimed, in degrees.
+struct Look {
+    float yaw = 0;              ///< To the right.
+    float pitch = 0;            ///< Upwards.
+    float field_of_view = 110;  ///< Across the window's width. The default is about what a headset shows.
+
+    static constexpr Limits kYaw{-180, 180};
+    static constexpr Limits kPitch{-90, 90};
+    static constexpr Limits kFieldOfView{10, 140};
+
+    bool operator==(const Look&) const = default;
+};
+
 enum class Resampling { bilinear, bicubic };
 
 /// Each correction is automatic unless a value is stated. A neutral value turns it off.
@@ -48,6 +72,8 @@ struct RigSettings {
     std::optional<Alignment> alignment;
     std::optional<ColourMatch> colour;
     std::optional<Bars> bars;
+    std::optional<Flip> flip;
+    Look look;
     std::vector<std::string> calibration;  ///< The files that make up one calibration.
     float baseline = 0;                    ///< In millimetres. At 0 the calibration's own baseline is used.
     Resampling resampling = Resampling::bicubic;
@@ -56,6 +82,8 @@ struct RigSettings {
     bool operator==(const RigSettings&) const = default;
 };
 
+/// Returns a flip's name as `--flip` takes it.
+std::string option_text(const Flip& flip);
 /// These format a value as `--align` and `--colour-match` take it, rounded to what can be measured.
 std::string option_text(const Alignment& alignment);
 std::string option_text(const ColourMatch& colour);

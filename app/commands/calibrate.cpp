@@ -34,6 +34,7 @@ public:
         options.number("square", board_.square, {0, 10'000}, "mm", "The side of one square");
         options.number("pairs", wanted_, {kMinDetections, 200}, "", "How many pairs to take from a video or camera");
         output_.declare(options, "The calibration, as OpenCV YAML");
+        source_.as_stored = true;
         source_.declare(options);
     }
 

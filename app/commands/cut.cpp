@@ -86,6 +86,8 @@ public:
         options.number("brush", brush_, {0, 500}, "px", "The radius of the strokes");
         options.flag("stereo", packed_, "The one IMAGE holds both eyes, as an MPO or a side-by-side picture does");
         Parameters of_source;
+        settings_.source.as_stored = true;  // The box and the mask are in the pixels of the stored left eye.
+        settings_.rig.flip = Flip{};
         settings_.source.declare(of_source);
         for (const char* name : {"layout", "swap-eyes"}) options.custom(name, "", {}, {}, "") = *of_source.find(name);
         options.group("Output");

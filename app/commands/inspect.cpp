@@ -75,6 +75,7 @@ Json to_json(const Inspection& inspection) {
     json["right_eye_first"] = source.right_eye_first;
     json["eye_width"] = rig.frame.width;
     json["eye_height"] = rig.frame.height;
+    json["projection"] = projection_name(rig.projection.is_spherical() ? rig.projection.kind : Projection::Kind::flat);
     json["frames"] = source.frame_count ? Json(*source.frame_count) : Json();
     json["sync_frames"] = source.sync;
     json["frames_sampled"] = inspection.samples;
@@ -99,6 +100,11 @@ Json to_json(const Inspection& inspection) {
     json["focus_mismatch_px"] = rig.focus_mismatch ? Json(rounded(std::abs(*rig.focus_mismatch))) : Json();
     json["softer_eye"] = softer_eye(rig) ? Json(softer_eye(rig)) : Json();
     json["eyes_look_swapped"] = rig.eyes_look_swapped;
+    json["flip"] = option_text(rig.flip);
+    json["overexposed_eye"] = rig.eyes.blown_out ? Json(name_of(*rig.eyes.blown_out)) : Json();
+    json["blank_eye"] = rig.eyes.blank ? Json(name_of(*rig.eyes.blank)) : Json();
+    json["eyes_look_unrelated"] = rig.eyes.unrelated;
+    json["lens_distortion"] = rounded(rig.distortion);
     json["corners"] = rig.corners;
     json["matches"] = rig.matches.size();
     json["inliers"] = rig.inliers;
@@ -120,7 +126,12 @@ void print_text(const Inspection& inspection) {
     line("Input", source.name);
     line("Layout", fmt::format("{}{}{}; each eye is {}x{}", source.layout,
                                source.layout_origin.empty() ? "" : ", from its " + source.layout_origin,
-                               source.right_eye_first ? ", right eye first" : "", rig.frame.width, rig.frame.height));
+                               source.right_eye_first ? ", right eye first" : "", source.eye.width, source.eye.height));
+    if (rig.projection.is_spherical()) {
+        line("Projection",
+             fmt::format("{}, {:g}° wide; a flat window of {}x{} is measured", projection_name(rig.projection.kind),
+                         rig.projection.right - rig.projection.left, rig.frame.width, rig.frame.height));
+    }
     if (!source.still) {
         line("Frames", fmt::format("{} sampled{}, at {:.4g} a second", inspection.samples,
                                    source.frame_count ? fmt::format(" of {}", *source.frame_count) : "", source.rate));
@@ -206,7 +217,7 @@ private:
             const Frame uploaded = uploader.upload(frame);
             Frame corrected = uploaded;
             std::optional<RigHistory> history;  // Each sample is measured as a shot of its own.
-            rig.correct(corrected, history, settings.rig);
+            rig.correct(corrected, history, settings.rig, frame.projection);
             rig.measure_focus(uploaded, *history);
             reports.push_back(rig.report());
             if (picture_path_.empty() || rig.report().inliers <= most_inliers) return;

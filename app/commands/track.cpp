@@ -72,6 +72,7 @@ public:
         output_.declare(options, "For two pictures, a .flo file or a picture; for a clip, a video or a %03d sequence");
         options.number("colour-scale", full_speed_, {0, 1000}, "px",
                        "The motion in one frame that gets the full colour; 0 chooses it by the picture's size");
+        source_.as_stored = true;
         source_.declare(options);
         sink_.declare(options);
         backend_.declare_without_gl(options);

@@ -22,6 +22,8 @@ bool same_axis(Layout a, Layout b);
 
 /// Returns the packing that a name declares by its extension, a word such as "hsbs" or an ending such as "-rl".
 std::optional<Packing> packing_from_name(const std::string& path);
+/// Returns the projection that a name declares by a word such as "vr180" or "fisheye190", or else an unknown one.
+Projection projection_from_name(const std::string& path);
 
 /// A picture as a PictureReader returns it, before it is split into eyes. Times are in seconds.
 struct DecodedPicture {

@@ -1,4 +1,4 @@
-// The spellings in file names that declare how a picture holds two eyes.
+// The spellings in file names that declare how a picture holds two eyes, and how they are projected.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -130,6 +130,20 @@ std::optional<Packing> packing_from_name(const std::string& path) {
     if (!words || (ending && !words->size_stated && !ending->unusable)) return ending;
     words->right_first |= (ending && ending->right_first) || is_cross_eyed(name);
     return words;
+}
+
+Projection projection_from_name(const std::string& path) {
+    const NameWords words(std::filesystem::path(path).stem());
+    const auto fisheye = [](float angle) { return Projection{Projection::Kind::fisheye, -angle / 2, angle / 2}; };
+    // VR players know these words, some of which are the names of lenses.
+    if (words.has({"fisheye220", "mkx220"})) return fisheye(220);
+    if (words.has({"fisheye200", "mkx200"})) return fisheye(200);
+    if (words.has({"fisheye190", "rf52"})) return fisheye(190);
+    if (words.has({"fisheye", "fisheye180", "dualfisheye", "f180", "180f"})) return fisheye(180);
+    // A bare 180 could be a take's number, so it counts only beside a word for stereo.
+    const bool vr180 = words.has({"vr180", "180vr", "180x180", "3d180", "1803d", "1803dh", "1803dv", "180sbs", "sbs180",
+                                  "180lr", "lr180", "180rl", "rl180", "180tb", "tb180"});
+    return {.kind = vr180 ? Projection::Kind::equirectangular : Projection::Kind::unknown};
 }
 
 }  // namespace midview

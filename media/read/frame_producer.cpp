@@ -98,6 +98,8 @@ std::shared_ptr<DecodedFrame> FrameProducer::produce() {
         if (continues_) external_disparity_.require_count(next_index_);
         return nullptr;
     }
+    if (!framing_) framing_.emplace(*frame, next_index_, *reader_, context_);
+    framing_->apply(*frame, reader_->info);
     require_picture_size(reader_->info.name, frame->size, kOneEye);
     if (context_.settings.swap_eyes) {
         std::swap(frame->left, frame->right);

@@ -6,6 +6,7 @@
 #include "core/pool.hpp"
 #include "media/file_names.hpp"
 #include "media/read/cut_detector.hpp"
+#include "media/read/framing/framing.hpp"
 #include "media/read/reader.hpp"
 
 namespace midview {
@@ -29,8 +30,8 @@ private:
     std::vector<FileSequence> eyes_;
 };
 
-/// Reads frames, applies --frames and --swap-eyes, detects cuts and attaches external disparity. It must be created and
-/// used on one thread.
+/// Reads frames, applies --frames, the framing and --swap-eyes, detects cuts and attaches external disparity. It must
+/// be created and used on one thread.
 class FrameProducer {
 public:
     FrameProducer(std::vector<std::string> inputs, const SourceSettings& settings, const Device& device,
@@ -58,6 +59,7 @@ private:
     ReadContext context_;
     std::unique_ptr<FrameReader> reader_;
     ExternalDisparity external_disparity_;
+    std::optional<Framing> framing_;  ///< Settled on the first frame.
     CutDetector cuts_;
     Pool<Buffer> staging_;
     bool live_;

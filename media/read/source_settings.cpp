@@ -14,6 +14,11 @@ std::vector<std::pair<std::string, Layout>> layouts() {
             {"columns", Layout::columns}, {"frames", Layout::frames},   {"checker", Layout::checker}};
 }
 
+std::vector<std::pair<std::string, Projection::Kind>> projections() {
+    using enum Projection::Kind;
+    return {{"auto", unknown}, {"flat", flat}, {"vr180", equirectangular}, {"fisheye", fisheye}};
+}
+
 FrameRange parse_frames(std::string_view text) {
     constexpr int kMaxFrameNumber = 1'000'000'000;  // This leaves room to count on without overflow.
     const std::vector<std::string_view> ends = split(text, ':');
@@ -38,10 +43,20 @@ std::string layout_name(Layout layout) {
     return std::find_if(all.begin(), all.end(), [&](const auto& entry) { return entry.second == layout; })->first;
 }
 
+std::string projection_name(Projection::Kind kind) {
+    const auto all = projections();
+    return std::ranges::find_if(all, [&](const auto& entry) { return entry.second == kind; })->first;
+}
+
 void SourceSettings::declare(Parameters& parameters) {
     parameters.group("Input");
     parameters.choice("layout", layout, layouts(), "How one input holds both eyes").needs(prerequisite::kPackedEyes);
     parameters.flag("swap-eyes", swap_eyes, "Exchange the left and the right eye");
+    if (!as_stored) {
+        parameters.choice("input-projection", projection, projections(), "How each eye maps directions to pixels");
+        parameters.choice("mount", crop_mount, {{"crop", true}, {"keep", false}},
+                          "What becomes of a scanned card's mount, or of any plain border around a still");
+    }
     parameters.custom(
         "frames", "FIRST:END",
         [this] { return fmt::format("{}:{}", frames.first, frames.end ? std::to_string(*frames.end) : ""); },

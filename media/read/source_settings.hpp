@@ -7,6 +7,7 @@
 
 #include "core/geometry.hpp"
 #include "core/parameters.hpp"
+#include "core/projection.hpp"
 
 namespace midview {
 
@@ -14,6 +15,8 @@ enum class Layout { automatic, sbs, half_sbs, tb, half_tb, rows, columns, frames
 
 /// Returns the layout's name as --layout spells it.
 std::string layout_name(Layout layout);
+/// Returns the projection's name as --input-projection spells it.
+std::string projection_name(Projection::Kind kind);
 
 /// The frames [first, end), counted from 0. Without `end`, the range runs to the end of the source.
 struct FrameRange {
@@ -40,6 +43,8 @@ struct CameraSettings {
 struct SourceSettings {
     Layout layout = Layout::automatic;
     bool swap_eyes = false;
+    Projection::Kind projection = Projection::Kind::unknown;
+    bool crop_mount = true;
     FrameRange frames;
     /// How many frames after the left input the right one starts. If it is empty, the footage decides.
     std::optional<int> sync;
@@ -55,6 +60,8 @@ struct SourceSettings {
     int sample_bits = 0;  ///< How many low bits of a still's 16-bit samples are used, or 0 to detect that.
     /// An export sets this if its output will hold a still's colour profile. Otherwise stills are converted to sRGB.
     bool keep_profile = false;
+    /// Whatever needs the cameras' own pixels sets this. Projections and mounts are then ignored, and have no flags.
+    bool as_stored = false;
 
     void declare(Parameters& parameters);
     bool operator==(const SourceSettings&) const = default;

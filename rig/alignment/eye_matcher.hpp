@@ -64,6 +64,9 @@ struct EyeMatches {
 
     /// Returns whether enough matches agree for the eyes to show one scene.
     bool convincing() const;
+    /// Returns whether so few corners agree that a flipped eye could be the cause. A symmetric scene matches its own
+    /// mirror image here and there, which can be convincing.
+    bool scarce() const { return !convincing() || 8 * consensus.inliers < corners; }
 };
 
 class EyeMatcher {

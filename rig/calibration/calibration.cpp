@@ -81,7 +81,7 @@ Lens scaled_lens(const Intrinsics& lens, const cv::Matx33d& scale) {
 EyeMap eye_map(const Intrinsics& lens, const cv::Matx33d& rotation, const cv::Matx34d& projection,
                const cv::Matx33d& scale) {
     const cv::Matx33f ray_of_pixel = (scale * projection.get_minor<3, 3>(0, 0) * rotation).inv();
-    EyeMap map{{}, scaled_lens(lens, scale)};
+    EyeMap map{{}, scaled_lens(lens, scale), lens.fisheye};
     for (int row = 0; row < 3; ++row) std::copy_n(&ray_of_pixel(row, 0), 3, map.ray_of_pixel.m[row]);
     return map;
 }
@@ -140,7 +140,12 @@ Calibration read_calibration(const std::vector<std::string>& paths, Size eye) {
 Lens read_lens(const std::vector<std::string>& paths, Size picture) {
     const std::optional<MonoParameters> camera =
         paths.size() == 1 ? read_mono_parameters(CalibrationFields(paths[0])) : std::nullopt;
-    if (!camera) return read_calibration(paths, picture).left.lens;
+    const EyeMap left = camera ? EyeMap{} : read_calibration(paths, picture).left;
+    if (camera ? camera->lens.fisheye : left.fisheye) {
+        throw Error("{}: it is for a fisheye lens, and only radial and tangential distortion can be used here",
+                    paths[0]);
+    }
+    if (!camera) return left.lens;
     require_camera(camera->lens.matrix, paths[0]);
     if (!camera->size) require_centred(camera->lens.matrix, picture, paths[0]);
     return scaled_lens(camera->lens, scaling(camera->size.value_or(picture), picture, paths[0]));

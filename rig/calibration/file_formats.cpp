@@ -1,9 +1,12 @@
 // Maps the fields of each calibration format to camera parameters.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <opencv2/calib3d.hpp>
 
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "rig/calibration/file_formats.hpp"
 
 namespace midview {
@@ -16,6 +19,12 @@ cv::Matx<double, kRows, kColumns> matrix(const CalibrationFields& file, const st
     return cv::Matx<double, kRows, kColumns>(file.numbers(name, {kRows * kColumns}).data());
 }
 
+void require_rotation(const CalibrationFields& file, const std::string& name, const cv::Matx33d& turn) {
+    if (cv::norm(turn * turn.t() - cv::Matx33d::eye()) > 0.01) {
+        throw Error("{} is not a rotation; check its numbers", file.cite(name));
+    }
+}
+
 /// Reads a rotation that is given as a matrix or as a Rodrigues vector.
 cv::Matx33d rotation(const CalibrationFields& file, const std::string& name) {
     const std::vector<double> numbers = file.numbers(name, {9, 3});
@@ -25,9 +34,7 @@ cv::Matx33d rotation(const CalibrationFields& file, const std::string& name) {
     } else {
         turn = cv::Matx33d(numbers.data());
     }
-    if (cv::norm(turn * turn.t() - cv::Matx33d::eye()) > 0.01) {
-        throw Error("{} is not a rotation; check its numbers", file.cite(name));
-    }
+    require_rotation(file, name, turn);
     return turn;
 }
 
@@ -54,13 +61,21 @@ std::optional<Size> optional_size(const CalibrationFields& file) {
     return file.has(both) ? std::optional(picture_size(file, both)) : std::nullopt;
 }
 
-Intrinsics lens(const CalibrationFields& file, const std::string& matrix_name, const std::string& distortion_name) {
-    const std::string model = file.has("distortion_model") ? file.text("distortion_model") : "plumb_bob";
+Intrinsics fisheye_lens(const cv::Matx33d& camera, cv::Vec4f k) {
+    return {camera, {}, FisheyeDistortion{k[0], k[1], k[2], k[3]}};
+}
+
+/// Reads a camera's distortion, whose model is named in the field `model_name` or else is OpenCV's.
+Intrinsics distorted_lens(const CalibrationFields& file, const cv::Matx33d& camera, const std::string& distortion_name,
+                          const std::string& model_name) {
+    const std::string model = file.has(model_name) ? file.text(model_name) : "radtan";
+    if (model == "none") return {camera, {}};
+    if (model == "equidistant") return fisheye_lens(camera, cv::Vec4d(file.numbers(distortion_name, {4}).data()));
     if (model != "plumb_bob" && model != "rational_polynomial" && model != "radtan") {
         throw Error(
-            "{} is `{}`, and only radial and tangential distortion can be removed; "
-            "calibrate with `midview calibrate`",
-            file.cite("distortion_model"), model);
+            "{} is `{:.40}`, and only radial-tangential and equidistant distortion can be removed; calibrate with one "
+            "of those",
+            file.cite(model_name), model);
     }
     std::vector<double> terms = file.numbers(distortion_name, {5, 4, 8, 12, 14});
     // Several counts are valid, so a list that was split at decimal commas could pass the count check. Its pieces are
@@ -75,7 +90,11 @@ Intrinsics lens(const CalibrationFields& file, const std::string& matrix_name, c
             "calibrate without them",
             file.cite(distortion_name));
     }
-    return {matrix<3, 3>(file, matrix_name), cv::Matx<double, 8, 1>(terms.data())};
+    return {camera, cv::Matx<double, 8, 1>(terms.data())};
+}
+
+Intrinsics lens(const CalibrationFields& file, const std::string& matrix_name, const std::string& distortion_name) {
+    return distorted_lens(file, matrix<3, 3>(file, matrix_name), distortion_name, "distortion_model");
 }
 
 /// OpenCV has no standard field names. These are the names in its stereo sample and in stereoCalibrate's arguments.
@@ -132,6 +151,51 @@ StereoParameters from_ros(const std::vector<CalibrationFields>& files) {
     return rig;
 }
 
+Intrinsics kalibr_lens(const CalibrationFields& file, const std::string& camera) {
+    const std::string model = camera + ".camera_model";
+    if (file.has(model) && file.text(model) != "pinhole") {
+        throw Error("{} is `{:.40}`, which cannot be rectified; calibrate with pinhole-radtan or pinhole-equi",
+                    file.cite(model), file.text(model));
+    }
+    const std::vector<double> k = file.numbers(camera + ".intrinsics", {4});
+    return distorted_lens(file, {k[0], 0, k[2], 0, k[1], k[3], 0, 0, 1}, camera + ".distortion_coeffs",
+                          camera + ".distortion_model");
+}
+
+/// Returns the transform from cam0's coordinates to cam1's. Some files give it only by way of the inertial sensor.
+cv::Matx44d kalibr_pose(const CalibrationFields& file) {
+    const auto pose = [&](const std::string& name) {
+        const cv::Matx44d transform = matrix<4, 4>(file, name);
+        require_rotation(file, name, transform.get_minor<3, 3>(0, 0));
+        return transform;
+    };
+    const std::string name = file.any_of({"cam1.t_cn_cnm1", "cam1.t_cam_imu", "cam1.t_imu_cam"});
+    if (name == "cam1.t_cam_imu") return pose(name) * pose("cam0.t_cam_imu").inv();
+    if (name == "cam1.t_imu_cam") return pose(name).inv() * pose("cam0.t_imu_cam");
+    return pose(name);
+}
+
+/// Reads the first two cameras of a chain.
+StereoParameters from_kalibr(const CalibrationFields& file) {
+    if (!file.has("cam1")) throw Error("{}: this Kalibr chain has one camera, and a pair needs two", file.origin());
+    StereoParameters rig;
+    rig.size = picture_size(file, "cam0.resolution");
+    if (picture_size(file, "cam1.resolution") != rig.size) {
+        throw Error("{} differs from cam0's; the two cameras' pictures must be of one size",
+                    file.cite("cam1.resolution"));
+    }
+    rig.lenses = {kalibr_lens(file, "cam0"), kalibr_lens(file, "cam1")};
+    cv::Matx44d pose = kalibr_pose(file);
+    if (pose(0, 3) > 0) {
+        notice("{}: cam1 stands to the left of cam0, so it is taken as the left eye", file.origin());
+        std::swap(rig.lenses->front(), rig.lenses->back());
+        pose = pose.inv();
+    }
+    rig.pose = {pose.get_minor<3, 3>(0, 0), {pose(0, 3), pose(1, 3), pose(2, 3)}};
+    rig.metres_per_unit = 1;
+    return rig;
+}
+
 StereoParameters from_projections(const CalibrationFields& file, const std::string& left, const std::string& right) {
     StereoParameters rig;
     rig.projections = {matrix<3, 4>(file, left), matrix<3, 4>(file, right)};
@@ -168,32 +232,44 @@ StereoParameters from_middlebury(const CalibrationFields& file) {
 
 /// Returns the ZED mode of this size. Modes crop the sensor as well as bin it, so none can be scaled to another.
 std::string zed_mode(const CalibrationFields& file, Size eye) {
-    if (eye == Size{2208, 1242}) return "2k";
-    if (eye == Size{1920, 1080}) return "fhd";
-    if (eye == Size{1280, 720}) return "hd";
-    if (eye == Size{672, 376}) return "vga";
-    throw Error(
-        "{}: a ZED's eyes are 2208x1242, 1920x1080, 1280x720 or 672x376, but these are {}x{}; use the "
-        "footage at the size it was recorded in",
-        file.origin(), eye.width, eye.height);
+    constexpr std::pair<const char*, Size> kModes[] = {
+        {"4k", {3840, 2160}}, {"2k", {2208, 1242}}, {"fhd1200", {1920, 1200}}, {"fhd", {1920, 1080}},
+        {"hd", {1280, 720}},  {"svga", {960, 600}}, {"vga", {672, 376}}};
+    std::vector<std::string> sizes;
+    for (const auto& [mode, size] : kModes) {
+        if (size == eye) return mode;
+        if (file.has(fmt::format("left_cam_{}.fx", mode)))
+            sizes.push_back(fmt::format("{}x{}", size.width, size.height));
+    }
+    throw Error("{}: it is for a ZED's eyes of {}, but these are {}x{}; use the footage at the size it was recorded in",
+                file.origin(), sizes.empty() ? "no known size" : fmt::format("{}", fmt::join(sizes, " or ")), eye.width,
+                eye.height);
+}
+
+/// Newer files have a rational model for all modes, under LEFT_DISTO and RIGHT_DISTO. Four radial terms without
+/// tangential ones are a fisheye's.
+Intrinsics zed_lens(const CalibrationFields& file, const std::string& side, const std::string& mode) {
+    const std::string own = fmt::format("{}_cam_{}.", side, mode);
+    const cv::Matx33d camera(file.number(own + "fx"), 0, file.number(own + "cx"), 0, file.number(own + "fy"),
+                             file.number(own + "cy"), 0, 0, 1);
+    const std::string section = file.number_or(side + "_disto.k1", 0) != 0 ? side + "_disto." : own;
+    const double k1 = file.number(section + "k1"), k2 = file.number(section + "k2");
+    const auto term = [&](const char* key) { return file.number_or(section + key, 0); };
+    if (file.has(section + "k4") && !file.has(section + "p1")) {
+        return fisheye_lens(camera, cv::Vec4d(k1, k2, term("k3"), term("k4")));
+    }
+    return {camera, {k1, k2, term("p1"), term("p2"), term("k3"), term("k4"), term("k5"), term("k6")}};
 }
 
 StereoParameters from_zed(const CalibrationFields& file, Size eye) {
     const std::string mode = zed_mode(file, eye);
-    const auto camera = [&](const char* side) {
-        const auto name = [&](const char* key) { return fmt::format("{}_cam_{}.{}", side, mode, key); };
-        const auto needed = [&](const char* key) { return file.number(name(key)); };
-        const auto optional = [&](const char* key) { return file.number_or(name(key), 0); };
-        return Intrinsics{{needed("fx"), 0, needed("cx"), 0, needed("fy"), needed("cy"), 0, 0, 1},
-                          {needed("k1"), needed("k2"), optional("p1"), optional("p2"), optional("k3"), 0, 0, 0}};
-    };
     const auto name = [&](const char* key) { return fmt::format("stereo.{}_{}", key, mode); };
     const auto shift = [&](const char* key) {
         return file.number_or(name(key), file.number_or(fmt::format("stereo.{}", key), 0));
     };
     StereoParameters rig;
     rig.size = eye;
-    rig.lenses = {camera("left"), camera("right")};
+    rig.lenses = {zed_lens(file, "left", mode), zed_lens(file, "right", mode)};
     rig.pose = {{}, {-file.number("stereo.baseline"), shift("ty"), shift("tz")}};
     cv::Rodrigues(cv::Vec3d(file.number(name("rx")), file.number(name("cv")), file.number(name("rz"))),
                   rig.pose->rotation);
@@ -219,7 +295,9 @@ StereoParameters read_stereo_parameters(const std::vector<CalibrationFields>& fi
         throw Error("{} is {}, and this Midview reads up to {}; use a newer one", all.cite("midview_format"),
                     all.text("midview_format"), kCalibrationFormat);
     }
-    if (all.has("stereo.baseline") || all.has("left_cam_hd.fx")) return from_zed(all, eye);
+    if (all.has("stereo.baseline") || all.has("left_cam_hd.fx") || all.has("left_cam_fhd.fx"))
+        return from_zed(all, eye);
+    if (all.has("cam0.intrinsics")) return from_kalibr(all);
     if (all.has("cam0") && all.has("cam1")) return from_middlebury(all);
     if (all.has("p_rect_02")) return from_kitti_raw(all, eye);
     if (all.has("p3")) return from_projections(all, "p2", "p3");
@@ -227,7 +305,7 @@ StereoParameters read_stereo_parameters(const std::vector<CalibrationFields>& fi
     if (all.has("row1") && !all.has("row2")) return from_projections(all, "row0", "row1");
     if (all.has(opencv_matrix_name(all, 0)) || all.has("r1") || all.has("r")) return from_opencv(all);
     throw Error(
-        "{}: not a stereo calibration from OpenCV, ROS, KITTI, Middlebury or a ZED; `midview calibrate` makes "
+        "{}: not a stereo calibration from OpenCV, ROS, Kalibr, KITTI, Middlebury or a ZED; `midview calibrate` makes "
         "one",
         all.origin());
 }

@@ -1,5 +1,5 @@
 // Reads a calibration file in two steps: its syntax into named fields (file_syntax.cpp), then the fields of OpenCV,
-// ROS, KITTI, Middlebury or ZED into camera parameters (file_formats.cpp).
+// ROS, Kalibr, KITTI, Middlebury or ZED into camera parameters (file_formats.cpp).
 #pragma once
 
 #include <opencv2/core.hpp>
@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "core/geometry.hpp"
+#include "rig/remap.hpp"
 
 namespace midview {
 
@@ -19,8 +19,8 @@ namespace midview {
 inline constexpr std::size_t kMaxEntryLength = 2048;
 
 struct CalibrationEntry {
-    /// A value in an INI section is named `section.name`, and a matrix has its node's name. Bare rows are named `row0`,
-    /// `row1` and so on.
+    /// A value in an INI section or under one of Kalibr's cameras is named `section.name`, and a matrix has its node's
+    /// name. Bare rows are named `row0`, `row1` and so on.
     std::string name;
     std::string text;  ///< The value as text. A list or matrix gives its items in order.
     int line = 0;      ///< The line in the file, counted from 1.
@@ -70,7 +70,8 @@ inline constexpr int kCalibrationFormat = 1;
 
 struct Intrinsics {
     cv::Matx33d matrix;
-    cv::Matx<double, 8, 1> distortion;  ///< The coefficients, in the order of OpenCV and of Distortion.
+    cv::Matx<double, 8, 1> distortion;           ///< The coefficients, in the order of OpenCV and of Distortion.
+    std::optional<FisheyeDistortion> fisheye{};  ///< If this is set, `distortion` is zero.
 };
 
 /// The rigid transform from the left camera's coordinates to the right's.

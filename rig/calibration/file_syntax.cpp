@@ -130,8 +130,15 @@ private:
         try {
             const YAML::Node root = YAML::Load(as_one_document(text_));
             if (!root.IsMap()) return;
-            for (const auto& entry : root)
-                add(entry.first.Scalar(), scalars(entry.second), entry.first.Mark().line + 1);
+            const auto add_entry = [&](const std::string& section, const auto& entry) {
+                add(section + entry.first.Scalar(), scalars(entry.second), entry.first.Mark().line + 1);
+            };
+            for (const auto& entry : root) {
+                add_entry("", entry);
+                const std::string& name = entry.first.Scalar();
+                if ((name != "cam0" && name != "cam1") || !entry.second.IsMap()) continue;
+                for (const auto& field : entry.second) add_entry(name + '.', field);
+            }
         } catch (const YAML::Exception& error) {
             throw Error("{}, line {}: not valid YAML ({}); check its indentation and brackets", path_,
                         error.mark.line + 1, error.msg);

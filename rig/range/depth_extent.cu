@@ -12,19 +12,32 @@ namespace {
 constexpr int kOverflowSpacing = 4;
 
 /// One thread handles one point of the finer grid, which counts overflow. The first 64x48 threads also fill the coarser
-/// grid.
+/// grid, and compare the eyes there.
 struct SampleDepth {
     ImageView<const Disparity> map;
     ImageView<const Confidence> confidence;
+    StereoPair eyes;
     DisparityRange range;
     DepthMeter::Samples* samples;
+
+    /// Returns whether a pixel and its counterpart differ much in colour or in horizontal gradient.
+    MIDVIEW_HD bool is_mismatched(int x, int y) const {
+        constexpr int kColourTolerance = 60, kGradientTolerance = 16;
+        const int other = other_column(Side::left, x, map(x, y));
+        if (!eyes.right.contains(other, y)) return false;
+        const int left = luma(eyes.left.clamped(x + 2, y)) - luma(eyes.left.clamped(x - 2, y));
+        const int right = luma(eyes.right.clamped(other + 2, y)) - luma(eyes.right.clamped(other - 2, y));
+        return colour_distance(eyes.left(x, y), eyes.right(other, y)) > kColourTolerance ||
+               2 * std::abs(left - right) > kGradientTolerance + std::abs(left) + std::abs(right);
+    }
 
     MIDVIEW_HD void operator()(int column, int row) const {
         constexpr int kColumns = DepthMeter::kGrid.width, kRows = DepthMeter::kGrid.height;
         constexpr Confidence kTrusted = 128;
         if (column < kColumns && row < kRows) {
-            samples->grid[row * kColumns + column] =
-                map((2 * column + 1) * map.width / (2 * kColumns), (2 * row + 1) * map.height / (2 * kRows));
+            const int x = (2 * column + 1) * map.width / (2 * kColumns), y = (2 * row + 1) * map.height / (2 * kRows);
+            samples->grid[row * kColumns + column] = map(x, y);
+            if (is_mismatched(x, y)) atomic_add(samples->mismatches, 1);
         }
         const int x = column * kOverflowSpacing, y = row * kOverflowSpacing;
         if (!map.contains(x, y) || map(x, y) == kUnknownDisparity) return;
@@ -52,15 +65,17 @@ Deferred<DepthStatistics> DepthMeter::measure(const Device& device, const Frame&
     const SourceView& left = frame.eye(Side::left);
     const Size fine{ceil_div(left.disparity.width, kOverflowSpacing),
                     ceil_div(left.disparity.height, kOverflowSpacing)};
-    for_each_pixel(device, {std::max(fine.width, kGrid.width), std::max(fine.height, kGrid.height)},
-                   SampleDepth{left.disparity, left.confidence, frame.range, samples_.prepare_cleared(device)});
+    for_each_pixel(
+        device, {std::max(fine.width, kGrid.width), std::max(fine.height, kGrid.height)},
+        SampleDepth{left.disparity, left.confidence, frame.pair(), frame.range, samples_.prepare_cleared(device)});
 
     // The range overflows at an end that holds one sample in 500, and at least 8.
     const int fewest = std::max(8, int(fine.area()) / 500);
     return samples_.send(device).then([fewest](const std::vector<Samples>& received) {
         const Samples& samples = received.front();
         return DepthStatistics{extent_of({std::begin(samples.grid), std::end(samples.grid)}),
-                               {samples.at_min >= fewest, samples.at_max >= fewest}};
+                               {samples.at_min >= fewest, samples.at_max >= fewest},
+                               float(samples.mismatches) / float(kGrid.area())};
     });
 }
 

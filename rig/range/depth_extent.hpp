@@ -16,6 +16,7 @@ inline constexpr int kReadbackLag = 2;
 struct DepthStatistics {
     DepthExtent extent;
     RangeOverflow overflow;
+    float mismatch = 0;  ///< The share of the picture in which the map pairs up pixels that do not look alike.
 };
 
 class DepthMeter {
@@ -27,6 +28,7 @@ public:
     struct Samples {
         Disparity grid[kGrid.area()];  ///< Evenly spread over the map, for its percentiles.
         int at_min, at_max;            ///< Counts of the trusted samples at each end of the range, on a finer grid.
+        int mismatches;                ///< Counted on the coarser grid.
     };
 
 private:

@@ -50,6 +50,27 @@ std::string treatment(bool corrected, bool missed, const char* option) {
     return missed ? fmt::format("{} states something else.", option) : "This is being corrected.";
 }
 
+Advice on_flip(Flip flip) {
+    const char* how = !flip.vertical ? "mirrored" : !flip.horizontal ? "upside down" : "upside down, turned by 180°";
+    const Flip other{opposite(flip.eye), flip.horizontal, flip.vertical};
+    return {Level::note, "Flip",
+            fmt::format("The {} eye is {} against the other, and is being flipped back. If that is the wrong eye, use "
+                        "--flip {}.",
+                        name_of(flip.eye), how, option_text(other))};
+}
+
+Advice on_distortion(const RigReport& report) {
+    const bool square = report.frame.width < report.frame.height * 5 / 4;
+    const char* remedy = report.calibrated                  ? "The calibration does not suit these lenses."
+                         : report.projection.is_spherical() ? "Try another --input-projection."
+                         : square ? "Give a --calibration, which `midview calibrate` makes, or for VR180 or fisheye "
+                                    "footage an --input-projection."
+                                  : "Give a --calibration, which `midview calibrate` makes.";
+    return {Level::problem, "Lenses",
+            fmt::format("The lenses have strong {} distortion, so rows do not match towards the corners. {}",
+                        report.distortion < 0 ? "barrel" : "pincushion", remedy)};
+}
+
 Advice on_alignment(const RigReport& report) {
     const char* topic = "Alignment";
     if (!report.alignment) {
@@ -217,20 +238,56 @@ void summarise_scene(const Reports& measured, RigReport& summary) {
     summary.eyes_look_swapped = mostly(measured, &RigReport::eyes_look_swapped);
 }
 
+void summarise_faults(const Reports& all, RigReport& summary) {
+    summary.eyes = {median(all, [](const RigReport& report) { return report.eyes.blown_out; }),
+                    median(all, [](const RigReport& report) { return report.eyes.blank; }),
+                    median(all, [](const RigReport& report) { return int(report.eyes.unrelated); }) == 1};
+    summary.distortion = median(all, [](const RigReport& report) { return report.distortion; });
+}
+
 }  // namespace
+
+const char* name_of(Side side) {
+    return side == Side::left ? "left" : "right";
+}
 
 const char* softer_eye(const RigReport& report) {
     const float sigma = report.focus_mismatch.value_or(0);
     if (std::abs(sigma) <= harmless_focus_mismatch(report.frame)) return nullptr;
-    return sigma > 0 ? "right" : "left";
+    return name_of(sigma > 0 ? Side::right : Side::left);
+}
+
+std::vector<Advice> faults_in(const RigReport& report) {
+    std::vector<Advice> faults;
+    const auto add = [&](const char* topic, std::string text) {
+        faults.push_back({Level::problem, topic, std::move(text)});
+    };
+    if (report.flip != Flip{} && !report.flip_stated) faults.push_back(on_flip(report.flip));
+    if (const auto eye = report.eyes.blown_out) {
+        add("Exposure", fmt::format("The {} eye is overexposed, and what is clipped in it cannot be matched. Give both "
+                                    "cameras the same exposure.",
+                                    name_of(*eye)));
+    }
+    if (const auto eye = report.eyes.blank) {
+        add("Blank eye", fmt::format("The {} eye is blank or far too dark, so there is no depth. Check its lens and "
+                                     "its exposure.",
+                                     name_of(*eye)));
+    }
+    if (report.eyes.unrelated) {
+        add("Scene", "The eyes do not match, and seem to show different scenes. Check the inputs and --layout.");
+    }
+    if (report.distortion != 0) faults.push_back(on_distortion(report));
+    if (report.eyes_look_swapped) {
+        add("Eyes", "The eyes look swapped: near things seem to lie behind far ones. If so, use --swap-eyes.");
+    }
+    return faults;
 }
 
 std::vector<Advice> advise(const RigReport& report) {
-    std::vector<Advice> advice;
-    if (report.eyes_look_swapped) advice.push_back({Level::problem, "Eyes", kSwappedEyesAdvice});
+    std::vector<Advice> advice = faults_in(report);
     advice.push_back(on_alignment(report));
     if (report.drift > 3 * harmless_row_difference(report.frame)) advice.push_back(on_drift(report));
-    if (report.inliers > 0) advice.push_back(on_lenses(report));
+    if (report.inliers > 0 && report.distortion == 0) advice.push_back(on_lenses(report));
     if (report.colour) advice.push_back(on_colour(report));
     if (report.focus_mismatch) advice.push_back(on_focus(report));
     advice.push_back(on_depth(report));
@@ -245,6 +302,7 @@ RigReport summarise(std::span<const RigReport> reports) {
     summarise_colour(those_where(reports, [](const RigReport& report) { return report.colour; }), summary);
     summarise_focus(those_where(reports, [](const RigReport& report) { return report.focus_mismatch; }), summary);
     summarise_scene(those_where(reports, [](const RigReport& report) { return report.scene; }), summary);
+    summarise_faults(those_where(reports, [](const RigReport&) { return true; }), summary);
     return summary;
 }
 

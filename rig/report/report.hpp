@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "core/camera.hpp"
+#include "core/projection.hpp"
 #include "core/stereo.hpp"
+#include "rig/faults/eye_faults.hpp"
 #include "rig/settings.hpp"
 
 namespace midview {
@@ -21,6 +23,7 @@ struct RigMatch {
 
 /// A measurement in the report is empty while the shot has shown too little detail for it.
 struct RigReport {
+    Projection projection;  ///< Of the input. If it is spherical, all else describes the flat window.
     Size frame;
     Rect content;  ///< The frame less its black bars.
     bool calibrated = false;
@@ -47,6 +50,11 @@ struct RigReport {
     std::optional<DisparityRange> scene;  ///< The disparities from the farthest surface to the nearest.
     DisparityRange range;                 ///< The disparities that are searched.
     bool eyes_look_swapped = false;
+
+    Flip flip;  ///< The flip that is being undone.
+    bool flip_stated = false;
+    EyeFaults eyes;
+    float distortion = 0;  ///< As fit_distortion() returns it.
 };
 
 struct Advice {
@@ -57,17 +65,19 @@ struct Advice {
     std::string text;   ///< Whole sentences, in UTF-8.
 };
 
+/// Returns the faults that spoil the picture, or that are mended by a guess. Every command and the window name these.
+std::vector<Advice> faults_in(const RigReport& report);
+/// Returns those faults, and then advice on each topic that was measured.
 std::vector<Advice> advise(const RigReport& report);
 
+/// Returns "left" or "right".
+const char* name_of(Side side);
 /// Returns "left" or "right", or null if neither eye is known to be softer by enough to matter.
 const char* softer_eye(const RigReport& report);
 
-inline constexpr const char* kSwappedEyesAdvice =
-    "The eyes look swapped: near things seem to lie behind far ones. If so, use --swap-eyes.";
-
 /// Combines the reports of frames from all through a film; there must be at least one. Alignment, colour and focus are
-/// medians, the ranges and the content cover every frame's, and the matches are those of the frame with the most
-/// inliers.
+/// medians, the ranges and the content cover every frame's, a fault must be in most frames, and the matches are those
+/// of the frame with the most inliers.
 RigReport summarise(std::span<const RigReport> reports);
 
 }  // namespace midview

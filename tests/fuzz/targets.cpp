@@ -100,6 +100,7 @@ void video_packet(std::string_view bytes) {
 void file_name(std::string_view bytes) {
     const std::string name(bytes);
     packing_from_name(name);
+    projection_from_name(name);
     const std::vector<std::string_view> lines = split(bytes, '\n');
     std::size_t files = 0;
     const std::set<std::string> paths(lines.begin(), lines.end());

@@ -18,6 +18,7 @@ const std::map<std::string, std::vector<std::string>> kSamples = {
     {"colour-match", {"auto", "auto", "off", "1.1:1:0.93", "10:0.1:1:-255:255:0.125"}},
     {"disparity", {"", "C:\\maps\\%03d.pfm", "gauche é.png\n--droite.png"}},
     {"frames", {"0:", "7:", ":100", "3:4"}},
+    {"look", {"0,0,90", "30", "-180,90,140", "12.5,-40,10"}},
     {"panel", {"portrait", "go"}},
     {"range", {"auto", "auto", "auto", "0:0", "0:15", "-9:22", "-40:-8", "3:130", "-150:150", "1024:2047"}},
     {"weights", {"", "assets/weights.safetensors"}},

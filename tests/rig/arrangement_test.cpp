@@ -22,6 +22,15 @@ TEST(Arrangement, IsToldByContentWhateverTheShapeAndFlaws) {
     }
 }
 
+TEST(Arrangement, AMirroredHalfIsAnEyeOnlyIfItShowsDepth) {
+    const auto guess_mirrored = [](Eyes eyes) {
+        eyes.right = remapped(eyes.right, [](Point p) { return Point{-p.x, p.y}; });
+        return guess_packed(eyes, {300, 0});
+    };
+    EXPECT_EQ(guess_mirrored(bands({300, 200}, {-6, 3, 20})), Arrangement::side_by_side);
+    EXPECT_NE(guess_mirrored(bands({300, 200}, {5})), Arrangement::side_by_side);
+}
+
 TEST(Arrangement, AnOrdinaryPictureIsFlat) {
     EXPECT_EQ(guess_arrangement(without_alpha(bands({401, 301}, {0}).left)), Arrangement::flat);
 }

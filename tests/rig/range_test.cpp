@@ -56,8 +56,8 @@ protected:
     /// The next frame: a ramp of 20 pixels from `far`, with a speck that is much nearer.
     DepthExtent step(int far, bool cut = false) {
         const auto disparity = [&](int x, int y) { return Disparity(x < 9 && y < 9 ? 9000 : far * kSubpixels + x); };
-        Frame frame;
-        frame.views = {{.disparity = shared_on(device, make_image({320, 90}, disparity))}};
+        Frame frame = blank_eyes({320, 90}).frame_on(device);
+        frame.eye(Side::left).disparity = shared_on(device, make_image({320, 90}, disparity));
         if (cut) extent_ = {};
         return extent_.update(meter_.measure(device, frame), time_ += 0.04);
     }

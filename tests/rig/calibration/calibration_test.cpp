@@ -92,7 +92,7 @@ TEST(CalibrationFile, RosTakesItsTwoCamerasInEitherOrder) {
     }
     EXPECT_THAT(refusal({right}), HasSubstr("one camera"));
     EXPECT_THAT(refusal({ros_camera("0"), ros_camera("0")}), HasSubstr("not side by side"));
-    EXPECT_THAT(refusal({replaced(right, "plumb_bob", "equidistant"), ros_camera("0")}), HasSubstr("equidistant"));
+    EXPECT_THAT(refusal({replaced(right, "plumb_bob", "fov"), ros_camera("0")}), HasSubstr("`fov`"));
 }
 
 TEST(CalibrationFile, ALensComesFromOneCameraOrTheLeftOfTwo) {
@@ -129,6 +129,71 @@ TEST(CalibrationFile, AZedsModeIsPickedBySizeAndNeverScaled) {
     EXPECT_FLOAT_EQ(read_texts({text}, {672, 376}).camera.baseline, 0.063f);
     EXPECT_THAT(refusal({text}, {640, 360}), HasSubstr("1280x720"));
     EXPECT_THAT(refusal({text}, {1920, 1080}), HasSubstr("left_cam_fhd"));
+}
+
+TEST(CalibrationFile, AZedXHasModesOfItsOwnAndOneDistortionForAll) {
+    std::string text =
+        "[STEREO]\nBaseline=50\nRX_SVGA=0\nCV_SVGA=0\nRZ_SVGA=0\nRX_FHD1200=0\nCV_FHD1200=0\nRZ_FHD1200=0\n";
+    for (const char* side : {"LEFT", "RIGHT"}) {
+        text += fmt::format(
+            "[{0}_CAM_FHD1200]\nfx=740\nfy=740\ncx=960\ncy=600\n[{0}_CAM_SVGA]\nfx=370\nfy=370\ncx=480\ncy=300\n"
+            "[{0}_DISTO]\nk1=0.05\nk2=0.01\nk3=0\nk4=0.06\np1=0.001\n",
+            side);
+    }
+    const Distortion distortion{.k1 = 0.05f, .k2 = 0.01f, .p1 = 0.001f, .k4 = 0.06f};
+    EXPECT_EQ(read_texts({text}, {1920, 1200}).left.lens, (Lens{{740, 740}, {960, 600}, distortion}));
+    EXPECT_EQ(read_texts({text}, {960, 600}).right.lens, (Lens{{370, 370}, {480, 300}, distortion}));
+    EXPECT_EQ(read_texts({replaced(text, "p1=0.001\n", "")}, {960, 600}).left.fisheye,
+              (FisheyeDistortion{0.05f, 0.01f, 0, 0.06f}));
+    EXPECT_THAT(refusal({text}), HasSubstr("1920x1200 or 960x600, but these are 320x240"));
+}
+
+const std::string kKalibr = R"(cam0:
+  camera_model: pinhole
+  distortion_coeffs: [-0.3, 0.1, 0.002, -0.003]
+  distortion_model: radtan
+  intrinsics: [300, 301, 162, 118]
+  resolution: [320, 240]
+  T_cam_imu: [[1, 0, 0, 0.05], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
+cam1:
+  T_cn_cnm1:
+  - [1.0, 0.0, 0.0, -0.12]
+  - [0.0, 1.0, 0.0, 0.0]
+  - [0.0, 0.0, 1.0, 0.0]
+  - [0.0, 0.0, 0.0, 1.0]
+  T_cam_imu: [[1, 0, 0, -0.06], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
+  camera_model: pinhole
+  distortion_coeffs: [-0.2, 0.1, 0.0,
+    0.0]
+  distortion_model: radtan
+  intrinsics: [310, 311, 160, 120]
+  resolution: [320, 240]
+)";
+
+TEST(CalibrationFile, KalibrGivesTheFirstTwoCamerasOfItsChain) {
+    const Calibration read = read_texts({kKalibr});
+    EXPECT_FLOAT_EQ(read.camera.baseline, 0.12f);
+    EXPECT_EQ(read.left.lens, (Lens{{300, 301}, {162, 118}, {-0.3f, 0.1f, 0.002f, -0.003f}}));
+    EXPECT_EQ(read_texts({"\xef\xbb\xbf" + replaced(kKalibr, "\n", " \r\n")}).right, read.right);
+    EXPECT_EQ(read_texts({replaced(kKalibr, "-0.12", "0.12")}).left.lens, read.right.lens);
+    EXPECT_FLOAT_EQ(read_texts({replaced(kKalibr, "T_cn_cnm1", "unused")}).camera.baseline, 0.11f);
+    EXPECT_EQ(read_texts({replaced(kKalibr, "radtan", "none")}).left.lens.distortion, Distortion{});
+
+    EXPECT_THAT(refusal({replaced(kKalibr, "pinhole", "omni")}), HasSubstr("line 2: `cam0.camera_model` is `omni`"));
+    EXPECT_THAT(refusal({kKalibr.substr(0, kKalibr.find("cam1"))}), HasSubstr("one camera"));
+    EXPECT_THAT(refusal({replaced(kKalibr, "[1.0,", "[2.0,")}), HasSubstr("not a rotation"));
+}
+
+TEST(CalibrationFile, AnEquidistantLensBendsRaysAsInOpenCv) {
+    const EyeMap map = read_texts({replaced(kKalibr, "radtan", "equidistant")}).left;
+    const std::vector<cv::Point2d> rays{{0, 0}, {0.3, -0.2}, {-1.5, 0.9}};
+    std::vector<cv::Point2d> expected;
+    cv::fisheye::distortPoints(rays, expected, kMatrix, cv::Vec4d(-0.3, 0.1, 0.002, -0.003));
+    for (std::size_t i = 0; i < rays.size(); ++i) {
+        const Point pixel = map.lens.project(map.fisheye.value()({float(rays[i].x), float(rays[i].y)}));
+        EXPECT_NEAR(pixel.x, expected[i].x, 1e-3);
+        EXPECT_NEAR(pixel.y, expected[i].y, 1e-3);
+    }
 }
 
 TEST(CalibrationFile, AnotherSizeIsScaledIfItsShapeAgrees) {
@@ -264,6 +329,21 @@ TEST_P(Rectification, AgreesWithOpenCv) {
             EXPECT_GT(psnr(to_host(device, eye ? pair.right : pair.left), expected), 48);
         }
     }
+}
+
+TEST_P(Rectification, OfFisheyesAgreesWithOpenCv) {
+    const EyeMap map = read_texts({replaced(kKalibr, "radtan", "equidistant")}).left;
+    Eyes eyes = bands(kEye, {5});
+    ImagePool<Rgba> pool;
+    const SharedImage<Rgba> rectified =
+        remap_eye(device, shared_on(device, eyes.left), {.map = map, .resampling = Resampling::bilinear}, pool);
+    cv::Mat xs, ys;
+    cv::fisheye::initUndistortRectifyMap(kMatrix, cv::Vec4d(-0.3, 0.1, 0.002, -0.003), cv::Matx33d::eye(),
+                                         cv::Matx33f(&map.ray_of_pixel.m[0][0]).inv(), {320, 240}, CV_32F, xs, ys);
+    Image<Rgba> expected(kEye);
+    cv::remap(cv::Mat(240, 320, CV_8UC4, eyes.left.data()), cv::Mat(240, 320, CV_8UC4, expected.data()), xs, ys,
+              cv::INTER_LINEAR);
+    EXPECT_GT(psnr(to_host(device, rectified), expected), 48);
 }
 
 using Names = std::vector<std::string>;
