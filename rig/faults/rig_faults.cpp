@@ -63,7 +63,6 @@ void Rig::examine_eyes(Frame& frame, const RigHistory& shot) {
 }
 
 void Rig::watch_for_faults(const EyeMatches& matches, RigHistory& history) {
-    fprintf(stderr, "[c %d m %d i %d] ", matches.corners, int(matches.all.size()), matches.consensus.inliers);
     if (!history.lenses_measured) {
         const std::optional<float> distortion = fit_distortion(matches, report_.frame);
         history.lenses_measured = distortion.has_value();
