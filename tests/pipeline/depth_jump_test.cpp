@@ -35,7 +35,7 @@ TEST_P(DepthJump, SpoilsAtMostThreeFrames) {
         for (int index = 0; index < jump + 6; ++index) {
             const Frame frame = run.analyse(frame_of(index, index < jump ? kSize.height : first_near_row));
             restarts += index > 0 && frame.starts_shot;
-            if (index < jump) ASSERT_EQ(restarts, 0);
+            ASSERT_TRUE(index >= jump || restarts == 0) << index;
             if (index < jump + 3) continue;
             const Image<Disparity> map = to_host(device, frame.maps().left.crop({80, 70, 160, 20}));
             const auto is_right = [](Disparity disparity) { return whole_pixels(disparity) == kAfter; };

@@ -157,7 +157,7 @@ TEST(LocalMatcherAtFullHd, CudaEqualsTheCpu) {
 TEST(LocalSettings, RefusesAnEvenOrOversizedWindow) {
     LocalSettings settings;
     Parameters parameters;
-    settings.declare(parameters);
+    settings.declare(parameters, {"any cost", [] { return true; }});
     parameters.find("local-window")->assign("33x3");
     EXPECT_EQ(settings.window, (Size{33, 3}));
     EXPECT_THROW(parameters.find("local-window")->assign("8"), UsageError);
