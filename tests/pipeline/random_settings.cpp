@@ -21,6 +21,7 @@ const std::map<std::string, std::vector<std::string>> kSamples = {
     {"look", {"0,0,90", "30", "-180,90,140", "12.5,-40,10"}},
     {"panel", {"portrait", "go"}},
     {"range", {"auto", "auto", "auto", "0:0", "0:15", "-9:22", "-40:-8", "3:130", "-150:150", "1024:2047"}},
+    {"sync", {"auto", "0", "3", "-12"}},
     {"weights", {"", "assets/weights.safetensors"}},
 };
 

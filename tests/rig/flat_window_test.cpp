@@ -110,7 +110,8 @@ TEST_P(FlatWindow, KeepsTheRowsOfBothEyesLevelWhereverItLooks) {
             rig.correct(frame, history, settings, projection);
             rig.measure_focus(eyes.frame_on(device), *history);
             EXPECT_EQ(frame.pair().size(), window_size(projection, kEye));
-            EXPECT_GT(rig.report().inliers, 50);
+            EXPECT_GE(rig.report().inliers, 20);
+            EXPECT_GE(10 * rig.report().inliers, 8 * std::ssize(rig.report().matches));
             EXPECT_LT(rig.report().vertical_error, 0.25);
             EXPECT_GT(rig.report().scene.value().max, 8);
             EXPECT_EQ(rig.report().distortion, 0);

@@ -71,7 +71,7 @@ struct Ellipse {
 /// itself is dark at the rim.
 std::optional<Ellipse> fit_ellipse(const std::vector<cv::Point2d>& points) {
     const std::size_t count = points.size();
-    if (count < kRays / 4) return std::nullopt;
+    if (count < kRays / 8) return std::nullopt;
     std::vector<cv::Point2d> most_inliers;
     for (const std::size_t stride : {count / 4, count / 6}) {
         for (std::size_t first = 0; first < count; ++first) {

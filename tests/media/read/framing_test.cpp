@@ -126,7 +126,7 @@ TEST_F(Framings, AMountOfAnyColourIsCropped) {
         expect_photographs(read(card(mount, 25, 185)));
     }
     const Image<Rgb> crossed = card({250, 240, 200}, 215, 55);
-    expect_photographs(read(crossed, "card.pns"));
+    expect_photographs(read(crossed, "card_cross-eyed.png"));
     settings.crop_mount = false;
     EXPECT_EQ(read(crossed).frame->size, kSquare);
 }
