@@ -10,8 +10,8 @@ option(MIDVIEW_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS
 option(MIDVIEW_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 include(cmake/toolchain.cmake)
+include(cmake/sanitizers.cmake)  # Its flags must also reach the precompiled header of the next file.
 include(cmake/targets.cmake)
-include(cmake/sanitizers.cmake)
 
 # Generated headers, which the linter needs before any build.
 add_custom_target(midview_generated)
