@@ -54,7 +54,6 @@ void Settings::apply(Preset chosen) {
             stereo.matcher = MatcherKind::local;
             // So 1080p is matched at half size, where the window spans as much of the scene.
             stereo.volume_limit = 100;
-            stereo.refine.fill_directions = 4;
             stereo.refine.median_radius = 0;
             stereo.stabiliser.steadiness = 0;
             render.synthesis = Synthesis::quick;
