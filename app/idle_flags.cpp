@@ -25,6 +25,8 @@ Lacking& Lacking::in_input(const SourceInfo& source) {
         .unless(camera, kCamera)
         .unless(source.demo != nullptr, kDemo)
         .unless(source.layout != "pair", kPackedEyes)
+        .unless(source.layout == "pair", kSeparateEyes)
+        .unless(source.spherical, kSphericalEyes)
         .unless(!source.still, kMovingInput);
 }
 

@@ -11,6 +11,8 @@ inline const Prerequisite kVideo{"a video or a stream as the input"};
 inline const Prerequisite kCamera{"a camera as the input"};
 inline const Prerequisite kDemo{"the demo as the input"};
 inline const Prerequisite kPackedEyes{"an input that holds both eyes in one picture"};
+inline const Prerequisite kSeparateEyes{"an input or a track for each eye"};
+inline const Prerequisite kSphericalEyes{"VR180 or fisheye eyes; see --input-projection"};
 inline const Prerequisite kMovingInput{"an input of several frames"};
 inline const Prerequisite kFolder{"a folder as the input"};
 

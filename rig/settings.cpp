@@ -1,6 +1,7 @@
 #include "rig/settings.hpp"
 
 #include "core/error.hpp"
+#include "core/prerequisites.hpp"
 
 namespace midview {
 namespace {
@@ -115,10 +116,13 @@ void RigSettings::declare(Parameters& parameters) {
     declare_override(parameters, "bars", bars, parse_bars, "auto|off|TOP:BOTTOM:LEFT:RIGHT",
                      "Black bars around each eye, in pixels");
     parameters.choice("flip", flip, flip_choices(), "Which eye is mirrored, upside down or turned by 180 degrees");
-    parameters.custom(
-        "look", "YAW,PITCH,FOV", [this] { return fmt::format("{},{},{}", look.yaw, look.pitch, look.field_of_view); },
-        [this](std::string_view text) { look = parse_look(text); },
-        "Where to look in VR180 or fisheye eyes: degrees right, degrees up, and the width of the view");
+    parameters
+        .custom(
+            "look", "YAW,PITCH,FOV",
+            [this] { return fmt::format("{},{},{}", look.yaw, look.pitch, look.field_of_view); },
+            [this](std::string_view text) { look = parse_look(text); },
+            "Where to look in VR180 or fisheye eyes: degrees right, degrees up, and the width of the view")
+        .needs(prerequisite::kSphericalEyes);
     parameters.list("calibration", calibration, "FILE",
                     "The cameras' calibration: OpenCV, ROS, Kalibr, KITTI, Middlebury or ZED files");
     parameters

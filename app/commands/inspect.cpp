@@ -102,6 +102,7 @@ Json to_json(const Inspection& inspection) {
     json["eyes_look_swapped"] = rig.eyes_look_swapped;
     json["flip"] = option_text(rig.flip);
     json["overexposed_eye"] = rig.eyes.blown_out ? Json(name_of(*rig.eyes.blown_out)) : Json();
+    json["underexposed_eye"] = rig.eyes.underexposed ? Json(name_of(*rig.eyes.underexposed)) : Json();
     json["blank_eye"] = rig.eyes.blank ? Json(name_of(*rig.eyes.blank)) : Json();
     json["eyes_look_unrelated"] = rig.eyes.unrelated;
     json["lens_distortion"] = rounded(rig.distortion);

@@ -65,7 +65,7 @@ private:
 };
 
 bool is_cross_eyed(const NameWords& words) {
-    return words.has({"crosseye", "crosseyed", "crossview", "sbsrl", "hsbsrl", "fsbsrl", "rlsbs"});
+    return words.has({"crosseye", "crosseyed", "crossview", "xeye", "xview", "sbsrl", "hsbsrl", "fsbsrl", "rlsbs"});
 }
 
 /// Recognises the words that declare a packing anywhere in a name.
@@ -77,8 +77,11 @@ std::optional<Packing> packing_from_words(const NameWords& words) {
             return words.has({fmt::format("{}{}", size, layout), fmt::format("{}{}", layout, size)});
         });
     };
-    if (sized("half", beside) || words.has({"hsbs"})) return Packing{Layout::half_sbs, true};
-    if (sized("half", above) || words.has({"hou", "htab", "htb"})) return Packing{Layout::half_tb, true};
+    if (words.has({"halfrl"})) return Packing{Layout::half_sbs, true, true};
+    if (sized("half", beside) || sized("halfwidth", beside) || words.has({"hsbs", "halflr"}))
+        return Packing{Layout::half_sbs, true};
+    if (sized("half", above) || sized("halfheight", above) || words.has({"hou", "htab", "htb"}))
+        return Packing{Layout::half_tb, true};
     if (words.has({"rlf"})) return Packing{Layout::sbs, true, true};
     if (sized("full", beside) || words.has({"fsbs", "lrf", "2x1"})) return Packing{Layout::sbs, true};
     if (sized("full", above) || words.has({"ftab", "ftb", "tbf"})) return Packing{Layout::tb, true};

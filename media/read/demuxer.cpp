@@ -167,9 +167,9 @@ bool Demuxer::open_streams(const std::string& input, std::int64_t max_pixels) {
     reset_deadline();
     // The "file:" prefix keeps FFmpeg from reading a colon in a file's name as a protocol.
     int status = avformat_open_input(&format, (remote_ ? input : "file:" + input).c_str(), nullptr, options.get());
+    header_errors_ = ffmpeg::take_demuxer_errors();
     if (status < 0) fail(status);
     format_.reset(format);
-    header_errors_ = ffmpeg::take_demuxer_errors();
     if (const std::optional<unsigned> stream = ffmpeg::take_right_left_stream();
         stream && *stream < format->nb_streams) {
         ffmpeg::check(av_dict_set(&format->streams[*stream]->metadata, "stereo_mode", "right_left", 0), "tag a video");
@@ -218,7 +218,10 @@ void Demuxer::fail(int status) const {
     if (should_abort()) throw Error("cannot read {}: it has sent nothing for {} seconds", name_, kReadTimeout.count());
     check_rejected_size();
     if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF || status == AVERROR(EINVAL)) {
-        throw Error("cannot read {}: it is not a picture or a video, or it is damaged or truncated", name_);
+        // FFmpeg may try a demuxer for the file's extension alone, so a complaint does not prove damage.
+        const bool attempted = format_ || header_errors_ > 0 || status == AVERROR_EOF;
+        throw Error("cannot read {}: it is not a picture or a video{}", name_,
+                    attempted ? ", or it is damaged or truncated" : " in a format that Midview knows");
     }
     throw Error("cannot read {}: {}", name_, ffmpeg::error_text(status));
 }

@@ -34,6 +34,7 @@ struct SourceInfo {
     std::string layout;            ///< A --layout value, "pair" for separate pictures, or "flat" for one eye.
     std::string layout_origin;     ///< One of "option", "tag", "name", "content" and "shape"; empty for a pair.
     bool right_eye_first = false;  ///< The stored order, with --swap-eyes taken into account.
+    bool spherical = false;        ///< True if the eyes are fisheye or equirectangular pictures.
     double rate = 30;              ///< The average number of frames a second.
     int ticks_per_second = 90000;  ///< The time base. Frame times are (nearly) whole numbers of ticks.
     std::optional<std::int64_t> frame_count;  ///< The length regardless of --frames; empty if endless or unknown.

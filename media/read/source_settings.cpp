@@ -54,8 +54,10 @@ void SourceSettings::declare(Parameters& parameters) {
     parameters.flag("swap-eyes", swap_eyes, "Exchange the left and the right eye");
     if (!as_stored) {
         parameters.choice("input-projection", projection, projections(), "How each eye maps directions to pixels");
-        parameters.choice("mount", crop_mount, {{"crop", true}, {"keep", false}},
-                          "What becomes of a scanned card's mount, or of any plain border around a still");
+        parameters
+            .choice("mount", crop_mount, {{"crop", true}, {"keep", false}},
+                    "What becomes of a scanned card's mount, or of any plain border around a still")
+            .needs(prerequisite::kStills);
     }
     parameters.custom(
         "frames", "FIRST:END",
@@ -67,11 +69,13 @@ void SourceSettings::declare(Parameters& parameters) {
             "sync", "auto|FRAMES", [this] { return sync ? std::to_string(*sync) : "auto"; },
             [this](std::string_view text) { sync = parse_sync(text); },
             "How many frames after the left input the right one starts; negative if before")
+        .needs(prerequisite::kSeparateEyes)
         .needs(prerequisite::kMovingInput);
     parameters.list("disparity", disparity_files, "LEFT [RIGHT]",
                     "Disparity maps from elsewhere (PFM or KITTI PNG), used instead of matching");
     parameters.number("sequence-rate", sequence_rate, {0.01, 1000}, "fps", "The rate of a sequence of stills")
-        .needs(prerequisite::kStills);
+        .needs(prerequisite::kStills)
+        .needs(prerequisite::kMovingInput);
     parameters
         .choice("sample-bits", sample_bits, {{"auto", 0}, {"8", 8}, {"10", 10}, {"12", 12}, {"14", 14}, {"16", 16}},
                 "How many bits of a still's 16-bit samples the camera used")

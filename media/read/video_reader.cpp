@@ -119,7 +119,10 @@ private:
         fill_info();
         open_decoder();
         lookahead_ = decode_instant();
-        if (!lookahead_) throw Error("cannot read {}: it is not a picture or a video, or it is damaged", info.name);
+        if (!lookahead_) {
+            throw Error("cannot read {}: it is not a picture or a video that FFmpeg's {} decoder can read", info.name,
+                        avcodec_get_name(stream().codecpar->codec_id));
+        }
         first_timestamp_ = lookahead_->best_effort_timestamp;
         if (!first_field(*lookahead_)) default_field_ = first_field(stream());
         if (context_.settings.deinterlace == Deinterlace::on) default_field_ = default_field_.value_or(Field::top);

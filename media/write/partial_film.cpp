@@ -111,9 +111,8 @@ void copy_partial_film(const PartialFilm& film, const AVCodecContext& encoder,
                        const std::function<void(AVPacket&)>& take) {
     if (!film.fingerprint.ends_with(fingerprint_of(encoder))) {
         throw Error(
-            "cannot resume from {}: it was made by another encoder than this {}; resume where it was made, or leave "
-            "out "
-            "--resume",
+            "cannot resume from {}: it was made by another encoder than this {}; resume where it was made, or "
+            "leave out --resume",
             film.path, encoder.codec->name);
     }
     FilmReader reader(film.path);

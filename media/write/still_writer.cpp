@@ -1,6 +1,9 @@
 // The PictureWriter for a still or a numbered sequence of stills.
+#include <fmt/format.h>
+
 #include "core/log.hpp"
 #include "media/file_names.hpp"
+#include "media/read/extras.hpp"
 #include "media/write/sink.hpp"
 
 namespace midview {
@@ -16,10 +19,23 @@ void report_lost_packing(const std::string& path, const Packing& packing) {
            layout_name(packing.layout), named.right_first != packing.right_first ? " --swap-eyes" : "");
 }
 
+void report_lost_tracks(const std::string& path, const SinkSettings& settings, const SourceInfo& source) {
+    std::vector<const char*> lost;
+    if (source.open_sound && settings.audio) lost.push_back("sound");
+    if (const Extras* extras = source.extras.get()) {
+        if (extras->open_subtitles && settings.subtitles) lost.push_back("subtitles");
+        if (!extras->chapters.empty()) lost.push_back("chapters");
+        if (!extras->attachments.empty()) lost.push_back("attachments");
+        if (extras->tags.contains("title") && settings.metadata.kept) lost.push_back("title");
+    }
+    if (!lost.empty()) notice("{} holds only pictures, so these are left out: {}", path, fmt::join(lost, ", "));
+}
+
 class StillWriter : public PictureWriter {
 public:
     StillWriter(std::string path, const SinkSettings& settings, const SourceInfo& source, StereoTag tag)
         : path_(std::move(path)), settings_(settings), first_number_(source.first_number), packing_(tag.packing()) {
+        if (NumberedName::parse(path_)) report_lost_tracks(path_, settings, source);
         if (packing_) report_lost_packing(path_, *packing_);
     }
 

@@ -10,8 +10,7 @@ constexpr float kWidestCutoff = 24;
 constexpr float kNarrowestCutoff = 3;
 constexpr float kShadow = 40;
 constexpr float kHighlight = 190;
-/// This limit keeps the gains between a fifth and five.
-constexpr float kSteepestSlope = 4.0f / 3;
+constexpr float kSteepestSlope = 2 * (kMostColourGain - 1) / (kMostColourGain + 1);
 
 /// Returns the median slope through the origin, and reorders the equations.
 float median_slope(std::vector<Equation<2>>& equations) {

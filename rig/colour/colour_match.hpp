@@ -9,6 +9,9 @@
 
 namespace midview {
 
+/// A fitted gain lies between this and its inverse, because more would raise noise and banding.
+inline constexpr float kMostColourGain = 5;
+
 /// Fits a gain and a lift for each channel. Returns nothing if too few matches are free of clipping.
 std::optional<ColourMatch> fit_colour(const EyeMatches& matches);
 

@@ -2,6 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "rig/colour/colour_match.hpp"
+
 namespace midview {
 namespace {
 
@@ -54,6 +56,7 @@ EyeFaults find_eye_faults(const GreyPair& thumbnails, bool matched) {
         if (!matched && other.contrast >= kLeastContrast && own.contrast < other.contrast / 6) {
             return {.blank = side};
         }
+        if (matched && other.mean > kMostColourGain * own.mean) return {.underexposed = side};
     }
     const bool unrelated = !matched && std::min(eyes[0].contrast, eyes[1].contrast) >= kLeastContrast &&
                            best_correlation(eyes[0].shapes, eyes[1].shapes) <= kMostCorrelationIfUnrelated;

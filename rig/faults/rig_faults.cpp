@@ -75,7 +75,9 @@ void Rig::watch_for_faults(const EyeMatches& matches, RigHistory& history) {
     // Only a first frame is examined. So the shot starts again if it fades in on a fault, or if a fault has ended.
     const bool fault_ended = matches.convincing() && (report_.eyes.unrelated || report_.eyes.blank);
     history.outdated |= fault_ended || (fades_in && !matches.convincing());
-    if (matches.convincing() && history.colour.correction() == ColourMatch{}) report_.eyes.blown_out.reset();
+    if (matches.convincing() && history.colour.correction() == ColourMatch{}) {
+        report_.eyes.blown_out = report_.eyes.underexposed = std::nullopt;
+    }
 }
 
 }  // namespace midview

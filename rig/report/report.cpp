@@ -241,6 +241,7 @@ void summarise_scene(const Reports& measured, RigReport& summary) {
 void summarise_faults(const Reports& all, RigReport& summary) {
     summary.eyes = {median(all, [](const RigReport& report) { return report.eyes.blown_out; }),
                     median(all, [](const RigReport& report) { return report.eyes.blank; }),
+                    median(all, [](const RigReport& report) { return report.eyes.underexposed; }),
                     median(all, [](const RigReport& report) { return int(report.eyes.unrelated); }) == 1};
     summary.distortion = median(all, [](const RigReport& report) { return report.distortion; });
 }
@@ -265,6 +266,11 @@ std::vector<Advice> faults_in(const RigReport& report) {
     if (report.flip != Flip{} && !report.flip_stated) faults.push_back(on_flip(report.flip));
     if (const auto eye = report.eyes.blown_out) {
         add("Exposure", fmt::format("The {} eye is overexposed, and what is clipped in it cannot be matched. Give both "
+                                    "cameras the same exposure.",
+                                    name_of(*eye)));
+    }
+    if (const auto eye = report.eyes.underexposed) {
+        add("Exposure", fmt::format("The {} eye is underexposed, by more than colour matching can undo. Give both "
                                     "cameras the same exposure.",
                                     name_of(*eye)));
     }

@@ -133,6 +133,7 @@ TEST(CommandLine, AFlagWithoutAnEffectDrawsOneWarning) {
                            {"--glasses amber-blue", "--display sbs", "--display anaglyph"},
                            {"--depth-strength 2", "", "--display sbs"},
                            {"--quality 50", "", "-o b.jpg"},
+                           {"--look 10,0", "", "--input-projection vr180"},
                            {"--peak-area 9", "--preset paper", ""},
                            {"--median-radius 2", "--refinement learned", "--preset best --synthesis quick"}}) {
         const std::string warning = "warning: " + flag.substr(0, flag.find(' ')) + " has no effect without ";
@@ -143,6 +144,8 @@ TEST(CommandLine, AFlagWithoutAnEffectDrawsOneWarning) {
     }
     EXPECT_THAT(messages(render + "--camera-rate 9 --steadiness 1"),
                 testing::AllOf(HasSubstr("without a camera"), HasSubstr("--steadiness has no effect")));
+    EXPECT_THAT(messages(render + "--sync 1 --sequence-rate 5"),
+                testing::AllOf(HasSubstr("a track for each eye"), HasSubstr("--sequence-rate has no effect")));
     EXPECT_THAT(messages("disparity a-fsbs.png --preset fast --position 1 -o a.pfm"), HasSubstr("--position has no"));
 }
 

@@ -44,11 +44,14 @@ TEST(FileNames, TheUsualSpellingsAreKnownAnywhereInAName) {
     const std::pair<const char*, std::vector<const char*>> cases[] = {
         {"half-sbs", {"HSBS", "H-SBS", "H.SBS", "HalfSBS", "Half SBS", "3DHSBS", "SBS-Half", "(Half Side-by-Side)"}},
         {"half-tb", {"HOU", "H-OU", "HalfOU", "H-TAB", "HTAB", "Half-TAB", "HalfTB", "3D-HTB", "Half Over-Under"}},
+        {"half-sbs", {"Half-LR", "halfwidth_sbs", "SBS (half width)"}},
+        {"half-tb", {"Half-Height-TB"}},
+        {"half-sbs rl", {"Half-RL"}},
         {"sbs", {"FSBS", "F-SBS", "Full-SBS", "FullSBS", "180_LR", "LR_180", "VR180.SBS", "180x180_3dh"}},
         {"tb", {"Full-OU", "F-TAB", "FullTB", "3D.FOU"}},
         {"sbs?", {"SBS", "3DSBS", "SideBySide", "side_by_side", "[3D-SBS]"}},
         {"tb?", {"3D.TAB", "3D OU", "3DTAB", "OverUnder", "Top-and-Bottom", "3dv"}},
-        {"sbs? rl", {"crosseyed", "Cross-Eye", "SBS_RL"}},
+        {"sbs? rl", {"crosseyed", "Cross-Eye", "X-Eye", "SBS_RL"}},
         {"sbs rl", {"RLF_cross", "180_RL"}},
         {"none", {"Tab", "le fou", "toi ou moi", "Hours", "Half Time", "Red Cross", "180", "qsx", "qs8"}}};
     for (const auto& [expected, spellings] : cases) {

@@ -105,6 +105,13 @@ TEST_P(RigFaults, AnEyeThatIsBlownOutOrBlankIsNamedOnce) {
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("left eye is blank")));
 }
 
+TEST_P(RigFaults, AnEyeIsUnderexposedOnlyBeyondTheReachOfColourMatching) {
+    start({scene().left, tinted(scene().right, {0.3f, 0.3f, 0.3f})});
+    EXPECT_THAT(warnings, IsEmpty());
+    start({scene().left, tinted(scene().right, {0.15f, 0.15f, 0.15f})});
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("right eye is underexposed")));
+}
+
 TEST_P(RigFaults, AnEyeOfAnotherSceneIsNamedWhileItLasts) {
     start({scene().left, bands(kSize, {0}).right});
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("different scenes")));

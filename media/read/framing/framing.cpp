@@ -208,6 +208,7 @@ Framing::Framing(const DecodedFrame& first, std::int64_t index, FrameReader& rea
 
 void Framing::apply(DecodedFrame& frame, SourceInfo& info) const {
     frame.projection = projection_;
+    info.spherical = projection_.is_spherical();
     if (photographs_) {
         frame.left.lattice = photographs_->front();
         frame.right.lattice = photographs_->back();

@@ -149,6 +149,11 @@ TEST_F(CarriedTracks, SubtitlesChaptersAndTheTitleReachEveryContainerThatHoldsTh
     EXPECT_THAT(convert("in.mkv", "a.ts"), AllOf(HasSubstr("subtitle track 1 is left out"), HasSubstr("the chapters")));
 }
 
+TEST_F(CarriedTracks, ASequenceNamesWhatItCannotHold) {
+    make_film_with_extras();
+    EXPECT_THAT(convert("in.mkv", "%d.png", {0, 1}), HasSubstr("subtitles, chapters, attachments, title"));
+}
+
 TEST_F(CarriedTracks, OptionsAddTheLocationAndDropTagsAndSubtitles) {
     make_film_with_extras();
     convert("in.mkv", "a.mkv", {}, {.metadata = {.location = true}});

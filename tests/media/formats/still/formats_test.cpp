@@ -174,6 +174,11 @@ TEST_F(Stills, BadFilesAreNamedWithTheCause) {
     for (const auto& [path, cause] : cases) EXPECT_THAT(refusal(path), AllOf(HasSubstr(path), HasSubstr(cause)));
 }
 
+TEST_F(Stills, AnUnknownFormatIsNotCalledDamaged) {
+    const std::string bytes = std::string("id=ImageMagick\0\1\2", 17) + std::string(900, '\x80');
+    EXPECT_THAT(refusal(saved("a.miff", bytes)), AllOf(HasSubstr("in a format that"), Not(HasSubstr("damaged"))));
+}
+
 TEST_F(Stills, AnUnsupportedJpegIsNotCalledDamaged) {
     std::string lossless = encoded(left);
     lossless[lossless.find("\xff\xc0") + 1] = '\xc7';
