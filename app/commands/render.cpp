@@ -15,12 +15,35 @@
 namespace midview {
 namespace {
 
+/// A second picture of the same frame, which makes up a share of the output.
+struct Overlay {
+    std::shared_ptr<const Picture> picture;
+    float share = 0;
+
+    void mix_into(ImageView<Rgb> pixels) const {
+        Image<Rgb> own(pixels.size());
+        picture->read(own);
+        const int weight = int(256 * share);
+        const auto mix = [&](int under, int over) {
+            return std::uint8_t((under * (256 - weight) + over * weight + 128) >> 8);
+        };
+        for (int y = 0; y < pixels.height; ++y) {
+            for (int x = 0; x < pixels.width; ++x) {
+                const Rgb under = pixels(x, y), over = own(x, y);
+                pixels(x, y) = {mix(under.r, over.r), mix(under.g, over.g), mix(under.b, over.b)};
+            }
+        }
+    }
+};
+
 class PictureExport : public Export {
 public:
     PictureExport(const std::string& output, const SinkSettings& settings, const SourceInfo& source, ExportRun& run)
         : run_(run), sink_(output, settings, source, run.pipeline.device(), stereo_tag(run.settings.render.display)) {}
 
     void process(const Pipeline::Input& frame) override { draw(frame, run_.settings); }
+
+    void fade_in(float share) override { next_overlay_ = {picture_, share}; }
 
     void write(const DecodedFrame& frame) override { write_at(frame); }
 
@@ -29,17 +52,23 @@ public:
 protected:
     const Settings& settings() const { return run_.settings; }
     void draw(const Pipeline::Input& frame, const ResolvedSettings& with) {
+        overlay_ = std::exchange(next_overlay_, {});
         picture_ = nullptr;  // Lets the pipeline reuse its buffers.
         picture_ = run_.pipeline.process(frame, with);
     }
 
     void write_at(const FrameTiming& timing) {
-        sink_.write(picture_->size(), timing, [&](ImageView<Rgb> pixels) { picture_->read(pixels); });
+        sink_.write(picture_->size(), timing, [&](ImageView<Rgb> pixels) {
+            picture_->read(pixels);
+            if (overlay_.picture && overlay_.picture->size() == pixels.size()) overlay_.mix_into(pixels);
+        });
     }
 
 private:
     ExportRun& run_;
     std::shared_ptr<const Picture> picture_;
+    Overlay overlay_;
+    Overlay next_overlay_;
     Sink sink_;
 };
 

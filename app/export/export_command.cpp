@@ -206,7 +206,7 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
     }
 
     const std::unique_ptr<Export> result = open(output, source->info(), run);
-    HistoryRenewal renewal(run.pipeline);
+    HistoryRenewal renewal(run.pipeline, [&](float share) { result->fade_in(share); });
     const auto process = [&](const Pipeline::Input& frame) {
         renewal.process(frame->index, [&] { result->process(frame); });
     };

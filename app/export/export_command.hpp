@@ -29,6 +29,8 @@ public:
 
     /// Takes a frame through as much of the pipeline as this output needs.
     virtual void process(const Pipeline::Input& frame) = 0;
+    /// Keeps the last result, to mix that share of it into the next. An output of measurements is never mixed.
+    virtual void fade_in(float /*share*/) {}
     /// Writes the frame that was last processed, with the timing of `frame`.
     virtual void write(const DecodedFrame& frame) = 0;
     virtual void finish(bool at_end_of_source) = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <optional>
+#include <utility>
 
 #include "pipeline/pipeline.hpp"
 
@@ -12,18 +13,22 @@ namespace midview {
 
 /// The rig's corrections, the automatic range and the stabiliser never quite forget the frame on which they started. So
 /// at each multiple of kPeriod, an export replaces all that its pipeline remembers by what it has gathered from only
-/// the kLeadIn frames before. Those frames are processed twice.
+/// the kLeadIn frames before. Those frames are processed twice. Over the last of them the output fades from one result
+/// to the other, because in a scene that stands still the change would show as a jump at depth edges.
 class HistoryRenewal {
 public:
     static constexpr int kPeriod = 500;
     static constexpr int kLeadIn = 20;
+    static constexpr int kFade = 12;
 
     /// Returns the first frame on which the result for `frame` depends.
     static int start_for(int frame) { return std::max(frame / kPeriod * kPeriod - kLeadIn, 0); }
 
-    explicit HistoryRenewal(Pipeline& pipeline) : pipeline_(pipeline) {}
+    /// `fade_in` is called between a frame's two results, with the share of the output that the first should have.
+    HistoryRenewal(Pipeline& pipeline, std::function<void(float share)> fade_in)
+        : pipeline_(pipeline), fade_in_(std::move(fade_in)) {}
 
-    /// Calls `process`, which must take the frame through the pipeline, once or twice. The last call's result counts.
+    /// Calls `process`, which must take the frame through the pipeline, once or twice.
     void process(std::int64_t frame, const std::function<void()>& process) {
         const bool is_first = !std::exchange(started_, true);
         if ((frame + kLeadIn) % kPeriod == 0 && !is_first) next_.emplace();
@@ -33,6 +38,8 @@ public:
                 next_.reset();
             } else {
                 process();
+                const int frames_left = kPeriod - int(frame % kPeriod);
+                if (frames_left < kFade) fade_in_(1 - float(frames_left) / kFade);
                 pipeline_.exchange_past(*next_);
             }
         }
@@ -41,6 +48,7 @@ public:
 
 private:
     Pipeline& pipeline_;
+    std::function<void(float)> fade_in_;
     std::optional<Pipeline::Past> next_;  ///< It is set during a lead-in.
     bool started_ = false;
 };

@@ -189,6 +189,19 @@ TEST_F(Render, AChunkOfALongShotEqualsASingleRun) {
     EXPECT_THAT(run_shell(folder, demo + "--frames 540:541 -o %d.png").err, HasSubstr("frames 480 to 539"));
 }
 
+TEST_F(Render, ARenewedHistoryFadesIn) {
+    // With no warm-up, a run that starts on frame 480 shows the history that replaces the other at frame 500.
+    const std::string demo = render("demo --demo-size 96x54 --preset balanced --warm-up 0 ");
+    shell(folder, demo + "--frames 470:501 -o old%d.png; " + demo + "--frames 480:501 -o new%d.png");
+    const auto agreement = [&](int frame) {
+        return psnr(read_still(folder / fmt::format("old{}.png", frame)),
+                    read_still(folder / fmt::format("new{}.png", frame)));
+    };
+    EXPECT_LT(agreement(488), 55);
+    EXPECT_GT(agreement(499), agreement(488) + 12);
+    EXPECT_TRUE(same_pixels(read_still(folder / "old500.png"), read_still(folder / "new500.png")));
+}
+
 TEST_F(Render, WithNothingLeftToMeasureAChunkNeedsNoWarmUp) {
     const std::string demo = render(
         "demo --demo-size 96x54 --preset balanced --align 0.5 --colour-match off "
