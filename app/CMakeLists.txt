@@ -8,5 +8,16 @@ target_link_libraries(midview_app PUBLIC
     opencv::calib3d opencv::imgproc)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS MIDVIEW_VERSION="${PROJECT_VERSION}")
 
+# Puts the web page's parts into page.html, and writes the result both as a file, for the linter, and as a string.
+set(page_dir ${CMAKE_CURRENT_SOURCE_DIR}/export/page)
+foreach(part page.html page.css painters.js viewer.js view.vert view.frag)
+    file(READ ${page_dir}/${part} ${part})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_dir}/${part})
+endforeach()
+string(CONFIGURE "${page.html}" page @ONLY)
+file(CONFIGURE OUTPUT page/page.html CONTENT "@page@" @ONLY)
+file(CONFIGURE OUTPUT page/page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+set_source_files_properties(export/page/page_file.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/page)
+
 add_executable(midview main.cpp)
 target_link_libraries(midview PRIVATE midview_app)

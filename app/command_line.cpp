@@ -17,6 +17,7 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "media/file_names.hpp"
+#include "media/write/sink.hpp"
 
 namespace midview {
 namespace {
@@ -158,6 +159,8 @@ int run_command_line(Arguments words) {
     try {
         dispatch(std::move(words));
         if (std::fflush(stdout) != 0) throw Error("cannot write to standard output: {}", std::strerror(errno));
+        return 0;
+    } catch (const ReaderGone&) {
         return 0;
     } catch (const UsageError& failure) {
         log(Severity::error, failure.what());

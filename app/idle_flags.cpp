@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/export/page/page_file.hpp"
 #include "core/log.hpp"
 #include "media/file_names.hpp"
 #include "media/read/source.hpp"
@@ -30,10 +31,15 @@ Lacking& Lacking::in_input(const SourceInfo& source) {
         .unless(!source.still, kMovingInput);
 }
 
-Lacking& Lacking::in_output(const std::string& path) {
-    constexpr std::array kLossless = {".png", ".tif", ".tiff", ".bmp", ".ppm", ".pgm", ".pfm", ".ply", ".flo"};
-    return unless(is_video_name(path), kVideoOutput)
-        .unless(std::ranges::count(kLossless, extension_of(path)) == 0, kLossyOutput);
+Lacking& Lacking::in_output(const std::string& path, bool animate) {
+    constexpr std::array kLossless = {".png", ".tif", ".tiff", ".bmp", ".ppm", ".pgm", ".pfm", ".ply", ".flo", ".gif"};
+    const OutputKind kind = output_kind(path, animate);
+    const bool animated_png = kind == OutputKind::animation && extension_of(path) == ".png";
+    return unless(kind == OutputKind::video || kind == OutputKind::pipe || kind == OutputKind::stream, kVideoOutput)
+        .unless(kind == OutputKind::pipe, kPipeOutput)
+        .unless(output_kind(path, true) == OutputKind::animation, kAnimationOutput)
+        .unless(is_page_name(path), kPageOutput)
+        .unless(animated_png || std::ranges::count(kLossless, extension_of(path)) == 0, kLossyOutput);
 }
 
 Lacking& Lacking::in_settings(const ResolvedSettings& settings, bool draws) {

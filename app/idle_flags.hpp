@@ -16,7 +16,8 @@ class Lacking {
 public:
     Lacking& unless(bool met, const Prerequisite& prerequisite);
     Lacking& in_input(const SourceInfo& source);
-    Lacking& in_output(const std::string& path);
+    /// `animate` is as in output_kind().
+    Lacking& in_output(const std::string& path, bool animate = false);
     /// Adds what the settings lack, for a command that draws views with them or one that only matches.
     Lacking& in_settings(const ResolvedSettings& settings, bool draws);
 

@@ -22,4 +22,13 @@ void print_json(const Json& document) {
     fmt::print("{}\n", document.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace));
 }
 
+/// Returns text in the form that HTML and SVG need between two tags.
+inline std::string as_markup_text(std::string_view text) {
+    std::string escaped;
+    for (const char letter : printable(text)) {
+        escaped += letter == '&' ? "&amp;" : letter == '<' ? "&lt;" : letter == '>' ? "&gt;" : std::string(1, letter);
+    }
+    return escaped;
+}
+
 }  // namespace midview

@@ -18,6 +18,9 @@ inline const Prerequisite kFolder{"a folder as the input"};
 
 inline const Prerequisite kMovingOutput{"a video or a %03d sequence as the output"};
 inline const Prerequisite kVideoOutput{"a video as the output"};
+inline const Prerequisite kPipeOutput{"a pipe as the output"};
+inline const Prerequisite kAnimationOutput{"a .png or .webp file as the output"};
+inline const Prerequisite kPageOutput{"an .html page as the output"};
 inline const Prerequisite kLossyOutput{"a lossy format as the output"};
 
 inline const Prerequisite kDrawing{"a command that draws views"};

@@ -32,9 +32,9 @@ add_subdirectory(fuzz)
 # What scripts/sanitize runs under ThreadSanitizer: the queues between threads, without the pipeline or the window.
 if(MIDVIEW_SANITIZE STREQUAL thread)
     file(GLOB sources CONFIGURE_DEPENDS core/trace/*.cpp media/read/*source_test.cpp media/write/*.cpp
-        app/sound/*.cpp ${PROJECT_SOURCE_DIR}/app/sound/*.cpp)
+        media/write/live/live*.cpp        app/sound/*.cpp ${PROJECT_SOURCE_DIR}/app/sound/*.cpp)
     add_executable(queue_tests ${sources})
-    target_link_libraries(queue_tests PRIVATE midview_media test_support PkgConfig::portaudio ${CMAKE_DL_LIBS})
+    target_link_libraries(queue_tests PRIVATE midview_media test_support PkgConfig::stills opencv::imgproc PkgConfig::portaudio ${CMAKE_DL_LIBS})
     gtest_discover_tests(queue_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} TEST_FILTER -Camera.* PROPERTIES TIMEOUT 600 LABELS queues)
 endif()

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "app/bench/bench.hpp"
+#include "app/report.hpp"
 
 namespace midview {
 namespace {
@@ -21,12 +22,6 @@ struct Panel {
     std::vector<std::pair<std::string, double>> bars;
 };
 
-std::string escaped(const std::string& text) {
-    std::string result;
-    for (const char letter : text) result += letter == '&' ? "&amp;" : letter == '<' ? "&lt;" : std::string(1, letter);
-    return result;
-}
-
 /// Groups the results into panels, in the order in which the groups first appear.
 std::vector<Panel> group(const std::vector<BenchResult>& results) {
     std::vector<Panel> panels;
@@ -41,7 +36,7 @@ std::vector<Panel> group(const std::vector<BenchResult>& results) {
 }
 
 std::string text_at(double x, int y, const std::string& text, const char* attributes = "") {
-    return fmt::format("<text x=\"{:.0f}\" y=\"{}\"{}>{}</text>\n", x, y, attributes, escaped(text));
+    return fmt::format("<text x=\"{:.0f}\" y=\"{}\"{}>{}</text>\n", x, y, attributes, as_markup_text(text));
 }
 
 /// Returns one panel's SVG elements. `y` is the baseline of its title.

@@ -19,6 +19,11 @@ public:
     void declare(Parameters& options) override {
         run_.declare(options);
         window_.declare(options);
+        options.group("Output");
+        options
+            .text("output", output_, "OUT", "Also send the picture to - for stdout, a named pipe, a URL or /dev/videoN")
+            .letter = 'o';
+        options.needing({"-o", [this] { return !output_.empty(); }}, [&] { sink_.declare_live(options); });
     }
 
     void run(const Arguments& arguments) override {
@@ -45,14 +50,22 @@ public:
         // A paused video counts as a still, so `auto` may yet use the networks.
         const ResolvedSettings at_rest =
             resolve(settings, {.on_cuda = device.is_cuda(), .still = true, .eye = source->info().eye});
+        if (!output_.empty()) idle_flags.report(Lacking().in_output(output_));
         idle_flags.report(Lacking().in_input(source->info()).in_settings(at_rest, true));
         if (!window_.screenshot.empty()) {
             std::vector<std::string> read = source->info().files;
             read.push_back(window_.truth);
             check_output(window_.screenshot, read);
         }
-        run_window(
-            {settings, window_, {inputs, device, std::move(source)}, GroundTruth(window_.truth), run_.take_trace()});
+        std::unique_ptr<LiveOutput> output;
+        if (!output_.empty())
+            output = std::make_unique<LiveOutput>(output_, sink_, source->info(), device, settings.render.display);
+        run_window({settings,
+                    window_,
+                    {inputs, device, std::move(source)},
+                    GroundTruth(window_.truth),
+                    run_.take_trace(),
+                    std::move(output)});
     }
 
 private:
@@ -68,6 +81,8 @@ private:
 
     RunOptions run_;
     WindowOptions window_;
+    std::string output_;
+    SinkSettings sink_;
 };
 
 const bool kRegistered = register_command<PlayCommand>({.name = "play",

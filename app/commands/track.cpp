@@ -132,7 +132,7 @@ private:
             progress.advance();
         }
         sink.finish();
-        progress.finish(output_.path());
+        progress.finish(shown_name(output_.path()));
     }
 
     OutputOption output_;

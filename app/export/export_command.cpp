@@ -20,25 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<NamedPhotograph> photographs_in(const std::string& folder) {
-    std::vector<std::string> photographs;
-    int others = 0;
-    std::error_code failure;
-    for (const fs::path& path : fs::directory_iterator(folder, failure)) {
-        if (path.filename().string().starts_with('.')) continue;  // Skips hidden files, such as macOS's "._" files.
-        // The name must fit too, because cameras' raw files and thumbnails start as stills do.
-        if ((is_still_name(path) || extension_of(path) == ".gif") && is_still_file(path)) {
-            photographs.push_back(path);
-        } else {
-            ++others;
-        }
-    }
-    if (failure) throw Error("cannot read {}: {}", folder, failure.message());
-    if (photographs.empty()) throw Error("{} holds no photographs", folder);
-    if (others > 0) notice("passing over what is no photograph in {}: {} of its entries", folder, others);
-    return pair_by_name(photographs);
-}
-
 constexpr int kDemoFrames = 300;
 /// This many frames are enough for depth to settle, though not to become that of a single run.
 constexpr int kShortWarmUp = 30;
@@ -47,6 +28,28 @@ std::optional<std::int64_t> expected_count(const FrameRange& frames, const Sourc
     std::optional<std::int64_t> end = source.frame_count;
     if (frames.end && (!end || *frames.end < *end)) end = frames.end;
     return end ? std::optional(std::max<std::int64_t>(*end - frames.first, 1)) : std::nullopt;
+}
+
+/// A chunk's last frame lasts until the next chunk's first. At a variable rate that time is known only by reading one
+/// frame more.
+bool looks_ahead(const SourceSettings& settings, const std::string& output) {
+    return settings.frames.end && settings.disparity_files.empty() && output_kind(output) == OutputKind::video;
+}
+
+/// Returns the newest frame of a source that runs in real time. A frame that has waited longer than it lasts has a
+/// successor, and is passed over.
+Pipeline::Input next_fresh(Source& source) {
+    bool passed_cut = false;
+    while (Pipeline::Input frame = source.next()) {
+        passed_cut |= frame->starts_shot;
+        if (std::chrono::steady_clock::now() - frame->captured > std::chrono::duration<double>(frame->duration))
+            continue;
+        if (passed_cut == frame->starts_shot) return frame;
+        auto first = std::make_shared<DecodedFrame>(*frame);
+        first->starts_shot = true;
+        return first;
+    }
+    return nullptr;
 }
 
 /// Runs the frames before `first` through the pipeline without writing them, and leaves the source at `first`.
@@ -73,11 +76,34 @@ void warm_up(Source& source, int from, int first, const std::function<void(const
 
 }  // namespace
 
+std::vector<NamedPhotograph> photographs_in(const std::string& folder) {
+    std::vector<std::string> photographs;
+    int others = 0;
+    std::error_code failure;
+    for (const fs::path& path : fs::directory_iterator(folder, failure)) {
+        if (path.filename().string().starts_with('.')) continue;  // Skips hidden files, such as macOS's "._" files.
+        // The name must fit too, because cameras' raw files and thumbnails start as stills do.
+        if ((is_still_name(path) || extension_of(path) == ".gif") && is_still_file(path)) {
+            photographs.push_back(path);
+        } else {
+            ++others;
+        }
+    }
+    if (failure) throw Error("cannot read {}: {}", folder, failure.message());
+    if (photographs.empty()) throw Error("{} holds no photographs", folder);
+    if (others > 0) notice("passing over what is no photograph in {}: {} of its entries", folder, others);
+    return pair_by_name(photographs);
+}
+
 std::vector<Conversion> plan_folder(const std::string& folder, const std::string& output_folder,
                                     const std::string& ending) {
     std::error_code failure;
-    if (!fs::is_directory(output_folder, failure) && (is_still_name(output_folder) || is_video_name(output_folder))) {
-        throw UsageError("{} is a folder, so -o must name a folder too, and not {}", folder, output_folder);
+    const OutputKind kind = output_kind(output_folder);
+    const bool only_looks_like_one =
+        kind == OutputKind::sequence || (kind == OutputKind::video_device && !output_folder.starts_with("/dev/"));
+    if (!fs::is_directory(output_folder, failure) &&
+        (is_still_name(output_folder) || (holds_many_frames(kind) && !only_looks_like_one))) {
+        throw UsageError("{} is a folder, so -o must name a folder too, and not {}", folder, shown_name(output_folder));
     }
     if (fs::equivalent(folder, output_folder, failure)) {
         throw UsageError("{} holds the inputs; name another folder for the outputs", output_folder);
@@ -97,7 +123,7 @@ std::vector<Conversion> plan_folder(const std::string& folder, const std::string
 }
 
 void convert_each(const std::vector<Conversion>& conversions, const std::string& output_folder,
-                  const std::function<void(const Conversion&)>& convert) {
+                  const std::function<void(const Conversion&)>& convert, const std::function<void()>& finish) {
     std::vector<std::string> failed;
     Progress progress(conversions.size(), "photographs");
     for (const Conversion& conversion : conversions) {
@@ -115,13 +141,10 @@ void convert_each(const std::vector<Conversion>& conversions, const std::string&
         }
         progress.advance();
     }
+    if (finish && failed.size() < conversions.size()) finish();
     if (failed.empty()) return progress.finish(output_folder);
     throw Error("converted {} of {} photographs; failed: {}", conversions.size() - failed.size(), conversions.size(),
                 fmt::join(failed, ", "));
-}
-
-bool holds_many_frames(const std::string& output) {
-    return is_video_name(output) || NumberedName::parse(output);
 }
 
 void ExportCommand::declare(Parameters& options) {
@@ -154,75 +177,91 @@ void ExportCommand::run(const Arguments& arguments) {
     if (!folder) check_name(output_.path());
     run_.start_trace(arguments);
     if (folder) {
-        export_folder(arguments[0]);
+        export_folder(arguments[0], output_.path());
     } else {
         export_input(arguments, output_.path(), open_device(settings().backend));
     }
     run_.finish_trace();
 }
 
-void ExportCommand::export_folder(const std::string& folder) const {
+void ExportCommand::export_folder(const std::string& folder, const std::string& output) {
     const std::string ending = name_ending(extension_.empty() || extension_[0] == '.' ? extension_ : "." + extension_);
     check_name("NAME" + ending);
-    const std::vector<Conversion> conversions = plan_folder(folder, output_.path(), ending);
+    const std::vector<Conversion> conversions = plan_folder(folder, output, ending);
     const Device device = open_device(settings().backend);
-    convert_each(conversions, output_.path(),
+    convert_each(conversions, output,
                  [&](const Conversion& photograph) { export_input(photograph.inputs, photograph.output, device); });
 }
 
 void ExportCommand::export_input(const Arguments& inputs, const std::string& output, const Device& device) const {
     resolve(settings());  // Contradictory settings are refused before the input is opened.
     Settings reading = settings();
-    reading.source.keep_profile = keeps_colour_space() && sink_.metadata.keep_profile_in(output);
+    const bool may_animate = sink_.animate || (settings().render.sweep && extension_of(output) == ".webp");
+    reading.source.keep_profile = keeps_colour_space() && sink_.metadata.keep_profile_in(output) &&
+                                  output_kind(output, may_animate) != OutputKind::animation;
     FrameRange& read = reading.source.frames;
-    // A chunk's last frame lasts until the next chunk's first. At a variable rate that time is known only by reading
-    // one frame more.
-    const bool looks_ahead = read.end && reading.source.disparity_files.empty() && is_video_name(output);
-    if (looks_ahead) ++*read.end;
-    if (!holds_many_frames(output)) read.end = read.first + 1;
+    if (looks_ahead(reading.source, output)) ++*read.end;
+    if (!holds_many_frames(output_kind(output, sink_.animate))) read.end = read.first + 1;
     const std::unique_ptr<Source> source = open_input(inputs, reading, device);
+
+    Settings adapted = settings();
+    SinkSettings sink = sink_;
+    adapt(output, source->info(), adapted, sink);
+    const bool many_frames = holds_many_frames(output_kind(output, sink.animate));
     const Workload workload{.on_cuda = device.is_cuda(),
-                            .still = source->info().still && !(settings().render.sweep && holds_many_frames(output)),
+                            .still = source->info().still && !(adapted.render.sweep && many_frames),
                             .eye = source->info().eye};
-    announcer_.announce(settings(), workload);
-    ExportRun run{resolve(settings(), workload), Pipeline(device), sink_};
+    announcer_.announce(adapted, workload);
+    ExportRun run{resolve(adapted, workload), Pipeline(device), sink};
     // A sweep moves the one frame that a still takes from a video, unless that is the first.
-    const bool time_passes = holds_many_frames(output) || read.first > 0;
+    const bool time_passes = many_frames || read.first > 0;
     idle_flags.report(Lacking()
                           .in_input(source->info())
-                          .in_output(output)
+                          .in_output(output, sink.animate)
                           .in_settings(run.settings, draws())
                           .unless(time_passes, prerequisite::kMovingOutput));
+    export_frames(*source, output, run);
+}
 
-    FrameRange frames = frames_to_export(source->info(), output);
+void ExportCommand::export_frames(Source& source, const std::string& output, ExportRun& run) const {
+    const SourceInfo& info = source.info();
+    const OutputKind kind = output_kind(output, run.sink.animate);
+    FrameRange frames = frames_to_export(info, output, kind);
     const int first = frames.first;
+    const bool resumable = kind == OutputKind::video || kind == OutputKind::sequence;
     std::optional<Resumption> resumption;
-    if (holds_many_frames(output) && !source->info().still && !source->info().live) {
-        resumption.emplace(output, *source, frames, Fingerprint(source->info(), *options_, run.settings), resume_);
+    if (resumable && !info.still && !info.live) {
+        resumption.emplace(output, source, frames, Fingerprint(info, *options_, run.settings), resume_);
         resumption->configure(run.sink);
         frames.first = resumption->next_frame();
-    } else if (resume_ && holds_many_frames(output) && source->info().live) {
-        throw UsageError("--resume: {} cannot be read a second time; export from a file", source->info().name);
+    } else if (resume_ && resumable && info.live) {
+        throw UsageError("--resume: {} cannot be read a second time; export from a file", info.name);
+    } else if (resume_ && holds_many_frames(kind) && !info.still) {
+        throw UsageError("--resume: {} cannot be continued; only a video file or a sequence can", shown_name(output));
     }
 
-    const std::unique_ptr<Export> result = open(output, source->info(), run);
+    const std::unique_ptr<Export> result = open(output, info, run);
+    const bool keeps_up = is_live(kind) && is_real_time(info);
     HistoryRenewal renewal(run.pipeline, [&](float share) { result->fade_in(share); });
     const auto process = [&](const Pipeline::Input& frame) {
+        // A renewal processes some frames twice, which would hold up an output that somebody is watching.
+        if (keeps_up || is_real_time(kind)) return result->process(frame);
         renewal.process(frame->index, [&] { result->process(frame); });
     };
-    if (!source->info().live) warm_up(*source, warm_up_start(first, frames.first, output), frames.first, process);
+    if (!info.live) warm_up(source, warm_up_start(first, frames.first, kind), frames.first, process);
     if (resumption) resumption->begin();
 
-    Progress progress(expected_count(frames, source->info()), "frames");
+    Progress progress(expected_count(frames, info), "frames");
     Pipeline::Input frame;
-    while ((frame = source->next())) {
+    while ((frame = keeps_up ? next_fresh(source) : source.next())) {
         std::optional<TraceFrame> traced;
         if (!result->traces_its_pictures()) traced.emplace(frame->index);
         process(frame);
         if (interrupted()) throw Interrupted();
         const bool last = frame->index + 1 == frames.end;
         DecodedFrame timed = *frame;
-        if (const Pipeline::Input following = last && looks_ahead && !source->info().live ? source->next() : nullptr) {
+        if (const Pipeline::Input following =
+                last && looks_ahead(settings().source, output) && !info.live ? source.next() : nullptr) {
             timed.duration = following->time - frame->time;
         }
         result->write(timed);
@@ -231,25 +270,25 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
     }
     result->finish(frame == nullptr);
     if (resumption) resumption->finish();
-    progress.finish(output);
+    progress.finish(shown_name(output));
 }
 
 /// Returns the frame on which the pipeline starts, for an output that begins at `first` and is written from `next` on.
-int ExportCommand::warm_up_start(int first, int next, const std::string& output) const {
+int ExportCommand::warm_up_start(int first, int next, OutputKind kind) const {
     const int exact = HistoryRenewal::start_for(next);
-    if (!warm_up_frames_ && holds_many_frames(output)) return exact;
+    if (!warm_up_frames_ && holds_many_frames(kind) && !is_real_time(kind)) return exact;
     const int stated = std::max(first - warm_up_frames_.value_or(kShortWarmUp), 0);
     return next > first ? std::max(stated, exact) : stated;
 }
 
-FrameRange ExportCommand::frames_to_export(const SourceInfo& source, const std::string& output) const {
+FrameRange ExportCommand::frames_to_export(const SourceInfo& source, const std::string& output, OutputKind kind) const {
     FrameRange frames = settings().source.frames;
-    if (!holds_many_frames(output)) {
+    if (!holds_many_frames(kind)) {
         if (expected_count(frames, source) != 1) {
             notice("{} takes frame {} only; name a video or a %03d sequence for more", output, frames.first);
         }
         frames.end = frames.first + 1;
-    } else if (source.demo && !frames.end) {
+    } else if (source.demo && !frames.end && !is_real_time(kind)) {
         notice("the demo has no end, so {} frames are written; --frames sets another number", kDemoFrames);
         frames.end = frames.first + kDemoFrames;
     }

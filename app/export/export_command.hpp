@@ -7,13 +7,11 @@
 
 #include "app/command.hpp"
 #include "app/run_options.hpp"
+#include "media/file_names.hpp"
 #include "media/write/sink.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace midview {
-
-/// Returns whether the output's name is that of a video or a sequence.
-bool holds_many_frames(const std::string& output);
 
 /// A pipeline with the settings that an export runs it with.
 struct ExportRun {
@@ -54,16 +52,21 @@ protected:
     /// Returns whether the output is made of the input's colours in whatever space they are, and needs no sRGB.
     virtual bool keeps_colour_space() const { return false; }
     virtual std::unique_ptr<Export> open(const std::string& output, const SourceInfo& source, ExportRun& run) const = 0;
+    /// Changes the settings for one input and its output, once the input is open.
+    virtual void adapt(const std::string& /*output*/, const SourceInfo& /*source*/, Settings& /*settings*/,
+                       SinkSettings& /*sink*/) const {}
+    /// Makes an output in the folder `output` for each photograph.
+    virtual void export_folder(const std::string& folder, const std::string& output);
     /// Returns whether the output shows views, and not the depth alone.
     virtual bool draws() const { return true; }
 
     const Settings& settings() const { return run_.settings; }
+    void export_input(const Arguments& inputs, const std::string& output, const Device& device) const;
 
 private:
-    void export_input(const Arguments& inputs, const std::string& output, const Device& device) const;
-    void export_folder(const std::string& folder) const;
-    FrameRange frames_to_export(const SourceInfo& source, const std::string& output) const;
-    int warm_up_start(int first, int next, const std::string& output) const;
+    void export_frames(Source& source, const std::string& output, ExportRun& run) const;
+    FrameRange frames_to_export(const SourceInfo& source, const std::string& output, OutputKind kind) const;
+    int warm_up_start(int first, int next, OutputKind kind) const;
 
     RunOptions run_;
     OutputOption output_;
@@ -81,14 +84,18 @@ struct Conversion {
     std::string output;
 };
 
+/// Returns the folder's photographs in order of name. Throws an Error if it has none.
+std::vector<NamedPhotograph> photographs_in(const std::string& folder);
+
 /// Returns the folder's photographs in order of name, each with a distinct output whose name ends in `ending`. Creates
 /// the output folder.
 std::vector<Conversion> plan_folder(const std::string& folder, const std::string& output_folder,
                                     const std::string& ending);
 
 /// Calls `convert` for each photograph. One failure does not stop the others, and at the end one Error names all that
-/// failed. A wrong call, an interrupt or a lost device stops the run at once.
+/// failed. A wrong call, an interrupt or a lost device stops the run at once. `finish`, if given, is called after the
+/// last photograph unless all have failed.
 void convert_each(const std::vector<Conversion>& conversions, const std::string& output_folder,
-                  const std::function<void(const Conversion&)>& convert);
+                  const std::function<void(const Conversion&)>& convert, const std::function<void()>& finish = {});
 
 }  // namespace midview

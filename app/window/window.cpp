@@ -42,6 +42,7 @@ public:
             throw;
         }
         if (!viewer_.captures.finish()) throw Error("a recording or trace is incomplete; see above");
+        if (viewer_.output && viewer_.output->has_failed()) throw Error("the live output has failed; see above");
     }
 
 private:
@@ -83,8 +84,8 @@ private:
 
     void iterate() {
         const bool busy = frames_to_draw_ > 0 || presenter_.stale() || (unattended() && at_rest());
-        const double until_due =
-            drawing_in_background() ? kBackgroundPollPeriod : player_.seconds_until_due(glfwGetTime());
+        double until_due = drawing_in_background() ? kBackgroundPollPeriod : player_.seconds_until_due(glfwGetTime());
+        if (viewer_.output) until_due = std::min(until_due, viewer_.output->seconds_until_due(glfwGetTime()));
         if (window_.wait_for_input(busy ? 0 : std::min(until_due, kLongestSleep))) frames_to_draw_ = kFramesToSettle;
 
         const double now = glfwGetTime();
@@ -97,6 +98,7 @@ private:
         viewer_.captures.watch_trace();
         if (viewer_.notices.refresh() || player_changed || controls_.outdated()) frames_to_draw_ = kFramesToSettle;
         const bool counts_redraw = player_.playback().frame() && unattended() && at_rest();
+        if (!presenter_.stale()) feed_output(now);
         if (!progress_changed() && !counts_redraw && frames_to_draw_ == 0 && !presenter_.stale()) return;
 
         const Playback::Frame last_frame = presenter_.pictures().request().frame;
@@ -109,6 +111,11 @@ private:
         }
         const bool counts = counts_redraw || presenter_.pictures().request().frame != last_frame;
         if (counts && shown_++ == 0) notice("drawing with {}", presenter_.pictures().drawn_with());
+    }
+
+    void feed_output(double now) {
+        if (!viewer_.output) return;
+        viewer_.output->update(presenter_.pictures(), now, at_rest() || player_.playback().stalled(), viewer_.notices);
     }
 
     void draw_frame(double now) {
@@ -125,6 +132,7 @@ private:
             std::optional<TraceFrame> traced;
             if (!drawing_in_background()) traced.emplace(frame->index);  // The background traces its own frames.
             presenter_.make_pictures(now);
+            feed_output(now);
             trace_counter(ui::kDroppedCounter, double(player_.playback().dropped()));
             const TraceScope scope(timeline_, "window");
             draw_window();
@@ -193,8 +201,12 @@ private:
 Viewer::Viewer(ViewerStart start)
     : choices(std::move(start.settings), std::move(start.options), notices),
       captures(choices.options.capture_folder, std::move(start.trace), notices),
+      output(std::move(start.output)),
       player(std::move(start.input), choices, notices,
-             [this](const Player::Switch& change) { presenter.prepare_for(change); }),
+             [this](const Player::Switch& change) {
+                 presenter.prepare_for(change);
+                 if (output && change.other_input) output->mute();
+             }),
       presenter(choices, player, captures, notices, std::move(start.truth)) {}
 
 void Viewer::open(const std::vector<std::string>& files) {

@@ -1,6 +1,7 @@
 // The live window: its parts, and the loop that runs them.
 #pragma once
 
+#include "app/window/live_output.hpp"
 #include "app/window/presenter.hpp"
 
 namespace midview {
@@ -12,6 +13,7 @@ struct ViewerStart {
     OpenInput input;
     GroundTruth truth;
     std::unique_ptr<TraceRecorder> trace;  ///< Null unless --trace was given.
+    std::unique_ptr<LiveOutput> output;    ///< Null unless -o was given.
 };
 
 /// The window's state, without its widgets. Each part uses only the parts above it.
@@ -25,6 +27,7 @@ struct Viewer {
     Notices notices;
     Choices choices;
     Captures captures;
+    std::unique_ptr<LiveOutput> output;  ///< It may be null.
     Player player;
     Presenter presenter;
 };

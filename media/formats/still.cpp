@@ -7,6 +7,7 @@
 #include "media/file_names.hpp"
 #include "media/formats/still/converter.hpp"
 #include "media/formats/still/decoder.hpp"
+#include "media/formats/still/stereo_jpeg.hpp"
 #include "media/write/output_file.hpp"
 
 namespace midview {
@@ -21,25 +22,29 @@ constexpr Encoder kEncoders[] = {
     {".png", encode_png},         {".jpg", encode_jpeg},        {".jpeg", encode_jpeg},
     {".tif", encode_tiff},        {".tiff", encode_tiff},       {".webp", encode_webp},
     {".bmp", encode_with_ffmpeg}, {".ppm", encode_with_ffmpeg}, {".pgm", encode_with_ffmpeg}};
-constexpr std::string_view kOnlyReadable[] = {".mpo", ".jps",  ".pns", ".jpe", ".jfif", ".heic", ".heif",
-                                              ".hif", ".avif", ".jxl", ".jp2", ".j2k",  ".pnm",  ".pbm",
-                                              ".pam", ".tga",  ".dpx", ".exr", ".qoi"};
+constexpr Encoder kStereoEncoders[] = {{".mpo", encode_mpo}, {".jps", encode_jps}};
+constexpr std::string_view kOnlyReadable[] = {".pns",  ".jpe", ".jfif", ".heic", ".heif", ".hif",
+                                              ".avif", ".jxl", ".jp2",  ".j2k",  ".pnm",  ".pbm",
+                                              ".pam",  ".tga", ".dpx",  ".exr",  ".qoi"};
 /// These start as a JPEG, PNG or TIFF does, but are films or raw data that only FFmpeg reads.
 constexpr std::string_view kLookalikes[] = {".mjpeg", ".mjpg", ".apng", ".dng"};
 
-const Encoder* find_encoder(const std::string& path) {
-    const Encoder* found = std::ranges::find(kEncoders, extension_of(path), &Encoder::extension);
-    return found == std::end(kEncoders) ? nullptr : found;
+const Encoder* find_encoder(const std::string& path, std::span<const Encoder> encoders = kEncoders) {
+    const auto found = std::ranges::find(encoders, extension_of(path), &Encoder::extension);
+    return found == encoders.end() ? nullptr : &*found;
 }
 
 template <class T>
 void encode(const std::string& path, ImageView<const T> picture, int quality, const StillExtras& extras) {
-    require_still_name(path);
-    const cv::Mat samples(picture.height, picture.width, CV_8UC(int(sizeof(T))), const_cast<T*>(picture.data),
-                          picture.stride * sizeof(T));
-    const std::string xmp = extras.packing ? packing_note(*extras.packing, picture.size()) : "";
-    write_whole_file(path, find_encoder(path)->encode({path, samples, quality, extras.full_chroma,
-                                                       extras.metadata.profile, extras.metadata.exif, xmp}));
+    const Encoder* stereo = extras.packing ? find_encoder(path, kStereoEncoders) : nullptr;
+    if (!stereo) require_still_name(path);
+    cv::Mat samples(picture.height, picture.width, CV_8UC(int(sizeof(T))), const_cast<T*>(picture.data),
+                    picture.stride * sizeof(T));
+    if (stereo && extras.packing->right_first) samples = with_halves_exchanged(samples);
+    const std::string xmp = extras.packing && !stereo ? packing_note(*extras.packing, picture.size()) : "";
+    write_whole_file(path, (stereo ? stereo : find_encoder(path))
+                               ->encode({path, samples, quality, extras.full_chroma, extras.metadata.profile,
+                                         extras.metadata.exif, xmp}));
 }
 
 }  // namespace
@@ -96,7 +101,11 @@ void write_still(const std::string& path, ImageView<const Grey> picture, int qua
 }
 
 bool is_still_name(const std::string& path) {
-    return find_encoder(path) || std::ranges::count(kOnlyReadable, extension_of(path)) > 0;
+    return find_encoder(path) || is_stereo_jpeg_name(path) || std::ranges::count(kOnlyReadable, extension_of(path)) > 0;
+}
+
+bool is_stereo_jpeg_name(const std::string& path) {
+    return find_encoder(path, kStereoEncoders);
 }
 
 bool is_still_file(const std::string& path) {
@@ -113,7 +122,7 @@ bool is_still_file(const std::string& path) {
 }
 
 bool holds_metadata(const std::string& path) {
-    return find_encoder(path) && find_encoder(path)->encode != encode_with_ffmpeg;
+    return is_stereo_jpeg_name(path) || (find_encoder(path) && find_encoder(path)->encode != encode_with_ffmpeg);
 }
 
 void require_still_name(const std::string& path) {

@@ -74,6 +74,9 @@ void write_still(const std::string& path, ImageView<const Grey> picture, int qua
 /// Returns whether the path's extension is that of a still format that can be read. GIF is none, since it may be a
 /// film.
 bool is_still_name(const std::string& path);
+/// Returns whether the path's extension is .mpo or .jps. write_still() takes those only with a packing, which must be
+/// full side by side.
+bool is_stereo_jpeg_name(const std::string& path);
 /// Returns whether a file is to be read as a still and not as a video, by its name and its content.
 bool is_still_file(const std::string& path);
 /// Returns whether a still that is written under this name holds metadata and a packing.

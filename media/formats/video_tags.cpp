@@ -122,7 +122,7 @@ std::pair<float, float> luma_weights(const AVFrame& frame, bool jpeg) {
         case AVCOL_SPC_BT2020_CL:
             return {0.2627f, 0.0593f};
         default:
-            return frame.width >= 1280 && frame.height >= 720 && !jpeg ? kBt709 : kBt601;
+            return is_high_definition({frame.width, frame.height}) && !jpeg ? kBt709 : kBt601;
     }
 }
 

@@ -53,4 +53,9 @@ void write_layout_note(AVFormatContext& format, const Packing& packing, Size siz
 /// note unchanged when they rescale a video.
 std::optional<Packing> read_layout_note(const AVFormatContext& format, Size size);
 
+/// Returns whether players take untagged YUV of this size for BT.709, and not for BT.601.
+inline bool is_high_definition(Size size) {
+    return size.width >= 1280 && size.height >= 720;
+}
+
 }  // namespace midview

@@ -86,6 +86,7 @@ FrameProducer::FrameProducer(std::vector<std::string> inputs, const SourceSettin
 SourceInfo FrameProducer::info() const {
     SourceInfo info = reader_->info;
     info.eye = eye_;
+    info.projection = projection_;
     info.right_eye_first ^= context_.settings.swap_eyes;
     return info;
 }
@@ -112,6 +113,7 @@ std::shared_ptr<DecodedFrame> FrameProducer::produce() {
     if (context_.device.is_cuda()) copy_to_pinned(*frame);
     continues_ = true;
     eye_ = frame->size;
+    projection_ = frame->projection;
     end_time_ = frame->time + frame->duration;
     return std::make_shared<DecodedFrame>(std::move(*frame));
 }

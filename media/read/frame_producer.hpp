@@ -65,6 +65,7 @@ private:
     bool live_;
     bool finite_;
     Size eye_;
+    Projection projection_;
     std::int64_t next_index_ = 0;
     double end_time_ = 0;
     bool continues_ = false;  ///< True if the next frame directly follows the last one produced.

@@ -31,6 +31,7 @@ using ArrangementGuesser = std::function<Arrangement(ImageView<const Rgb>)>;
 struct SourceInfo {
     std::string name;              ///< The name for titles and messages, without any password.
     Size eye;                      ///< The first frame's display size.
+    Projection projection;         ///< The first frame's.
     std::string layout;            ///< A --layout value, "pair" for separate pictures, or "flat" for one eye.
     std::string layout_origin;     ///< One of "option", "tag", "name", "content" and "shape"; empty for a pair.
     bool right_eye_first = false;  ///< The stored order, with --swap-eyes taken into account.

@@ -12,6 +12,7 @@
 #include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 #include "media/uploader.hpp"
+#include "media/write/live/pacer.hpp"
 #include "media/write/output_file.hpp"
 
 namespace midview {
@@ -22,10 +23,32 @@ constexpr std::size_t kQueueLength = 3;
 std::unique_ptr<PictureWriter> open_writer(const std::string& path, const SinkSettings& settings,
                                            const SourceInfo& source, const Device& device, StereoTag tag) {
     require_sink_name(path);
+    const OutputKind kind = output_kind(path, settings.animate);
+    if (kind == OutputKind::video_device) return open_device_writer(path, source);
+    if (is_live(kind)) return open_live_writer(path, settings, source, device, tag);
     check_output(path, source.files);
-    if (is_video_name(path)) return open_video_writer(path, settings, source, device, tag);
+    if (kind == OutputKind::animation) return open_animation_writer(path, settings, tag);
+    if (kind == OutputKind::video) return open_video_writer(path, settings, source, device, tag);
     return open_still_writer(path, settings, source, tag);
 }
+
+/// How pictures pass from the source to the output.
+struct Flow {
+    Flow(const std::string& output, const SinkSettings& settings, const SourceInfo& source)
+        : name(shown_name(output)), live(is_live(output_kind(output))), waits(!settings.never_waits) {
+        const bool watched = is_real_time(output_kind(output));
+        const bool from_pipe = source.live && !source.download && !is_real_time(source);
+        // A pipe at both ends loses nothing, because the program before it can wait.
+        drops = live && (!waits || is_real_time(source) || (watched && from_pipe));
+        if (watched && waits && !is_real_time(source)) pacer.emplace(name, from_pipe);
+    }
+
+    std::string name;
+    bool live;
+    bool waits;
+    bool drops;
+    std::optional<Pacer> pacer;
+};
 
 /// Converts a frame's eyes to RGB and places them side by side in host memory.
 class EyeJoiner {
@@ -60,10 +83,11 @@ public:
             eyes;  ///< If this is set, the worker first makes `picture` from these eyes.
     };
 
-    Worker(std::unique_ptr<PictureWriter> writer, Device device)
-        : writer_(std::move(writer)), device_(std::move(device)), thread_([this] { run(); }) {}
+    Worker(std::unique_ptr<PictureWriter> writer, Device device, Flow flow)
+        : writer_(std::move(writer)), device_(std::move(device)), flow_(std::move(flow)), thread_([this] { run(); }) {}
 
     ~Worker() {
+        writer_->cancel();
         close();
         try {
             if (!finished_) writer_->abandon();
@@ -79,13 +103,26 @@ public:
     }
 
     void push(Job job) {
+        const FrameTiming timing = job.timing;
+        if (flow_.pacer) flow_.pacer->wait_for(timing.time);
         std::unique_lock lock(mutex_);
-        changed_.wait(lock, [&] { return queue_.size() < kQueueLength || failure_; });
+        const auto has_room = [&] { return queue_.size() < kQueueLength || failure_; };
+        const std::chrono::duration<double> patience(flow_.waits && !writer_->is_lost() ? timing.duration : 0);
+        if ((flow_.drops || writer_->is_lost()) && !changed_.wait_for(lock, patience, has_room)) drop_oldest();
+        changed_.wait(lock, has_room);
         if (failure_) std::rethrow_exception(failure_);
         queue_.push_back(std::move(job));
         trace_counter("pictures waiting for the encoder", double(queue_.size()));
         changed_.notify_all();
+
+        // A live output connects with its first picture. Its clock starts, and it may drop pictures, only after that.
+        if (!flow_.live || !flow_.waits || written_ > 0) return;
+        changed_.wait(lock, [&] { return written_ > 0 || failure_; });
+        if (failure_) std::rethrow_exception(failure_);
+        if (flow_.pacer) flow_.pacer->start(timing.time);
     }
+
+    bool is_lost() const { return writer_->is_lost(); }
 
     void finish(bool with_remaining_sound) {
         close();
@@ -95,6 +132,13 @@ public:
     }
 
 private:
+    void drop_oldest() {
+        queue_.pop_front();
+        if (written_ == 0 || writer_->is_lost()) return;
+        if (dropped_ == 0) warn("{} takes pictures more slowly than they come, so some are dropped", flow_.name);
+        trace_counter("pictures dropped by the output", double(++dropped_));
+    }
+
     /// Waits until the thread has written every queued picture and ended.
     void close() {
         {
@@ -124,6 +168,9 @@ private:
                 if (job->eyes && !joiner) joiner.emplace(device_);
                 if (job->eyes) joiner->join(*job->eyes, *job->picture);
                 writer_->write(*job->picture, job->timing);
+                const std::lock_guard lock(mutex_);
+                ++written_;
+                changed_.notify_all();
             }
         } catch (...) {
             const std::lock_guard lock(mutex_);
@@ -134,20 +181,32 @@ private:
 
     std::unique_ptr<PictureWriter> writer_;
     Device device_;
+    Flow flow_;
     Pool<Image<Rgb>> pictures_;
+    std::int64_t dropped_ = 0;
     bool finished_ = false;
 
     std::mutex mutex_;
     std::condition_variable changed_;
     std::deque<Job> queue_;
     std::exception_ptr failure_;
+    std::int64_t written_ = 0;
     bool closed_ = false;
 
     std::thread thread_;  ///< Declared last, so that it starts after the other members exist.
 };
 
-void SinkSettings::declare(Parameters& parameters) {
+void SinkSettings::declare_live(Parameters& parameters) {
     parameters.group("Output");
+    parameters
+        .choice("format", format,
+                {{"auto", PipeFormat::automatic},
+                 {"y4m", PipeFormat::y4m},
+                 {"rgb", PipeFormat::rgb},
+                 {"nut", PipeFormat::nut},
+                 {"mpegts", PipeFormat::mpegts}},
+                "What goes through a pipe; auto is what a named pipe's extension says, or y4m")
+        .needs(prerequisite::kPipeOutput);
     parameters
         .choice("codec", codec,
                 {{"auto", Codec::automatic},
@@ -174,8 +233,14 @@ void SinkSettings::declare(Parameters& parameters) {
                 "A video's colour resolution; auto is 444 for interleaved displays, else 420")
         .needs(prerequisite::kVideoOutput);
     parameters.flag("audio", audio, "Carry the input's audio tracks into a video").needs(prerequisite::kVideoOutput);
+}
+
+void SinkSettings::declare(Parameters& parameters) {
+    declare_live(parameters);
     parameters.flag("subtitles", subtitles, "Carry the input's subtitle tracks into a video")
         .needs(prerequisite::kVideoOutput);
+    parameters.flag("animate", animate, "Write a .png or .webp file as an animation that loops")
+        .needs(prerequisite::kAnimationOutput);
     metadata.declare(parameters);
 }
 
@@ -186,11 +251,13 @@ std::optional<Packing> StereoTag::packing() const {
 }
 
 void require_sink_name(const std::string& path) {
+    const OutputKind kind = output_kind(path);
+    if (is_live(kind) || is_stereo_jpeg_name(path)) return;
     if (is_still_name(path)) return require_still_name(path);
-    if (!is_video_name(path)) {
+    if (kind != OutputKind::video && kind != OutputKind::animation) {
         throw UsageError(
-            "cannot write {}: its extension must name a picture (.png, .jpg, .tif, .webp) or a video "
-            "(.mp4, .mkv, .mov, .webm, .ts)",
+            "cannot write {}: its extension must name a picture (.png, .jpg, .tif, .webp), a video "
+            "(.mp4, .mkv, .mov, .webm, .ts) or an animation (.gif, .apng)",
             path);
     }
     if (NumberedName::parse(path)) throw UsageError("cannot write {}: only stills make a numbered sequence", path);
@@ -198,7 +265,8 @@ void require_sink_name(const std::string& path) {
 
 Sink::Sink(const std::string& path, const SinkSettings& settings, const SourceInfo& source, const Device& device,
            StereoTag tag)
-    : worker_(std::make_unique<Worker>(open_writer(path, settings, source, device, tag), device)) {}
+    : worker_(std::make_unique<Worker>(open_writer(path, settings, source, device, tag), device,
+                                       Flow(path, settings, source))) {}
 
 Sink::~Sink() = default;
 
@@ -214,6 +282,10 @@ void Sink::write(ImageView<const Rgb> picture, const FrameTiming& timing) {
 
 void Sink::write_eyes(const DecodedFrame& frame, const FrameTiming& timing) {
     worker_->push({timing, worker_->new_picture({}), std::make_shared<const DecodedFrame>(frame)});
+}
+
+bool Sink::is_lost() const {
+    return worker_->is_lost();
 }
 
 void Sink::finish(bool with_remaining_sound) {

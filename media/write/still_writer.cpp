@@ -36,6 +36,10 @@ public:
     StillWriter(std::string path, const SinkSettings& settings, const SourceInfo& source, StereoTag tag)
         : path_(std::move(path)), settings_(settings), first_number_(source.first_number), packing_(tag.packing()) {
         if (NumberedName::parse(path_)) report_lost_tracks(path_, settings, source);
+        if (is_stereo_jpeg_name(path_) && tag.kind != StereoTag::side_by_side) {
+            throw UsageError("cannot write {}: it holds two whole eyes, which only `render --display sbs` gives",
+                             path_);
+        }
         if (packing_) report_lost_packing(path_, *packing_);
     }
 

@@ -16,6 +16,8 @@ constexpr double kLongestSubtitle = 60;
 /// A subtitle is written only once it is over, so that it can be cut where the output ends. It waits no longer than
 /// this, because FFmpeg holds back the other streams for only ten seconds.
 constexpr double kLongestWait = 8;
+/// Nobody notices that sound is out of step with the pictures by less than this.
+constexpr double kUnnoticedOffset = 0.04;
 
 bool is_audio(const MediaTrack& track) {
     return track.parameters->codec_type == AVMEDIA_TYPE_AUDIO;
@@ -37,6 +39,10 @@ TrackWriter::TrackWriter(std::unique_ptr<TrackReader> reader, Muxer& muxer, doub
 }
 
 TrackWriter::Output TrackWriter::open(const MediaTrack& track) {
+    if (muxer_.is("flv") && !outputs_.empty()) {
+        warn("audio track {} is left out, because RTMP carries only one", outputs_.size() + 1);
+        return {};
+    }
     const bool changes = !muxer_.is("mpegts") && reader_->changes_format(track);
     if (!changes && muxer_.accepts(*track.parameters, track.time_base)) {
         return {&muxer_.add_stream(*track.parameters, track.time_base)};
@@ -53,6 +59,14 @@ TrackWriter::Output TrackWriter::open(const MediaTrack& track) {
     AVStream& stream = transcoder->stream();
     notice("{} is encoded as {}, because {}", name, avcodec_get_name(stream.codecpar->codec_id), reason);
     return {&stream, std::move(transcoder)};
+}
+
+void TrackWriter::align(double time, double output_time) {
+    if (std::abs(time - output_time - start_) < kUnnoticedOffset) return;
+    start_ = time - output_time;
+    aligned_at_ = time;
+    next_ = nullptr;
+    reader_->seek(time - kInterleaveSlack);
 }
 
 void TrackWriter::write_until(double time) {
@@ -89,7 +103,7 @@ void TrackWriter::write_packets(double until, double end) {
 bool TrackWriter::place(AVPacket& packet, double end) const {
     const MediaTrack& track = reader_->tracks()[packet.stream_index];
     const double ticks_left = (end - reader_->time_of(packet)) / av_q2d(track.time_base);
-    if (ticks_left <= 0) return false;
+    if (ticks_left <= 0 || reader_->time_of(packet) < aligned_at_) return false;
     if (!is_audio(track) && ticks_left < double(packet.duration)) packet.duration = std::llround(ticks_left);
     packet.dts = packet.pts -= std::llround(start_ / av_q2d(track.time_base));
     if (packet.pts >= 0) return true;

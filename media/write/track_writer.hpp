@@ -1,6 +1,8 @@
 // Copies a source's audio or subtitle tracks into a container, and transcodes those that the container cannot hold.
 #pragma once
 
+#include <cmath>
+
 #include "media/write/transcoders.hpp"
 
 namespace midview {
@@ -11,6 +13,9 @@ public:
     /// times are the source's, in seconds.
     TrackWriter(std::unique_ptr<TrackReader> reader, Muxer& muxer, double start);
 
+    /// Makes the source's `time` fall on `output_time`, in seconds from the output's start. If it does not already, as
+    /// after a pause or a seek, the tracks go on from there.
+    void align(double time, double output_time);
     /// Writes the packets that start before `time`.
     void write_until(double time);
     /// Writes the remaining packets that start before `end`, and flushes the transcoders.
@@ -33,6 +38,7 @@ private:
     std::unique_ptr<TrackReader> reader_;
     Muxer& muxer_;
     double start_;
+    double aligned_at_ = -HUGE_VAL;  ///< Packets before this time are left out.
     std::vector<Output> outputs_;
     ffmpeg::Packet next_;
 };

@@ -5,7 +5,6 @@ extern "C" {
 }
 
 #include <fmt/format.h>
-#include <opencv2/imgproc.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -13,6 +12,8 @@ extern "C" {
 #include <vector>
 
 #include "core/log.hpp"
+#include "media/formats/video_tags.hpp"
+#include "media/write/letterbox.hpp"
 
 namespace midview {
 namespace {
@@ -25,19 +26,21 @@ struct Candidate {
     const char* quality_option = nullptr;
     int worst = 0;
     int best = 0;
+    const char* low_latency = "";  ///< The options that keep the encoder from holding pictures back.
 
     bool is_nvenc() const { return std::string_view(encoder).ends_with("_nvenc"); }
 };
 
+constexpr const char* kNvencAtOnce = "tune=ll,zerolatency=1,delay=0";
 constexpr Candidate kCandidates[] = {
-    {Codec::h264, "h264_nvenc", "preset=p4,rc=vbr", "cq", 51, 14},
-    {Codec::h264, "libx264", "preset=veryfast", "crf", 51, 12},
-    {Codec::hevc, "hevc_nvenc", "preset=p4,rc=vbr,tier=high", "cq", 51, 14},
-    {Codec::hevc, "libx265", "preset=veryfast,x265-params='log-level=none'", "crf", 51, 14},
+    {Codec::h264, "h264_nvenc", "preset=p4,rc=vbr", "cq", 51, 14, kNvencAtOnce},
+    {Codec::h264, "libx264", "preset=veryfast", "crf", 51, 12, "tune=zerolatency"},
+    {Codec::hevc, "hevc_nvenc", "preset=p4,rc=vbr,tier=high", "cq", 51, 14, kNvencAtOnce},
+    {Codec::hevc, "libx265", "preset=veryfast,x265-params='log-level=none'", "crf", 51, 14, "tune=zerolatency"},
     {Codec::av1, "av1_nvenc", "preset=p4,rc=vbr,tier=1", "cq", 51, 14},
     {Codec::av1, "libsvtav1", "preset=9", "crf", 63, 15},
     {Codec::av1, "libaom-av1", "cpu-used=8,row-mt=1", "crf", 63, 15},
-    {Codec::vp9, "libvpx-vp9", "cpu-used=5,row-mt=1", "crf", 63, 15},
+    {Codec::vp9, "libvpx-vp9", "cpu-used=5,row-mt=1", "crf", 63, 15, "deadline=realtime,lag-in-frames=0"},
     {Codec::prores, "prores_ks", ""},
     {Codec::ffv1, "ffv1", "level=3"},
 };
@@ -58,6 +61,7 @@ const AVCodec* find_encoder(const std::string& name) {
 
 /// Returns the encoders that the configuration allows and FFmpeg has, in the order in which they are tried.
 std::vector<Candidate> candidates_for(const VideoEncoder::Config& config) {
+    if (config.raw) return {{Codec::automatic, config.raw->wrapped ? "wrapped_avframe" : "rawvideo", ""}};
     if (!names_a_group(config.encoder)) {
         const char* name = find_encoder(config.encoder)->name;
         const auto* known = std::ranges::find(kCandidates, std::string_view(name), &Candidate::encoder);
@@ -74,6 +78,7 @@ std::vector<Candidate> candidates_for(const VideoEncoder::Config& config) {
 
 /// Returns the pixel formats to try. An encoder that the user has named may take only NV12 or only RGB.
 std::vector<AVPixelFormat> pixel_formats(const VideoEncoder::Config& config) {
+    if (config.raw) return {config.raw->format};
     if (config.codec == Codec::ffv1) return {AV_PIX_FMT_0RGB32};
     if (config.codec == Codec::prores) return {config.full_chroma ? AV_PIX_FMT_YUV444P10 : AV_PIX_FMT_YUV422P10};
     const AVPixelFormat usual = config.full_chroma ? AV_PIX_FMT_YUV444P : AV_PIX_FMT_YUV420P;
@@ -90,13 +95,19 @@ void control_rate(AVCodecContext& codec, ffmpeg::Options& options, const Candida
     if (candidate.quality_option) {
         const int value = candidate.worst + (candidate.best - candidate.worst) * config.quality / 100;
         options.set(candidate.quality_option, std::to_string(value));
-    } else if (config.codec != Codec::prores && config.codec != Codec::ffv1) {
+    } else if (!config.raw && config.codec != Codec::prores && config.codec != Codec::ffv1) {
         // The one control that all encoders share is the bit rate: from 0.01 to 0.4 bits a pixel.
         codec.bit_rate = std::llround(pixel_rate * 0.01 * std::pow(40, config.quality / 100.0));
     }
     // Without a maximum rate, NVENC takes that of the lowest level that fits the pictures, such as 20 Mbit/s for HEVC,
     // whatever the quality. The upper limit is that of level 5.2 at the high tier, and of H.264's level 5.1.
     if (candidate.is_nvenc()) codec.rc_max_rate = std::llround(std::clamp(pixel_rate, 50e6, 240e6));
+    if (!config.for_network) return;
+    // At the default quality this is 0.15 bits a pixel, or 9 Mbit/s for 1080p30. A burst may last half a second.
+    codec.rc_max_rate = std::llround(std::max(pixel_rate * 0.15, 2e6) * std::exp2((config.quality - 90) / 20.0));
+    codec.rc_buffer_size = int(std::min<std::int64_t>(codec.rc_max_rate / 2, INT_MAX));
+    codec.bit_rate = std::min(codec.bit_rate, codec.rc_max_rate);
+    codec.gop_size = int(std::ceil(config.rate));
 }
 
 /// Adds the user's options, which override the others.
@@ -126,16 +137,17 @@ ffmpeg::Owned<AVCodecContext> try_to_open(const Candidate& candidate, AVPixelFor
                                           const VideoEncoder::Config& config, Size size) {
     const AVCodec* encoder = avcodec_find_encoder_by_name(candidate.encoder);
     auto codec = ffmpeg::own(avcodec_alloc_context3(encoder));
-    const bool rgb = format == AV_PIX_FMT_0RGB32;
     codec->pix_fmt = format;
     const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(codec->pix_fmt);
+    const bool rgb = layout.flags & AV_PIX_FMT_FLAG_RGB;
     codec->width = round_up(size.width, 1 << layout.log2_chroma_w);
     codec->height = round_up(size.height, 1 << layout.log2_chroma_h);
     codec->sample_aspect_ratio = {1, 1};
     codec->time_base = {1, config.ticks_per_second};
     codec->framerate = av_d2q(config.rate, 1001000);
     codec->color_range = rgb ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
-    codec->colorspace = rgb ? AVCOL_SPC_RGB : AVCOL_SPC_BT709;
+    const bool bt601 = config.raw && (config.raw->bt601 || !is_high_definition({codec->width, codec->height}));
+    codec->colorspace = rgb ? AVCOL_SPC_RGB : bt601 ? AVCOL_SPC_SMPTE170M : AVCOL_SPC_BT709;
     codec->color_primaries = AVCOL_PRI_BT709;
     codec->color_trc = AVCOL_TRC_BT709;
     codec->chroma_sample_location = AVCHROMA_LOC_LEFT;
@@ -144,6 +156,11 @@ ffmpeg::Owned<AVCodecContext> try_to_open(const Candidate& candidate, AVPixelFor
 
     ffmpeg::Options options;
     ffmpeg::check(av_dict_parse_string(options.get(), candidate.options, "=", ",", 0), "read its options");
+    if (config.low_latency) {
+        ffmpeg::check(av_dict_parse_string(options.get(), candidate.low_latency, "=", ",", 0), "read its options");
+        codec->max_b_frames = 0;
+        codec->thread_type = FF_THREAD_SLICE;
+    }
     control_rate(*codec, options, candidate, config);
     if (candidate.is_nvenc() && config.gpu >= 0) options.set("gpu", std::to_string(config.gpu));
     add_user_options(options, config.options, *codec);
@@ -176,14 +193,14 @@ ffmpeg::Owned<SwsContext> new_converter(const AVCodecContext& codec) {
     }
     ffmpeg::check(sws_init_context(converter.get(), nullptr, nullptr), "set up a colour conversion");
     if (codec.colorspace == AVCOL_SPC_RGB) return converter;
-    const int* bt709 = sws_getCoefficients(SWS_CS_ITU709);
-    ffmpeg::check(sws_setColorspaceDetails(converter.get(), bt709, 1, bt709, 0, 0, 1 << 16, 1 << 16), "choose BT.709");
+    const int* matrix = sws_getCoefficients(codec.colorspace == AVCOL_SPC_BT709 ? SWS_CS_ITU709 : SWS_CS_ITU601);
+    ffmpeg::check(sws_setColorspaceDetails(converter.get(), matrix, 1, matrix, 0, 0, 1 << 16, 1 << 16),
+                  "choose a colour matrix");
     return converter;
 }
 
-}  // namespace
-
-Codec VideoEncoder::codec_of(const std::string& encoder) {
+/// Returns the codec of the encoder that --encoder names, or `automatic` for "auto", "nvenc" and "software".
+Codec codec_of(const std::string& encoder) {
     if (names_a_group(encoder)) return Codec::automatic;
     const AVCodec* found = find_encoder(encoder);
     if (!found) throw UsageError("--encoder {}: this FFmpeg has no such encoder; see `ffmpeg -encoders`", encoder);
@@ -193,6 +210,25 @@ Codec VideoEncoder::codec_of(const std::string& encoder) {
                          avcodec_get_name(found->id));
     }
     return codec->second;
+}
+
+}  // namespace
+
+VideoEncoder::Config VideoEncoder::Config::of(const SinkSettings& settings, const SourceInfo& source,
+                                              const Device& device, StereoTag tag) {
+    const Codec implied = codec_of(settings.encoder);
+    if (implied != Codec::automatic && settings.codec != Codec::automatic && implied != settings.codec) {
+        throw UsageError("--encoder {} makes another codec than --codec names; leave out --codec", settings.encoder);
+    }
+    return {
+        .codec = implied == Codec::automatic ? settings.codec : implied,
+        .encoder = settings.encoder,
+        .options = settings.encoder_options,
+        .quality = settings.quality,
+        .full_chroma = settings.chroma == Chroma::automatic ? tag.is_interleaved() : settings.chroma == Chroma::full,
+        .gpu = device.info().index,
+        .rate = source.rate,
+        .ticks_per_second = source.ticks_per_second};
 }
 
 bool VideoEncoder::exists(const Config& config) {
@@ -243,17 +279,11 @@ void VideoEncoder::flush(const ffmpeg::PacketHandler& take) {
 }
 
 void VideoEncoder::place_on_canvas(ImageView<const Rgb> picture) {
-    cv::Mat source(picture.height, picture.width, CV_8UC3, const_cast<Rgb*>(picture.data),
-                   picture.stride * sizeof(Rgb));
     if (picture.size() != size_) {
-        const double scale = std::min(double(size_.width) / picture.width, double(size_.height) / picture.height);
-        const cv::Size fitted(std::max(cvRound(picture.width * scale), 1),
-                              std::max(cvRound(picture.height * scale), 1));
-        const cv::Point corner((size_.width - fitted.width) / 2, (size_.height - fitted.height) / 2);
-        cv::Mat framed = cv::Mat::zeros(size_.height, size_.width, CV_8UC3);
-        cv::resize(source, framed({corner, fitted}), fitted, 0, 0, scale < 1 ? cv::INTER_AREA : cv::INTER_CUBIC);
-        source = framed;
+        letterbox(picture, fitted_.resize(Memory::host, size_));
+        picture = fitted_;
     }
+    const cv::Mat source = as_matrix(picture);
     const cv::Mat canvas(canvas_->height, canvas_->width, CV_8UC3, canvas_->data[0], canvas_->linesize[0]);
     cv::copyMakeBorder(source, canvas, 0, canvas.rows - source.rows, 0, canvas.cols - source.cols,
                        cv::BORDER_REPLICATE);

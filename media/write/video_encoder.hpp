@@ -1,4 +1,4 @@
-// Encodes RGB pictures into the packets of one video stream, as tagged BT.709.
+// Encodes RGB pictures into the packets of one video stream, as tagged BT.709, or only converts their pixels.
 #pragma once
 
 #include <functional>
@@ -11,7 +11,19 @@ namespace midview {
 
 class VideoEncoder {
 public:
+    /// Describes packets that hold plain pixels.
+    struct Raw {
+        AVPixelFormat format;
+        bool wrapped = false;  ///< A packet holds an AVFrame, as the Y4M muxer wants it.
+        /// Raw YUV has no tag, and is taken for BT.601 below the size of HD. This makes it BT.601 at any size.
+        bool bt601 = false;
+    };
+
     struct Config {
+        /// Returns what the settings ask for. The codec is `automatic` if they leave it to the container. Throws a
+        /// UsageError if there is no such encoder, or if it makes another codec.
+        static Config of(const SinkSettings& settings, const SourceInfo& source, const Device& device, StereoTag tag);
+
         Codec codec = Codec::h264;
         std::string encoder = "auto";  ///< This and `options` are as in SinkSettings.
         std::string options = {};
@@ -21,11 +33,11 @@ public:
         double rate = 30;
         int ticks_per_second = 90000;
         bool global_header = false;
+        bool low_latency = false;     ///< Each picture's packet is finished before the next picture comes.
+        bool for_network = false;     ///< The bit rate is limited, and a receiver can join after every second.
+        std::optional<Raw> raw = {};  ///< If this is set, nothing is compressed.
     };
 
-    /// Returns the codec of the encoder that --encoder names, or `automatic` for "auto", "nvenc" and "software". Throws
-    /// a UsageError if there is no such encoder.
-    static Codec codec_of(const std::string& encoder);
     /// Returns whether the linked FFmpeg has an encoder that the configuration allows.
     static bool exists(const Config& config);
 
@@ -46,6 +58,7 @@ private:
     Size size_;
     ffmpeg::Owned<AVCodecContext> codec_;
     ffmpeg::Owned<SwsContext> converter_;
+    Image<Rgb> fitted_;
     ffmpeg::Frame canvas_;
     ffmpeg::Frame coded_;
     std::int64_t last_timestamp_ = -1;

@@ -7,6 +7,7 @@
 #include "core/log.hpp"
 #include "media/file_names.hpp"
 #include "media/write/extras_writer.hpp"
+#include "media/write/file_muxer.hpp"
 #include "media/write/sink.hpp"
 #include "media/write/stereo_signalling.hpp"
 #include "media/write/track_writer.hpp"
@@ -33,13 +34,8 @@ const Container* container_of(const std::string& path) {
     return found == std::end(kContainers) ? nullptr : found;
 }
 
-Codec choose_codec(const std::string& path, const SinkSettings& settings) {
+Codec choose_codec(const std::string& path, Codec wanted) {
     const Container& container = *container_of(path);
-    const Codec implied = VideoEncoder::codec_of(settings.encoder);
-    if (implied != automatic && settings.codec != automatic && implied != settings.codec) {
-        throw UsageError("--encoder {} makes another codec than --codec names; leave out --codec", settings.encoder);
-    }
-    const Codec wanted = implied == automatic ? settings.codec : implied;
     const Codec codec = wanted == automatic ? container.codecs[0] : wanted;
     if (std::ranges::count(container.codecs, codec) == 0) {
         throw UsageError("cannot write {}: {} does not hold that --codec; .mkv holds them all", path,
@@ -54,20 +50,13 @@ public:
                 StereoTag tag)
         : path_(path),
           tag_(tag),
-          config_{.codec = choose_codec(path, settings),
-                  .encoder = settings.encoder,
-                  .options = settings.encoder_options,
-                  .quality = settings.quality,
-                  .full_chroma =
-                      settings.chroma == Chroma::automatic ? tag.is_interleaved() : settings.chroma == Chroma::full,
-                  .gpu = device.info().index,
-                  .rate = source.rate,
-                  .ticks_per_second = source.ticks_per_second},
+          config_(VideoEncoder::Config::of(settings, source, device, tag)),
           muxer_(path, container_of(path)->format),
           extras_(source.extras),
           metadata_(settings.metadata),
           fingerprint_(settings.fingerprint),
           resumed_(settings.resumed) {
+        config_.codec = choose_codec(path, config_.codec);
         if (!VideoEncoder::exists(config_)) {
             throw Error("cannot write {}: this FFmpeg lacks that encoder; try another --codec or --encoder", path);
         }
@@ -167,7 +156,7 @@ private:
     std::string path_;
     StereoTag tag_;
     VideoEncoder::Config config_;
-    Muxer muxer_;
+    FileMuxer muxer_;
     decltype(SourceInfo::open_sound) open_sound_;
     decltype(Extras::open_subtitles) open_subtitles_;
     std::shared_ptr<const Extras> extras_;

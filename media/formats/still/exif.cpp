@@ -138,6 +138,7 @@ Exif parse_exif(std::string_view block) {
     return result;
 }
 
+// Values that hold a picture's size and colour space make a block that is complete enough to replace JFIF's segment.
 std::string exif_block(const ExifValues& values) {
     if (values.empty()) return {};
     const auto data = own<exif_data_unref>(exif_data_new());
@@ -147,6 +148,15 @@ std::string exif_block(const ExifValues& values) {
         if (!values.contains(field.tag)) continue;
         add_entry(directory_of(*data, field), field.tag, format_of(field.type),
                   field_bytes(field, values.at(field.tag)));
+    }
+    if (values.contains(EXIF_TAG_PIXEL_X_DIMENSION)) {
+        for (const int tag : {EXIF_TAG_PIXEL_X_DIMENSION, EXIF_TAG_PIXEL_Y_DIMENSION, EXIF_TAG_COLOR_SPACE}) {
+            add_entry(data->ifd[EXIF_IFD_EXIF], tag, EXIF_FORMAT_SHORT,
+                      field_bytes({exif, tag, uint16}, values.at(tag)));
+        }
+        add_entry(data->ifd[EXIF_IFD_EXIF], EXIF_TAG_COMPONENTS_CONFIGURATION, EXIF_FORMAT_UNDEFINED, {"\1\2\3\0", 4});
+        add_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_YCBCR_POSITIONING, EXIF_FORMAT_SHORT, {"\0\1", 2});  // Centred.
+        exif_data_fix(data.get());  // This adds the other fields that the standard requires.
     }
     unsigned char* bytes = nullptr;
     unsigned size = 0;

@@ -1,16 +1,13 @@
 // Tests of cameras, with a simulated Video4Linux driver.
 #include <gmock/gmock.h>
 #include <linux/videodev2.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <atomic>
-#include <cstdarg>
 #include <fstream>
 #include <thread>
 
 #include "media/formats/still.hpp"
+#include "tests/media/fake_driver.hpp"
 #include "tests/support/clips.hpp"
 
 namespace midview {
@@ -18,8 +15,7 @@ namespace {
 
 using testing::HasSubstr;
 
-/// A simulated camera. An ordinary file is its buffer, and this program's own ioctl() answers for its driver. It offers
-/// 96x32 and 192x32.
+/// A simulated camera. The driver's file is its buffer. It offers 96x32 and 192x32.
 class FakeCamera {
 public:
     struct Format {
@@ -29,23 +25,12 @@ public:
 
     static constexpr unsigned kHeight = 32;
     static constexpr unsigned kBufferBytes = 1 << 16;
-    static inline std::atomic<FakeCamera*> plugged_in[2];
 
     explicit FakeCamera(std::vector<Format> formats = {{V4L2_PIX_FMT_YUYV, 60}})
-        : formats_(std::move(formats)), format_(formats_[0]), port_(plugged_in[plugged_in[0] != nullptr]) {
-        write_file(path_, std::string(kBufferBytes, 0));
-        EXPECT_EQ(stat(path_.c_str(), &file_), 0);
-        port_ = this;
-    }
-    ~FakeCamera() { port_ = nullptr; }
+        : formats_(std::move(formats)), format_(formats_[0]) {}
 
-    std::string input() const { return "camera:" + path_; }
+    std::string input() const { return "camera:" + driver_.path(); }
     std::uint32_t pixel_format() const { return format_.code; }
-
-    bool owns(int descriptor) const {
-        struct stat status = {};
-        return fstat(descriptor, &status) == 0 && status.st_ino == file_.st_ino && status.st_dev == file_.st_dev;
-    }
 
     /// Returns a YUYV picture with one grey level in each half.
     std::string halves(int left, int right) const {
@@ -102,22 +87,20 @@ private:
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
         while (drops(instant_)) ++instant_;
         const std::string bytes = picture(instant_);
-        std::fstream(path_, std::ios::in | std::ios::out | std::ios::binary) << bytes;
+        std::fstream(driver_.path(), std::ios::in | std::ios::out | std::ios::binary) << bytes;
         const long microseconds = 1'000'000L * instant_++ / rate_;
         buffer.bytesused = bytes.size();
         buffer.flags = V4L2_BUF_FLAG_TIMESTAMP_MONOTONIC;
         buffer.timestamp = {microseconds / 1'000'000, microseconds % 1'000'000};
     }
 
-    const ScratchFolder folder_;
-    const std::string path_ = folder_ / "video0";
-    struct stat file_ = {};
     std::vector<Format> formats_;
     Format format_;
-    std::atomic<FakeCamera*>& port_;
     unsigned width_ = 96;
     unsigned rate_ = 30;
     int instant_ = 0;
+    FakeDriver driver_{std::string(kBufferBytes, 0),
+                       [this](unsigned request, void* argument) { return answer(request, argument); }};
 };
 
 std::vector<RgbFrame> first_frames(const std::vector<std::string>& inputs, int count, CameraSettings camera = {}) {
@@ -239,16 +222,3 @@ TEST(Camera, AnUnusableCameraIsRefusedWithTheCause) {
 
 }  // namespace
 }  // namespace midview
-
-extern "C" int ioctl(int descriptor, unsigned long request, ...) noexcept {
-    va_list arguments;
-    va_start(arguments, request);
-    void* const argument = va_arg(arguments, void*);
-    va_end(arguments);
-    for (midview::FakeCamera* const camera : midview::FakeCamera::plugged_in) {
-        if (!camera || !camera->owns(descriptor)) continue;
-        errno = camera->answer(unsigned(request), argument);
-        return errno == 0 ? 0 : -1;
-    }
-    return int(syscall(SYS_ioctl, descriptor, request, argument));
-}
