@@ -13,8 +13,8 @@ add_executable(fuzzer)
 target_link_libraries(fuzzer PRIVATE -fsanitize=fuzzer fuzz_targets midview_app)
 
 # Only the parsers report their coverage, so the tests that share this build keep their speed.
-set(core_parsers parameters.cpp text.cpp trace/*.cpp)
-set(media_parsers file_names.cpp read/source_settings.cpp
+set(core_parsers nn/weights.cpp parameters.cpp text.cpp trace/*.cpp)
+set(media_parsers file_names.cpp read/source_settings.cpp read/tracks.cpp
     formats/map_files.cpp formats/packing_names.cpp formats/still/*.cpp formats/video_tags.cpp)
 set(rig_parsers settings.cpp calibration/*.cpp)
 set(render_parsers display/panel.cpp display/visual_json.cpp)

@@ -11,6 +11,7 @@
 #include "app/command.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/nn/weights.hpp"
 #include "core/text.hpp"
 #include "core/trace/trace_file.hpp"
 #include "media/file_names.hpp"
@@ -95,6 +96,10 @@ void video_packet(std::string_view bytes) {
     packet.size = int(rest.size()) - header_bytes;
     adts_format(packet);
     if (is_multiview({}, stream, packet)) throw Error("a second view");
+}
+
+void weights(std::string_view bytes) {
+    const nn::Weights parsed(bytes, "weights.safetensors");
 }
 
 void file_name(std::string_view bytes) {
@@ -197,6 +202,7 @@ constexpr FuzzTarget kTargets[] = {
     {"heif_group", heif_group},
     {"disparity_map", disparity_map},
     {"video_packet", video_packet},
+    {"weights", weights},
     {"file_name", file_name},
     {"settings_file", settings_file},
     {"option_value", option_value},
