@@ -5,6 +5,7 @@ extern "C" {
 #include <libavutil/rational.h>
 }
 
+#include <algorithm>
 #include <climits>
 #include <cstdlib>
 #include <cstring>
@@ -93,7 +94,8 @@ std::string field_bytes(const ExifField& field, const ExifValue& value) {
         if (field.type == uint8) *next = std::uint8_t(number);
         if (field.type == uint16) exif_set_short(next, kWrittenOrder, ExifShort(number));
         if (field.type == rational) {
-            const AVRational fraction = av_d2q(number, INT_MAX);
+            // FFmpeg's fractions are signed, and Exif's are not.
+            const AVRational fraction = av_d2q(number > 0 ? std::min<double>(number, INT_MAX) : 0, INT_MAX);
             exif_set_rational(next, kWrittenOrder, {ExifLong(fraction.num), ExifLong(fraction.den)});
         }
         next += step;

@@ -172,7 +172,8 @@ private:
         const auto copy_row = [&](const std::uint8_t* row, std::uint8_t* to, std::size_t width) {
             for (std::size_t x = 0; x < width; ++x) copy_pixel(row, x * interleaved, to + x * samples.elemSize());
         };
-        for (std::uint16_t plane = 0; plane < samples.channels() / kept; ++plane) {
+        const auto planes = std::uint16_t(samples.channels() / kept);
+        for (std::uint16_t plane = 0; plane < planes; ++plane) {
             for (int y = 0; y < size_.height; y += step.height) {
                 for (int x = 0; x < size_.width; x += step.width) {
                     const int rows = std::min(step.height, size_.height - y);

@@ -17,7 +17,8 @@ template <class Use>
 void with_number_type(const ExifField& field, const TIFFField* known, Use use) {
     if (field.type == ExifField::Type::uint8) return use(std::uint8_t());
     if (field.type == ExifField::Type::uint16) return use(std::uint16_t());
-    TIFFFieldSetGetSize(known) == sizeof(float) ? use(float()) : use(double());
+    if (TIFFFieldSetGetSize(known) == sizeof(float)) return use(float());
+    use(double());
 }
 
 void read_fields(TIFF* tiff, Directory directory, ExifValues& values) {

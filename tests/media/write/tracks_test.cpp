@@ -60,7 +60,7 @@ protected:
     }
 
     static auto are_tones_from(int half_second) {
-        std::vector<double> hertz;
+        std::vector<int> hertz;
         for (int half = half_second; half < 12; ++half) hertz.push_back(400 * (1 + half / 4));
         return Pointwise(DoubleNear(12), hertz);
     }
