@@ -5,7 +5,11 @@ add_library(midview_app OBJECT ${sources})
 midview_precompile_headers(midview_app)
 target_link_libraries(midview_app PUBLIC
     midview_pipeline midview_tools midview_imgui CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::portaudio
-    opencv::calib3d opencv::imgproc)
+    opencv::calib3d opencv::imgproc opencv::objdetect)
+cmake_path(SET cascade NORMALIZE ${OPENCV_INCLUDE_DIR}/../../share/opencv4/haarcascades/haarcascade_frontalface_alt2.xml)
+set(MIDVIEW_FACE_CASCADE ${cascade} CACHE FILEPATH "The face detector that --head loads")
+set_source_files_properties(head/face_follower.cpp PROPERTIES
+    COMPILE_DEFINITIONS MIDVIEW_FACE_CASCADE="${MIDVIEW_FACE_CASCADE}")
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS MIDVIEW_VERSION="${PROJECT_VERSION}")
 
 # Puts the web page's parts into page.html, and writes the result both as a file, for the linter, and as a string.

@@ -63,8 +63,9 @@ void split_off_arguments(TypedList& list, Arguments& arguments) {
                      alike ? fmt::format("the nearest is --{}, or ", nearest) : "");
 }
 
-void require_argument_count(const CommandInfo& command, std::size_t count, const std::vector<TypedList>& lists) {
-    if (count >= command.min_arguments && count <= command.max_arguments) return;
+void require_argument_count(const CommandInfo& command, const CommandCall& call, const std::vector<TypedList>& lists) {
+    const std::size_t count = call.arguments.size();
+    if (count >= command.min_arguments && (count <= command.max_arguments || call.values.contains("cameras"))) return;
     const bool too_few = count < command.min_arguments;
     const auto greedy = std::ranges::find_if(lists, [](const TypedList& list) { return list.words.size() > 1; });
     throw UsageError("too {} arguments; the form is `{}`{}", too_few ? "few" : "many",
@@ -151,7 +152,7 @@ CommandCall parse_call(const CommandInfo& command, const Parameters& options, Ar
         std::string& value = call.values[list.option->name];
         value += fmt::format("{}{}", value.empty() ? "" : "\n", fmt::join(list.words, "\n"));
     }
-    require_argument_count(command, call.arguments.size(), lists);
+    require_argument_count(command, call, lists);
     return call;
 }
 

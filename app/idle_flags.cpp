@@ -8,6 +8,7 @@
 #include "media/read/source.hpp"
 #include "media/write/sink.hpp"
 #include "pipeline/settings.hpp"
+#include "render/comfort.hpp"
 
 namespace midview {
 
@@ -21,11 +22,15 @@ Lacking& Lacking::unless(bool met, const Prerequisite& prerequisite) {
 Lacking& Lacking::in_input(const SourceInfo& source) {
     const bool camera = source.name.starts_with("camera:");
     const bool video = source.video || source.live;
+    const bool array = source.layout == "cameras" || source.layout == "quilt";
     return unless(!video && !source.demo, kStills)
         .unless(video, kVideo)
         .unless(camera, kCamera)
         .unless(source.demo != nullptr, kDemo)
-        .unless(source.layout != "pair", kPackedEyes)
+        .unless(source.layout != "pair" && !array, kPackedEyes)
+        .unless(array, kArray)
+        .unless(source.layout == "rgbd", kDepthMap)
+        .unless(source.layout != "rgbd", kMatching)
         .unless(source.layout == "pair", kSeparateEyes)
         .unless(source.spherical, kSphericalEyes)
         .unless(!source.still, kMovingInput);
@@ -51,12 +56,17 @@ Lacking& Lacking::in_settings(const ResolvedSettings& settings, bool draws) {
         .unless(matches, kMatching)
         .unless(settings.stereo.reference != Reference::view || !draws || !matches || view_net, kEyeMaps)
         .unless(view_net || (matches && refine.enabled && refine.kind == Refinement::learned), kNetwork)
+        .unless(fits_depth(render.display) || fits_for_comfort(render) || !lacks(kDepthMap), kDepthFit)
         .unless(render.sweep || has_several_views(render.display.kind), kSeveralViewpoints);
+}
+
+bool Lacking::lacks(const Prerequisite& prerequisite) const {
+    return std::ranges::count(names_, prerequisite.name) > 0;
 }
 
 const Prerequisite* Lacking::first_for(const Parameter& parameter) const {
     const auto lacking = std::ranges::find_if(parameter.prerequisites, [&](const Prerequisite& needed) {
-        return needed.is_met ? !needed.is_met() : std::ranges::count(names_, needed.name) > 0;
+        return needed.is_met ? !needed.is_met() : lacks(needed);
     });
     return lacking == parameter.prerequisites.end() ? nullptr : &*lacking;
 }

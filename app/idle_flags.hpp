@@ -25,6 +25,8 @@ public:
     const Prerequisite* first_for(const Parameter& parameter) const;
 
 private:
+    bool lacks(const Prerequisite& prerequisite) const;
+
     std::vector<std::string> names_;
 };
 

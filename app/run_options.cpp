@@ -8,6 +8,7 @@ namespace midview {
 
 RunOptions::RunOptions() {
     settings.apply(Preset::automatic);
+    settings.render.display.choose_comfortable_defaults();
 }
 
 RunOptions::~RunOptions() = default;

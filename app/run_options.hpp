@@ -16,7 +16,7 @@ public:
     RunOptions();
     ~RunOptions();
 
-    Settings settings;  ///< They start at the preset `auto`.
+    Settings settings;  ///< They start at the preset `auto`, and with the display's `auto` values.
 
     /// Declares the options. --config comes first, so that flags adjust what the file says.
     void declare(Parameters& parameters);

@@ -92,4 +92,12 @@ struct Camera {
     bool operator==(const Camera&) const = default;
 };
 
+/// What moving a camera forwards needs to know of the rectified left eye, in pixels.
+struct Optics {
+    float focal = 0;     ///< The focal length, or 0 if it is unknown.
+    Point centre{};      ///< The principal point, counted from the middle of the picture.
+    float infinity = 0;  ///< The disparity of a point that is infinitely far away.
+    bool knows_infinity = false;
+};
+
 }  // namespace midview

@@ -44,6 +44,8 @@ struct Parameter {
     /// Sets the value from a typed text, or throws a UsageError that names the option and leaves the value as it was.
     std::function<void(std::string_view)> assign;
     std::vector<Prerequisite> prerequisites;
+    /// Returns whether a saved file or command line holds the value. It is false where another parameter says the same.
+    std::function<bool()> is_saved = [] { return true; };
 
     /// Declares that the parameter has an effect only with the prerequisite.
     Parameter& needs(Prerequisite prerequisite);

@@ -4,14 +4,25 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
+#include "core/frame.hpp"
 #include "core/projection.hpp"
-#include "core/stereo.hpp"
 #include "media/raster.hpp"
 
 namespace midview {
 
 struct PhotoMetadata;
+
+/// The pictures of a camera array, row by row from the top left.
+struct ArrayViews {
+    Size grid;
+    std::vector<Eye> views;
+    std::vector<std::string> names;
+    bool is_rendered = false;  ///< True for a quilt, whose views are evenly spaced and aligned.
+};
 
 struct DecodedFrame {
     DecodedFrame() = default;
@@ -28,6 +39,7 @@ struct DecodedFrame {
     Eye right;
     Size size;  ///< An eye's size as it is displayed, with square pixels.
     Projection projection;
+    Optics optics;
     float convergence = 0;  ///< The disparity that the camera's parallax setting put in the screen's plane.
     std::shared_ptr<const PhotoMetadata> metadata;  ///< That of the left eye's file if it is a still, or else null.
 
@@ -35,6 +47,9 @@ struct DecodedFrame {
     /// kUnknownDisparity.
     std::shared_ptr<const Image<Disparity>> left_disparity;
     std::shared_ptr<const Image<Disparity>> right_disparity;
+    /// The depth of a single picture, which is then both eyes. It lies in host memory, and may have any size.
+    std::shared_ptr<const Image<Nearness>> depth_map;
+    std::optional<ArrayViews> array;  ///< With an array, the eyes are its first two cameras.
 
     std::int64_t index = 0;  ///< The frame's number, from 0 at the source's start.
     double time = 0;         ///< Seconds from the source's start.

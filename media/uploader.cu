@@ -91,26 +91,48 @@ Uploader::~Uploader() {
 
 Frame Uploader::upload(const DecodedFrame& decoded) {
     const TraceScope scope(device_, "upload");
-    InFlight& upload = in_flight_[uploads_++ % in_flight_.size()];
-    upload.done.wait();
-    if (device_.is_cuda()) upload.pixels = {decoded.left.raster.owner, decoded.right.raster.owner};
-
+    InFlight& upload = next_in_flight(decoded.left.raster, decoded.right.raster);
     SharedImage<Rgba> left, right;
     const Raster first = on_device(decoded.left.raster, planes_[0]);
     convert(first, decoded.left, left.allocate(eyes_, device_, decoded.size));
-    convert(decoded.is_packed() ? first : on_device(decoded.right.raster, planes_[1]), decoded.right,
-            right.allocate(eyes_, device_, decoded.size));
+    if (decoded.depth_map) {
+        right = left;
+    } else {
+        convert(decoded.is_packed() ? first : on_device(decoded.right.raster, planes_[1]), decoded.right,
+                right.allocate(eyes_, device_, decoded.size));
+    }
     upload.done.place(device_);
 
     Frame frame(left, right);
     frame.convergence = decoded.convergence;
+    frame.optics = decoded.optics;
     frame.time = decoded.time;
     frame.starts_shot = decoded.starts_shot;
     for (Side side : kSides) {
         const auto& given = side == Side::left ? decoded.left_disparity : decoded.right_disparity;
         if (given) copy(device_, *given, frame.eye(side).disparity.allocate(maps_, device_, given->size()));
     }
+    if (decoded.depth_map) {
+        copy(device_, *decoded.depth_map, frame.depth_map.allocate(depth_maps_, device_, decoded.depth_map->size()));
+        for (SourceView& view : frame.views) view.camera.x = 0.5f;
+    }
     return frame;
+}
+
+SharedImage<Rgba> Uploader::upload(const Eye& eye, Size size) {
+    const TraceScope scope(device_, "upload");
+    InFlight& upload = next_in_flight(eye.raster);
+    SharedImage<Rgba> picture;
+    convert(on_device(eye.raster, planes_[0]), eye, picture.allocate(eyes_, device_, size));
+    upload.done.place(device_);
+    return picture;
+}
+
+Uploader::InFlight& Uploader::next_in_flight(const Raster& first, const Raster& second) {
+    InFlight& upload = in_flight_[uploads_++ % in_flight_.size()];
+    upload.done.wait();
+    if (device_.is_cuda()) upload.pixels = {first.owner, second.owner};
+    return upload;
 }
 
 Raster Uploader::on_device(const Raster& raster, Buffer& storage) {
@@ -138,13 +160,10 @@ void drop_alpha(ImageView<const Rgba> from, ImageView<Rgb> to) {
 }
 
 Image<Rgb> to_rgb(const Device& device, const Eye& eye) {
-    DecodedFrame frame;
-    frame.left = frame.right = eye;
-    frame.size = eye.lattice.size;
     const Device& holder = eye.raster.memory == Memory::gpu ? device : Device::cpu();
     Uploader uploader(holder);
-    const Image<Rgba> wide = to_host(holder, uploader.upload(frame).eye(Side::left).colour);
-    Image<Rgb> result(frame.size);
+    const Image<Rgba> wide = to_host(holder, uploader.upload(eye, eye.lattice.size));
+    Image<Rgb> result(wide.size());
     drop_alpha(wide, result);
     return result;
 }

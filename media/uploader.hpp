@@ -19,6 +19,8 @@ public:
     /// Returns the eyes at their display size, with any maps that came with them. It only queues the work, and keeps
     /// the decoded pixels alive until that is done. It waits if three earlier uploads are still queued.
     Frame upload(const DecodedFrame& decoded);
+    /// Returns one picture at a display size, in the same way.
+    SharedImage<Rgba> upload(const Eye& eye, Size size);
 
 private:
     struct InFlight {
@@ -26,6 +28,7 @@ private:
         Fence done;
     };
 
+    InFlight& next_in_flight(const Raster& first, const Raster& second = {});
     Raster on_device(const Raster& raster, Buffer& storage);
     void convert(const Raster& raster, const Eye& eye, ImageView<Rgba> result);
 
@@ -35,6 +38,7 @@ private:
     Image<Rgba> unstretched_;
     ImagePool<Rgba> eyes_;
     ImagePool<Disparity> maps_;
+    ImagePool<Nearness> depth_maps_;
     std::array<InFlight, 3> in_flight_;
     std::size_t uploads_ = 0;
 };

@@ -15,10 +15,10 @@ This package holds the program, the library and its header.]])
 
 # dpkg-shlibdeps finds the linked libraries. The packages below are loaded at run time: GLX by the window, a
 # vendor's EGL and GL, the window's font, and the X extensions that GLFW uses where it finds them.
-# NVIDIA's driver and cuFFT stay optional.
+# Head tracking loads a detector from opencv-data. NVIDIA's driver and cuFFT stay optional.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgl1, libegl-mesa0 | libegl-vendor, libgl1-mesa-dri, fonts-dejavu-core")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libxcursor1, libxinerama1, libxrandr2, hicolor-icon-theme, shared-mime-info")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "opencv-data, libxcursor1, libxinerama1, libxrandr2, hicolor-icon-theme, shared-mime-info")
 
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")

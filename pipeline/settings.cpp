@@ -7,6 +7,7 @@
 #include "core/log.hpp"
 #include "core/prerequisites.hpp"
 #include "core/trace/trace.hpp"
+#include "render/comfort.hpp"
 
 namespace midview {
 namespace {
@@ -138,9 +139,17 @@ ResolvedSettings resolve(Settings settings, const Workload& workload) {
     }
 
     // Only the local matcher can match in a new view, and only for a single view whose place does not depend on depth.
-    const bool one_fixed_view = render.display.kind == Display::view && !fits_depth(render.display);
-    if (stereo.reference == Reference::view && !(stereo.matcher == MatcherKind::local && one_fixed_view)) {
-        stereo.reference = Reference::both;
+    // Where it can, `auto` leaves the classic chain as it is.
+    if (stereo.reference == Reference::view) {
+        RenderSettings classic = render;
+        if (classic.display.auto_depth == AutoDepth::automatic) classic.display.auto_depth = AutoDepth::multi_view;
+        if (classic.display.edges == Edges::automatic) classic.display.edges = Edges::fill;
+        if (stereo.matcher == MatcherKind::local && render.display.kind == Display::view &&
+            !needs_depth_extent(classic)) {
+            render = classic;
+        } else {
+            stereo.reference = Reference::both;
+        }
     }
     return ResolvedSettings(std::move(settings));
 }

@@ -233,6 +233,7 @@ std::string settings_as_toml(const Parameters& parameters) {
     std::string text = fmt::format("# Midview settings, for --config\n{} = {}\n", kVersionKey, kSettingsFormatVersion);
     std::string_view group;
     for (const Parameter& parameter : parameters.all()) {
+        if (!parameter.is_saved()) continue;
         if (parameter.group != group) text += fmt::format("\n# {}\n", parameter.group);
         group = parameter.group;
         const std::string line = fmt::format("{} = {}\n", parameter.name, toml_value(parameter));
@@ -246,7 +247,7 @@ std::string settings_as_command_line(std::vector<std::string> words, const Param
                                      const Parameters& defaults) {
     for (const Parameter& parameter : wanted.all()) {
         const Parameter& initial = *defaults.find(parameter.name);
-        if (initial.text() == parameter.text()) continue;
+        if (!parameter.is_saved() || initial.text() == parameter.text()) continue;
         // A preset changes later defaults, just as it will when the line is run.
         initial.assign(parameter.text());
         add_flag(words, parameter);

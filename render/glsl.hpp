@@ -43,19 +43,15 @@ MIDVIEW_HD ivec4 fetch(PlanTexture image, ivec2 pixel) {
     return {texel.x, texel.y, texel.z, texel.w};
 }
 
-MIDVIEW_HD vec3 filtered_in_row(Colours image, vec2 /*texel*/, float x, int y) {
-    const float inside = clamp(x, 0.0f, float(image.width - 1));
-    const int before = int(inside);
-    const int after = min(before + 1, image.width - 1);
-    return mix(levels(image(before, y)), levels(image(after, y)), inside - float(before)) * (1 / 255.0f);
-}
-
-MIDVIEW_HD vec3 filtered(Colours image, vec2 texel, vec2 at) {
-    const float inside = clamp(at.y, 0.0f, float(image.height - 1));
-    const int above = int(inside);
-    const int below = min(above + 1, image.height - 1);
-    return mix(filtered_in_row(image, texel, at.x, above), filtered_in_row(image, texel, at.x, below),
-               inside - float(above));
+MIDVIEW_HD vec3 filtered(Colours image, vec2 /*texel*/, vec2 at) {
+    const vec2 inside = clamp(at, vec2(0), vec2(image.width - 1, image.height - 1));
+    const ivec2 before(inside);
+    const vec2 past = inside - vec2(before);
+    const int after = min(before.x + 1, image.width - 1);
+    const auto in_row = [&](int y) {
+        return mix(levels(image(before.x, y)), levels(image(after, y)), past.x) * (1 / 255.0f);
+    };
+    return past.y == 0 ? in_row(before.y) : mix(in_row(before.y), in_row(before.y + 1), past.y);
 }
 
 /// Converts a shader's result as a framebuffer would.

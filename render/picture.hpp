@@ -37,8 +37,8 @@ public:
     /// Returns the view whose disparity map the picture was planned from.
     const SourceView& reference() const { return drawing_.plan.reference; }
 
-    /// Returns the disparity of what a pixel shows, in the source's pixels, or nothing on a black bar. It waits for
-    /// the device.
+    /// Returns the disparity of what a pixel shows, in the source's pixels for each unit of position, or nothing on a
+    /// black bar. It waits for the device.
     std::optional<float> disparity_at(int x, int y) const;
     /// Returns what a part of the picture covers in the view at that part's middle, or nothing if a bar lies there.
     std::optional<ViewBox> box_in_scene(Rect part) const;

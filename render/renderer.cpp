@@ -1,22 +1,15 @@
 #include "render/renderer.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/gl/context.hpp"
 #include "core/trace/trace.hpp"
+#include "render/array_blend.hpp"
 #include "render/display/test_card.hpp"
 
 namespace midview {
 namespace {
-
-// The usual parallax between the outermost views, in per cent of their width: for a pair, and for a panel's view cone.
-constexpr float kPairBudget = 3;
-constexpr float kConeBudget = 10;
-/// With a wider span, too much of the outer views would be seen by neither eye.
-constexpr float kWidestFittedSpan = 2;
 
 std::unique_ptr<Painter> make_painter(const Device& device, RendererKind kind) {
     if (kind == RendererKind::gl) return make_gl_painter(device);
@@ -24,50 +17,101 @@ std::unique_ptr<Painter> make_painter(const Device& device, RendererKind kind) {
     return make_stage_painter(device, kind == RendererKind::cuda && !device.is_cuda() ? Device::cuda() : device);
 }
 
-/// Returns the span and convergence that spread the scene's depth over the budget, half before the screen and half
-/// behind.
-CameraRow fit_to_budget(DepthExtent depth, const ViewLayout& layout, const DisplaySettings& display) {
-    const float usual = is_multi_view(display.kind) ? kConeBudget : kPairBudget;
-    const float budget = (display.depth_budget > 0 ? display.depth_budget : usual) / 100 * float(layout.views.tile.x);
-    const float parallax = std::max((depth.near - depth.far) * layout.scale, 1e-3f);
-    return {.span = std::min(budget / parallax, kWidestFittedSpan), .convergence = (depth.near + depth.far) / 2};
+bool is_same_pair(const Frame& one, const Frame& other) {
+    return one.eye(Side::left).camera == other.eye(Side::left).camera;
 }
 
-CameraRow cameras_about(const Camera& camera, const Frame& frame, const ViewLayout& layout,
-                        const RenderSettings& settings) {
-    if (camera.y != 0 || camera.z != 0) throw Error("views can be drawn only on the line through the eyes");
-    const DisplaySettings& display = settings.display;
-    const CameraRow fitted = fits_depth(display)
-                                 ? fit_to_budget(frame.depth_extent, layout, display)
-                                 : CameraRow{.span = 1, .convergence = display.parallax_tag ? frame.convergence : 0};
-    const float strength = fitted.span * display.depth_strength;
-    // A fit scales the camera's distance from its resting position too, so that a sweep keeps to the budget.
-    return {.middle = fits_depth(display) ? std::lerp(settings.position, camera.x, fitted.span) : camera.x,
-            .span = display.reverse_views ? -strength : strength,
-            .convergence = fitted.convergence + display.convergence};
+/// Returns a part for each pair that has a share in some view, with the run of views from its first to its last.
+std::vector<Drawing> parts_for(const std::vector<std::vector<CameraPairs::Share>>& views, const ViewLayout& whole) {
+    std::vector<Drawing> parts;
+    for (int view = 0; view < std::ssize(views); ++view) {
+        for (const CameraPairs::Share& share : views[view]) {
+            auto part =
+                std::ranges::find_if(parts, [&](const Drawing& made) { return is_same_pair(made.frame, share.eyes); });
+            if (part == parts.end()) {
+                part = parts.emplace(parts.end());
+                part->frame = share.eyes;
+                part->first_view = view;
+            }
+            part->layout = stacked(whole, view + 1 - part->first_view);
+        }
+    }
+    return parts;
+}
+
+ImageView<Rgba> window_of(ImageView<Rgba> picture, const glsl::Views& views, int index) {
+    const glsl::ivec2 corner = glsl::view_number(views, index).corner;
+    return picture.crop({corner.x, corner.y, views.window.x, views.window.y});
 }
 
 }  // namespace
 
-std::shared_ptr<const Picture> Renderer::draw(const Frame& frame, const Camera& camera, Synthesizer& synthesizer,
-                                              const RenderSettings& settings) {
+std::shared_ptr<const Picture> Renderer::draw(const Frame& frame, Synthesizer& synthesizer,
+                                              const RenderSettings& settings, ShotCrop& shot,
+                                              const CameraPairs& array) {
     const DisplaySettings& display = settings.display;
     const auto painter = painter_.get(settings.renderer, [&] { return make_painter(device_, settings.renderer); });
     const Panel panel =
         is_multi_view(display.kind) ? panel_.get(display, [&] { return find_panel(display); }) : Panel{};
+    auto [layout, cameras] = fitter_.fit(frame, settings, panel, bool(array.near), shot);
+    cameras.middle.y *= array.height;
 
     Drawing drawing;
     drawing.frame = frame;
-    ViewLayout& layout = drawing.layout = lay_out(frame, display, panel);
-    place_cameras(layout, cameras_about(camera, frame, layout, settings));
-    // Half a level is added, so that rounding cannot make the painters decide differently.
-    layout.views.occlusion_threshold = (float(settings.occlusion_threshold) + 0.5f) / 255;
-    drawing.composition = composition_for(layout, frame.range, display, panel);
-
-    drawing.sources = scaler_.scale(device_, frame, layout);
-    drawing.plan = synthesizer.plan(drawing, settings);
+    drawing.layout = layout;
+    if (array.near) {
+        draw_from_array(drawing, cameras, array, synthesizer, settings);
+    } else {
+        plan(drawing, cameras, synthesizer, settings);
+    }
+    drawing.composition = composition_for(drawing.layout, drawing.frame.range, display, panel);
     paint_on_device(drawing, settings);
     return painter->paint(drawing);
+}
+
+/// Places the cameras of a drawing that has a frame and a layout, and plans its views.
+void Renderer::plan(Drawing& drawing, const CameraRow& cameras, Synthesizer& synthesizer,
+                    const RenderSettings& settings) {
+    place_cameras(drawing.layout, cameras, drawing.frame);
+    // Half a level is added, so that rounding cannot make the painters decide differently.
+    drawing.layout.views.occlusion_threshold = (float(settings.occlusion_threshold) + 0.5f) / 255;
+    drawing.sources = scaler_.scale(device_, drawing.frame, drawing.layout);
+    drawing.plan = synthesizer.plan(drawing, settings);
+}
+
+/// The device paints each pair's views, and blends them.
+void Renderer::draw_from_array(Drawing& drawing, const CameraRow& cameras, const CameraPairs& array,
+                               Synthesizer& synthesizer, const RenderSettings& settings) {
+    const glsl::Views& views = drawing.layout.views;
+    std::vector<std::vector<CameraPairs::Share>> shares(views.count);
+    for (int view = 0; view < views.count; ++view) shares[view] = array.near(cameras.part(view, 1, views.count).middle);
+    std::vector<Drawing> parts = parts_for(shares, drawing.layout);
+    drawing.frame = shares[(views.count - 1) / 2].front().eyes;
+
+    for (Drawing& part : parts) {
+        plan(part, cameras.part(part.first_view, part.layout.views.count, views.count), synthesizer, settings);
+        const TraceScope scope(device_, "warp");
+        paint_views(device_, part,
+                    part.painted.allocate(painted_parts_, device_, glsl::to_size(part.layout.views.picture)));
+    }
+    const TraceScope scope(device_, "blend");
+    for (Drawing& part : parts) part.painted = blend_neighbours(device_, part, painted_parts_);
+    const ImageView<Rgba> picture = drawing.painted.allocate(painted_, device_, glsl::to_size(views.picture));
+    device_.fill_bytes(picture.data, 0, picture.size().area() * sizeof(Rgba));
+    for (int view = 0; view < views.count; ++view) {
+        std::vector<ViewShare> blended;
+        for (const auto& [eyes, weight] : shares[view]) {
+            const Drawing& part = *std::ranges::find_if(
+                parts, [&eyes = eyes](const Drawing& made) { return is_same_pair(made.frame, eyes); });
+            blended.push_back(
+                {part.painted.crop({0, (view - part.first_view) * views.window.y, views.window.x, views.window.y}),
+                 weight});
+        }
+        blend_view(device_, blended, window_of(picture, views, view));
+    }
+    place_cameras(drawing.layout, cameras, drawing.frame);
+    drawing.plan = parts.front().plan;
+    drawing.parts = std::move(parts);
 }
 
 /// Paints on the device the views that the painter should not. CUDA paints quilts, because data-centre cards have
@@ -81,12 +125,13 @@ void Renderer::paint_on_device(Drawing& drawing, const RenderSettings& settings)
         const std::shared_ptr<Image<Rgba>> card = painted_.take();
         paint_test_card(device_, views, *card);
         drawing.painted = {card, *card};
-    } else if (cuda_quilt || display.kind == Display::rgbd) {
+    } else if (drawing.painted.empty() && (cuda_quilt || display.kind == Display::rgbd)) {
         const TraceScope scope(device_, "warp");
         paint_views(device_, drawing, drawing.painted.allocate(painted_, device_, glsl::to_size(views.picture)));
     }
     if (display.kind == Display::rgbd) {
-        warp_depth(device_, SynthesisInputs(drawing.sources).disparity, views, depth_splats_,
+        const Drawing& planned = drawing.part_with(0);
+        warp_depth(device_, SynthesisInputs(planned.sources).disparity, planned.layout.views, depth_splats_,
                    drawing.depth.allocate(depths_, device_, stack_size(views)));
     }
 }

@@ -1,22 +1,38 @@
-// The render stage: lays out a display's views, has a synthesizer plan them on the device, and has a painter draw them.
+// The render stage: draws new views of a frame with a synthesizer, and arranges them for a display.
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "render/comfort.hpp"
 #include "render/paint/painter.hpp"
 #include "render/splat.hpp"
 
 namespace midview {
 
-/// A Renderer stays on one thread. Its OpenGL work goes to the context that is current there and has been loaded
-/// (gl::load), or else to a surfaceless one that is made when first needed. It leaves the default framebuffer bound.
+/// The cameras of an array, as pairs of neighbours that are matched only when a view needs them.
+struct CameraPairs {
+    struct Share {
+        Frame eyes;
+        float weight = 1;
+    };
+
+    /// Returns the pairs that a camera's view is blended from, the heaviest first. It is empty for a single pair.
+    std::function<std::vector<Share>(const Camera&)> near{};
+    float height = 1;  ///< The length of one unit of the viewpoint's Y, in units of position.
+};
+
+/// A Renderer stays on one thread. A failed call leaves it usable.
 class Renderer {
 public:
-    /// Frames must lie in this device's memory.
     explicit Renderer(Device device) : device_(std::move(device)) {}
 
-    /// Queues the drawing of the frame's source views as `camera` sees them. A display of several views spreads them
-    /// about that camera. Throws an Error unless the camera lies on the line through the eyes.
-    std::shared_ptr<const Picture> draw(const Frame& frame, const Camera& camera, Synthesizer& synthesizer,
-                                        const RenderSettings& settings);
+    /// Queues the drawing of the frame from the viewpoint that the settings give. A display of several views spreads
+    /// them about that. `shot` holds the crop from one frame to the next. With an array, `frame` is any one of its
+    /// pairs.
+    std::shared_ptr<const Picture> draw(const Frame& frame, Synthesizer& synthesizer, const RenderSettings& settings,
+                                        ShotCrop& shot, const CameraPairs& array = {});
 
     /// Releases the last frame's images, which are otherwise kept for drawing that frame again.
     void release_sources() { scaler_.clear(); }
@@ -26,13 +42,18 @@ public:
     std::string description() const;
 
 private:
+    void plan(Drawing& drawing, const CameraRow& cameras, Synthesizer& synthesizer, const RenderSettings& settings);
+    void draw_from_array(Drawing& drawing, const CameraRow& cameras, const CameraPairs& array, Synthesizer& synthesizer,
+                         const RenderSettings& settings);
     void paint_on_device(Drawing& drawing, const RenderSettings& settings);
 
     Device device_;
     Cached<RendererKind, std::shared_ptr<Painter>> painter_;
     Cached<DisplaySettings, Panel> panel_;
     ViewScaler scaler_;
+    ViewFitter fitter_;
     ImagePool<Rgba> painted_;
+    ImagePool<Rgba> painted_parts_;
     ImagePool<Disparity> depths_;
     Image<SplatPair> depth_splats_;
 };

@@ -41,19 +41,47 @@ struct ForwardWarp {
         const View view = view_number(views, index);
         SplatPair* row = stack.row(stack_row);
         if (view.position < 1)
-            splat_pixel(maps.left, maps.confidence.left, &SplatPair::left, -view.position, view.shift, x, y, row);
+            splat_pixel(maps.left, maps.confidence.left, &SplatPair::left, -view.positions.x, view.shift, x, y, row);
         if (view.position > 0)
-            splat_pixel(maps.right, maps.confidence.right, &SplatPair::right, 1 - view.position, view.shift, x, y, row);
+            splat_pixel(maps.right, maps.confidence.right, &SplatPair::right, -view.positions.y, view.shift, x, y, row);
+    }
+};
+
+/// Takes the place of ForwardWarp for cameras off the baseline, in whose views a pixel may land on other rows.
+struct ForwardWarpInAnyDirection {
+    DisparityPair maps;
+    Views views;
+    ImageView<SplatPair> stack;
+
+    MIDVIEW_HD void operator()(int x, int row_of_all_views) const {
+        const int index = row_of_all_views / views.eye_height, y = row_of_all_views - index * views.eye_height;
+        const View view = view_number(views, index);
+        const int top = index * views.window.y;
+        MIDVIEW_UNROLL
+        for (int eye = 0; eye < 2; ++eye) {
+            const Disparities map = eye == 0 ? maps.left : maps.right;
+            const ImageView<const Confidence> confidence = eye == 0 ? maps.confidence.left : maps.confidence.right;
+            const int beside = ForwardWarp::widened(map, x, y),
+                      above_or_below = max(map.clamped(x, y - 1), map.clamped(x, y + 1));
+            const int disparity = above_or_below > beside + kSurfaceStep ? above_or_below : beside;
+            if (disparity == kUnknownDisparity || eye_nearness(view.position)[eye] == 0) continue;
+            const Splat splat = Splat::of(disparity, confidence.empty() ? Confidence(255) : confidence(x, y));
+            for_each_covered_pixel(views, view, eye, {x, y}, disparity,
+                                   [&](int to_x, int to_y) { stack(to_x, top + to_y).add(eye, splat); });
+        }
     }
 };
 
 struct ReadFrontDepth {
     ImageView<const SplatPair> window;
+    Views views;
     ImageView<Disparity> depth;
 
     MIDVIEW_HD void operator()(int x, int y) const {
         const Splat front = window(x, y).front();
-        const Splat shown = front.empty() ? Disocclusion(window.row(y), window.width, x).background() : front;
+        const Splat shown =
+            front.empty() ? CrossingDisocclusions(window, views, view_number(views, 0), {x, y}).preferred().background()
+                          : front;
         depth(x, y) = Disparity(shown.disparity());
     }
 };
@@ -63,13 +91,15 @@ struct ReadFrontDepth {
 void forward_warp(const Device& device, const DisparityPair& maps, const Views& views, Image<SplatPair>& stack) {
     stack.resize(device, stack_size(views));
     fill_bytes(device, stack, 0);
-    for_each_pixel(device, {views.eye_width, stack.height()}, ForwardWarp{maps, views, stack});
+    const Size size{views.eye_width, views.count * views.eye_height};
+    if (views.on_baseline) return for_each_pixel(device, size, ForwardWarp{maps, views, stack});
+    for_each_pixel(device, size, ForwardWarpInAnyDirection{maps, views, stack});
 }
 
 void warp_depth(const Device& device, const DisparityPair& maps, const Views& views, Image<SplatPair>& stack,
                 ImageView<Disparity> depth) {
     forward_warp(device, maps, views, stack);
-    for_each_pixel(device, depth.size(), ReadFrontDepth{stack, depth});
+    for_each_pixel(device, depth.size(), ReadFrontDepth{stack, views, depth});
 }
 
 }  // namespace midview

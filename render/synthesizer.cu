@@ -2,7 +2,6 @@
 
 #include <type_traits>
 
-#include "core/error.hpp"
 #include "core/for_each_pixel.hpp"
 #include "core/trace/trace.hpp"
 #include "vision/imgproc/imgproc.hpp"
@@ -91,9 +90,6 @@ void double_width(const Device& device, ImageView<const Rgba> eye, ImageView<Rgb
 }
 
 SynthesisInputs::SynthesisInputs(std::span<const SourceView> sources) {
-    if (sources.size() != 2 || sources[0].camera != Camera{} || sources[1].camera != Camera{.x = 1}) {
-        throw Error("views can be drawn only from a left and a right eye on one row");
-    }
     const SourceView &left = sources[0], &right = sources[1];
     doubled = {left.colour, right.colour};
     disparity = {left.disparity, right.disparity, {left.confidence, right.confidence}};
@@ -105,14 +101,14 @@ SharedImage<T> scale_to_views(const Device& device, const SharedImage<T>& image,
     if (image.empty()) return {};
     SharedImage<T> scaled = image;
     if (image.size() != layout.scaled) resize_for_views<T>(device, image, scaled.allocate(pool, device, layout.scaled));
-    return scaled.crop({0, layout.first_row, layout.scaled.width, layout.views.window.y});
+    return scaled.crop({0, layout.first_row, layout.scaled.width, layout.views.eye_height});
 }
 
 template SharedImage<Disparity> scale_to_views(const Device&, const SharedImage<Disparity>&, const ViewLayout&,
                                                ImagePool<Disparity>&);
 
 std::vector<SourceView> ViewScaler::scale(const Device& device, const Frame& frame, const ViewLayout& layout) {
-    return scaled_.get({frame.revisions(), layout.scaled, layout.first_row, layout.views.window.y}, [&] {
+    return scaled_.get({frame.revisions(), layout.scaled, layout.first_row, layout.views.eye_height}, [&] {
         const TraceScope scope(device, "resample");
         std::vector<SourceView> sources;
         for (const SourceView& view : frame.views) {

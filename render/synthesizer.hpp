@@ -59,6 +59,19 @@ struct Drawing {
     SharedImage<Disparity> depth;  ///< The view's depth, for a display that shows it.
     /// How the picture is composed of the views. If it is empty, the tiled views are the picture.
     std::optional<glsl::Composition> composition;
+
+    /// If the views need more than one pair of a camera array, each pair draws its run of views as a part. `painted`
+    /// then holds their blend, and `plan` is the first part's.
+    std::vector<Drawing> parts;
+    int first_view = 0;  ///< For a part, the number of its first view in the whole.
+
+    /// Returns the drawing that planned a view.
+    const Drawing& part_with(int view) const {
+        for (const Drawing& part : parts) {
+            if (view >= part.first_view && view < part.first_view + part.layout.views.count) return part;
+        }
+        return *this;
+    }
 };
 
 class Synthesizer {
@@ -73,7 +86,6 @@ public:
 
 /// Two scaled source views on one row, in the form that pixel stages take.
 struct SynthesisInputs {
-    /// Throws unless the sources are the left and the right eye. No other arrangement is drawn yet.
     explicit SynthesisInputs(std::span<const SourceView> sources);
 
     StereoPair doubled;
@@ -84,7 +96,7 @@ struct SynthesisInputs {
 /// Lanczos window, so that one linear tap of the result resamples sharply.
 void double_width(const Device& device, ImageView<const Rgba> eye, ImageView<Rgba> doubled);
 
-/// Resizes an image of a frame's content to the views' scale, and crops it to the rows of a view's window.
+/// Resizes an image of a frame's content to the views' scale, and crops it to the rows that the views read.
 template <class T>
 SharedImage<T> scale_to_views(const Device& device, const SharedImage<T>& image, const ViewLayout& layout,
                               ImagePool<T>& pool);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "core/error.hpp"
@@ -119,7 +120,7 @@ void Rig::correct(Frame& frame, std::optional<RigHistory>& history, const RigSet
         shot = start_shot(frame);
     }
     for (const Advice& fault : faults_in(report_)) {
-        if (warned_of_.insert(fault.topic).second) warn("{}", fault.text);
+        if (warned_of_.insert(fault.topic).second) warn("{}{}", subject_, fault.text);
     }
     last_corrections_ = shot->corrections();
     history = std::move(shot);
@@ -161,6 +162,22 @@ void Rig::correct_frame(Frame& frame, RigHistory& shot) {
     use_due_measurements(shot);
 
     frame.range = report_.range = settings_.range.value_or(shot.range.range());
+    frame.optics = optics_of(frame);
+}
+
+/// Returns the optics of the calibration or of the flat window, or else those that came with the input.
+Optics Rig::optics_of(const Frame& frame) const {
+    const auto width = float(frame.size.width), height = float(frame.size.height);
+    if (calibration_) {
+        const RectifiedCamera& camera = calibration_->camera;
+        return {camera.focal.x,
+                {camera.centre.x - (width - 1) / 2, camera.centre.y - (height - 1) / 2},
+                -camera.disparity_offset,
+                true};
+    }
+    if (!report_.projection.is_spherical()) return frame.optics;
+    return {.focal = width / 2 / std::tan(settings_.look.field_of_view * std::numbers::pi_v<float> / 360),
+            .knows_infinity = true};
 }
 
 /// Undoes the flip, and replaces spherical eyes by their flat windows.
@@ -230,6 +247,9 @@ void Rig::crop_bars(Frame& frame, RigHistory& history) {
     for (SourceView& view : frame.views) {
         view.set_colour(view.colour.crop(frame.content));
         if (!view.disparity.empty()) view.disparity = view.disparity.crop(frame.content);
+    }
+    for (SourceView& neighbour : frame.neighbours) {
+        if (!neighbour.colour.empty()) neighbour.set_colour(neighbour.colour.crop(frame.content));
     }
 }
 

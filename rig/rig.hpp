@@ -45,6 +45,9 @@ public:
             std::exchange(last_corrections_, other.value_or(RigCorrections{{}, {}, {}, usual_range(report_.frame)}));
     }
 
+    /// Sets the text that starts each warning, which tells the pairs of a camera array apart.
+    void set_subject(std::string subject) { subject_ = std::move(subject); }
+
     /// Returns the report on the last frame.
     const RigReport& report() const { return report_; }
     /// Returns the calibration, fitted to the last frame's size, or null without `--calibration`.
@@ -56,6 +59,7 @@ private:
     Flip find_flip(const Frame& uploaded);
     RigHistory correct_first_frame(Frame& frame, Flip flip);
     void correct_frame(Frame& frame, RigHistory& shot);
+    Optics optics_of(const Frame& frame) const;
     void flatten(Frame& frame, Flip flip);
     void examine_eyes(Frame& frame, const RigHistory& shot);
     void crop_bars(Frame& frame, RigHistory& history);
@@ -66,6 +70,7 @@ private:
     void watch_for_faults(const EyeMatches& matches, RigHistory& history);
 
     Device device_;
+    std::string subject_;
     PyramidBuilder pyramid_;
     RigSettings settings_;
     std::optional<Calibration> calibration_;

@@ -1,5 +1,9 @@
 #include "rig/settings.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "core/prerequisites.hpp"
 
@@ -66,6 +70,22 @@ Look parse_look(std::string_view text) {
     return look;
 }
 
+std::vector<float> parse_positions(std::string text) {
+    std::ranges::replace_if(
+        text, [](char letter) { return letter == ',' || letter == '\n'; }, ' ');
+    std::vector<float> positions;
+    for (const std::string_view word : split(text, ' ')) {
+        constexpr double kFarthest = 1e6;
+        if (!word.empty()) positions.push_back(float(parse_real(word, {-kFarthest, kFarthest})));
+    }
+    const float least_gap = positions.empty() ? 0 : 1e-3f * std::abs(positions.back() - positions.front());
+    if (std::ranges::adjacent_find(positions, [&](float a, float b) { return b - a <= least_gap; }) !=
+        positions.end()) {
+        throw UsageError("expected numbers that rise from left to right, with points for decimals, such as 0 6.5 20");
+    }
+    return positions;
+}
+
 std::vector<std::pair<std::string, std::optional<Flip>>> flip_choices() {
     std::vector<std::pair<std::string, std::optional<Flip>>> choices{{"auto", std::nullopt}, {"off", Flip{}}};
     for (const Side eye : kSides) {
@@ -129,6 +149,13 @@ void RigSettings::declare(Parameters& parameters) {
         .number("baseline", baseline, {0, 100'000}, "mm",
                 "Distance between the cameras, for depth in metres; 0 takes the calibration's")
         .needs({"--calibration", [this] { return !calibration.empty(); }});
+    parameters
+        .custom(
+            "camera-positions", "P P [P...]", [this] { return fmt::format("{}", fmt::join(camera_positions, "\n")); },
+            [this](std::string_view text) { camera_positions = parse_positions(std::string(text)); },
+            "Where each camera of a row stands, in any unit, in place of the measured spacing")
+        .needs(prerequisite::kArray)
+        .kind = Parameter::Kind::list;
     parameters.choice<Resampling>("resampling", resampling,
                                   {{"bilinear", Resampling::bilinear}, {"bicubic", Resampling::bicubic}},
                                   "How an eye is sampled when it is rectified or aligned");

@@ -76,6 +76,7 @@ struct RigSettings {
     Look look;
     std::vector<std::string> calibration;  ///< The files that make up one calibration.
     float baseline = 0;                    ///< In millimetres. At 0 the calibration's own baseline is used.
+    std::vector<float> camera_positions;   ///< The rising places of a row's cameras. If empty, they are measured.
     Resampling resampling = Resampling::bicubic;
 
     void declare(Parameters& parameters);

@@ -19,7 +19,3 @@ ivec4 fetch(PlanTexture image, ivec2 pixel) {
 vec3 filtered(Colours image, vec2 texel, vec2 at) {
     return textureLod(image, (at + 0.5) * texel, 0.0).rgb;
 }
-
-vec3 filtered_in_row(Colours image, vec2 texel, float x, int y) {
-    return filtered(image, texel, vec2(x, y));
-}

@@ -1,9 +1,11 @@
 #include "stereo/estimator.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/trace/trace.hpp"
 #include "stereo/learned/depth_net.hpp"
+#include "stereo/neighbours.hpp"
 #include "stereo/upsample.hpp"
 
 namespace midview {
@@ -11,6 +13,10 @@ namespace {
 
 DisparityRange clip_to_width(DisparityRange range, int width) {
     return {std::clamp(range.min, 1 - width, width - 1), std::clamp(range.max, 1 - width, width - 1)};
+}
+
+bool is_learned(const RefineSettings& settings) {
+    return settings.enabled && settings.kind == Refinement::learned;
 }
 
 }  // namespace
@@ -37,9 +43,8 @@ Frame Estimator::match_coarse_to_fine(Frame& frame, int factor, DisparityRange r
     Frame level(left.colour, right.colour);
     level.range = clip_to_width(range, level.size.width);
 
-    const bool learned = settings.refine.enabled && settings.refine.kind == Refinement::learned;
     if (double(level.size.area()) * level.range.count() > 1e6 * settings.volume_limit ||
-        (learned && level.size.area() > DepthNet::kMaxPixels)) {
+        (is_learned(settings.refine) && level.size.area() > DepthNet::kMaxPixels)) {
         const DisparityRange half{level.range.min >> 1, level.range.max >> 1};
         const Frame coarse = match_coarse_to_fine(frame, 2 * factor, half, settings);
         const TraceScope scope(device_, "enlarge");
@@ -52,16 +57,51 @@ Frame Estimator::match_coarse_to_fine(Frame& frame, int factor, DisparityRange r
         const TraceScope scope(device_, "match");
         matcher_.match_eyes({grey, level.pair(), level.range, settings.cost}, settings, raw_);
     }
+    refine(level, settings.refine);
+    consult_neighbours(frame, factor, level, settings);
+    return level;
+}
+
+void Estimator::refine(Frame& level, const RefineSettings& settings) {
     const TraceScope scope(device_, "refine");
-    if (learned) {
-        const std::string& path = settings.refine.weights;
+    if (is_learned(settings)) {
+        const std::string& path = settings.weights;
         const auto load = [&] { return std::make_shared<DepthNet>(device_, nn::Weights::load(path)); };
         depth_net_.get(path, load)->refine(level, raw_.pair(), level.range);
     } else {
         depth_net_.clear();
-        refiner_.refine(level, raw_.pair(), level.range, settings.refine);
+        refiner_.refine(level, raw_.pair(), level.range, settings);
     }
-    return level;
+}
+
+/// Matches each eye of `level`, which is that level of the frame's pyramid, against the camera beyond it.
+void Estimator::consult_neighbours(Frame& frame, int factor, Frame& level, const StereoSettings& settings) {
+    for (const Side side : kSides) {
+        SourceView& neighbour = frame.neighbours[std::size_t(side)];
+        if (neighbour.colour.empty()) continue;
+        const TraceScope scope(device_, "neighbour");
+        const float baseline = std::abs(neighbour.camera.x - frame.eye(side).camera.x) / frame.baseline();
+        const DisparityRange range{int(std::floor(float(level.range.min) * baseline)),
+                                   int(std::ceil(float(level.range.max) * baseline))};
+        // A far neighbour would cost more than the pair itself, and see too little of what the eye sees.
+        constexpr float kFarthest = 3;
+        if (baseline > kFarthest || range.count() > kMaxDisparityCount ||
+            std::max(-range.min, range.max) > kMaxDisparity)
+            continue;
+
+        PyramidLevel left = pyramid_.level(device_, neighbour, factor),
+                     right = pyramid_.level(device_, frame.eye(side), factor);
+        const ImageView<const Rgba> colour = left.colour;
+        if (side == Side::right) std::swap(left, right);
+        matcher_.match_eye(opposite(side),
+                           {{left.grey, right.grey},
+                            {left.colour, right.colour},
+                            clip_to_width(range, level.size.width),
+                            settings.cost},
+                           settings, raw_[Side::left]);
+        median_3x3(device_, raw_[Side::left], raw_[Side::right]);
+        consult_neighbour(device_, side, {colour, raw_[Side::right], baseline}, consulted_, level);
+    }
 }
 
 void Estimator::densify_given_maps(Frame& frame) {

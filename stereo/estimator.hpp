@@ -18,14 +18,16 @@ public:
     explicit Estimator(const Device& device, const PyramidBuilder& pyramid = {})
         : device_(device), pyramid_(pyramid), matcher_(device), refiner_(device), stabiliser_(device, pyramid) {}
 
-    /// Gives both eyes dense maps and confidences: matches, refines, and stabilises against `previous`. Returns the
-    /// history for the next frame. If the frame brings its own maps, they are only made dense.
+    /// Gives both eyes dense maps and confidences: matches, refines, consults any neighbours, and stabilises against
+    /// `previous`. Returns the history for the next frame. If the frame brings its own maps, they are only made dense.
     StereoHistory estimate(Frame& frame, const StereoHistory& previous, const StereoSettings& settings);
     /// Returns the local matcher's raw map for the view at `position`, which is K1 to K3 of the classic chain.
     SharedImage<Disparity> match_view(Frame frame, float position, const StereoSettings& settings);
 
 private:
     Frame match_coarse_to_fine(Frame& frame, int factor, DisparityRange range, const StereoSettings& settings);
+    void refine(Frame& level, const RefineSettings& settings);
+    void consult_neighbours(Frame& frame, int factor, Frame& level, const StereoSettings& settings);
     void densify_given_maps(Frame& frame);
 
     Device device_;
@@ -36,6 +38,7 @@ private:
     Stabiliser stabiliser_;
     EyeImages<Disparity> raw_;
     std::map<int, DepthPool> upsampled_;  ///< By the factor of the pyramid's level.
+    DepthPool consulted_;
     ImagePool<Disparity> view_maps_;
 };
 

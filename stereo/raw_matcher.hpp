@@ -18,6 +18,10 @@ public:
     /// Writes each eye's raw map. A task that would not fit the device's memory is refused before anything is
     /// allocated.
     void match_eyes(const MatchTask& task, const StereoSettings& settings, EyeImages<Disparity>& maps);
+    /// Writes the raw map of one eye alone.
+    void match_eye(Side side, const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> map) {
+        side == Side::left ? match_left(task, settings, map, {}) : match_right(task, settings, map, {});
+    }
     /// Writes the local matcher's raw map for the view at `position`.
     void match_view(float position, const MatchTask& task, const StereoSettings& settings, ImageView<Disparity> map);
     /// Derives the right eye's map by a forward warp of the left's with a z-buffer. Disocclusions stay unknown.

@@ -2,7 +2,7 @@
 
 Each file has every third pixel of every third row. DepthNet's holds little-endian int16 pairs, for the left eye and
 then the right: a disparity in sixteenths of a pixel, and a confidence times 255. ViewNet's holds the RGB bytes of the
-view at each of `POSITIONS`. Remake both whenever the shipped weights change.
+view from each of `PLACES`. Remake both whenever the shipped weights change.
 """
 
 from pathlib import Path
@@ -15,7 +15,8 @@ from training.weights import SHIPPED, Networks
 
 FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures"
 WIDTH, HEIGHT, STEP = 91, 62, 3
-POSITIONS = (-0.625, 0.375, 1.75)
+PLACES = ((-0.625, 0, 0), (0.375, 0, 0), (1.75, 0, 0), (0.375, -0.5, 0), (0.75, 0.25, 1.5))
+FOCAL = 100.0
 
 
 def noise(x: Tensor, y: Tensor, seed: Tensor | int) -> Tensor:
@@ -57,7 +58,9 @@ def depth_output() -> Tensor:
 def view_output() -> Tensor:
     """The flawed maps are used as they are, so that the views have many occlusions and disocclusions."""
     network, (pair, maps) = Networks.load(SHIPPED).view, generate_pair()
-    views = torch.cat([network(pair, maps, Viewpoint.at(x)).paint(pair) for x in POSITIONS])
+    focal, centre, zero = torch.tensor([FOCAL]), torch.tensor([[WIDTH - 1, HEIGHT - 1]]) / 2, torch.zeros(1)
+    viewpoints = [Viewpoint.of_camera(torch.tensor([place]), focal, centre, zero, zero) for place in PLACES]
+    views = torch.cat([network(pair, maps, viewpoint).paint(pair) for viewpoint in viewpoints])
     return (255 * views.clamp(0, 1)).permute(0, 2, 3, 1)[:, ::STEP, ::STEP].round().byte()
 
 

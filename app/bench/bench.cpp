@@ -91,7 +91,8 @@ Bench::Bench(Device device, Size size, int disparities, Input input)
     : device_(std::move(device)), size_(size), disparities_(disparities), input_(std::move(input)) {}
 
 const Bench::Eyes& Bench::eyes(int frame) {
-    while (int(frames_.size()) <= frame) frames_.push_back(std::make_unique<Eyes>(input_(int(frames_.size()))));
+    while (int(frames_.size()) <= frame)
+        frames_.push_back(std::make_unique<Eyes>(Eyes{input_(int(frames_.size()), 0), input_(int(frames_.size()), 1)}));
     return *frames_[frame];
 }
 
@@ -149,17 +150,18 @@ DeviceGreyEyes::DeviceGreyEyes(Bench& bench, int frame)
 
 Bench::Input demo_input(Size size, int disparities) {
     // The scene is made on first use, because some rows bring their own input.
-    return [size, disparities, scene = std::shared_ptr<DemoScene>()](int frame) mutable {
+    return [size, disparities, scene = std::shared_ptr<DemoScene>()](int frame, float position) mutable {
         if (!scene) scene = std::make_shared<DemoScene>(size, DisparityRange{0, disparities - 1});
-        Bench::Eyes eyes{Image<Rgb>(size), Image<Rgb>(size)};
-        scene->draw(frame / kDemoFramesASecond, 0, eyes.left);
-        scene->draw(frame / kDemoFramesASecond, 1, eyes.right);
-        return eyes;
+        Image<Rgb> view(size);
+        scene->draw(frame / kDemoFramesASecond, {position}, view);
+        return view;
     };
 }
 
 Bench::Input still_input(const std::string& left, const std::string& right, Size size) {
-    return [=](int /*frame*/) { return Bench::Eyes{read_scaled(left, size), read_scaled(right, size)}; };
+    return [=](int /*frame*/, float position) {
+        return position == 0 || position == 1 ? read_scaled(position == 0 ? left : right, size) : Image<Rgb>();
+    };
 }
 
 }  // namespace midview

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/clock.hpp"
 #include "core/frame.hpp"
 
 namespace midview {
@@ -28,8 +29,8 @@ public:
         Image<Rgb> left;
         Image<Rgb> right;
     };
-    /// An input makes the frame of a given number, in host memory.
-    using Input = std::function<Eyes(int frame)>;
+    /// An input makes the view of a given frame from a position, in host memory. It is empty if there is no such view.
+    using Input = std::function<Image<Rgb>(int frame, float position)>;
 
     Bench(Device device, Size size, int disparities, Input input);
 
@@ -38,6 +39,7 @@ public:
     DisparityRange range() const { return {0, disparities_ - 1}; }
     /// Returns a frame of the input. Frames are made on first use and last as long as the Bench.
     const Eyes& eyes(int frame);
+    Image<Rgb> view(int frame, float position) { return input_(frame, position); }
 
     /// Starts a row, whose reported memory is the GPU's peak from here on.
     void begin_row();
@@ -60,11 +62,6 @@ private:
     std::vector<std::unique_ptr<Eyes>> frames_;
     std::vector<BenchResult> results_;
 };
-
-/// Returns the wall-clock time since `start`.
-inline double milliseconds_since(std::chrono::steady_clock::time_point start) {
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-}
 
 /// Returns which of `frames` frames a run uses. They are played forwards and backwards, so that the motion never jumps.
 inline int ping_pong(int run, int frames) {

@@ -1,9 +1,11 @@
 // The rows that time the pipeline: a frame's latency, ViewNet's share of it, and a stream's throughput.
 #include <unistd.h>
 
+#include <cmath>
 #include <filesystem>
 
 #include "app/bench/bench.hpp"
+#include "core/log.hpp"
 #include "core/trace/trace.hpp"
 #include "media/write/sink.hpp"
 #include "pipeline/pipeline.hpp"
@@ -13,25 +15,35 @@ namespace {
 
 constexpr int kDistinctFrames = 8;
 
-/// Times the latency from a new RGB pair in pinned host memory to the finished picture in a GL framebuffer.
-void time_frames(Bench& bench, const std::string& name, Preset preset, Display display) {
-    const Device& device = bench.device();
+Raster staged(const Device& device, const Image<Rgb>& view) {
+    return Raster(clone(device, view.view(), device.staging_memory()));
+}
+
+std::vector<DecodedFrame> stereo_frames(Bench& bench) {
     std::vector<DecodedFrame> frames;
     frames.reserve(kDistinctFrames);
     for (int index = 0; index < kDistinctFrames; ++index) {
-        const Bench::Eyes& eyes = bench.eyes(index);
-        frames.emplace_back(clone(device, eyes.left.view(), device.staging_memory()),
-                            clone(device, eyes.right.view(), device.staging_memory()));
+        frames.emplace_back(staged(bench.device(), bench.eyes(index).left),
+                            staged(bench.device(), bench.eyes(index).right));
     }
+    return frames;
+}
 
+Settings frame_settings(const Bench& bench, Preset preset, Display display = Display::view) {
     Settings settings;
     settings.apply(preset);
     settings.rig.range = bench.range();
     settings.render.renderer = RendererKind::gl;
     settings.render.display.kind = display;
     settings.render.display.framing = Framing::crop;
+    return settings;
+}
+
+/// Times the latency from new RGB pictures in pinned host memory to the finished picture in a GL framebuffer.
+void time_frames(Bench& bench, const std::string& name, const std::vector<DecodedFrame>& frames,
+                 const Settings& settings) {
     const ResolvedSettings resolved = resolve(settings);
-    Pipeline pipeline(device);
+    Pipeline pipeline(bench.device());
     bench.time_on_host(name, [&](int run) {
         const TraceFrame traced(run);
         const auto frame = std::make_shared<DecodedFrame>(frames[ping_pong(run, kDistinctFrames)]);
@@ -44,14 +56,61 @@ void time_frames(Bench& bench, const std::string& name, Preset preset, Display d
 }
 
 bool register_frame_row(const std::string& name, Preset preset, Display display = Display::view) {
-    return register_bench_row(name, [=](Bench& bench) { time_frames(bench, name, preset, display); });
+    return register_bench_row(name, [=](Bench& bench) {
+        time_frames(bench, name, stereo_frames(bench), frame_settings(bench, preset, display));
+    });
+}
+
+constexpr Camera kFreeViewpoint{0.5f, 0.3f, 0.5f};
+
+void time_free_frames(Bench& bench) {
+    Settings settings = frame_settings(bench, Preset::best);
+    settings.render.set_viewpoint(kFreeViewpoint);
+    time_frames(bench, "frame-free", stereo_frames(bench), settings);
+}
+
+/// One frame is drawn again and again, by a camera that circles the free viewpoint as a tracked head might.
+void time_redraws(Bench& bench) {
+    const auto frame = std::make_shared<const DecodedFrame>(staged(bench.device(), bench.eyes(0).left),
+                                                            staged(bench.device(), bench.eyes(0).right));
+    Settings settings = frame_settings(bench, Preset::best);
+    settings.render.set_viewpoint(kFreeViewpoint);
+    Pipeline pipeline(bench.device());
+    bench.time_on_host("redraw", [&](int run) {
+        const TraceFrame traced(run);
+        settings.render.head = {std::sin(float(run) / 10) / 5, std::cos(float(run) / 10) / 5};
+        pipeline.process(frame, resolve(settings));
+        pipeline.renderer().finish();
+    });
+}
+
+/// Five cameras span the eyes' baseline, so each pair of neighbours has a quarter of the disparities.
+void time_array_frames(Bench& bench) {
+    constexpr int kCameras = 5;
+    std::vector<DecodedFrame> frames;
+    for (int index = 0; index < kDistinctFrames; ++index) {
+        ArrayViews array{{kCameras, 1}, {}, {}};
+        for (int camera = 0; camera < kCameras; ++camera) {
+            const Image<Rgb> view = bench.view(index, float(camera) / (kCameras - 1));
+            if (view.empty()) return notice("frame-cameras is left out, because --input has only two cameras");
+            array.views.push_back({staged(bench.device(), view), {view.size()}});
+            array.names.push_back(fmt::format("camera {}", camera));
+        }
+        frames.emplace_back(array.views[0].raster, array.views[1].raster).array = array;
+    }
+    Settings settings = frame_settings(bench, Preset::balanced);
+    settings.rig.range = {0, ceil_div(bench.range().count(), kCameras - 1) - 1};
+    settings.render.position = 0.375f;
+    time_frames(bench, "frame-cameras", frames, settings);
 }
 
 const bool kFrames =
     register_frame_row("frame-paper", Preset::paper) && register_frame_row("frame-fast", Preset::fast) &&
     register_frame_row("frame-balanced", Preset::balanced) && register_frame_row("frame-best", Preset::best) &&
     register_frame_row("frame-lenticular", Preset::balanced, Display::lenticular) &&
-    register_frame_row("frame-lenticular-best", Preset::best, Display::lenticular);
+    register_frame_row("frame-lenticular-best", Preset::best, Display::lenticular) &&
+    register_bench_row("frame-free", time_free_frames) && register_bench_row("redraw", time_redraws) &&
+    register_bench_row("frame-cameras", time_array_frames);
 
 /// ViewNet runs with all its per-pixel work, from both eyes' depth to the middle view's plan.
 void time_view_net(Bench& bench) {
@@ -63,7 +122,7 @@ void time_view_net(Bench& bench) {
     stereo.refine.kind = Refinement::learned;
     Estimator(device).estimate(drawing.frame, {}, stereo);
     drawing.layout = lay_out(drawing.frame, {}, {});
-    place_cameras(drawing.layout, {});
+    place_cameras(drawing.layout, {}, drawing.frame);
     drawing.sources = ViewScaler().scale(device, drawing.frame, drawing.layout);
 
     bench.begin_row();  // The estimator's memory is not part of the row.

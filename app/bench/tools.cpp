@@ -36,7 +36,7 @@ void time_opencv_grabcut(Bench& bench, Image<Rgb>& picture) {
 void time_cut(Bench& bench) {
     const Device& device = bench.device();
     Image<Rgb> generated(kCutSize);
-    DemoScene(kCutSize, {0, 0}).draw(0, 0.5f, generated);
+    DemoScene(kCutSize, {0, 0}).draw(0, {0.5f}, generated);
     Image<Rgba> picture(kCutSize, device.staging_memory()), on_device(device, kCutSize);
     add_alpha(Device::cpu(), generated, picture);
     Image<Grey> mask(kCutSize, device.staging_memory());
@@ -91,7 +91,7 @@ void photograph(ImageView<const Rgba> scene, Pose pose, ImageView<Rgb> picture) 
 void time_stitch(Bench& bench) {
     const Device& device = bench.device();
     Image<Rgb> drawn(kSceneSize);
-    DemoScene(kSceneSize, {0, 0}).draw(0, 0.5f, drawn);
+    DemoScene(kSceneSize, {0, 0}).draw(0, {0.5f}, drawn);
     Image<Rgba> scene(kSceneSize);
     add_alpha(Device::cpu(), drawn, scene);
 

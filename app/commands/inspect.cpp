@@ -2,6 +2,8 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include <numbers>
+
 #include "app/command.hpp"
 #include "app/report.hpp"
 #include "app/run_options.hpp"
@@ -20,6 +22,13 @@ using Json = nlohmann::ordered_json;
 /// A source of unknown length is sampled at this rate.
 constexpr double kSamplesPerSecond = 4;
 
+/// One camera of an array, with the rig's report on it and the camera to its right, if there is one.
+struct InspectedCamera {
+    std::string name;
+    ArrayCamera measured;
+    std::optional<RigReport> pair;
+};
+
 struct Inspection {
     SourceInfo source;
     int samples = 0;
@@ -27,6 +36,7 @@ struct Inspection {
     std::optional<RectifiedCamera> camera;
     Image<Rgba> left_eye;  ///< The best-matched frame's left eye, cropped to `left_eye_place`.
     Rect left_eye_place;
+    std::vector<InspectedCamera> cameras;  ///< For an array. All else then describes its first pair.
 };
 
 /// Calls `visit` with up to `count` frames, spread over the source or over its --frames.
@@ -57,6 +67,47 @@ void sample_frames(Source& source, FrameRange range, int count, Visit visit) {
 /// Rounds to thousandths. Adding zero turns -0 into 0.
 double rounded(double value) {
     return std::round(value * 1000) / 1000 + 0.0;
+}
+
+/// Returns how far a camera's picture lies to the right and downwards of where it belongs, at its centre.
+Point offset_of(const ArrayCamera& camera, Size frame) {
+    const Point centre{float(frame.width) / 2, float(frame.height) / 2}, moved = camera.to_array(centre);
+    return {centre.x - moved.x, centre.y - moved.y};
+}
+
+double roll_of(const ArrayCamera& camera) {
+    return std::atan2(camera.to_array.m[1][0], camera.to_array.m[0][0]) * 180 / std::numbers::pi;
+}
+
+Json to_json(const InspectedCamera& camera, Size frame) {
+    const ArrayCamera& measured = camera.measured;
+    const DisparityRange* scene = camera.pair && camera.pair->scene ? &*camera.pair->scene : nullptr;
+    const auto [red, green, blue] = measured.colour.gain;
+    return {{"input", camera.name},
+            {"position", rounded(measured.place.x)},
+            {"height", rounded(measured.place.y)},
+            {"horizontal_offset_px", rounded(offset_of(measured, frame).x)},
+            {"vertical_offset_px", rounded(offset_of(measured, frame).y)},
+            {"roll_degrees", rounded(roll_of(measured))},
+            {"colour_gain", {rounded(red), rounded(green), rounded(blue)}},
+            {"inliers", measured.inliers},
+            {"scene_min", scene ? Json(scene->min) : Json()},
+            {"scene_max", scene ? Json(scene->max) : Json()}};
+}
+
+std::string describe(const InspectedCamera& camera, Size frame) {
+    const ArrayCamera& measured = camera.measured;
+    std::string text = fmt::format("{} stands at {:.3f},{:.3f}, with {} matches", camera.name, measured.place.x,
+                                   measured.place.y, measured.inliers);
+    if (const Point offset = offset_of(measured, frame); measured.to_array != Homography{}) {
+        text += fmt::format("; it lies {:.1f} px right and {:.1f} px low, rolled by {:.2f}°", offset.x, offset.y,
+                            roll_of(measured));
+    }
+    if (measured.colour != ColourMatch{})
+        text += "; its colours get the gains and lifts " + option_text(measured.colour);
+    if (camera.pair && camera.pair->scene)
+        text += fmt::format("; disparities to the next are {} to {}", camera.pair->scene->min, camera.pair->scene->max);
+    return text + ".";
 }
 
 Json to_json(const Inspection& inspection) {
@@ -111,6 +162,7 @@ Json to_json(const Inspection& inspection) {
     json["inliers"] = rig.inliers;
     json["focal_px"] = inspection.camera ? Json(rounded(inspection.camera->focal.x)) : Json();
     json["baseline_mm"] = inspection.camera ? Json(rounded(1000 * inspection.camera->baseline)) : Json();
+    for (const InspectedCamera& camera : inspection.cameras) json["cameras"].push_back(to_json(camera, rig.frame));
     for (const auto& [level, topic, text] : advise(rig)) {
         constexpr std::array kLevels{"fine", "note", "problem"};
         json["advice"].push_back({{"level", kLevels.at(std::size_t(level))}, {"topic", topic}, {"text", text}});
@@ -137,6 +189,12 @@ void print_text(const Inspection& inspection) {
         line("Frames", fmt::format("{} sampled{}, at {:.4g} a second", inspection.samples,
                                    source.frame_count ? fmt::format(" of {}", *source.frame_count) : "", source.rate));
     }
+    for (const InspectedCamera& camera : inspection.cameras) {
+        line(fmt::format("Camera {}", &camera - inspection.cameras.data() + 1), describe(camera, rig.frame));
+        for (const Advice& fault : camera.pair ? faults_in(*camera.pair) : std::vector<Advice>())
+            line("  and next", fault.text, true);
+    }
+    if (!inspection.cameras.empty()) return;
     if (source.sync != 0) line("Sync", fmt::format("the inputs are shifted as by --sync={}", source.sync));
     if (const auto& camera = inspection.camera) {
         line("Calibration", fmt::format("focal length {:.1f} px, baseline {:.1f} mm{}", camera->focal.x,
@@ -167,6 +225,30 @@ void draw_matches(Inspection& inspection) {
         cv::circle(canvas, place(match.left), 2 * thickness << kFractionBits, colour, cv::FILLED, cv::LINE_AA,
                    kFractionBits);
     }
+}
+
+/// Surveys an array on one frame, and examines each pair of neighbours.
+void examine_array(const Device& device, const CameraArray::Input& frame, const RigSettings& settings,
+                   Inspection& inspection) {
+    CameraArray array(device);
+    array.take(frame, settings);
+    const ArrayGeometry& geometry = array.geometry();
+    for (int camera = 0; camera < std::ssize(geometry.cameras); ++camera) {
+        InspectedCamera& inspected =
+            inspection.cameras.emplace_back(InspectedCamera{frame->array->names[camera], geometry.cameras[camera], {}});
+        if ((camera + 1) % geometry.grid.width == 0) continue;
+        Rig rig(device);
+        rig.set_subject(array.pair_name(camera) + ": ");
+        Frame pair = array.pair(camera);
+        std::optional<RigHistory> history;
+        rig.correct(pair, history, settings_for_pair(settings));
+        inspected.pair = rig.report();
+        if (camera > 0) continue;
+        inspection.rig = rig.report();
+        inspection.left_eye = to_host(device, pair.pair().left);
+        inspection.left_eye_place = pair.content;
+    }
+    inspection.samples = 1;
 }
 
 class Inspect : public Command {
@@ -207,6 +289,14 @@ private:
         if (!picture_path_.empty()) {
             check_output(picture_path_, inspection.source.files);
             check_output(picture_path_, files_named_by(settings));
+        }
+
+        const std::string& layout = inspection.source.layout;
+        if (layout == "rgbd")
+            throw UsageError("{} is one picture with a depth map, which has no rig to inspect", inspection.source.name);
+        if (layout == "cameras" || layout == "quilt") {
+            examine_array(device, source->next(), settings.rig, inspection);
+            return inspection;
         }
 
         Uploader uploader(device);

@@ -30,9 +30,11 @@ public:
         Settings& settings = run_.settings;
         const Arguments inputs = arguments.empty() ? Arguments{"demo"} : arguments;
         // Without arguments the demo sweeps its viewpoint, to show what the program does.
-        if (arguments.empty() && settings.render.position == RenderSettings{}.position &&
+        if (arguments.empty() && settings.render.viewpoint() == RenderSettings{}.viewpoint() && window_.head == "off" &&
             settings.render.display.kind == Display::view) {
             settings.render.sweep = true;
+            // It stays as it is drawn, so that it can be compared with its true views.
+            if (!typed.contains("auto-depth")) settings.render.display.auto_depth = AutoDepth::multi_view;
         }
         resolve(settings);  // Contradictory settings are refused before a window opens.
         if (!window_.screenshot.empty()) require_still_name(window_.screenshot);
@@ -64,6 +66,7 @@ public:
                     window_,
                     {inputs, device, std::move(source)},
                     GroundTruth(window_.truth),
+                    HeadTracker(window_.head),
                     run_.take_trace(),
                     std::move(output)});
     }

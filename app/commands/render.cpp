@@ -89,15 +89,19 @@ public:
         Settings held = settings();
         const double duration = kind_ == OutputKind::animation ? 1.0 / held.source.sequence_rate : frame.duration;
         std::optional<std::int64_t> count = held.source.frames.end;
-        if (!count && !is_real_time(kind_)) count = std::max(std::lround(sweep.sweep_period / duration), 1L);
-        held.render.sweep = false;
+        if (!count && !is_real_time(kind_)) {
+            // Key frames end on the last one. The other paths end just before they repeat.
+            count = sweep.sweep && sweep.sweep_path.has_key_frames()
+                        ? std::lround(sweep.sweep_path.duration() / duration) + 1
+                        : std::max(std::lround(sweep.sweep_period / duration), 1L);
+        }
         Progress progress(count, "frames");
         for (std::int64_t index = 0; index != count; ++index) {
             if (interrupted()) throw Interrupted();
             const TraceFrame traced(frame.index);
             FrameTiming timing(index, double(index) * duration, duration);
             timing.metadata = frame.metadata;
-            held.render.position = drawn_position(sweep, timing.time);
+            held.render.sweep_time = timing.time;
             if (sweep.sweep || index == 0) draw(photograph_, resolve(held));
             write_at(timing);
             progress.advance();

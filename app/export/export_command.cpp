@@ -170,8 +170,8 @@ void ExportCommand::declare(Parameters& options) {
 
 void ExportCommand::run(const Arguments& arguments) {
     std::error_code missing;
-    const bool folder =
-        arguments.size() == 1 && arguments[0] != "demo" && std::filesystem::is_directory(arguments[0], missing);
+    const bool folder = arguments.size() == 1 && arguments[0] != "demo" && !settings().source.cameras &&
+                        std::filesystem::is_directory(arguments[0], missing);
     idle_flags.report(Lacking().unless(folder, prerequisite::kFolder));
     catch_interrupts();
     if (!folder) check_name(output_.path());

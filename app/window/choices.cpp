@@ -40,11 +40,17 @@ void WindowOptions::declare(Parameters& parameters) {
         "The page of the side panel to start on");
     parameters.choice("show", layer, layers, "What to show first");
     parameters.text("monitor", monitor, "NAME|NUMBER", "Also show the picture full screen on this monitor");
+    parameters.text("head", head, "off|mouse|opentrack[:[ADDRESS:]PORT]|camera:N|FILE",
+                    "What tracks the head, which then moves the viewpoint");
+    parameters
+        .number("head-gain", head_gain, {0, 4}, "",
+                "Baselines that the camera moves when the head moves by the eyes' distance")
+        .needs({"--head", [this] { return head != "off"; }});
     parameters.flag("paused", paused, "Start paused");
     parameters.flag("loop", loop, "Start again at the end");
     parameters.flag("pace", pace, "Keep to the source's rate and drop late frames; otherwise show each as it comes");
     parameters.number("volume", volume, {0, 1}, "", "The loudness of the source's sound");
-    parameters.text("truth", truth, "FILE", "The true view at the position, for a live PSNR and an error map");
+    parameters.text("truth", truth, "FILE", "The true view from the viewpoint, for a live PSNR and an error map");
     parameters.text("capture-folder", capture_folder, "FOLDER", "Where the window saves pictures, videos and traces");
     parameters.number("quit-after", quit_after, {0, INT_MAX}, "frames", "Quit after this many frames; 0 never");
     parameters.text("screenshot", screenshot, "FILE", "Save a picture of the whole window on quitting");
@@ -59,9 +65,9 @@ void Choices::set(std::string_view name, std::string_view value) {
     notices_.attempt([&] { parameters_.find(name)->assign(value); });
 }
 
-void Choices::move_viewpoint(float position) {
-    const Limits limits = parameters_.find("position")->limits;
-    settings.render.position = std::clamp(std::round(position * 1000) / 1000, float(limits.min), float(limits.max));
+void Choices::move_viewpoint(const Camera& camera) {
+    const auto rounded = [](float value) { return std::round(value * 1000) / 1000 + 0.0f; };
+    settings.render.set_viewpoint(within_limits({rounded(camera.x), rounded(camera.y), rounded(camera.z)}));
     settings.render.sweep = false;
 }
 

@@ -24,6 +24,8 @@ struct WindowOptions {
     Tab tab = Tab::view;
     Layer layer = Layer::picture;
     std::string monitor;
+    std::string head = "off";
+    float head_gain = 0.5f;
 
     bool paused = false;
     bool loop = true;
@@ -50,6 +52,7 @@ public:
 
     Settings settings;
     WindowOptions options;
+    Camera head;                     ///< How far the tracked head has moved the camera.
     std::optional<Settings> held;    ///< The settings on the left of the A/B wipe, while there is one.
     float wipe = 0.5f;               ///< The share of the width that lies left of the wipe.
     bool measure = false;            ///< Whether each picture is compared with the ground truth.
@@ -61,8 +64,8 @@ public:
     const Parameters& parameters() const { return parameters_; }
     /// Assigns a text to the parameter of that name, which must exist.
     void set(std::string_view name, std::string_view value);
-    /// Sets the position, within its limits, and ends a sweep.
-    void move_viewpoint(float position);
+    /// Sets the viewpoint, within its limits, and ends a sweep.
+    void move_viewpoint(const Camera& camera);
     void toggle_wipe() { held = held ? std::nullopt : std::optional(settings); }
     bool cutting() const { return awaits_box || cut_box; }
     void clear_cut_out();

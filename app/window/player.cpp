@@ -1,6 +1,7 @@
 #include "app/window/player.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <future>
 #include <thread>
 
@@ -16,8 +17,12 @@ constexpr double kSweepStep = 1.0 / 120;
 constexpr double kLongestSweepStep = 0.1;
 constexpr double kOpenerPollPeriod = 0.02;
 
-/// Clears the settings that make sense only for the input that they were given for.
-void drop_per_input_settings(SourceSettings& settings) {
+/// Clears the settings that make sense only for the input that they were given for, and suits them to `names`.
+void drop_per_input_settings(SourceSettings& settings, const std::vector<std::string>& names) {
+    std::error_code missing;
+    settings.cameras = names.size() > 2 || std::filesystem::is_directory(names.front(), missing);
+    settings.camera_grid = {};
+    settings.depth_map.clear();
     settings.frames = {};
     settings.sync.reset();
     settings.disparity_files.clear();
@@ -113,7 +118,7 @@ void Player::open(const std::vector<std::string>& names) {
     }
     tried_ = chosen_settings();
     Settings reading = settings;
-    if (names != names_) drop_per_input_settings(reading.source);
+    if (names != names_) drop_per_input_settings(reading.source, names);
     // A camera serves one reader at a time.
     if (names == names_ && names.front().starts_with("camera:")) playback_.close();
     opener_ = std::make_unique<Opener>(names, reading, same_device ? std::optional(device_) : std::nullopt);
@@ -134,8 +139,9 @@ void Player::switch_to(OpenInput input) {
     before_switch_(change);
     if (change.new_device) device_ = *change.new_device;
     if (change.other_input) {
-        drop_per_input_settings(choices_.settings.source);
-        drop_per_input_settings(tried_.source);
+        drop_per_input_settings(choices_.settings.source, input.names);
+        choices_.settings.rig.camera_positions.clear();
+        drop_per_input_settings(tried_.source, input.names);
         names_ = std::move(input.names);
         notices_.dismiss_all();
     }
@@ -150,9 +156,9 @@ void Player::switch_to(OpenInput input) {
     trace_mark("opened " + playback_.info().name);
 }
 
-float Player::viewpoint() const {
+double Player::sweep_time() const {
     const Playback::Frame& frame = playback_.frame();
-    return drawn_position(choices_.settings.render, playback_.info().still ? still_seconds_ : frame ? frame->time : 0);
+    return playback_.info().still ? still_seconds_ : frame ? frame->time : 0;
 }
 
 }  // namespace midview

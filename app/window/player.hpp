@@ -51,8 +51,10 @@ public:
     bool opening() const { return opener_ != nullptr; }
     /// Returns whether the input was opened with the input and hardware settings that are chosen now.
     bool matches_settings() const { return chosen_settings() == opened_; }
-    /// Returns the position that is drawn now, which a sweep moves with time.
-    float viewpoint() const;
+    /// Returns the time that a sweep has reached.
+    double sweep_time() const;
+    /// Returns the viewpoint as a sweep has moved it.
+    Camera viewpoint() const { return drawn_viewpoint(choices_.settings.render, sweep_time()); }
 
 private:
     class Opener;

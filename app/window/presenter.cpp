@@ -82,17 +82,14 @@ PictureRequest Presenter::request_for(const Workload& workload) const {
                           choices_.measure || choices_.options.layer == Layer::error};
     RenderSettings& render = wanted.settings.render;
     fit_to_screen(render.display);
-    if (player_.playback().info().still) {
-        render.position = player_.viewpoint();
-        render.sweep = false;
-    }
+    render.head = choices_.head;
+    if (render.sweep && player_.playback().info().still) render.sweep_time = player_.sweep_time();
     if (wanted.held) {
         // Only pictures from one viewpoint and for one display can be compared.
-        RenderSettings& other = wanted.held->render;
-        other.position = render.position;
-        other.sweep = render.sweep;
-        other.sweep_period = render.sweep_period;
-        other.display = render.display;
+        const RenderSettings own = std::exchange(wanted.held->render, render);
+        wanted.held->render.synthesis = own.synthesis;
+        wanted.held->render.occlusion_threshold = own.occlusion_threshold;
+        wanted.held->render.renderer = own.renderer;
     }
 
     bool networks = false;

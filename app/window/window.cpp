@@ -6,6 +6,7 @@
 
 #include "app/window/screen/main_window.hpp"
 #include "app/window/ui/controls.hpp"
+#include "core/clock.hpp"
 #include "core/gl/context.hpp"
 #include "core/gl/timeline.hpp"
 #include "core/interrupt.hpp"
@@ -24,6 +25,8 @@ constexpr int kFramesToSettle = 3;
 constexpr double kLongestSleep = 0.1;
 // While the background draws, the window looks after this many seconds whether it has finished.
 constexpr double kBackgroundPollPeriod = 0.02;
+// With head tracking, it looks for a new pose after this many seconds.
+constexpr double kHeadPollPeriod = 0.004;
 
 /// Sleeps until there is input or a frame is due, and draws only when something has changed.
 class WindowLoop {
@@ -86,6 +89,7 @@ private:
         const bool busy = frames_to_draw_ > 0 || presenter_.stale() || (unattended() && at_rest());
         double until_due = drawing_in_background() ? kBackgroundPollPeriod : player_.seconds_until_due(glfwGetTime());
         if (viewer_.output) until_due = std::min(until_due, viewer_.output->seconds_until_due(glfwGetTime()));
+        if (viewer_.head.active()) until_due = std::min(until_due, kHeadPollPeriod);
         if (window_.wait_for_input(busy ? 0 : std::min(until_due, kLongestSleep))) frames_to_draw_ = kFramesToSettle;
 
         const double now = glfwGetTime();
@@ -93,6 +97,7 @@ private:
         const bool waits = drawing_in_background() && !at_rest() && !player_.playback().seeking();
         const bool player_changed =
             !waits && player_.update(now, controls_.editing(), viewer_.captures.recording().has_value());
+        follow_head(now);
         presenter_.update(now);
         presenter_.watch_monitor();
         viewer_.captures.watch_trace();
@@ -118,6 +123,22 @@ private:
         viewer_.output->update(presenter_.pictures(), now, at_rest() || player_.playback().stalled(), viewer_.notices);
     }
 
+    void follow_head(double now) {
+        Choices& choices = viewer_.choices;
+        if (const std::optional<Point> pointer = controls_.canvas().pointer()) viewer_.head.point_at(*pointer, now);
+        viewer_.notices.attempt([&] { choices.head = viewer_.head.update(now, choices.options.head_gain); });
+    }
+
+    void trace_head() {
+        const Camera& head = presenter_.pictures().request().settings.render.head;
+        if (!viewer_.head.active()) return;
+        trace_counter("head right", head.x);
+        trace_counter("head down", head.y);
+        trace_counter("head forwards", head.z);
+        if (const auto measured = viewer_.head.take_pose_time())
+            trace_counter("pose to picture ms", milliseconds_since(*measured));
+    }
+
     void draw_frame(double now) {
         if (!presenter_.stale()) {
             draw_window();
@@ -139,10 +160,8 @@ private:
         }
         present();
         presenter_.note_duration(glfwGetTime() - start);
-        if (new_frame) {
-            trace_counter(ui::kLatencyCounter,
-                          std::chrono::duration<double, std::milli>(Clock::now() - captured).count());
-        }
+        if (new_frame) trace_counter(ui::kLatencyCounter, milliseconds_since(captured));
+        trace_head();
     }
 
     void draw_window() {
@@ -200,6 +219,7 @@ private:
 
 Viewer::Viewer(ViewerStart start)
     : choices(std::move(start.settings), std::move(start.options), notices),
+      head(std::move(start.head)),
       captures(choices.options.capture_folder, std::move(start.trace), notices),
       output(std::move(start.output)),
       player(std::move(start.input), choices, notices,
@@ -212,7 +232,6 @@ Viewer::Viewer(ViewerStart start)
 void Viewer::open(const std::vector<std::string>& files) {
     if (files.size() == 1 && extension_of(files.front()) == ".toml") return choices.load_settings(files.front());
     if (files.size() == 1 && extension_of(files.front()) == ".json") return choices.load_panel(files.front());
-    if (files.size() > 2) return notices.error("open one stereo file, or two: the left eye and the right");
     player.open(files);
 }
 

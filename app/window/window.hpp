@@ -1,6 +1,7 @@
 // The live window: its parts, and the loop that runs them.
 #pragma once
 
+#include "app/head/head_tracker.hpp"
 #include "app/window/live_output.hpp"
 #include "app/window/presenter.hpp"
 
@@ -12,6 +13,7 @@ struct ViewerStart {
     WindowOptions options;
     OpenInput input;
     GroundTruth truth;
+    HeadTracker head;
     std::unique_ptr<TraceRecorder> trace;  ///< Null unless --trace was given.
     std::unique_ptr<LiveOutput> output;    ///< Null unless -o was given.
 };
@@ -21,11 +23,13 @@ struct Viewer {
     /// The main window's OpenGL context must be current for as long as the viewer lives.
     explicit Viewer(ViewerStart start);
 
-    /// Opens what the user has dropped or picked: one input, two eyes, a settings file, or a panel's visual.json.
+    /// Opens what the user has dropped or picked: one input, two eyes, many cameras, a settings file, or a panel's
+    /// visual.json.
     void open(const std::vector<std::string>& files);
 
     Notices notices;
     Choices choices;
+    HeadTracker head;
     Captures captures;
     std::unique_ptr<LiveOutput> output;  ///< It may be null.
     Player player;

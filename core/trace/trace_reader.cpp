@@ -9,6 +9,7 @@
 #include <set>
 #include <utility>
 
+#include "core/csv.hpp"
 #include "core/error.hpp"
 #include "core/parameters.hpp"
 #include "core/trace/trace_file.hpp"
@@ -19,10 +20,9 @@ namespace {
 using namespace trace_format;
 using Json = nlohmann::json;
 using Kind = TraceEvent::Kind;
-using Cells = std::vector<std::string>;
+using Cells = CsvParser::Cells;
 
 constexpr std::uintmax_t kMaxFileBytes = 1 << 30;
-constexpr std::size_t kMaxRowBytes = 1 << 20;
 constexpr std::size_t kMaxLabels = 1024;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -87,101 +87,6 @@ private:
     FrameTable table_{FrameTable::kMaxGpuLag, [this](const FrameRecord& frame) { summary_.add(frame); }};
 };
 
-/// Splits one CSV row into cells. It is fed line by line, because a quoted cell may span lines.
-class CsvRow {
-public:
-    explicit CsvRow(char separator) : separator_(separator) {}
-
-    /// Returns whether the row is complete.
-    bool add(std::string_view line) {
-        for (const char letter : line) {
-            std::string& cell = cells_.back();
-            if (letter == '"' && (cell.empty() || began_with_quote_)) {
-                began_with_quote_ = true;
-                in_quotes_ = !in_quotes_;
-            } else if (letter == separator_ && !in_quotes_) {
-                began_with_quote_ = false;
-                cells_.emplace_back();
-            } else if (letter != ' ' || !cell.empty()) {
-                cell += letter;
-            }
-        }
-        return !in_quotes_;
-    }
-
-    /// Returns the cells without their quotation marks and surrounding spaces.
-    Cells take() {
-        for (std::string& cell : cells_) cell.erase(cell.find_last_not_of(' ') + 1);
-        return std::move(cells_);
-    }
-
-private:
-    char separator_;
-    Cells cells_{1};
-    bool began_with_quote_ = false;
-    bool in_quotes_ = false;
-};
-
-/// Splits a stream into CSV rows, with whichever separator and line ends a spreadsheet gave it.
-class CsvParser {
-public:
-    explicit CsvParser(std::istream& file) : file_(file) {}
-
-    /// Returns the first line that holds `cell`, and adopts its separator. Returns no cells if no line holds it.
-    Cells find_header(std::string_view cell) {
-        while (read_line()) {
-            for (const char separator : {',', ';', '\t'}) {
-                CsvRow row(separator);
-                row.add(line_);
-                Cells cells = row.take();
-                separator_ = separator;
-                if (std::ranges::count(cells, cell) > 0) return cells;
-            }
-        }
-        return {};
-    }
-
-    /// Returns the next row, or no cells at the end of the file.
-    Cells next() {
-        if (!read_line()) return {};
-        CsvRow row(separator_);
-        const int first_line = line_number_;
-        for (std::size_t length = 0; !row.add(line_);) {
-            length += line_.size() + 1;
-            if (length <= kMaxRowBytes && read_line()) continue;
-            line_number_ = first_line;
-            throw Error("a quotation mark is never closed");
-        }
-        return row.take();
-    }
-
-    char separator() const { return separator_; }
-    /// Returns the number, from 1, of the line that was read last.
-    int line_number() const { return line_number_; }
-
-private:
-    bool read_line() {
-        std::streambuf& bytes = *file_.rdbuf();
-        if (bytes.sgetc() == EOF) return false;
-        ++line_number_;
-        line_.clear();
-        int byte = bytes.sbumpc();
-        for (; byte != EOF && byte != '\n' && byte != '\r'; byte = bytes.sbumpc()) {
-            if (byte == 0) throw Error("this is not UTF-8 text; save the file so");
-            if (line_.size() == kMaxRowBytes) throw Error("it is longer than 1 MiB");
-            line_ += char(byte);
-        }
-        if (byte == '\r' && bytes.sgetc() == '\n') bytes.sbumpc();
-        if (line_.starts_with(kByteOrderMark)) line_.erase(0, kByteOrderMark.size());
-        return true;
-    }
-
-    std::istream& file_;
-    std::string line_;
-    int line_number_ = 0;
-    char separator_ = ',';
-};
-
 /// Summarises a CSV trace. One that a spreadsheet has saved may have decimal commas, and extra rows and columns.
 class CsvReader {
 public:
@@ -200,11 +105,10 @@ public:
     }
 
 private:
-    std::optional<double> number_in(std::string cell) const {
+    std::optional<double> number_in(const std::string& cell) const {
         constexpr double kLargest = std::numeric_limits<float>::max();
-        if (parser_.separator() != ',') std::ranges::replace(cell, ',', '.');
         try {
-            return parse_real(cell, {-kLargest, kLargest});
+            return parser_.number(cell, {-kLargest, kLargest});
         } catch (const UsageError&) {
             return std::nullopt;
         }

@@ -32,9 +32,27 @@ void blend_rows(const Rgba* upper_pixels, const Rgba* lower_pixels, int right, i
 
 struct DemoCamera {
     double seconds = 0;
-    float position = 0;
+    Camera place;
+    Size size;
     DisparityRange range;
+    Optics optics;
     double dolly = 0;  ///< How many pixels the camera's travel has moved the nearest point.
+
+    double disparity(double fraction) const { return range.min + fraction * (range.count() - 1); }
+    /// Returns by how much the move forwards shrinks the stretch of a surface that the view shows. The plane of zero
+    /// disparity holds still.
+    double reduction(double disparity) const {
+        return 1 - place.z * disparity / (optics.focal + place.z * optics.infinity);
+    }
+    /// These return the pixel that shows the same point in the view from (place.x, 0, 0).
+    double column_on_baseline(double x, double disparity) const {
+        const double centre = (size.width - 1) / 2.0 - place.x * optics.infinity;
+        return centre + (x - centre) * reduction(disparity);
+    }
+    double row_on_baseline(double y, double disparity) const {
+        const double centre = (size.height - 1) / 2.0 - place.y * optics.infinity;
+        return y + (y - centre) * (reduction(disparity) - 1) + place.y * disparity;
+    }
 };
 
 /// The part of a layer that one row of a view shows.
@@ -44,28 +62,46 @@ struct LayerRow {
     Disparity disparity = 0;
 };
 
+/// Returns the fraction of the range at which the rays of the view's row `y` meet a plane.
+double meet(const demo::DisparityPlane& plane, const DemoCamera& camera, int y) {
+    const double far = camera.row_on_baseline(y, camera.disparity(0)),
+                 near = camera.row_on_baseline(y, camera.disparity(1));
+    const double slope = 1 - plane.per_row * (near - far);
+    return slope > 0 ? std::clamp(plane.at(far) / slope, 0.0, 1.0) : 1;
+}
+
 /// Resamples the part of `layer` that row `y` of a view shows into `scratch`, which is as long as that row. Shifts are
 /// whole sixteenths of a pixel, so the eyes differ by exactly the disparity.
 LayerRow sample_row(const demo::Layer& layer, const DemoCamera& camera, int y, std::span<Rgba> scratch) {
     const ImageView<const Rgba> sprite = layer.sprite;
-    const int sprite_y = to_subpixels(y - layer.top - layer.down.at(camera.seconds));
+    const double fraction = meet(layer.plane, camera, y), pixels = camera.disparity(fraction);
+    const int sprite_y = to_subpixels(camera.row_on_baseline(y, pixels) - layer.top - layer.down.at(camera.seconds));
     const int row = sprite_y >> kSubpixelBits;
-    if (row < 0 || row + 1 >= sprite.height) return {};
+    if (row < 0 || row + 1 >= sprite.height || camera.reduction(pixels) <= 0) return {};
 
-    const double fraction = std::clamp(layer.plane.at(y), 0.0, 1.0);
-    const int disparity = to_subpixels(camera.range.min + fraction * (camera.range.count() - 1));
+    const int disparity = to_subpixels(pixels);
     const int in_left_eye =
         to_subpixels(layer.left + layer.across.at(camera.seconds) + fraction * camera.dolly) + disparity / 2;
-    const int sprite_x = int(std::lround(double(camera.position) * disparity)) - in_left_eye;
-    const int column = sprite_x >> kSubpixelBits;
+    const int shift = int(std::lround(double(camera.place.x) * disparity)) - in_left_eye;
+    const auto blend = [&](int sprite_x, std::span<Rgba> run) {
+        blend_rows(&sprite(sprite_x >> kSubpixelBits, row), &sprite(sprite_x >> kSubpixelBits, row + 1),
+                   sprite_x & (kSubpixels - 1), sprite_y & (kSubpixels - 1), run);
+    };
 
-    const int first = std::max(0, -column);
-    const int end = std::min(int(scratch.size()), sprite.width - 1 - column);
+    if (camera.place.z != 0) {
+        for (std::size_t x = 0; x < scratch.size(); ++x) {
+            const int sprite_x = shift + to_subpixels(camera.column_on_baseline(double(x), pixels));
+            scratch[x] = {};
+            if (sprite_x >= 0 && sprite_x < (sprite.width - 1) * kSubpixels) blend(sprite_x, scratch.subspan(x, 1));
+        }
+        return {0, scratch, Disparity(disparity)};
+    }
+    // With no magnification, the whole row has one set of weights.
+    const int first = std::max(0, -(shift >> kSubpixelBits));
+    const int end = std::min(int(scratch.size()), sprite.width - 1 - (shift >> kSubpixelBits));
     if (first >= end) return {};
-    const std::span<Rgba> pixels = scratch.first(end - first);
-    blend_rows(&sprite(column + first, row), &sprite(column + first, row + 1), sprite_x & (kSubpixels - 1),
-               sprite_y & (kSubpixels - 1), pixels);
-    return {first, pixels, Disparity(disparity)};
+    blend(shift + first * kSubpixels, scratch.first(end - first));
+    return {first, scratch.first(end - first), Disparity(disparity)};
 }
 
 /// Composites premultiplied `front` over `back`. Each multiplication handles two channels.
@@ -79,8 +115,9 @@ Rgba over(Rgba front, Rgba back) {
     return std::bit_cast<Rgba>(near + even + odd);
 }
 
-DemoCamera camera_at(const DemoScene& scene, double seconds, float position) {
-    return {seconds, position, scene.range(), demo::kDolly.at(seconds) * scene.size().height};
+DemoCamera camera_at(const DemoScene& scene, double seconds, const Camera& place) {
+    return {seconds,       place,          scene.size(),
+            scene.range(), scene.optics(), demo::kDolly.at(seconds) * scene.size().height};
 }
 
 }  // namespace
@@ -92,8 +129,8 @@ double demo::Oscillation::at(double seconds) const {
 DemoScene::DemoScene(Size size, DisparityRange range)
     : size_(size), range_(range), layers_(demo::paint_layers(size, range)) {}
 
-void DemoScene::draw(double seconds, float position, ImageView<Rgb> view) const {
-    const DemoCamera camera = camera_at(*this, seconds, position);
+void DemoScene::draw(double seconds, const Camera& place, ImageView<Rgb> view) const {
+    const DemoCamera camera = camera_at(*this, seconds, place);
     parallel_for(view.height, [&](int begin, int end) {
         std::vector<Rgba> scratch(view.width);
         std::vector<Rgba> canvas(view.width);
@@ -109,8 +146,8 @@ void DemoScene::draw(double seconds, float position, ImageView<Rgb> view) const 
     });
 }
 
-void DemoScene::draw_disparity(double seconds, float position, ImageView<Disparity> map) const {
-    const DemoCamera camera = camera_at(*this, seconds, position);
+void DemoScene::draw_disparity(double seconds, const Camera& place, ImageView<Disparity> map) const {
+    const DemoCamera camera = camera_at(*this, seconds, place);
     parallel_for(map.height, [&](int begin, int end) {
         std::vector<Rgba> scratch(map.width);
         for (int y = begin; y < end; ++y) {

@@ -1,8 +1,10 @@
 // The built-in scene: balloons over a lake, seen from a terrace. Its disparity and every view of it are known exactly.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
+#include "core/camera.hpp"
 #include "core/stereo.hpp"
 
 namespace midview::demo {
@@ -56,12 +58,13 @@ public:
 
     Size size() const { return size_; }
     DisparityRange range() const { return range_; }
+    Optics optics() const { return {float(std::max(size_.width, size_.height)), {}, float(range_.min), true}; }
 
-    /// Draws a view into host memory. Position 0 is the left eye and 1 the right. The scene fills the frame at any
-    /// position from -1 to 2.
-    void draw(double seconds, float position, ImageView<Rgb> view) const;
+    /// Draws a view into host memory, with the plane of zero disparity held still. The scene fills the frame from every
+    /// place that `--viewpoint` takes.
+    void draw(double seconds, const Camera& place, ImageView<Rgb> view) const;
     /// Draws the view's ground-truth disparity: that of the nearest surface that covers at least half of each pixel.
-    void draw_disparity(double seconds, float position, ImageView<Disparity> map) const;
+    void draw_disparity(double seconds, const Camera& place, ImageView<Disparity> map) const;
 
 private:
     Size size_;

@@ -37,7 +37,7 @@ class LayerBuilder {
 public:
     LayerBuilder(Size frame, DisparityRange range) : frame_(frame), range_(range) {}
 
-    /// Adds scenery, painted wide enough to fill the frame at any position from -1 to 2.
+    /// Adds scenery, painted large enough to fill the frame from any viewpoint.
     void add_scenery(Artwork artwork, const Placement& placement) {
         const auto reach = [&](double y) {
             const double fraction = placement.plane.at(y);
@@ -46,16 +46,25 @@ public:
         };
         artwork.max.x = float(std::max(reach(artwork.min.y), reach(artwork.max.y)) + placement.across.amplitude);
         artwork.min.x = -artwork.max.x;
-        add(artwork, placement);
+
+        // A camera that moves back, up or down sees further still, past each edge of the frame that the artwork
+        // reaches.
+        const auto disparity = [&](double y) {
+            return int(std::abs(range_.min + placement.plane.at(y) * (range_.count() - 1)));
+        };
+        const int top = disparity(artwork.min.y), bottom = disparity(artwork.max.y), sides = std::max(top, bottom);
+        add(artwork, placement, {sides, artwork.min.y == 0 ? 3 * top : 0},
+            {sides, artwork.max.y == 1 ? 3 * bottom : 0});
     }
 
-    void add(const Artwork& artwork, const Placement& placement) {
+    /// `before` and `after` are pixels that are painted beyond the artwork's bounding box.
+    void add(const Artwork& artwork, const Placement& placement, glm::ivec2 before = {}, glm::ivec2 after = {}) {
         constexpr int kMargin = 3;  // These pixels hold the anti-aliased edge and the transparent border.
         const auto height = float(frame_.height);
         const float pixels_per_unit = placement.scale * height;
         const Point origin{(0.5f + placement.origin.x) * float(frame_.width), placement.origin.y * height};
-        const glm::ivec2 first = glm::ivec2(glm::floor(origin + artwork.min * pixels_per_unit)) - kMargin;
-        const glm::ivec2 end = glm::ivec2(glm::ceil(origin + artwork.max * pixels_per_unit)) + kMargin;
+        const glm::ivec2 first = glm::ivec2(glm::floor(origin + artwork.min * pixels_per_unit)) - kMargin - before;
+        const glm::ivec2 end = glm::ivec2(glm::ceil(origin + artwork.max * pixels_per_unit)) + kMargin + after;
 
         Image<Rgba> sprite(Size{end.x - first.x, end.y - first.y});
         const ImageView<Rgba> pixels = sprite;
@@ -65,8 +74,9 @@ public:
                     Fragment fragment{(Point(first.x + x, first.y + y) + 0.5f - origin) / pixels_per_unit,
                                       1 / pixels_per_unit};
                     if (pixels.contains(x - 1, y - 1) && pixels.contains(x + 1, y + 1)) artwork.paint(fragment);
-                    pixels(x, y) =
-                        fragment.premultiplied.a > 0 ? with_grain(fragment, x + 977 * int(layers_.size()), y) : Rgba{};
+                    pixels(x, y) = fragment.premultiplied.a > 0
+                                       ? with_grain(fragment, x - before.x + 977 * int(layers_.size()), y - before.y)
+                                       : Rgba{};
                 }
             }
         });

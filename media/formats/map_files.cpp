@@ -12,7 +12,8 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "media/file_names.hpp"
-#include "media/formats/still/codecs.hpp"
+#include "media/formats/still/converter.hpp"
+#include "media/formats/still/decoder.hpp"
 #include "media/read/input_file.hpp"
 #include "media/write/output_file.hpp"
 
@@ -113,6 +114,24 @@ Image<Disparity> read_disparity(const std::string& path) {
         return Disparity(std::lround(value * kSubpixels));
     });
     return map;
+}
+
+Image<float> read_depth_values(const std::string& path) {
+    const std::string bytes = read_picture_file(path);
+    if (bytes.starts_with("Pf") || bytes.starts_with("PF")) return parse_pfm(path, bytes);
+    const StoredPicture stored = decode_still({path, bytes, kOneEye}).views.at(0);
+    std::vector<cv::Mat> channels;
+    cv::split(stored.samples, channels);
+    if (stored.colour_channels() > 1) {
+        constexpr double kMostColourShare = 0.05;
+        const double colour =
+            cv::norm(channels[0], channels[1], cv::NORM_L1) + cv::norm(channels[1], channels[2], cv::NORM_L1);
+        if (colour > kMostColourShare * cv::norm(channels[1], cv::NORM_L1)) {
+            throw Error("{} is in colour, which does not say what is near; a depth map must be grey", path);
+        }
+    }
+    channels[0].convertTo(channels[0], CV_32F);
+    return upright<float>(channels[0], stored.exif.orientation);
 }
 
 void write_disparity(const std::string& path, ImageView<const Disparity> map) {

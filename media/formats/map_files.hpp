@@ -13,6 +13,9 @@ namespace midview {
 /// Reads a PFM or a KITTI PNG, detected by its content. NaN, infinity and KITTI's 0 become kUnknownDisparity.
 Image<Disparity> read_disparity(const std::string& path);
 
+/// Reads a depth map's values as they are stored, from a PFM or a grey still. Throws an Error for one in false colours.
+Image<float> read_depth_values(const std::string& path);
+
 /// Writes a KITTI PNG if the extension is .png, and otherwise a PFM. Throws an Error if more than 1 % of the values lie
 /// outside what a KITTI PNG can hold.
 void write_disparity(const std::string& path, ImageView<const Disparity> map);

@@ -25,6 +25,17 @@ std::optional<Packing> packing_from_name(const std::string& path);
 /// Returns the projection that a name declares by a word such as "vr180" or "fisheye190", or else an unknown one.
 Projection projection_from_name(const std::string& path);
 
+/// Returns whether a name ends in the word RGBD, which marks a picture beside its depth.
+bool is_rgbd_name(const std::string& path);
+
+struct QuiltName {
+    Size grid;
+    double view_aspect = 0;  ///< It is 0 if the name does not state it.
+};
+
+/// Returns the quilt that a name declares by a word such as "qs8x6a0.75".
+std::optional<QuiltName> quilt_from_name(const std::string& path);
+
 /// A picture as a PictureReader returns it, before it is split into eyes. Times are in seconds.
 struct DecodedPicture {
     Raster raster;

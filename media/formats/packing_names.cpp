@@ -5,6 +5,7 @@
 #include <cctype>
 #include <filesystem>
 #include <initializer_list>
+#include <regex>
 
 #include "media/file_names.hpp"
 #include "media/formats/packing.hpp"
@@ -38,18 +39,6 @@ public:
             return has_exactly(phrase) || has_exactly(fmt::format("3d{}", phrase)) ||
                    has_exactly(fmt::format("{}3d", phrase));
         });
-    }
-
-    /// Returns whether a word is a quilt's settings, as in "qs8x6a0".
-    bool has_quilt_grid() const {
-        for (std::size_t index = 0; index + 1 < starts_.size(); ++index) {
-            std::string shape = letters_.substr(starts_[index], starts_[index + 1] - starts_[index]);
-            std::ranges::replace_if(
-                shape, [](unsigned char letter) { return std::isdigit(letter); }, '0');
-            shape.erase(std::unique(shape.begin(), shape.end()), shape.end());
-            if (shape.starts_with("qs0x0")) return true;
-        }
-        return false;
     }
 
 private:
@@ -127,12 +116,26 @@ std::optional<Packing> packing_from_name(const std::string& path) {
     const std::string stem = std::filesystem::path(path).stem();
     const NameWords name(stem);
     // A quilt that was made of "film_sbs" has both in its name.
-    if (name.has_quilt_grid()) return Packing{.unusable = "a quilt"};
+    if (quilt_from_name(path)) return Packing{.unusable = "a quilt"};
     const std::optional<Packing> ending = packing_from_ending(stem);
     std::optional<Packing> words = packing_from_words(name);
     if (!words || (ending && !words->size_stated && !ending->unusable)) return ending;
     words->right_first |= (ending && ending->right_first) || is_cross_eyed(name);
     return words;
+}
+
+bool is_rgbd_name(const std::string& path) {
+    static const std::regex kEnding("[-_. ]rgb-?d$", std::regex::icase);
+    return std::regex_search(std::filesystem::path(path).stem().string(), kEnding);
+}
+
+std::optional<QuiltName> quilt_from_name(const std::string& path) {
+    static const std::regex kWord(R"((?:^|[^a-z0-9])qs(\d{1,3})x(\d{1,3})(?:a(\d{1,2}(?:\.\d{1,9})?))?)",
+                                  std::regex::icase);
+    const std::string stem = std::filesystem::path(path).stem();
+    std::smatch word;
+    if (!std::regex_search(stem, word, kWord)) return std::nullopt;
+    return QuiltName{{std::stoi(word[1]), std::stoi(word[2])}, word[3].matched ? parse_real(word.str(3), {0, 100}) : 0};
 }
 
 Projection projection_from_name(const std::string& path) {

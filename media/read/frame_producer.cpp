@@ -4,6 +4,7 @@
 
 #include "core/trace/trace.hpp"
 #include "media/formats/map_files.hpp"
+#include "media/formats/still.hpp"
 
 namespace midview {
 namespace {
@@ -102,7 +103,8 @@ std::shared_ptr<DecodedFrame> FrameProducer::produce() {
     if (!framing_) framing_.emplace(*frame, next_index_, *reader_, context_);
     framing_->apply(*frame, reader_->info);
     require_picture_size(reader_->info.name, frame->size, kOneEye);
-    if (context_.settings.swap_eyes) {
+    if (frame->metadata) frame->optics.focal = focal_length(frame->metadata->exif, frame->size);
+    if (context_.settings.swap_eyes && !frame->array) {
         std::swap(frame->left, frame->right);
         frame->convergence = -frame->convergence;
     }
@@ -150,6 +152,12 @@ void FrameProducer::copy_to_pinned(DecodedFrame& frame) {
         result.owner = storage;
         return result;
     };
+    if (frame.array) {
+        // Most of a still's cameras are uploaded only once, if at all. A quilt's views share one raster.
+        const bool each_has_raster = !reader_->info.still && !frame.array->is_rendered;
+        for (Eye& view : frame.array->views) view.raster = each_has_raster ? pinned(view.raster) : view.raster;
+        return;
+    }
     const bool packed = frame.is_packed();
     frame.left.raster = pinned(frame.left.raster);
     frame.right.raster = packed ? frame.left.raster : pinned(frame.right.raster);

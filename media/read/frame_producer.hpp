@@ -59,7 +59,7 @@ private:
     ReadContext context_;
     std::unique_ptr<FrameReader> reader_;
     ExternalDisparity external_disparity_;
-    std::optional<Framing> framing_;  ///< Settled on the first frame.
+    std::optional<EyeFraming> framing_;  ///< Settled on the first frame.
     CutDetector cuts_;
     Pool<Buffer> staging_;
     bool live_;

@@ -140,8 +140,8 @@ private:
         }
         if (arrangement == Arrangement::flat) {
             throw Error(
-                "{} looks like an ordinary 2D picture; add the right eye as a second input, or say how it holds "
-                "both with --layout",
+                "{} looks like an ordinary 2D picture; add the right eye as a second input, say how it holds "
+                "both with --layout, or give its --depth-map",
                 info.name);
         }
         info.layout_origin = arrangement == Arrangement::undecided ? "shape" : "content";
@@ -221,6 +221,7 @@ public:
     std::optional<DecodedFrame> read() override {
         const double time = double(next_++) / info.rate;
         DecodedFrame frame(draw(time, 0), draw(time, 1));
+        frame.optics = info.demo->optics();
         frame.time = time;
         frame.duration = 1 / info.rate;
         return frame;
@@ -231,7 +232,7 @@ public:
 private:
     Raster draw(double time, float position) {
         const std::shared_ptr<Image<Rgb>> image = images_.take();
-        info.demo->draw(time, position, image->resize(memory_, info.demo->size()));
+        info.demo->draw(time, {position}, image->resize(memory_, info.demo->size()));
         return Raster(image, memory_);
     }
 
@@ -240,16 +241,23 @@ private:
     std::int64_t next_ = 0;
 };
 
+}  // namespace
+
 std::unique_ptr<PictureReader> open_pictures(const std::string& input, PictureBounds bounds, ReadContext& context) {
     if (input.starts_with("camera:")) return open_camera(input, context);
     return is_still_file(input) ? open_stills(input, bounds, context) : open_video(input, bounds, context);
 }
 
-}  // namespace
-
 std::unique_ptr<FrameReader> open_frames(const std::vector<std::string>& inputs, ReadContext& context,
                                          const ArrangementGuesser& guess) {
-    if (inputs.empty() || inputs.size() > 2) throw UsageError("name one input, or the left and the right");
+    const SourceSettings& settings = context.settings;
+    if (inputs.empty()) throw UsageError("name one input, or the left and the right");
+    const bool by_name = inputs.size() == 1 && settings.layout == Layout::automatic && !settings.allow_flat;
+    if (settings.cameras || (by_name && quilt_from_name(inputs[0]))) return open_array(inputs, context);
+    if (!settings.depth_map.empty() || settings.layout == Layout::rgbd || (by_name && is_rgbd_name(inputs[0]))) {
+        return open_with_depth(inputs, context);
+    }
+    if (inputs.size() > 2) throw UsageError("name one input, or the left and the right; more need --cameras");
     if (inputs.size() == 2) {
         auto left = open_pictures(inputs[0], kOneEye, context);
         return open_pair(std::move(left), open_pictures(inputs[1], kOneEye, context), context);

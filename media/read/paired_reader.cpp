@@ -3,14 +3,12 @@
 #include <cmath>
 
 #include "core/log.hpp"
-#include "media/read/reader.hpp"
+#include "media/read/follower.hpp"
 #include "media/read/sync.hpp"
 
 namespace midview {
 namespace {
 
-/// Times that differ by less than this many seconds are equal, because Matroska rounds them to milliseconds.
-constexpr double kSameTime = 0.002;
 /// Free-running cameras are at most half a frame apart. A greater distance means that a driver has dropped a picture.
 constexpr double kMaxFramesApart = 0.6;
 
@@ -18,7 +16,7 @@ constexpr double kMaxFramesApart = 0.6;
 class PairedReader : public FrameReader {
 public:
     PairedReader(std::unique_ptr<PictureReader> left, std::unique_ptr<PictureReader> right, const ReadContext& context)
-        : left_(std::move(left)), right_(std::move(right)), names_{left_->info.name, right_->info.name} {
+        : left_(std::move(left)), right_(std::move(right)), names_{left_->info.name, right_.reader().info.name} {
         combine_info();
         if (context.settings.sync) {
             shift(*context.settings.sync);
@@ -31,35 +29,35 @@ public:
 
     std::optional<DecodedFrame> read() override {
         std::optional<DecodedPicture> left;
+        const DecodedPicture* right = nullptr;
         do {
             left = left_->read();
             if (!left) {
-                if (!info.live && nearest_ && right_outlasts_left()) warn_of_end(names_[0], names_[1]);
+                if (!info.live && right_.outlasts(left_end_)) warn_of_end(names_[0], names_[1]);
                 return std::nullopt;
             }
-            if (!advance_right_to(left->time - delay_)) {
+            right = right_.picture_at(left->time - delay_);
+            if (!right) {
                 warn_of_end(names_[1], names_[0]);
                 return std::nullopt;
             }
-        } while (lacks_partner(*left));
+        } while (lacks_partner(*left, *right));
         left_end_ = left->time + left->duration - delay_;
-        DecodedFrame frame = pair_up(*left, *nearest_);
-        require_same_size(names_[0], frame.size, names_[1],
-                          display_size(nearest_->upright.size, nearest_->pixel_aspect));
+        DecodedFrame frame = pair_up(*left, *right);
+        require_same_size(names_[0], frame.size, names_[1], display_size(right->upright.size, right->pixel_aspect));
         // Frames keep the clock of the input that has the sound, so that the sound stays in step.
-        if (!left_->info.open_sound && right_->info.open_sound) frame.time -= delay_;
+        if (!left_->info.open_sound && right_.reader().info.open_sound) frame.time -= delay_;
         return frame;
     }
 
     void seek(std::int64_t index) override {
         left_->seek(index + std::max(info.sync, 0));
-        nearest_ = lookahead_ = std::nullopt;
-        seek_pending_ = true;
+        right_.restart();
     }
 
 private:
     void combine_info() {
-        const SourceInfo& other = right_->info;
+        const SourceInfo& other = right_.reader().info;
         info = left_->info;
         if (other.name == info.name) {
             names_ = {"the left eye of " + info.name, "the right eye of " + info.name};
@@ -67,14 +65,7 @@ private:
             info.name += " + " + other.name;
         }
         info.layout = "pair";
-        info.download = (info.live || other.live) && info.download == info.live && other.download == other.live;
-        info.live |= other.live;
-        info.video |= other.video;
-        info.files.insert(info.files.end(), other.files.begin(), other.files.end());
-        if (!info.open_sound && other.open_sound) {
-            info.open_sound = other.open_sound;
-            info.extras = other.extras;
-        }
+        add_input(info, other);
         count_frames();
         if (std::abs(other.rate / info.rate - 1) > 0.0005 && !info.live && !info.still) {
             warn("{} has {:.5g} frames a second and {} has {:.5g}; they are paired by time", names_[0], info.rate,
@@ -87,7 +78,7 @@ private:
     }
 
     void count_frames() {
-        const SourceInfo &left = left_->info, &right = right_->info;
+        const SourceInfo &left = left_->info, &right = right_.reader().info;
         if (!left.frame_count) return;
         std::int64_t count = *left.frame_count - std::max(info.sync, 0);
         if (right.frame_count) {
@@ -124,32 +115,11 @@ private:
         return found.clear ? found.frames : 0;
     }
 
-    /// Makes `nearest_` the right picture nearest to `time`. Returns false if the right input ends before then.
-    bool advance_right_to(double time) {
-        if (std::exchange(seek_pending_, false)) right_->seek(right_->index_at(std::max(time, 0.0)));
-        if (!nearest_) nearest_ = right_->read();
-        // A camera's next picture comes a frame later, so it is awaited only if it can be nearer.
-        const double near_enough = right_->on_shared_clock ? 0.5 / right_->info.rate : kSameTime;
-        while (nearest_ && nearest_->time < time - near_enough) {
-            if (!lookahead_) lookahead_ = right_->read();
-            if (!lookahead_) return time < nearest_->time + nearest_->duration - kSameTime;
-            if (lookahead_->time - time > time - nearest_->time - kSameTime) break;
-            nearest_ = std::exchange(lookahead_, std::nullopt);
-        }
-        return nearest_.has_value();
-    }
-
     /// Returns whether the right camera has no picture of this instant, having started later or dropped it.
-    bool lacks_partner(const DecodedPicture& left) const {
-        const double allowed = kMaxFramesApart * std::max(left.duration, nearest_->duration);
-        return left_->on_shared_clock && right_->on_shared_clock &&
-               std::abs(nearest_->time + delay_ - left.time) > allowed;
-    }
-
-    bool right_outlasts_left() {
-        if (!lookahead_) lookahead_ = right_->read();
-        while (lookahead_ && lookahead_->time < left_end_ - kSameTime) lookahead_ = right_->read();
-        return lookahead_.has_value();
+    bool lacks_partner(const DecodedPicture& left, const DecodedPicture& right) const {
+        const double allowed = kMaxFramesApart * std::max(left.duration, right.duration);
+        return left_->on_shared_clock && right_.reader().on_shared_clock &&
+               std::abs(right.time + delay_ - left.time) > allowed;
     }
 
     void warn_of_end(const std::string& shorter, const std::string& longer) {
@@ -158,13 +128,10 @@ private:
     }
 
     std::unique_ptr<PictureReader> left_;
-    std::unique_ptr<PictureReader> right_;
+    Follower right_;
     std::array<std::string, 2> names_;
-    double delay_ = 0;  ///< The left clock's reading minus the right one's, in seconds.
-    std::optional<DecodedPicture> nearest_;
-    std::optional<DecodedPicture> lookahead_;
+    double delay_ = 0;     ///< The left clock's reading minus the right one's, in seconds.
     double left_end_ = 0;  ///< It is on the right input's clock.
-    bool seek_pending_ = false;
     bool warns_of_end_ = false;
 };
 

@@ -60,6 +60,8 @@ public:
 std::unique_ptr<PictureReader> open_stills(const std::string& input, PictureBounds bounds, ReadContext& context);
 std::unique_ptr<PictureReader> open_video(const std::string& input, PictureBounds bounds, ReadContext& context);
 std::unique_ptr<PictureReader> open_camera(const std::string& input, ReadContext& context);
+/// Opens whichever of those three the input is.
+std::unique_ptr<PictureReader> open_pictures(const std::string& input, PictureBounds bounds, ReadContext& context);
 
 class FrameReader {
 public:
@@ -78,7 +80,12 @@ public:
 std::unique_ptr<FrameReader> open_pair(std::unique_ptr<PictureReader> left, std::unique_ptr<PictureReader> right,
                                        const ReadContext& context);
 
-/// Opens the demo, one input that holds both eyes, or an input for each eye.
+/// Opens the cameras of an array: an input for each, a folder of them, or a quilt.
+std::unique_ptr<FrameReader> open_array(std::vector<std::string> inputs, ReadContext& context);
+/// Opens one picture or film with its depth map.
+std::unique_ptr<FrameReader> open_with_depth(const std::vector<std::string>& inputs, ReadContext& context);
+
+/// Opens the demo, one input that holds both eyes, an input for each eye, or one of the two kinds above.
 std::unique_ptr<FrameReader> open_frames(const std::vector<std::string>& inputs, ReadContext& context,
                                          const ArrangementGuesser& guess);
 

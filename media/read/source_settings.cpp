@@ -11,7 +11,8 @@ namespace {
 std::vector<std::pair<std::string, Layout>> layouts() {
     return {{"auto", Layout::automatic},  {"sbs", Layout::sbs},         {"half-sbs", Layout::half_sbs},
             {"tb", Layout::tb},           {"half-tb", Layout::half_tb}, {"rows", Layout::rows},
-            {"columns", Layout::columns}, {"frames", Layout::frames},   {"checker", Layout::checker}};
+            {"columns", Layout::columns}, {"frames", Layout::frames},   {"checker", Layout::checker},
+            {"rgbd", Layout::rgbd}};
 }
 
 std::vector<std::pair<std::string, Projection::Kind>> projections() {
@@ -50,7 +51,9 @@ std::string projection_name(Projection::Kind kind) {
 
 void SourceSettings::declare(Parameters& parameters) {
     parameters.group("Input");
-    parameters.choice("layout", layout, layouts(), "How one input holds both eyes").needs(prerequisite::kPackedEyes);
+    parameters
+        .choice("layout", layout, layouts(), "How one input holds both eyes, or with rgbd a picture and its depth")
+        .needs(prerequisite::kPackedEyes);
     parameters.flag("swap-eyes", swap_eyes, "Exchange the left and the right eye");
     if (!as_stored) {
         parameters.choice("input-projection", projection, projections(), "How each eye maps directions to pixels");
@@ -73,6 +76,17 @@ void SourceSettings::declare(Parameters& parameters) {
         .needs(prerequisite::kMovingInput);
     parameters.list("disparity", disparity_files, "LEFT [RIGHT]",
                     "Disparity maps from elsewhere (PFM or KITTI PNG), used instead of matching");
+    parameters.text("depth-map", depth_map, "FILE",
+                    "The depth of one ordinary photograph or film: a grey still, a sequence, a video or PFM");
+    parameters
+        .choice("depth-near", near_is_dark, {{"bright", false}, {"dark", true}}, "Which end of a depth map is near")
+        .needs(prerequisite::kDepthMap);
+    parameters.flag("cameras", cameras,
+                    "Take the inputs as 3 to 64 cameras from left to right, or as a folder of them");
+    parameters
+        .size("camera-grid", camera_grid, {0, 128},
+              "Columns and rows of the cameras, or of a quilt's tiles; 0 for one row")
+        .needs(prerequisite::kArray);
     parameters.number("sequence-rate", sequence_rate, {0.01, 1000}, "fps", "The rate of a sequence of stills")
         .needs(prerequisite::kStills)
         .needs(prerequisite::kMovingInput);

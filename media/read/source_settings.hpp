@@ -11,7 +11,7 @@
 
 namespace midview {
 
-enum class Layout { automatic, sbs, half_sbs, tb, half_tb, rows, columns, frames, checker };
+enum class Layout { automatic, sbs, half_sbs, tb, half_tb, rows, columns, frames, checker, rgbd };
 
 /// Returns the layout's name as --layout spells it.
 std::string layout_name(Layout layout);
@@ -49,6 +49,10 @@ struct SourceSettings {
     /// How many frames after the left input the right one starts. If it is empty, the footage decides.
     std::optional<int> sync;
     std::vector<std::string> disparity_files;  ///< The left eye's maps, optionally followed by the right eye's.
+    std::string depth_map;
+    bool near_is_dark = false;
+    bool cameras = false;  ///< Whether the inputs are the cameras of an array.
+    Size camera_grid;      ///< If it is empty, the cameras stand in one row.
     float sequence_rate = 30;
     Decoder decoder = Decoder::automatic;
     Deinterlace deinterlace = Deinterlace::automatic;

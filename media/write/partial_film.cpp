@@ -60,11 +60,11 @@ private:
     std::optional<std::int64_t> first_;
 };
 
-using Filter = std::unique_ptr<AVBSFContext, decltype([](AVBSFContext* filter) { av_bsf_free(&filter); })>;
+using BitstreamFilter = std::unique_ptr<AVBSFContext, decltype([](AVBSFContext* filter) { av_bsf_free(&filter); })>;
 
 /// Returns a filter that undoes what the container did to the encoder's packets. All but MPEG-TS replace the start
 /// codes of H.264 and HEVC by lengths, and FFmpeg's way back adds parameter sets, which are removed again.
-Filter open_filter(const AVStream& stream, const AVCodecContext& encoder) {
+BitstreamFilter open_filter(const AVStream& stream, const AVCodecContext& encoder) {
     const char* names = "null";
     if (encoder.flags & AV_CODEC_FLAG_GLOBAL_HEADER) {
         if (encoder.codec_id == AV_CODEC_ID_H264) names = "h264_mp4toannexb,filter_units=remove_types=7-8";
@@ -72,7 +72,7 @@ Filter open_filter(const AVStream& stream, const AVCodecContext& encoder) {
     }
     AVBSFContext* opened = nullptr;
     ffmpeg::check(av_bsf_list_parse_str(names, &opened), "open a bitstream filter");
-    Filter filter(opened);
+    BitstreamFilter filter(opened);
     filter->time_base_in = stream.time_base;
     ffmpeg::check(avcodec_parameters_copy(filter->par_in, stream.codecpar), "describe a stream");
     ffmpeg::check(av_bsf_init(filter.get()), "open a bitstream filter");
@@ -116,7 +116,7 @@ void copy_partial_film(const PartialFilm& film, const AVCodecContext& encoder,
             film.path, encoder.codec->name);
     }
     FilmReader reader(film.path);
-    const Filter filter = open_filter(reader.stream(), encoder);
+    const BitstreamFilter filter = open_filter(reader.stream(), encoder);
     for (std::int64_t count = 0; count < film.frames; ++count) {
         const ffmpeg::Packet packet = reader.read();
         if (!packet) throw Error("cannot resume from {}: it has changed since it was opened", film.path);

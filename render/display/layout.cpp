@@ -1,6 +1,7 @@
 #include "render/display/layout.hpp"
 
 #include <array>
+#include <utility>
 
 #include "core/error.hpp"
 
@@ -35,6 +36,18 @@ float set_tiles(Views& views, Size frame, const DisplaySettings& display, const 
 
 ivec2 rounded(vec2 value) {
     return ivec2(floor(value + 0.5f));
+}
+
+/// Enlarges the scaled content until its margins lie outside the window, and returns the pixel at which the window then
+/// begins. `centred` is that pixel for no crop and no pan.
+ivec2 aim_window(ivec2 window, ivec2 centred, const Crop& crop, Point pan, ivec2& scaled) {
+    if (crop.margin == vec2(0) && crop.centre == vec2(0.5f) && pan == Point{}) return centred;
+    const vec2 zooms = vec2(window) / (vec2(scaled) * (1.0f - 2.0f * crop.margin));
+    scaled = ivec2(glm::ceil(vec2(scaled) * max(max(zooms.x, zooms.y), 1.0f)));
+    const vec2 least = crop.margin * vec2(scaled), most = max(vec2(scaled - window) - least, least);
+    const vec2 aimed = clamp(crop.centre * vec2(scaled) - vec2(window) / 2.0f, least, most);
+    const vec2 moved(pan.x, pan.y);
+    return clamp(rounded(mix(aimed, mix(least, most, step(0.0f, moved)), abs(moved))), ivec2(0), scaled - window);
 }
 
 using Matrix = std::array<std::array<float, 3>, 3>;
@@ -84,49 +97,100 @@ void set_lenticular(Composition& how, const Panel& panel, float blend) {
 
 }  // namespace
 
-ViewLayout lay_out(const Frame& source, const DisplaySettings& display, const Panel& panel) {
+ViewLayout lay_out(const Frame& source, const DisplaySettings& display, const Panel& panel, const Crop& crop) {
     ViewLayout layout;
     Views& views = layout.views;
     const float shown_aspect = set_tiles(views, source.size, display, panel);
 
-    if (views.count * views.tile.y > kMostStackedRows) {
-        throw UsageError(
-            "--quilt-grid {}x{} makes {} views of {} rows each, and {} rows in all is the most; use a squarer grid",
-            views.grid.x, views.grid.y, views.count, views.tile.y, kMostStackedRows);
-    }
-
     const vec2 frame = to_vector(source.size);
     const float wider = frame.x / frame.y / shown_aspect;
-    const bool widths_meet = (wider > 1) == (display.framing == Framing::fit);
+    const bool widths_meet = (wider > 1) != fills_display(display);
     const vec2 covered = vec2(views.tile) * (widths_meet ? vec2(1, 1 / wider) : vec2(wider, 1));
     if (max(covered.x, covered.y) > 2 * kMaxPictureSide) {
         throw UsageError("--framing crop would enlarge this {}x{} source too far; use --framing fit", source.size.width,
                          source.size.height);
     }
     const vec2 scale = covered / frame;
-    const ivec2 scaled = max(rounded(vec2(to_vector(source.content.size())) * scale), 1);
+    ivec2 scaled = max(rounded(vec2(to_vector(source.content.size())) * scale), 1);
     ivec2 corner = rounded((vec2(views.tile) - covered) / 2.0f + vec2(source.content.x, source.content.y) * scale);
     corner = clamp(corner, 1 - scaled, views.tile - 1);
 
     views.margin = max(corner, 0);
     views.window = min(corner + scaled, views.tile) - views.margin;
-    views.crop = float(views.margin.x - corner.x);
+    const ivec2 start = aim_window(views.window, views.margin - corner, crop, display.pan, scaled);
+    views.crop = float(start.x);
     views.eye_width = scaled.x;
-    views.eye_texel = 1.0f / vec2(2 * scaled.x, views.window.y);
+    views.eye_height = views.window.y;
     layout.scaled = to_size(scaled);
-    layout.first_row = views.margin.y - corner.y;
+    layout.first_row = start.y;
     layout.scale = float(scaled.x) / float(source.content.width);
     views.reach = max(float(max(abs(source.range.min), abs(source.range.max))) * layout.scale, 1.0f);
     return layout;
 }
 
-void place_cameras(ViewLayout& layout, CameraRow cameras) {
+ViewLayout stacked(ViewLayout layout, int count) {
+    Views& views = layout.views;
+    views.count = count;
+    views.grid = {1, count};
+    views.tile = views.window;
+    views.margin = {0, 0};
+    views.picture = views.grid * views.tile;
+    views.upwards = 0;
+    return layout;
+}
+
+CameraRow CameraRow::part(int first, int count, int all) const {
+    if (all == 1) return *this;
+    CameraRow cameras = *this;
+    const float step = span / float(all - 1);
+    cameras.span = step * float(count - 1);
+    cameras.middle.x += step * float(first) + (cameras.span - span) / 2;
+    return cameras;
+}
+
+void place_cameras(ViewLayout& layout, const CameraRow& cameras, const Frame& source) {
+    // From here on, lengths are in the source's baselines, and places count from its left eye.
+    const Camera origin = source.eye(Side::left).camera;
+    const float baseline = source.baseline();
+    const vec3 middle = vec3(cameras.middle.x - origin.x, cameras.middle.y - origin.y, cameras.middle.z) / baseline;
+    const float span = cameras.span / baseline, convergence = cameras.convergence * baseline;
+    const vec2 scale = vec2(to_vector(layout.scaled)) / vec2(to_vector(source.content.size()));
+
     Views& views = layout.views;
     const bool several = views.count > 1;
-    views.first_position = several ? cameras.middle - cameras.span / 2 : cameras.middle;
-    views.position_step = several ? cameras.span / float(views.count - 1) : 0;
+    views.first_position = several ? middle.x - span / 2 : middle.x;
+    views.position_step = several ? span / float(views.count - 1) : 0;
+    views.eye_spacing = source.has_two_cameras() ? 1 : 0;
+    views.convergence = convergence * layout.scale;
     layout.depth_strength = std::abs(cameras.span);
-    views.convergence = cameras.convergence * layout.scale;
+
+    // Whichever eyes a view is drawn from, it shows the plane of convergence as the viewpoint 0.5,0,0 sees it.
+    const vec2 to_origin = vec2(origin.x + baseline / 2 - 0.5f, origin.y) * cameras.convergence * scale;
+    views.crop -= to_origin.x;
+    views.on_baseline = middle.y == 0 && middle.z == 0 && to_origin.y == 0;
+    if (!views.on_baseline) {
+        views.crop_top = float(std::exchange(layout.first_row, 0)) - to_origin.y;
+        views.eye_height = layout.scaled.height;
+    }
+    views.eye_texel = 1.0f / vec2(2 * views.eye_width, views.eye_height);
+    if (views.count * std::max(views.eye_height, views.tile.y) > kMostStackedRows) {
+        throw UsageError(
+            "--quilt-grid {}x{} makes {} views of {} rows each, and {} rows in all is the most; use a squarer grid",
+            views.grid.x, views.grid.y, views.count, std::max(views.eye_height, views.tile.y), kMostStackedRows);
+    }
+
+    // The picture shrinks as the camera comes closer to the plane of convergence, so that this plane keeps its size.
+    constexpr float kLeastShareOfDistance = 0.1f;
+    const Optics& optics = cameras.optics;
+    const float infinity = optics.infinity * baseline, nearness = convergence - infinity;
+    const float focal = std::max(optics.focal - middle.z * nearness, kLeastShareOfDistance * optics.focal);
+    const float forward = middle.z == 0 ? 0 : middle.z / focal;
+    const vec2 in_content = vec2(to_vector(source.size)) / 2.0f + vec2(optics.centre.x, optics.centre.y) -
+                            vec2(source.content.x, source.content.y);
+    const vec2 centre = in_content * scale - vec2(0.5f, 0.5f + views.crop_top);
+    views.infinity = infinity * scale.x;
+    views.forward = forward / scale.x;
+    views.parallax = views.forward * centre + vec2(0, middle.y * (1 + forward * nearness) * scale.y / scale.x);
 }
 
 std::optional<Composition> composition_for(const ViewLayout& layout, DisparityRange range,

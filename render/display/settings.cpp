@@ -8,24 +8,33 @@ namespace {
 
 void declare_depth(Parameters& parameters, DisplaySettings& display) {
     parameters.group("Depth on the display");
-    parameters.choice("auto-depth", display.auto_depth,
-                      {{"multi-view", AutoDepth::multi_view}, {"on", AutoDepth::on}, {"off", AutoDepth::off}},
-                      "For which displays depth strength and convergence are fitted to the scene");
-    parameters
-        .number("depth-budget", display.depth_budget, {0, 30}, "%",
-                "Parallax between the outermost views that the fit aims at, of their width; 0 suits the display")
-        .needs({"--auto-depth on", [&display] { return fits_depth(display); }})
-        .needs(prerequisite::kSeveralViewpoints);
+    const auto end_comfort_fit = [&display] {
+        if (display.auto_depth == AutoDepth::automatic) display.auto_depth = AutoDepth::multi_view;
+    };
     parameters
         .number("depth-strength", display.depth_strength, {0, kMaxDepthStrength}, "",
                 "Eye separations between the outermost views, or a factor on the fitted strength")
-        .needs(prerequisite::kSeveralViewpoints);
+        .needs(prerequisite::kSeveralViewpoints)
+        .implies(end_comfort_fit);
     parameters
         .number("convergence", display.convergence, {-kMaxDisparity, kMaxDisparity}, "px",
                 "The disparity that lies in the screen's plane, or an offset to the fitted one")
+        .implies(end_comfort_fit)
         .implies([&display] { display.parallax_tag = false; });
+    // These two follow the numbers, so that they override what those imply.
     parameters.flag("parallax-tag", display.parallax_tag,
                     "Converge where an MPO's camera was set to; giving a convergence turns this off");
+    parameters.choice("auto-depth", display.auto_depth,
+                      {{"auto", AutoDepth::automatic},
+                       {"multi-view", AutoDepth::multi_view},
+                       {"on", AutoDepth::on},
+                       {"off", AutoDepth::off}},
+                      "When strength and convergence are fitted to the scene; auto adds uncomfortable anaglyphs and "
+                      "sweeps to multi-view");
+    parameters
+        .number("depth-budget", display.depth_budget, {0, 30}, "%",
+                "Parallax between the outermost views that the fit aims at, of their width; 0 suits the display")
+        .needs(prerequisite::kDepthFit);
 }
 
 void declare_panel(Parameters& parameters, DisplaySettings& display) {
@@ -78,10 +87,19 @@ void DisplaySettings::declare(Parameters& parameters) {
     parameters.size("display-size", size, {0, kMaxEyeSide},
                     "The size of a view or of a lenticular panel; 0 for the eye's or the panel's");
     parameters
-        .choice("framing", framing, {{"fit", Framing::fit}, {"crop", Framing::crop}},
-                "Where the aspects differ: show all between bars, or fill the display")
+        .choice("framing", framing, {{"auto", Framing::automatic}, {"fit", Framing::fit}, {"crop", Framing::crop}},
+                "Where the aspects differ: show all between bars, or fill the display; auto fills a quilt about the "
+                "subject")
         .needs({"--display-size, a quilt or a panel",
                 [this] { return !size.empty() || is_multi_view(kind) || must_be_unscaled(kind); }});
+    parameters.needing({"a --framing that crops", [this] { return fills_display(*this); }}, [&] {
+        parameters.number("pan", pan.x, {-1, 1}, "", "Moves a cropped picture towards the source's left or right edge");
+        parameters.number("tilt", pan.y, {-1, 1}, "",
+                          "Moves a cropped picture towards the source's top or bottom edge");
+    });
+    parameters.choice("edges", edges, {{"auto", Edges::automatic}, {"fill", Edges::fill}, {"crop", Edges::crop}},
+                      "Inpaint the strips that no camera saw, or zoom past them; auto zooms for sweeps, quilts and "
+                      "shifted convergence");
     parameters
         .choice("glasses", glasses,
                 {{"red-cyan", Glasses::red_cyan},

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "core/camera.hpp"
 #include "core/parameters.hpp"
 
 namespace midview {
@@ -25,12 +26,17 @@ enum class Display {
 enum class Glasses { red_cyan, green_magenta, amber_blue };
 
 /// How a source is shown on a display of another aspect ratio: whole between bars, or cropped to fill it.
-enum class Framing { fit, crop };
+/// `automatic` crops about the subject for quilts and lenticular panels, and fits on other displays.
+enum class Framing { fit, crop, automatic };
+
+/// What becomes of a strip at a view's edge that no camera saw: it is inpainted, or zoomed out of the picture.
+enum class Edges { fill, crop, automatic };
 
 enum class AutoDepth {
     multi_view,  ///< Automatic depth is on only for quilts and lenticular panels.
     on,
     off,
+    automatic,  ///< As multi_view, but anaglyphs and sweeps are also fitted if they would be uncomfortable.
 };
 
 /// The user's overrides of a panel's values. A zero keeps the panel's value.
@@ -46,11 +52,14 @@ struct PanelOverrides {
     bool operator==(const PanelOverrides&) const = default;
 };
 
+/// The defaults are those of the library. The program starts with choose_comfortable_defaults().
 struct DisplaySettings {
     Display kind = Display::view;
     /// The size of a view, or of a lenticular panel. An empty size means that of the eye or the panel.
     Size size;
     Framing framing = Framing::fit;
+    Point pan;  ///< Where a cropped picture is moved to, from -1 to 1 of the room that it has along each axis.
+    Edges edges = Edges::fill;
     Glasses glasses = Glasses::red_cyan;
     bool reverse_views = false;
 
@@ -70,6 +79,12 @@ struct DisplaySettings {
     int screen_x = 0;
     int screen_y = 0;
 
+    void choose_comfortable_defaults() {
+        framing = Framing::automatic;
+        edges = Edges::automatic;
+        auto_depth = AutoDepth::automatic;
+    }
+
     void declare(Parameters& parameters);
     bool operator==(const DisplaySettings&) const = default;
 };
@@ -87,10 +102,16 @@ inline bool has_several_views(Display kind) {
     return kind != Display::view && kind != Display::rgbd;
 }
 
-/// Returns whether depth strength and convergence are fitted to the scene.
+/// Returns whether depth strength and convergence are fitted to every scene, comfortable or not.
 inline bool fits_depth(const DisplaySettings& settings) {
-    return settings.auto_depth == AutoDepth::multi_view ? is_multi_view(settings.kind)
-                                                        : settings.auto_depth == AutoDepth::on;
+    return settings.auto_depth == AutoDepth::on ||
+           (settings.auto_depth != AutoDepth::off && is_multi_view(settings.kind));
+}
+
+/// Returns whether a source of another aspect ratio is cropped to fill the display.
+inline bool fills_display(const DisplaySettings& settings) {
+    return settings.framing == Framing::crop ||
+           (settings.framing == Framing::automatic && is_multi_view(settings.kind));
 }
 
 /// Returns whether two views alternate from one pixel of the screen to the next.

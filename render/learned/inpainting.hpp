@@ -9,6 +9,9 @@ namespace midview::view_net {
 
 inline constexpr int kFineCell = 4;
 inline constexpr int kCoarseCell = 16;
+/// The pixels that are skipped at the background's edge, because their colour is mixed with the foreground's.
+inline constexpr int kEdgeMargin = 1;
+inline constexpr int kMirrorReach = 32;  ///< How far inside the background texture is copied from.
 
 /// The sum of some pixels' colours in a square cell, and their count.
 struct alignas(8) ColourSum {
@@ -44,17 +47,26 @@ MIDVIEW_HD vec3 local_mean(TensorView<const ColourSum> cells, int n, int x, int 
 /// A tile's views as the maps alone give them.
 struct WarpedViews {
     TensorView<const Surface> surfaces;
+    TensorView<const BackgroundEdge> edges;
     TensorView<const Rgba> colours;  ///< The nearest surface's colour. Alpha is 0 in a disocclusion.
 
-    /// Returns the column that lies `depth` pixels inside the background of a disoccluded pixel. The pixel at the
-    /// background's edge is skipped, because its colour is mixed with the foreground's.
-    MIDVIEW_HD int background_column(Surface surface, int x, int depth) const {
-        const int away = (surface.to_edge > 0) - (surface.to_edge < 0);
-        return clamp_index(x + surface.to_edge + (depth + 1) * away, surfaces.width);
+    /// Returns the mean of `colour_at(step, distance)` over the row and the column of a disoccluded pixel. `step` is
+    /// one pixel towards the background, whose edge lies `distance` steps away.
+    template <class ColourAt>
+    MIDVIEW_HD vec3 mean_over_axes(int n, int x, int y, ColourAt colour_at) const {
+        const BackgroundEdge edge = edges(n, x, y);
+        const ivec2 offsets(edge.offsets[0], edge.offsets[1]), signs = glsl::clamp(offsets, -1, 1);
+        const vec3 of_row = colour_at(ivec2(signs.x, 0), glsl::abs(offsets.x));
+        if (edge.column_share == 0) return of_row;
+        return interpolate(of_row, colour_at(ivec2(0, signs.y), glsl::abs(offsets.y)), edge.column_share);
     }
+
     /// Returns the colour at the background's edge, for a disoccluded pixel.
-    MIDVIEW_HD Rgba edge_colour(int n, int x, int y) const {
-        return colours(n, background_column(surfaces(n, x, y), x, 0), y);
+    MIDVIEW_HD vec3 edge_colour(int n, int x, int y) const {
+        return mean_over_axes(n, x, y, [&](ivec2 step, int distance) {
+            const ivec2 source = ivec2(x, y) + step * (distance + kEdgeMargin);
+            return levels_of(colours.clamped(n, source.x, source.y));
+        });
     }
 };
 
@@ -74,7 +86,7 @@ struct SumFineCells {
             if (colour.a != 0) {
                 of_known += ColourSum::of(colour);
             } else {
-                of_disoccluded += ColourSum::of(warped.edge_colour(n, x, y));
+                of_disoccluded += ColourSum::of(rounded_pixel(warped.edge_colour(n, x, y), 0));
             }
         }
         known(n, cell_x, cell_y) = of_known;
@@ -108,28 +120,29 @@ struct Inpainting {
 
     /// Returns the edge's colour, more blurred with `blur_logit` and with the distance from the edge.
     MIDVIEW_HD vec3 background(int n, int x, int y, float blur_logit) const {
-        const vec3 sharp = levels_of(warped.edge_colour(n, x, y));
+        const vec3 sharp = warped.edge_colour(n, x, y);
         const vec3 soft = local_mean<kFineCell>(fine, n, x, y), softest = local_mean<kCoarseCell>(coarse, n, x, y);
-        const float blur = nn::sigmoid(blur_logit + nn::log(warped.surfaces(n, x, y).edge_distance() / 12));
+        const float blur = nn::sigmoid(blur_logit + nn::log(warped.edges(n, x, y).distance() / 12));
         return interpolate(interpolate(sharp, soft, blur), interpolate(soft, softest, blur), blur);
     }
 
     /// Returns the background's fine detail, mirrored about its edge, and back and forth in a wide disocclusion.
     MIDVIEW_HD vec3 texture(int n, int x, int y) const {
-        constexpr int kMirrorReach = 32;
         constexpr float kShare = 0.7f;
         constexpr float kLimit = 0.15f * 255;  // Stronger detail is an object's outline, which must not be seen twice.
 
-        const Surface surface = warped.surfaces(n, x, y);
-        const int folded =
-            kMirrorReach - glsl::abs(glsl::abs(int(surface.to_edge)) % (2 * kMirrorReach) - kMirrorReach);
-        const int source = warped.background_column(surface, x, folded);
-        const Rgba colour = warped.colours(n, source, y);
-        if (colour.a == 0) return vec3(0);
-        const vec3 detail = (levels_of(colour) - local_mean<kFineCell>(known, n, source, y)) / kLimit;
-        const float in_front = in_pixels(Extremes::in_square(extremes_in_rows, n, source, y).greatest - surface.filled);
-        const float strength = nn::saturate(2 - in_front / 6) * nn::saturate((surface.edge_distance() - 1) / 4);
-        return vec3(nn::tanh(detail.x), nn::tanh(detail.y), nn::tanh(detail.z)) * (kShare * kLimit * strength);
+        const vec3 mirrored = warped.mean_over_axes(n, x, y, [&](ivec2 step, int distance) {
+            const int folded = kMirrorReach - glsl::abs(distance % (2 * kMirrorReach) - kMirrorReach);
+            const ivec2 edge = ivec2(x, y) + step * distance, last(warped.colours.width - 1, warped.colours.height - 1);
+            const ivec2 source = glsl::clamp(edge + step * (folded + kEdgeMargin), ivec2(0), last);
+            const Rgba colour = warped.colours(n, source.x, source.y);
+            if (colour.a == 0) return vec3(0);
+            const vec3 detail = (levels_of(colour) - local_mean<kFineCell>(known, n, source.x, source.y)) / kLimit;
+            const int nearest = Extremes::in_square(extremes_in_rows, n, source.x, source.y).greatest;
+            const float in_front = in_pixels(nearest - warped.surfaces(n, edge.x, edge.y).filled);
+            return vec3(nn::tanh(detail.x), nn::tanh(detail.y), nn::tanh(detail.z)) * nn::saturate(2 - in_front / 6);
+        });
+        return mirrored * (kShare * kLimit * nn::saturate((warped.edges(n, x, y).distance() - 1) / 4));
     }
 };
 

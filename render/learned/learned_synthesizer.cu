@@ -27,8 +27,16 @@ constexpr Passes kLearnedPasses{"learned/warp.frag", "learned/fill.frag", gl::Fo
 constexpr int kCudaTilePixels = 12'000'000;
 constexpr int kCpuTilePixels = 2'200'000;
 
-/// A pixel depends on no row that lies further away: the coarse blur reaches 40 rows, and the layers after it 6.
-constexpr int kHaloRows = 3 * kCoarseCell;
+/// Returns how many rows away a pixel's plan can depend on. The coarse blur reaches 40 rows, and the layers after it 6.
+/// Off the baseline, inpainting also reaches across a disocclusion's height, and into its background.
+int halo_rows(const glsl::Views& views) {
+    constexpr int kFilterRows = 3 * kCoarseCell;
+    if (views.on_baseline) return kFilterRows;
+    const float parallax =
+        std::max(std::abs(views.parallax.y), std::abs(views.parallax.y - views.forward * float(views.window.y)));
+    const float tallest = std::min(2 * views.reach * parallax, float(views.window.y));
+    return kFilterRows + round_up(int(tallest) + kMirrorReach + 2 * kEdgeMargin, kCoarseCell);
+}
 
 constexpr int kWidth = 48;  ///< The channels of each U-Net's first level, and of its output.
 
@@ -103,10 +111,12 @@ public:
 
         const int most_rows = tile_pixels_ / width;
         const int batch = std::max(most_rows / height, 1);
-        const int band = height <= most_rows ? height : round_up(std::max(most_rows - 2 * kHaloRows, 1), kCoarseCell);
+        const int halo = halo_rows(views);
+        const int band =
+            height <= most_rows ? height : round_up(std::max(most_rows - 2 * halo, most_rows / 2 + 1), kCoarseCell);
         for (int first = 0; first < views.count; first += batch) {
             for (int row = 0; row < height; row += band) {
-                const int top = std::max(row - kHaloRows, 0), bottom = std::min(row + band + kHaloRows, height);
+                const int top = std::max(row - halo, 0), bottom = std::min(row + band + halo, height);
                 const Tile tile{inputs, views, first, std::min(batch, views.count - first), top, {width, bottom - top}};
                 report_progress("drawing the views", first * height + row, views.count * height);
                 warp_maps(tile);
@@ -134,8 +144,10 @@ private:
         const TraceScope scope(device_, "project");
         const TensorView<SplatPair> splats = resize(splats_, tile);
         device_.fill_bytes(splats.data, 0, splats_.bytes());
-        run(tile, {tile.views.eye_width, tile.size.height}, SplatEyes{tile, splats});
-        run(tile, tile.size, FindSurfaces{splats, resize(surfaces_, tile)});
+        const bool keeps_rows = tile.views.on_baseline;
+        run(tile, {tile.views.eye_width, keeps_rows ? tile.size.height : tile.views.eye_height},
+            SplatEyes{tile, keeps_rows ? tile.top : 0, splats});
+        run(tile, tile.size, FindSurfaces{tile, splats, resize(surfaces_, tile), resize(edges_, tile)});
         run(tile, tile.size, ExtremesInRow{surfaces_.view(), resize(extremes_, tile)});
     }
 
@@ -151,7 +163,8 @@ private:
         const TensorView<Half> geometry_input = resize(input_, tile, 2, kGeometryShape.inputs());
         const TensorView<Half> state = colour_input.slice(4 * kColourInputs, kWidth);
         run(tile, padded,
-            DescribeGeometry{tile, surfaces_.view(), extremes_.view(), resize(colours_, tile), geometry_input});
+            DescribeGeometry{tile, surfaces_.view(), edges_.view(), extremes_.view(), resize(colours_, tile),
+                             geometry_input});
         const Inpainting inpainting = sum_cells(tile);
         const auto geometry = geometry_.run(geometry_input, state, output_);
         run(tile, padded, ChooseSamples{tile, inpainting, geometry, resize(disparities_, tile), colour_input});
@@ -162,7 +175,7 @@ private:
 
     view_net::Inpainting sum_cells(const Tile& tile) {
         using namespace view_net;
-        const WarpedViews warped{surfaces_.view(), colours_.view()};
+        const WarpedViews warped{surfaces_.view(), edges_.view(), colours_.view()};
         const TensorView<ColourSum> known = resize(known_sums_, tile, kFineCell);
         const TensorView<ColourSum> fine = resize(fine_sums_, tile, kFineCell);
         const TensorView<ColourSum> coarse = resize(coarse_sums_, tile, kCoarseCell);
@@ -179,6 +192,7 @@ private:
 
     nn::Tensor<SplatPair> splats_;
     nn::Tensor<view_net::Surface> surfaces_;
+    nn::Tensor<view_net::BackgroundEdge> edges_;
     nn::Tensor<view_net::Extremes> extremes_;
     nn::Tensor<Rgba> colours_;
     nn::Tensor<view_net::ColourSum> known_sums_;

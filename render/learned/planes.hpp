@@ -52,10 +52,13 @@ public:
     MIDVIEW_HD void add_colour(vec3 levels) { add(add_weighted(vec3(-2), 4.0f / 255, levels)); }
     MIDVIEW_HD void add_difference(float levels) { add(nn::squash(levels * (40.0f / 255))); }
 
-    /// Adds the three planes that end both inputs, and stores the pixel.
-    MIDVIEW_HD void finish(Surface surface, const glsl::View& view, TensorView<Half> tensor, int n, int x, int y) {
-        add(surface.is_disoccluded() ? -nn::squash(surface.edge_distance() / 8) : 1);
-        add(vec2(2 * view.position - 1, 0));
+    /// Adds the three planes that end both inputs. `edge` is read only in a disocclusion.
+    MIDVIEW_HD void add_placement(Surface surface, const BackgroundEdge& edge, const EyeRay& left) {
+        add(surface.is_disoccluded() ? -nn::squash(edge.distance() / 8) : 1);
+        add(2.0f * left.parallax - vec2(1, 0));
+    }
+
+    MIDVIEW_HD void store(TensorView<Half> tensor, int n, int x, int y) const {
         nn::store_channels(planes_, planes_of<kPlanes>(tensor, n, x, y));
     }
 
@@ -77,6 +80,7 @@ MIDVIEW_HD vec4 candidates_of(Surface surface, Extremes around) {
 struct DescribeGeometry {
     Tile tile;
     TensorView<const Surface> surfaces;
+    TensorView<const BackgroundEdge> edges;
     TensorView<const Extremes> extremes_in_rows;
     TensorView<Rgba> colours;
     TensorView<Half> input;
@@ -85,8 +89,8 @@ struct DescribeGeometry {
         const int front = glsl::max(surface.splats[0], surface.splats[1]) - kSubpixels;
         const float of_left = surface.splats[0] >= front ? rays[1].distance() + 1e-6f : 0;
         const float of_right = surface.splats[1] >= front ? rays[0].distance() + 1e-6f : 0;
-        const glm::ivec3 level(interpolate(left, right, nn::divide(of_right, of_left + of_right)) + 0.5f);
-        return {Grey(level.x), Grey(level.y), Grey(level.z), Grey(!surface.is_disoccluded())};
+        return rounded_pixel(interpolate(left, right, nn::divide(of_right, of_left + of_right)),
+                             !surface.is_disoccluded());
     }
 
     MIDVIEW_HD void operator()(int n, int padded_x, int padded_y) const {
@@ -112,7 +116,8 @@ struct DescribeGeometry {
         for (int i = 0; i < kCandidates; ++i) planes.add(nn::squash(candidates[i] - filled));
         planes.add(vec2(surface.is_seen_by(0), surface.is_seen_by(1)));
         planes.add(vec4(rays[0].visibility(filled), rays[1].visibility(filled)));
-        planes.finish(surface, view, input, n, padded_x, padded_y);
+        planes.add_placement(surface, edges(n, x, y), rays[0]);
+        planes.store(input, n, padded_x, padded_y);
     }
 };
 
@@ -151,7 +156,7 @@ struct ChooseSamples {
         const vec4 steps = candidates - own;
         const vec4 mixed_in = shares * glsl::clamp(glsl::abs(steps) * ray.distance() - 1.0f, 0.0f, 1.0f);
         const float disparity = own + glsl::dot(shares - mixed_in, steps) + 4 * nn::tanh(out[3] / 2);
-        const vec3 sampled = ray.bicubic(disparity, out[4] * ray.parallax);
+        const vec3 sampled = ray.bicubic(disparity, out[4]);
         vec3 colour = sampled;
         MIDVIEW_UNROLL
         for (int i = 0; i < kCandidates; ++i) {
@@ -187,7 +192,8 @@ struct ChooseSamples {
         for (int channel = 0; channel < 3; ++channel)
             planes.add_difference(left.colour[channel] - right.colour[channel]);
         planes.add(vec4(left.visibility, right.visibility));
-        planes.finish(surface, view, input, n, padded_x, padded_y);
+        planes.add_placement(surface, inpainting.warped.edges(n, x, y), tile.ray(view, 0, x, y));
+        planes.store(input, n, padded_x, padded_y);
     }
 };
 
@@ -219,7 +225,7 @@ struct WritePlan {
         load_planes(colour_output, n, x, y, out);
         nn::load_channels(planes_of<kColourInputs>(colour_input, n, x, y), in);
 
-        const vec2 distances = glsl::abs(vec2(view.position, view.position - 1)) + 1e-12f;
+        const vec2 distances = vec2(tile.ray(view, 0, x, y).distance(), tile.ray(view, 1, x, y).distance()) + 1e-12f;
         const float fade = nn::saturate(glsl::min(distances.x, distances.y) / kFadeDistance);
         const float evidence = 3 * out[0] + 4 * float(surface.is_seen_by(1) - surface.is_seen_by(0));
         const float weight = nn::sigmoid(nn::log(distances.x) - nn::log(distances.y) + fade * evidence);

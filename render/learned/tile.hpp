@@ -13,6 +13,12 @@ using nn::Half, nn::TensorView;
 
 inline constexpr int kEyes = 2;
 
+/// Rounds a colour from 0 to 255 to a pixel.
+MIDVIEW_HD Rgba rounded_pixel(vec3 levels, Grey alpha) {
+    const glsl::ivec3 level(levels + 0.5f);
+    return {Grey(level.x), Grey(level.y), Grey(level.z), alpha};
+}
+
 /// Returns a pixel's red, green and blue from 0 to 255.
 MIDVIEW_HD vec3 levels_of(Rgba pixel) {
 #ifdef __CUDA_ARCH__
@@ -40,21 +46,28 @@ MIDVIEW_HD vec3 interpolate(vec3 from, vec3 to, float share) {
 struct EyeRay {
     glsl::Colours doubled;
     glsl::Disparities map;
-    float origin;    ///< The eye's column at zero disparity.
-    float parallax;  ///< The columns by which the sample moves for each pixel of disparity.
-    int row;
+    float position;  ///< The baselines from the eye to the view's camera, along the row.
+    vec2 origin;     ///< The eye's pixel at zero disparity.
+    vec2 parallax;   ///< How far the sample moves for each pixel of disparity.
 
-    MIDVIEW_HD float distance() const { return std::abs(parallax); }
-    MIDVIEW_HD float column(float disparity) const { return nn::multiply_add(parallax, disparity, origin); }
-
-    MIDVIEW_HD vec3 linear(float disparity) const {
-        const float x = column(disparity), before = std::floor(x);
-        const Rgba* pixels = doubled.row(row);
-        return interpolate(texel(pixels, int(before)), texel(pixels, int(before) + 1), x - before);
+    MIDVIEW_HD float distance() const { return nn::sqrt(glsl::dot(parallax, parallax)); }
+    MIDVIEW_HD vec2 pixel(float disparity) const {
+        return {nn::multiply_add(parallax.x, disparity, origin.x), nn::multiply_add(parallax.y, disparity, origin.y)};
     }
 
-    MIDVIEW_HD vec3 bicubic(float disparity, float rows_down) const {
-        const vec2 at(column(disparity), glsl::clamp(float(row) + rows_down, -2.0f, float(map.height + 1)));
+    MIDVIEW_HD vec3 linear(float disparity) const {
+        const vec2 at = pixel(disparity), before = glsl::floor(at);
+        const auto in_row = [&](int below) {
+            const Rgba* pixels = doubled.row(clamp_index(int(before.y) + below, map.height));
+            return interpolate(texel(pixels, int(before.x)), texel(pixels, int(before.x) + 1), at.x - before.x);
+        };
+        const vec3 upper = in_row(0);
+        return at.y == before.y ? upper : interpolate(upper, in_row(1), at.y - before.y);
+    }
+
+    /// `row_error` is by how many rows the right eye lies too low.
+    MIDVIEW_HD vec3 bicubic(float disparity, float row_error) const {
+        const vec2 at = pixel(disparity) + vec2(0, row_error * position);
         const vec2 before = glsl::floor(at);
         const vec4 across = cubic_weights(at.x - before.x), down = cubic_weights(at.y - before.y);
         vec3 sum(0);
@@ -71,9 +84,10 @@ struct EyeRay {
 
     /// Returns two input planes: by how many pixels a nearer surface hides this one, and whether it is in the picture.
     MIDVIEW_HD vec2 visibility(float disparity) const {
-        const float x = column(disparity);
-        const float there = in_pixels(map(clamp_index(int(std::floor(x + 0.5f)), map.width), row));
-        return {nn::squash((there - disparity) * distance()), x >= 0 && x <= float(map.width - 1)};
+        const vec2 at = pixel(disparity);
+        const ivec2 nearest(glsl::floor(at + 0.5f));
+        const bool inside = at == glsl::clamp(at, vec2(0), vec2(map.width - 1, map.height - 1));
+        return {nn::squash((in_pixels(map.clamped(nearest.x, nearest.y)) - disparity) * distance()), inside};
     }
 
 private:
@@ -97,33 +111,35 @@ struct Tile {
     Size size;
 
     MIDVIEW_HD glsl::View view(int n) const { return glsl::view_number(views, first_view + n); }
+    MIDVIEW_HD glsl::Disparities map(int eye) const {
+        return eye == 0 ? inputs.disparity.left : inputs.disparity.right;
+    }
 
     MIDVIEW_HD EyeRay ray(const glsl::View& view, int eye, int x, int y) const {
-        return {eye == 0 ? inputs.doubled.left : inputs.doubled.right,
-                eye == 0 ? inputs.disparity.left : inputs.disparity.right, float(x) + view.shift,
-                view.position - float(eye), top + y};
+        const vec2 shared = shared_parallax(views, view, {x, top + y});
+        const float position = view.positions[eye];
+        return {eye == 0 ? inputs.doubled.left : inputs.doubled.right, map(eye), position,
+                vec2(float(x) + view.shift, float(top + y) + views.crop_top) - views.convergence * shared,
+                shared + vec2(position, 0)};
     }
 };
 
-/// Forward warping with a z-buffer. One thread splats one pixel of both eyes, each onto the one or two pixels that lie
-/// within three quarters of a pixel, which closes the cracks of a stretched surface. An unknown disparity counts as
-/// the farthest, so that an eye covers its own view.
+/// Forward warping with a z-buffer. One thread splats one pixel of both eyes, whose rows count from `first_row`. An
+/// unknown disparity counts as the farthest, so that an eye covers its own view.
 struct SplatEyes {
     Tile tile;
+    int first_row;
     TensorView<SplatPair> splats;
 
-    MIDVIEW_HD void operator()(int n, int x, int y) const {
+    MIDVIEW_HD void operator()(int n, int x, int row) const {
         const glsl::View view = tile.view(n);
         MIDVIEW_UNROLL
         for (int eye = 0; eye < kEyes; ++eye) {
-            const EyeRay ray = tile.ray(view, eye, x, y);
-            const int disparity = glsl::max<int>(ray.map(x, ray.row), kUnknownDisparity + 1);
-            const float arrival = float(x) - view.shift - ray.parallax * in_pixels(disparity);
-            const int last = glsl::min(int(std::floor(arrival + 0.75f)), splats.width - 1);
-            for (int column = glsl::max(int(std::floor(arrival + 0.25f)), 0); column <= last; ++column) {
-                SplatPair& pair = splats(n, column, y);
-                atomic_max((eye == 0 ? pair.left : pair.right).bits, Splat::of(disparity, 0).bits);
-            }
+            const int disparity = glsl::max<int>(tile.map(eye)(x, first_row + row), kUnknownDisparity + 1);
+            for_each_covered_pixel(tile.views, view, eye, {x, first_row + row}, disparity, [&](int to_x, int to_y) {
+                if (splats.contains(to_x, to_y - tile.top))
+                    splats(n, to_x, to_y - tile.top).add(eye, Splat::of(disparity, 0));
+            });
         }
     }
 };
@@ -132,30 +148,40 @@ struct SplatEyes {
 struct alignas(8) Surface {
     Disparity splats[kEyes];  ///< Each eye's splat, or kUnknownDisparity.
     Disparity filled;         ///< The nearer splat, or in a disocclusion the background's disparity.
-    std::int16_t to_edge;     ///< In a disocclusion, the columns to the background's edge; otherwise 0.
 
     MIDVIEW_HD bool is_seen_by(int eye) const { return splats[eye] != kUnknownDisparity; }
     MIDVIEW_HD bool is_disoccluded() const { return !is_seen_by(0) && !is_seen_by(1); }
-    MIDVIEW_HD float edge_distance() const { return float(glsl::max(glsl::abs(int(to_edge)), 1)); }
 };
 
-/// Extends the background's disparity into the disocclusions.
+/// Where the background of a disoccluded pixel begins.
+struct alignas(8) BackgroundEdge {
+    std::int16_t offsets[2];  ///< Along the row and along the column. An offset is 0 if that line has no background.
+    float column_share;
+
+    MIDVIEW_HD float distance() const {
+        return glsl::max(glsl::mix(std::abs(float(offsets[0])), std::abs(float(offsets[1])), column_share), 1.0f);
+    }
+};
+
+/// Extends the background's disparity into the disocclusions. `edges` is written only there.
 struct FindSurfaces {
+    Tile tile;
     TensorView<const SplatPair> splats;
     TensorView<Surface> surfaces;
+    TensorView<BackgroundEdge> edges;
 
     MIDVIEW_HD void operator()(int n, int x, int y) const {
         const SplatPair pair = splats(n, x, y);
-        Surface surface{{Disparity(pair.left.disparity()), Disparity(pair.right.disparity())},
-                        Disparity(pair.front().disparity()),
-                        0};
-        if (pair.front().empty()) {
-            const Disocclusion gap(splats.pixel(n, 0, y), splats.width, x);
-            const bool found = !gap.background().empty();
-            surface.filled = Disparity(found ? gap.background().disparity() : 0);
-            surface.to_edge = std::int16_t(found ? gap.edge() - x : 0);
+        Splat front = pair.front();
+        if (front.empty()) {
+            const ImageView<const SplatPair> window{splats.pixel(n, 0, 0), splats.width, splats.height, splats.width};
+            const CrossingDisocclusions gaps(window, tile.views, tile.view(n), {x, y}, tile.top);
+            front = gaps.preferred().background().empty() ? Splat::of(0, 0) : gaps.preferred().background();
+            edges(n, x, y) = {{std::int16_t(gaps.row.to_edge()), std::int16_t(gaps.column.to_edge())},
+                              gaps.column_share};
         }
-        surfaces(n, x, y) = surface;
+        surfaces(n, x, y) = {{Disparity(pair.left.disparity()), Disparity(pair.right.disparity())},
+                             Disparity(front.disparity())};
     }
 };
 

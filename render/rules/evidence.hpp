@@ -9,17 +9,17 @@
 
 namespace midview {
 
-/// The patches of both eyes that would show one point of a view, to the nearest half pixel. Differences are summed over
-/// the channels.
+/// The patches of both eyes that would show one point of a view, to the nearest half column and whole row. Differences
+/// are summed over the channels.
 class PatchPair {
 public:
-    MIDVIEW_HD PatchPair(const StereoPair& doubled, glsl::vec2 columns, int y)
-        : doubled_(doubled), at_(glsl::floor(2.0f * columns + 0.5f)), y_(y) {}
+    MIDVIEW_HD PatchPair(const StereoPair& doubled, glsl::vec3 eye_pixels)
+        : doubled_(doubled), at_(glsl::floor(glsl::vec3(2, 2, 1) * eye_pixels + 0.5f)) {}
 
     /// Eye 0 is the left.
     MIDVIEW_HD Rgba colour(int eye, int dx = 0, int dy = 0) const {
-        return eye == 0 ? doubled_.left.clamped(at_.x + 2 * dx, y_ + dy)
-                        : doubled_.right.clamped(at_.y + 2 * dx, y_ + dy);
+        return eye == 0 ? doubled_.left.clamped(at_.x + 2 * dx, at_.z + dy)
+                        : doubled_.right.clamped(at_.y + 2 * dx, at_.z + dy);
     }
 
     /// Returns a truncated difference, so that a pixel of another surface cannot outweigh the rest.
@@ -48,8 +48,7 @@ public:
 
 private:
     const StereoPair& doubled_;
-    glsl::ivec2 at_;
-    int y_;
+    glsl::ivec3 at_;
 };
 
 /// An eye's map shows another surface than the candidate if they differ by more than this.
@@ -126,20 +125,20 @@ MIDVIEW_HD float evidence_for_eye(EyeVisibility own, EyeVisibility other, bool s
 }  // namespace detail
 
 /// Weighs a candidate, whose share of all votes is `support`.
-MIDVIEW_HD Surface weigh(const SynthesisInputs& inputs, const TargetPixel& target, const Candidate& candidate,
-                         float support) {
+MIDVIEW_HD Surface weigh(const SynthesisInputs& inputs, const glsl::Views& views, const TargetPixel& target,
+                         const Candidate& candidate, float support) {
     using glsl::vec2;
     const int disparity = int(glsl::floor(candidate.disparity() + 0.5f));
-    const int y = target.pixel.y;
-    const vec2 columns = eye_columns(target.view, float(target.pixel.x), glsl::in_pixels(disparity));
+    const glsl::vec3 at = eye_pixels(views, target.view, target.pixel, glsl::in_pixels(disparity));
+    const int y = int(glsl::floor(at.z + 0.5f));
     const StereoPair& eyes = inputs.doubled;
     const DisparityPair& maps = inputs.disparity;
     const EyeVisibility left =
-        visibility_in_eye(maps.left, maps.confidence.left, eyes.left, eyes.right, -1, columns.x, y, disparity);
+        visibility_in_eye(maps.left, maps.confidence.left, eyes.left, eyes.right, -1, at.x, y, disparity);
     const EyeVisibility right =
-        visibility_in_eye(maps.right, maps.confidence.right, eyes.right, eyes.left, 1, columns.y, y, disparity);
+        visibility_in_eye(maps.right, maps.confidence.right, eyes.right, eyes.left, 1, at.y, y, disparity);
 
-    const PatchPair patches(eyes, columns, y);
+    const PatchPair patches(eyes, at);
     float mismatch = 0;
     float contrast = 0;
     if (!left.outside && !right.outside) {

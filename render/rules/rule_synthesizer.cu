@@ -104,7 +104,7 @@ struct PlanConsistentPixels : PlanningImages {
             const bool both = visibility.x * visibility.y > 0;
             const int disparity =
                 both ? (splats.left.disparity() + splats.right.disparity()) >> 1 : splats.front().disparity();
-            const PatchPair patches(inputs.doubled, eye_columns(view, float(x), in_pixels(disparity)), y);
+            const PatchPair patches(inputs.doubled, eye_pixels(views, view, {x, y}, in_pixels(disparity)));
             // The threshold is halved, because listing a pixel costs only time.
             if (float(colour_distance(patches.colour(0), patches.colour(1))) <=
                 views.occlusion_threshold * (255 / 2.0f)) {
@@ -132,9 +132,10 @@ struct PlanAmbiguousPixels : PlanningImages {
         TargetPixel target{view, pixel, splats, splats.front()};
         Candidates<kSurfaces> candidates;
         if (target.front.empty()) {
-            const Disocclusion gap(window.row(pixel.y), window.width, pixel.x);
+            const CrossingDisocclusions gaps(window, views, view, pixel);
+            const Disocclusion gap = gaps.preferred();
             target.front = Splat::of(gap.background().empty() ? 0 : gap.background().disparity(), 0);
-            if (is_disoccluded(gap, target)) return plan_inpainting(window.row(pixel.y), target, gap);
+            if (is_disoccluded(gap, target)) return plan_inpainting(window, target, gap, gaps.prefers_column());
             candidates.vote(target.front.disparity(), 2 * kOwnVotes);
         }
         collect_votes<kNeighbourPairs>(candidates, window, pixel.x, pixel.y);
@@ -150,17 +151,19 @@ struct PlanAmbiguousPixels : PlanningImages {
     /// eye is sure of something much nearer where the background would be, as between the slats of a fence.
     MIDVIEW_HD bool is_disoccluded(const Disocclusion& gap, const TargetPixel& target) const {
         if (gap.background().empty()) return false;
-        const vec2 columns = eye_columns(target.view, float(target.pixel.x), in_pixels(target.front.disparity()));
+        const vec3 at = eye_pixels(views, target.view, target.pixel, in_pixels(target.front.disparity()));
+        const vec2 columns(at);
+        const int y = int(floor(at.z + 0.5f));
         if (target.view.position <= 0 || target.view.position >= 1 || in_frame(views, columns) == vec2(0)) {
             return gap.span() >= kNarrowestDisocclusion;
         }
         const auto surely_hidden = [&](Disparities map, ImageView<const Confidence> confidence, float column) {
             const int centre = int(floor(column + 0.5f));
-            if (!map.contains(centre, target.pixel.y)) return true;
+            if (!map.contains(centre, y)) return true;
             // The pixels beside a near surface hold some of its colour.
             for (int x = max(centre - 2, 0); x <= min(centre + 2, map.width - 1); ++x) {
-                const bool sure = confidence.empty() || confidence(x, target.pixel.y) > 0;
-                if (sure && map(x, target.pixel.y) > target.front.disparity() + kMuchNearer) return true;
+                const bool sure = confidence.empty() || confidence(x, y) > 0;
+                if (sure && map(x, y) > target.front.disparity() + kMuchNearer) return true;
             }
             return false;
         };
@@ -169,17 +172,19 @@ struct PlanAmbiguousPixels : PlanningImages {
                surely_hidden(maps.right, maps.confidence.right, columns.y);
     }
 
-    MIDVIEW_HD PlanEntry plan_inpainting(const SplatPair* row, const TargetPixel& target,
-                                         const Disocclusion& gap) const {
-        const int column = gap.mirrored_column([&](int x) {
-            const Splat front = row[x].front();
-            const vec2 columns = eye_columns(target.view, float(x), in_pixels(front.disparity()));
-            return PatchPair(inputs.doubled, columns, target.pixel.y).colour(front.bits == row[x].right.bits);
+    MIDVIEW_HD PlanEntry plan_inpainting(ImageView<const SplatPair> window, const TargetPixel& target,
+                                         const Disocclusion& gap, bool in_column) const {
+        const auto moved = [&](int offset) { return target.pixel + (in_column ? ivec2(0, offset) : ivec2(offset, 0)); };
+        const int to_source = gap.mirrored_offset([&](int offset) {
+            const ivec2 pixel = moved(offset);
+            const SplatPair splats = window(pixel.x, pixel.y);
+            const vec3 at = eye_pixels(views, target.view, pixel, in_pixels(splats.front().disparity()));
+            return PatchPair(inputs.doubled, at).colour(splats.front().bits == splats.right.bits);
         });
-        const SplatPair source = row[column];
-        PlanEntry entry =
-            plain_entry(Disparity(source.front().disparity()), target.view.position, source.visibility(), kDisoccluded);
-        entry.second = Disparity(column - target.pixel.x);
+        const SplatPair source = window(moved(to_source).x, moved(to_source).y);
+        PlanEntry entry = plain_entry(Disparity(source.front().disparity()), target.view.position, source.visibility(),
+                                      in_column ? kInpaintedInColumn : kInpaintedInRow);
+        entry.second = Disparity(to_source);
         return entry;
     }
 
@@ -188,7 +193,7 @@ struct PlanAmbiguousPixels : PlanningImages {
         while (candidates.count() > 0) {
             const Candidate candidate = candidates.take_first();
             const float support = float(candidate.votes) / float(candidates.total_votes());
-            const Surface surface = weigh(inputs, target, candidate, support);
+            const Surface surface = weigh(inputs, views, target, candidate, support);
             if (surface.weight() > first.weight()) {
                 second = first;
                 first = surface;

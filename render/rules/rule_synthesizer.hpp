@@ -11,7 +11,7 @@ namespace midview {
 /// One pixel of the plan, which is one RGBA16I texel. Shares run from 0 to 255.
 struct alignas(8) PlanEntry {
     Disparity first;
-    Disparity second;          ///< In a disocclusion, the offset to the column that is copied.
+    Disparity second;          ///< In a disocclusion, the offset to the pixel that is copied.
     std::uint8_t first_right;  ///< The right eye's share in the first surface's colour.
     std::uint8_t second_right;
     std::uint8_t second_share;  ///< The second surface's share in the pixel.

@@ -47,16 +47,65 @@ struct SampleDepth {
     }
 };
 
-DepthExtent extent_of(std::vector<Disparity> samples) {
+/// Returns how likely a sample of the grid is to show the subject, going by its place alone.
+float centre_weight(Point place) {
+    constexpr float kDeviation = 0.2f;
+    const float x = (place.x - 0.5f) / kDeviation, y = (place.y - 0.5f) / kDeviation;
+    return std::exp(-(x * x + y * y) / 2);
+}
+
+Point grid_place(int index) {
+    constexpr Size kGrid = DepthMeter::kGrid;
+    const int row = index / kGrid.width;
+    return {(float(index % kGrid.width) + 0.5f) / kGrid.width, (float(row) + 0.5f) / kGrid.height};
+}
+
+/// The subject is the nearer half of what lies about the middle of the picture. `baseline` is that of the samples.
+DepthExtent extent_of(const DepthMeter::Samples& samples, float baseline) {
     constexpr double kOutliers = 0.03;  // The share that is left out at each end.
-    std::erase(samples, kUnknownDisparity);
-    if (samples.empty()) return {};
+    constexpr float kShareBehindSubject = 0.65f;
+    static const std::vector<float> kWeights = [] {
+        std::vector<float> weights(DepthMeter::kGrid.area());
+        for (int index = 0; index < std::ssize(weights); ++index) weights[index] = centre_weight(grid_place(index));
+        return weights;
+    }();
+
+    std::vector<Disparity> known;
+    std::ranges::copy_if(samples.grid, std::back_inserter(known),
+                         [](Disparity value) { return value != kUnknownDisparity; });
+    if (known.empty()) return {};
     const auto percentile = [&](double share) {
-        const auto at = samples.begin() + std::ptrdiff_t(share * double(samples.size()));
-        std::nth_element(samples.begin(), at, samples.end());
-        return float(*at) / kSubpixels;
+        const auto at = known.begin() + std::ptrdiff_t(share * double(known.size()));
+        std::nth_element(known.begin(), at, known.end());
+        return *at;
     };
-    return {percentile(kOutliers), percentile(1 - kOutliers)};
+    const int far = percentile(kOutliers), near = percentile(1 - kOutliers);
+    std::array<float, 256> histogram{};
+    const auto bin_of = [&](int disparity) {
+        return (std::clamp(disparity, far, near) - far) * 255 / std::max(near - far, 1);
+    };
+    float total = 0;
+    for (int index = 0; index < std::ssize(kWeights); ++index) {
+        histogram[bin_of(samples.grid[index])] += kWeights[index];
+        total += kWeights[index];
+    }
+    int bin = 0;
+    for (float behind = histogram[0]; behind < kShareBehindSubject * total;) behind += histogram.at(++bin);
+
+    // The subject's place is the centroid of what is about as near as it, with a broader weight.
+    Point sum;
+    float mass = 0;
+    for (int index = 0; index < std::ssize(kWeights); ++index) {
+        if (bin_of(samples.grid[index]) < bin) continue;
+        const float weight = std::sqrt(std::sqrt(kWeights[index]));
+        sum = {sum.x + weight * grid_place(index).x, sum.y + weight * grid_place(index).y};
+        mass += weight;
+    }
+    const float unit = kSubpixels * baseline;
+    return {float(far) / unit,
+            float(near) / unit,
+            std::lerp(float(far), float(near), float(bin) / 255) / unit,
+            {sum.x / mass, sum.y / mass}};
 }
 
 }  // namespace
@@ -71,9 +120,9 @@ Deferred<DepthStatistics> DepthMeter::measure(const Device& device, const Frame&
 
     // The range overflows at an end that holds one sample in 500, and at least 8.
     const int fewest = std::max(8, int(fine.area()) / 500);
-    return samples_.send(device).then([fewest](const std::vector<Samples>& received) {
+    return samples_.send(device).then([fewest, baseline = frame.baseline()](const std::vector<Samples>& received) {
         const Samples& samples = received.front();
-        return DepthStatistics{extent_of({std::begin(samples.grid), std::end(samples.grid)}),
+        return DepthStatistics{extent_of(samples, baseline),
                                {samples.at_min >= fewest, samples.at_max >= fewest},
                                float(samples.mismatches) / float(kGrid.area())};
     });
@@ -90,8 +139,9 @@ DepthExtent SmoothedExtent::update(const Deferred<DepthStatistics>& measurement,
         Deferred<DepthStatistics>& slot = pending_[frame_ % kReadbackLag];
         if (const std::optional<DepthStatistics> seen = slot.take_if_due(frame_)) {
             const auto share = float(1 - std::exp(-elapsed / kSettlingSeconds));
-            extent_ = {std::lerp(extent_.far, seen->extent.far, share),
-                       std::lerp(extent_.near, seen->extent.near, share)};
+            for (const auto part : {&DepthExtent::far, &DepthExtent::near, &DepthExtent::subject}) {
+                extent_.*part = std::lerp(extent_.*part, seen->extent.*part, share);
+            }
         }
         slot = measurement.due_at(frame_ + kReadbackLag);
     }

@@ -8,8 +8,8 @@ MIDVIEW_HD float classic_disparity(Disparities map, CONST_REF(Views) views, floa
 MIDVIEW_HD vec4 classic_warp(Colours left, Colours right, Disparities map, CONST_REF(Views) views, CONST_REF(View) view, ivec2 pixel) {
     float x = float(pixel.x);
     vec2 columns = eye_columns(view, x, classic_disparity(map, views, x + view.shift, pixel.y));
-    vec3 from_left = eye_colour(left, views, columns.x, pixel.y);
-    vec3 from_right = eye_colour(right, views, columns.y, pixel.y);
+    vec3 from_left = eye_colour(left, views, columns.x, float(pixel.y));
+    vec3 from_right = eye_colour(right, views, columns.y, float(pixel.y));
     vec2 visibility = in_frame(views, columns);
     bool agree = dot(abs(from_left - from_right), vec3(1.0f)) <= views.occlusion_threshold && visibility.x * visibility.y > 0.0f;
     return vec4(mix(from_left, from_right, eye_nearness(view.position).y), agree ? 0.0f : 1.0f);
@@ -31,7 +31,7 @@ MIDVIEW_HD vec3 blend_by_visibility(Colours left, Colours right, CONST_REF(Views
     // Beyond its frame an eye is mirrored, which leaves no streaks.
     float last = float(views.eye_width - 1);
     vec2 mirrored = last - abs(last - abs(columns));
-    return mix(eye_colour(left, views, mirrored.x, y), eye_colour(right, views, mirrored.y, y), right_share(view.position, visibility));
+    return mix(eye_colour(left, views, mirrored.x, float(y)), eye_colour(right, views, mirrored.y, float(y)), right_share(view.position, visibility));
 }
 
 /// Fills an occlusion from the disparities found `away` pixels to either side. The farther side is the background, and

@@ -32,12 +32,12 @@ MIDVIEW_HD vec3 residual(ivec4 entry) {
 MIDVIEW_HD vec3 sampled_colour(Colours left, Colours right, CONST_REF(Views) views, CONST_REF(View) view, ivec2 pixel,
                                ivec4 entry) {
     bool right_is_main = 2 * right_weight(entry) > kFullWeight;
-    float left_x = eye_columns(view, float(pixel.x), in_pixels(right_is_main ? entry.y : entry.x)).x;
-    float right_x = eye_columns(view, float(pixel.x), in_pixels(right_is_main ? entry.x : entry.y)).y;
+    vec3 in_left = eye_pixels(views, view, pixel, in_pixels(right_is_main ? entry.y : entry.x));
+    vec3 in_right = eye_pixels(views, view, pixel, in_pixels(right_is_main ? entry.x : entry.y));
     if (is_occluded(entry)) {
-        return right_is_main ? eye_colour(right, views, right_x, pixel.y) : eye_colour(left, views, left_x, pixel.y);
+        return right_is_main ? eye_colour(right, views, in_right.y, in_right.z) : eye_colour(left, views, in_left.x, in_left.z);
     }
-    return mix(eye_colour(left, views, left_x, pixel.y), eye_colour(right, views, right_x, pixel.y),
+    return mix(eye_colour(left, views, in_left.x, in_left.z), eye_colour(right, views, in_right.y, in_right.z),
                float(right_weight(entry)) * (1.0f / float(kFullWeight)));
 }
 

@@ -18,7 +18,7 @@ inline const DemoScene& footage() {
 
 inline Image<Rgb> true_view(float position, double seconds = 0) {
     Image<Rgb> view(kFootage);
-    footage().draw(seconds, position, view);
+    footage().draw(seconds, {position}, view);
     return view;
 }
 

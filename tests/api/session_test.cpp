@@ -29,7 +29,7 @@ TEST_P(Library, GivesEachEyesDisparityInPixels) {
     submit_footage(engine);
     const auto agreement = [&](Engine::Eye eye, float position) {
         Image<Disparity> truth(kFootage);
-        footage().draw_disparity(0, position, truth);
+        footage().draw_disparity(0, {position}, truth);
         const Image<float> map = disparity_of(engine, eye);
         double close = 0;
         for (std::size_t at = 0; at < kFootage.area(); ++at) {

@@ -13,7 +13,7 @@ TEST(Folder, ALostDeviceStopsTheOtherPhotographs) {
         if (++tried == 1) throw Error("a bad photograph");
         throw DeviceLost("the card is gone");
     };
-    EXPECT_THROW(convert_each(std::vector<Conversion>(4), "out", convert), DeviceLost);
+    EXPECT_THROW(convert_each(std::vector<Conversion>(4, {{"a.jpg"}, "a.png"}), "out", convert), DeviceLost);
     EXPECT_EQ(tried, 2);
 }
 

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "app/command.hpp"
+#include "app/head/pose_source.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/nn/weights.hpp"
@@ -149,8 +150,8 @@ void option_value(std::string_view bytes) {
     Parameters parameters;
     command->declare(parameters);
     const Parameter* parameter = parameters.find(take_word());
-    // --config would open whatever file the fuzzer names.
-    if (!parameter || parameter->name == "config") throw Error("no such flag");
+    // These two would open whatever file the fuzzer names.
+    if (!parameter || parameter->name == "config" || parameter->name == "sweep-path") throw Error("no such flag");
 
     const std::string before = parameter->text();
     try {
@@ -187,6 +188,21 @@ void calibration(std::string_view bytes) {
                       "a camera is finite");
 }
 
+void key_frames(std::string_view bytes) {
+    const SweepPath path(as_file(bytes, "path.csv"));
+    for (int step = 0; step <= 20; ++step) {
+        const Camera camera = path.at(path.duration() * step / 16, {}, 1, 1), limited = within_limits(camera);
+        require_invariant(std::hypot(camera.x - limited.x, camera.y - limited.y, camera.z - limited.z) < 1e-3f,
+                          "a path stays within the limits");
+    }
+}
+
+void head_packet(std::string_view bytes) {
+    const std::optional<Camera> place = parse_opentrack_packet(bytes);
+    if (!place) throw Error("the packet is ignored");
+    require_invariant(std::isfinite(place->x + place->y + place->z), "a pose is finite");
+}
+
 template <TraceSummary (*kRead)(std::istream&)>
 void trace(std::string_view bytes) {
     std::istringstream file{std::string(bytes)};
@@ -208,6 +224,8 @@ constexpr FuzzTarget kTargets[] = {
     {"option_value", option_value},
     {"panel_file", panel_file},
     {"calibration", calibration},
+    {"key_frames", key_frames},
+    {"head_packet", head_packet},
     {"json_trace", trace<read_chrome_trace>},
     {"csv_trace", trace<read_csv_trace>},
 };

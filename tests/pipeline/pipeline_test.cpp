@@ -14,7 +14,7 @@ class Pipelines : public OnEachDevice {
 protected:
     Image<Rgb> true_view(float position, double time = 0) const {
         Image<Rgb> view(kSize);
-        scene.draw(time, position, view);
+        scene.draw(time, {position}, view);
         return view;
     }
 

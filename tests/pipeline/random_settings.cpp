@@ -15,13 +15,17 @@ const std::map<std::string, std::vector<std::string>> kSamples = {
     {"align", {"auto", "auto", "off", "1.37:-0.4", "-3:2:1.5:-0.75:0.3", "500:45:-50:30:-30"}},
     {"bars", {"auto", "auto", "off", "2:3", "1:0:4:3"}},
     {"calibration", {"", "rig.yml", "left \"one\".yaml\nright's #2.yaml"}},
+    {"camera-positions", {"", "0\n6.5\n20"}},
     {"colour-match", {"auto", "auto", "off", "1.1:1:0.93", "10:0.1:1:-255:255:0.125"}},
+    {"depth-map", {"", "depth %03d.png"}},
     {"disparity", {"", "C:\\maps\\%03d.pfm", "gauche é.png\n--droite.png"}},
     {"frames", {"0:", "7:", ":100", "3:4"}},
     {"look", {"0,0,90", "30", "-180,90,140", "12.5,-40,10"}},
     {"panel", {"portrait", "go"}},
     {"range", {"auto", "auto", "auto", "0:0", "0:15", "-9:22", "-40:-8", "3:130", "-150:150", "1024:2047"}},
+    {"sweep-path", {"swing", "swing", "circle", "dolly"}},
     {"sync", {"auto", "0", "3", "-12"}},
+    {"viewpoint", {"0.5", "0.5", "0.25,0.3", "2,-1.5,10", "-1,1.5,-2", "0.5,0,0.5"}},
     {"weights", {"", "assets/weights.safetensors"}},
 };
 

@@ -40,7 +40,7 @@ std::vector<Input> make_inputs(const ScratchFolder& folder, int count) {
         const DemoScene scene({size.width, round_up(size.height, 2)}, {-size.width / 32, size.width / 12});
         const auto eye = [&](int frame, float position) {
             Image<Rgb> view(scene.size());
-            scene.draw(frame / 30.0, position, view);
+            scene.draw(frame / 30.0, {position}, view);
             return view;
         };
         const std::string stem = folder / std::to_string(index);

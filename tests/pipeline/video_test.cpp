@@ -21,7 +21,7 @@ Pipeline::Input film(int index, double seconds, int noise = 0) {
     std::minstd_rand random(index + 1);
     const auto shoot = [&](float position) {
         Image<Rgb> eye(scene().size());
-        scene().draw(seconds, position, eye);
+        scene().draw(seconds, {position}, eye);
         std::for_each_n(reinterpret_cast<Grey*>(eye.data()), 3 * eye.size().area(), [&](Grey& level) {
             level = Grey(std::clamp(level + int(random() % (2 * noise + 1)) - noise, 0, 255));
         });
@@ -60,7 +60,7 @@ TEST_P(Video, StabilisingCostsMovingObjectsNoFramesQuality) {
         for (int index = 0; index < 10; ++index) {
             const Pipeline::Input frame = film(index, index / rate);
             Image<Rgb> truth(frame->size);
-            scene().draw(frame->time, 0.5f, truth);
+            scene().draw(frame->time, {0.5f}, truth);
             EXPECT_GT(psnr(view_of(steady, frame), truth), psnr(view_of(plain, frame), truth) - 0.2)
                 << "frame " << index << " at " << rate << " a second";
         }

@@ -117,16 +117,6 @@ TEST_P(Rendering, OneRendererTakesEveryDisplayAtTinyAndLopsidedSizes) {
     }
 }
 
-TEST_P(Rendering, RefusesCamerasOffTheRowOfTwoEyes) {
-    Renderer renderer(device);
-    RuleSynthesizer rules(device);
-    Frame frame = CardScene(device).scene();
-    EXPECT_NO_THROW(renderer.draw(frame, {.x = 0.5f}, rules, {}));
-    EXPECT_THROW(renderer.draw(frame, {.x = 0.5f, .y = 0.2f}, rules, {}), Error);
-    frame.views.push_back(frame.views.back());
-    EXPECT_THROW(renderer.draw(frame, {.x = 0.5f}, rules, {}), Error);
-}
-
 TEST_P(Rendering, DoublingKeepsThePixelsAndFindsFineDetailBetweenThem) {
     const auto wave = [](double x) { return 128 + 100 * std::sin(1.5 * x); };  // A line would lose 27 levels of it.
     for (int width : {1, 5, 8, 9, 97}) {
@@ -148,10 +138,10 @@ TEST_P(Rendering, DoublingKeepsThePixelsAndFindsFineDetailBetweenThem) {
 
 TEST(Sweep, SwingsFromEyeToEye) {
     RenderSettings settings;
-    EXPECT_EQ(drawn_position(settings, 1), 0.5f);
+    EXPECT_EQ(drawn_viewpoint(settings, 1).x, 0.5f);
     settings.sweep = true;
-    EXPECT_FLOAT_EQ(drawn_position(settings, settings.sweep_period / 4), 1);
-    EXPECT_NEAR(drawn_position(settings, settings.sweep_period * 3 / 4), 0, 1e-6);
+    EXPECT_FLOAT_EQ(drawn_viewpoint(settings, settings.sweep_period / 4).x, 1);
+    EXPECT_NEAR(drawn_viewpoint(settings, settings.sweep_period * 3 / 4).x, 0, 1e-6);
 }
 
 }  // namespace

@@ -30,10 +30,10 @@ public:
         : Renderer(device), device_(device), classic_(device), rules_(device) {}
 
     std::shared_ptr<const Picture> draw(const Scene& scene, const RenderSettings& settings) {
-        const Camera camera{.x = settings.position};
-        if (scene.view_disparity.empty()) return Renderer::draw(scene, camera, from_maps(settings), settings);
+        ShotCrop shot;
+        if (scene.view_disparity.empty()) return Renderer::draw(scene, from_maps(settings), settings, shot);
         const auto match = [&](const Frame&, float) { return scene.view_disparity; };
-        return Renderer::draw(scene, camera, classic_.matching_with(match), settings);
+        return Renderer::draw(scene, classic_.matching_with(match), settings, shot);
     }
 
 private:

@@ -12,7 +12,7 @@ struct KnownScene {
     KnownScene(Size size, DisparityRange depth) : range(depth) {
         const DemoScene scene(size, range);
         eyes = demo_eyes(scene, 1);
-        for (int eye : {0, 1}) scene.draw_disparity(1, float(eye), truth[eye].resize(Memory::host, size));
+        for (int eye : {0, 1}) scene.draw_disparity(1, {float(eye)}, truth[eye].resize(Memory::host, size));
     }
 
     DisparityRange range;

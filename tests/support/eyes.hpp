@@ -38,7 +38,7 @@ inline Eyes bands(Size size, const std::vector<int>& disparities, int seed = 0) 
 inline Eyes demo_eyes(const DemoScene& scene, double seconds) {
     const auto eye = [&](float position) {
         Image<Rgb> view(scene.size());
-        scene.draw(seconds, position, view);
+        scene.draw(seconds, {position}, view);
         return make_image(scene.size(), [&](int x, int y) { return opaque(view(x, y)); });
     };
     return {eye(0), eye(1)};

@@ -160,7 +160,7 @@ Workload::Workload(Bench& bench, const LocalSettings& matching)
     drawing.frame = eyes.frame();
     drawing.frame.range = task.range;
     drawing.layout = lay_out(drawing.frame, render.display, {});
-    place_cameras(drawing.layout, {.middle = kPosition});
+    place_cameras(drawing.layout, {.middle = {kPosition}}, drawing.frame);
     drawing.layout.views.occlusion_threshold = (float(render.occlusion_threshold) + 0.5f) / 255;
     drawing.sources = ViewScaler().scale(device, drawing.frame, drawing.layout);
     // The plan only views `map`, so that each later match() changes what is painted.

@@ -159,7 +159,11 @@ std::optional<ViewBox> Pictures::box_in_scene(Rect part) {
     if (!set_.shown) return std::nullopt;
     const Picture& picture = picture_at(part.x + part.width / 2);
     if (is_rendered(request_.layer)) return picture.box_in_scene(part);
-    if (request_.layer == Layer::disparity) return ViewBox{part, picture.reference().camera.x};
+    if (request_.layer == Layer::disparity)
+        return ViewBox{part,
+                       picture.reference().disparity.revision() == picture.frame().eye(Side::left).disparity.revision()
+                           ? 0
+                           : picture.reference().camera.x};
     return ViewBox{part, request_.layer == Layer::right_eye ? 1.0f : 0.0f};
 }
 
@@ -176,7 +180,7 @@ std::optional<PointInScene> Pictures::probe(int x, int y) {
         disparity = picture.disparity_at(x, y);
         if (!disparity) return std::nullopt;
         // The confidence is that of the left eye's pixel which this one shows.
-        x = seen->box.x + int(std::lround(seen->position * *disparity));
+        x = seen->box.x + int(std::lround(seen->position * *disparity * picture.frame().baseline()));
         y = seen->box.y;
     } else {
         const SharedImage<Disparity>& map = layer == Layer::disparity ? picture.reference().disparity : eye.disparity;

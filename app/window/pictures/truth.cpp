@@ -8,6 +8,7 @@
 #include "core/device.hpp"
 #include "media/demo/demo_scene.hpp"
 #include "media/uploader.hpp"
+#include "render/comfort.hpp"
 
 namespace midview {
 namespace {
@@ -16,10 +17,15 @@ namespace {
 constexpr int kMaxFramesToSkip = 30;
 
 /// Returns whether the display shows exactly what a camera at the position would see, pixel for pixel.
-bool shows_plain_view(const DisplaySettings& display, const DecodedFrame& frame) {
+bool shows_plain_view(const RenderSettings& settings, const DecodedFrame& frame) {
+    const DisplaySettings& display = settings.display;
     const bool resized = !display.size.empty() && display.size != frame.size;
     const bool shifted = display.convergence != 0 || (display.parallax_tag && frame.convergence != 0);
-    return display.kind == Display::view && !resized && !shifted && !fits_depth(display);
+    // A swing between the eyes needs no zoom.
+    const bool swings_within =
+        settings.stays_on_baseline() && std::abs(settings.position - 0.5f) + display.depth_strength / 2 <= 0.5f;
+    const bool fitted = fits_depth(display) || fits_for_comfort(settings) || (crops_edges(settings) && !swings_within);
+    return display.kind == Display::view && !resized && !shifted && !fitted;
 }
 
 }  // namespace
@@ -32,9 +38,10 @@ GroundTruth::GroundTruth(const std::string& path) {
 
 TrueView GroundTruth::find(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings) {
     if (!file_ && !source.demo) return {{}, "No true view is known. Play the demo, or name one with --truth."};
-    if (!shows_plain_view(settings.display, frame)) {
+    if (!shows_plain_view(settings, frame)) {
         return {{},
-                "Only the display \"view\", at the eye's size and with no convergence, can be held against the truth."};
+                "Only the display \"view\", at the eye's size and with no convergence, fit or zoom, can be held "
+                "against the truth."};
     }
     SharedImage<Rgb> view;
     if (file_) {
@@ -42,7 +49,7 @@ TrueView GroundTruth::find(const DecodedFrame& frame, const SourceInfo& source, 
         if (!read(index)) return {{}, fmt::format("{} ends before frame {}.", file_->info().name, index)};
         view = read_;
     } else {
-        source.demo->draw(frame.time, drawn_position(settings, frame.time),
+        source.demo->draw(frame.time, drawn_viewpoint(settings, frame.time),
                           view.allocate(demo_views_, Device::cpu(), source.demo->size()));
     }
     if (view.size() == frame.size) return {view, ""};

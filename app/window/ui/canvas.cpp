@@ -12,6 +12,9 @@ constexpr float kLargestScale = 32;
 constexpr float kZoomPerNotch = 1.25f;
 /// A drag across the whole area moves the camera by this many baselines.
 constexpr float kDragReach = 2;
+/// A drag that ends this near the baseline snaps to it, where views are drawn fastest and best.
+constexpr float kBaselineSnap = 0.04f;
+constexpr float kBaselinesPerNotch = 0.25f;
 /// A box with a side shorter than this many of the picture's pixels is taken for a slip of the hand.
 constexpr int kSmallestBoxSide = 4;
 
@@ -97,7 +100,10 @@ void Canvas::follow_mouse(Box box) {
     if (ImGui::IsItemActivated()) begin_gesture();
     if (ImGui::IsItemActive()) continue_gesture(box);
     if (ImGui::IsItemDeactivated()) end_gesture();
+    const ImVec2 from_middle = ImGui::GetMousePos() - box.at(0.5f, 0.5f);
+    pointer_.reset();
     if (!ImGui::IsItemHovered()) return;
+    pointer_ = Point{2 * from_middle.x / box.size.x, 2 * from_middle.y / box.size.y};
     if (choices_.options.controls && !ImGui::IsItemActive()) describe_point(box);
     follow_wheel(box);
 }
@@ -105,6 +111,7 @@ void Canvas::follow_mouse(Box box) {
 void Canvas::begin_gesture() {
     pixel_at_press_ = pointed_pixel();
     viewpoint_at_press_ = player_.viewpoint();
+    look_at_press_ = choices_.settings.rig.look;
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
         gesture_ = Gesture::pan;
     } else if (ImGui::GetIO().KeyShift || choices_.awaits_box) {
@@ -116,14 +123,36 @@ void Canvas::begin_gesture() {
 }
 
 void Canvas::continue_gesture(Box box) {
-    if (gesture_ == Gesture::click && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) gesture_ = Gesture::drag;
+    if (gesture_ == Gesture::click && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
+        const bool spherical = presenter_.pictures().rig_report().projection.is_spherical();
+        gesture_ = spherical && !ImGui::GetIO().KeyCtrl ? Gesture::aim : Gesture::drag;
+    }
     if (gesture_ == Gesture::drag) {
-        choices_.move_viewpoint(viewpoint_at_press_ + kDragReach * ImGui::GetMouseDragDelta().x / box.size.x);
+        drag_viewpoint(ImGui::GetMouseDragDelta() * (1 / box.size.x));
+    } else if (gesture_ == Gesture::aim) {
+        aim_window(ImGui::GetMouseDragDelta() * (1 / picture_box().size.x));
     } else if (gesture_ == Gesture::pan && !ImGui::IsItemActivated()) {
         pan_ = pan_ + ImGui::GetIO().MouseDelta * density_;
     } else if (gesture_ == Gesture::box && choices_.awaits_box) {  // Esc cancels a box.
         outline(drawn_box());
     }
+}
+
+/// `moved` is in widths of the area.
+void Canvas::drag_viewpoint(ImVec2 moved) {
+    const Camera& from = viewpoint_at_press_;
+    const float down = from.y + kDragReach * moved.y;
+    choices_.move_viewpoint({from.x + kDragReach * moved.x, std::abs(down) < kBaselineSnap ? 0 : down, from.z});
+}
+
+/// Turns the flat window of a sphere so that the scene follows the pointer. `moved` is in widths of the picture.
+void Canvas::aim_window(ImVec2 moved) {
+    const auto turned = [&](float from, float share, Limits limits) {
+        return std::clamp(std::round(10 * (from + share * look_at_press_.field_of_view)) / 10, float(limits.min),
+                          float(limits.max));
+    };
+    choices_.settings.rig.look.yaw = turned(look_at_press_.yaw, -moved.x, Look::kYaw);
+    choices_.settings.rig.look.pitch = turned(look_at_press_.pitch, moved.y, Look::kPitch);
 }
 
 void Canvas::end_gesture() {
@@ -141,6 +170,11 @@ void Canvas::end_gesture() {
 void Canvas::follow_wheel(Box box) {
     const ImGuiIO& io = ImGui::GetIO();
     if (io.MouseWheel == 0) return;
+    if (io.KeyCtrl) {
+        Camera camera = player_.viewpoint();
+        camera.z += kBaselinesPerNotch * io.MouseWheel;
+        return choices_.move_viewpoint(camera);
+    }
     // The zoom keeps the point under the pointer in place.
     const ImVec2 pointer = (io.MousePos - box.at(0.5f, 0.5f)) * density_;
     pan_ = pan_ - pointer;

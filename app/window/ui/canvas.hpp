@@ -25,10 +25,12 @@ public:
     /// These return the canvas's area and the picture's place, in the framebuffer's pixels.
     Rect area() const { return area_; }
     Placement placement() const { return placement_; }
+    /// Returns the pointer's place, from -1 to 1 across the area, or nothing if it is elsewhere.
+    std::optional<Point> pointer() const { return pointer_; }
 
 private:
     /// What the button that is held down does. A click becomes a drag once the mouse has moved.
-    enum class Gesture { click, drag, box, pan };
+    enum class Gesture { click, drag, aim, box, pan };
 
     /// Returns the scale that applies until the user zooms.
     float fitted_scale() const;
@@ -37,6 +39,8 @@ private:
     void follow_mouse(Box box);
     void begin_gesture();
     void continue_gesture(Box box);
+    void drag_viewpoint(ImVec2 moved);
+    void aim_window(ImVec2 moved);
     void end_gesture();
     void follow_wheel(Box box);
     /// Returns the mouse's position in the picture's pixels. It may lie outside the picture.
@@ -62,7 +66,9 @@ private:
     ImVec2 pan_;                  ///< From the area's centre to the picture's, in framebuffer pixels.
     Gesture gesture_ = Gesture::click;
     ImVec2 pixel_at_press_;
-    float viewpoint_at_press_ = 0;
+    Camera viewpoint_at_press_;
+    Look look_at_press_;
+    std::optional<Point> pointer_;
 };
 
 }  // namespace midview::ui

@@ -97,8 +97,8 @@ void viewpoint_row(Choices& choices, const Player& player, Presenter& presenter)
     ImGui::AlignTextToFramePadding();
     text("Position");
     begin_slider();
-    if (float position = player.viewpoint(); ImGui::SliderFloat("##position", &position, least, most, "%.2f")) {
-        choices.move_viewpoint(position);
+    if (Camera camera = player.viewpoint(); ImGui::SliderFloat("##position", &camera.x, least, most, "%.2f")) {
+        choices.move_viewpoint(camera);
     }
     tooltip(parameter_tooltip(declared));
     const Box slider{ImGui::GetItemRectMin(), ImGui::GetItemRectSize()};
@@ -110,7 +110,7 @@ void viewpoint_row(Choices& choices, const Player& player, Presenter& presenter)
     bool& sweep = choices.settings.render.sweep;
     ImGui::SameLine();
     if (toggle_button("Sweep", sweep, em(4.2f))) sweep = !sweep;
-    tooltip("Swing the camera from side to side (W)");
+    tooltip("Move the camera to and fro along --sweep-path (W)");
     ImGui::SameLine();
     if (toggle_button("A/B", choices.held.has_value(), em(3))) choices.toggle_wipe();
     tooltip("Hold the present settings on the left of a wipe, and change those on its right (B)");

@@ -10,8 +10,10 @@
 namespace midview::ui {
 namespace {
 
-constexpr std::array<std::pair<const char*, const char*>, 8> kMouseHelp = {{
-    {"Drag", "Move the viewpoint"},
+constexpr std::array<std::pair<const char*, const char*>, 10> kMouseHelp = {{
+    {"Drag", "Move the viewpoint; aim in VR180"},
+    {"Ctrl+drag", "Move the viewpoint in VR180"},
+    {"Ctrl+wheel", "Move forwards or back"},
     {"Click", "Converge on that point"},
     {"Shift+drag", "Cut out the subject in a box"},
     {"Wheel", "Zoom"},
@@ -202,7 +204,11 @@ void Menus::cycle(const char* choice, int step) {
 }
 
 void Menus::declare_view_menu() {
-    const auto nudge = [this](float step) { viewer_.choices.move_viewpoint(viewer_.player.viewpoint() + step); };
+    const auto nudge = [this](float step) {
+        Camera camera = viewer_.player.viewpoint();
+        camera.x += step;
+        viewer_.choices.move_viewpoint(camera);
+    };
     menus_.emplace_back("View");
     add("Next preset", {GLFW_KEY_P}, [this] { cycle("preset", 1); });
     add("Previous preset", {GLFW_KEY_P, kShift}, [this] { cycle("preset", -1); });
@@ -210,10 +216,13 @@ void Menus::declare_view_menu() {
     add("Previous display", {GLFW_KEY_D, kShift}, [this] { cycle("display", -1); });
     add("Viewpoint left", {GLFW_KEY_COMMA, 0, true}, [nudge] { nudge(-kViewpointStep); });
     add("Viewpoint right", {GLFW_KEY_PERIOD, 0, true}, [nudge] { nudge(kViewpointStep); });
+    add("Centre the viewpoint", {GLFW_KEY_V}, [this] { viewer_.choices.move_viewpoint(RenderSettings{}.viewpoint()); });
+    add("Recentre the head", {GLFW_KEY_H}, [this] { viewer_.head.recentre(); });
     add_switch("Sweep", {GLFW_KEY_W}, viewer_.choices.settings.render.sweep);
     add("Reset convergence", {GLFW_KEY_C}, [this] {
         DisplaySettings& display = viewer_.choices.settings.render.display;
-        const DisplaySettings usual;
+        DisplaySettings usual;
+        usual.choose_comfortable_defaults();
         // Converging on a point fixes the automatic depth strength, so that is reset too.
         if (display.auto_depth != usual.auto_depth) display.depth_strength = usual.depth_strength;
         display.auto_depth = usual.auto_depth;

@@ -133,18 +133,6 @@ cv::Mat to_rgb(cv::Mat colours, const StoredPicture& picture, const std::string&
     return same_colours(from, to) ? in_bytes(colours) : transformed(colours, from, to);
 }
 
-/// Applies one of TIFF's eight orientations.
-Image<Rgb> upright(const cv::Mat& rgb, int orientation) {
-    const bool transposed = orientation >= 5 && orientation <= 8;
-    Image<Rgb> result(transposed ? Size{rgb.rows, rgb.cols} : Size{rgb.cols, rgb.rows});
-    cv::Mat pixels(result.height(), result.width(), CV_8UC3, result.data());
-    transposed ? cv::transpose(rgb, pixels) : rgb.copyTo(pixels);
-    constexpr int kFlipCodes[] = {0, 1, -1, 0};  // Not used, left and right, both ways, top and bottom.
-    const int flip = orientation >= 1 && orientation <= 8 ? (orientation - 1) % 4 : 0;
-    if (flip != 0) cv::flip(pixels, pixels, kFlipCodes[flip]);
-    return result;
-}
-
 std::string display_p3_profile() {
     const cmsCIExyY d65 = {0.3127, 0.3290, 1};
     const cmsCIExyYTRIPLE primaries = {{0.680, 0.320, 1}, {0.265, 0.690, 1}, {0.150, 0.060, 1}};
@@ -210,7 +198,7 @@ Image<Rgb> StillConverter::convert(const std::string& path, const StoredPicture&
         if (!opaque && !picture.premultiplied) cv::multiply(rgb, alpha, rgb, 1.0 / 255);
         if (!opaque && !std::exchange(reported_alpha_, true)) notice("the transparent parts of {} become black", path);
     }
-    return upright(rgb, picture.exif.orientation);
+    return upright<Rgb>(rgb, picture.exif.orientation);
 }
 
 }  // namespace midview

@@ -1,12 +1,27 @@
 // Turns stored pictures into what the pipeline takes: upright, opaque RGB of 8 bits.
 #pragma once
 
+#include <opencv2/core.hpp>
+
 #include <optional>
 #include <string>
 
 #include "media/formats/still/codecs.hpp"
 
 namespace midview {
+
+/// Applies one of TIFF's eight orientations to a picture whose pixels are of type T.
+template <class T>
+Image<T> upright(const cv::Mat& picture, int orientation) {
+    const bool transposed = orientation >= 5 && orientation <= 8;
+    Image<T> result(transposed ? Size{picture.rows, picture.cols} : Size{picture.cols, picture.rows});
+    cv::Mat pixels(result.height(), result.width(), picture.type(), result.data());
+    transposed ? cv::transpose(picture, pixels) : picture.copyTo(pixels);
+    constexpr int kFlipCodes[] = {0, 1, -1, 0};  // Not used, left and right, both ways, top and bottom.
+    const int flip = orientation >= 1 && orientation <= 8 ? (orientation - 1) % 4 : 0;
+    if (flip != 0) cv::flip(pixels, pixels, kFlipCodes[flip]);
+    return result;
+}
 
 /// Converts all pictures of one source, so that its eyes and frames get one colour space and one scale of brightness.
 class StillConverter {

@@ -7,6 +7,7 @@ extern "C" {
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 
@@ -138,6 +139,12 @@ Exif parse_exif(std::string_view block) {
         result.maker_note = as_text(note->data, note->size);
     }
     return result;
+}
+
+float focal_length(const ExifValues& values, Size picture) {
+    const auto found = values.find(EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM);
+    if (found == values.end()) return 0;
+    return float(found->second.numbers.at(0) * std::hypot(picture.width, picture.height) / std::hypot(36, 24));
 }
 
 // Values that hold a picture's size and colour space make a block that is complete enough to replace JFIF's segment.

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/geometry.hpp"
+
 namespace midview {
 
 /// Describes a field that is carried over. The list is closed, so thumbnails, serial numbers and maker notes, which
@@ -46,6 +48,9 @@ struct Exif {
 Exif parse_exif(std::string_view block);
 /// Returns an Exif block from its TIFF header on, or nothing if there are no values.
 std::string exif_block(const ExifValues& values);
+
+/// Returns the focal length in pixels of a picture of this size, from its 35 mm equivalent, or 0 if that is not stated.
+float focal_length(const ExifValues& values, Size picture);
 
 inline constexpr std::string_view kExifSignature{"Exif\0\0", 6};
 

@@ -189,13 +189,13 @@ Projection find_projection(const DecodedFrame& first, std::int64_t index, FrameR
 
 }  // namespace
 
-Framing::Framing(const DecodedFrame& first, std::int64_t index, FrameReader& reader, const ReadContext& context) {
+EyeFraming::EyeFraming(const DecodedFrame& first, std::int64_t index, FrameReader& reader, const ReadContext& context) {
     const SourceSettings& settings = context.settings;
     if (!settings.disparity_files.empty()) {  // The maps describe the eyes as they are stored.
         if (!Projection{.kind = settings.projection}.is_spherical()) return;
         throw UsageError("--disparity needs flat pictures; leave out --input-projection");
     }
-    if (settings.as_stored) return;
+    if (settings.as_stored || first.array || first.depth_map) return;
     projection_ = find_projection(first, index, reader, context);
     if (settings.swap_eyes) std::swap(projection_.circles[0], projection_.circles[1]);
 
@@ -206,7 +206,7 @@ Framing::Framing(const DecodedFrame& first, std::int64_t index, FrameReader& rea
            photographs_->front().size.width, photographs_->front().size.height);
 }
 
-void Framing::apply(DecodedFrame& frame, SourceInfo& info) const {
+void EyeFraming::apply(DecodedFrame& frame, SourceInfo& info) const {
     frame.projection = projection_;
     info.spherical = projection_.is_spherical();
     if (photographs_) {

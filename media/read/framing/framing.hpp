@@ -9,12 +9,12 @@
 
 namespace midview {
 
-class Framing {
+class EyeFraming {
 public:
     /// Examines the first frame that `reader` has returned, whose number is `index`. The projection comes from
     /// --input-projection, else from a tag, else from the name and the outline. Other frames of a film may be examined
     /// too, after which the reader is back where it was.
-    Framing(const DecodedFrame& first, std::int64_t index, FrameReader& reader, const ReadContext& context);
+    EyeFraming(const DecodedFrame& first, std::int64_t index, FrameReader& reader, const ReadContext& context);
 
     /// Crops a frame's eyes to the photographs, and sets its projection. --swap-eyes must be applied afterwards.
     void apply(DecodedFrame& frame, SourceInfo& info) const;

@@ -15,7 +15,7 @@ protected:
     CutCommand() {
         Image<Rgb> view(scene.size());
         for (const int eye : {0, 1}) {
-            scene.draw(0, float(eye), view);
+            scene.draw(0, {float(eye)}, view);
             write_still(eye == 0 ? left : right, view);
         }
     }
@@ -27,7 +27,7 @@ protected:
 
     int wrong_pixels() const {
         Image<Disparity> map(scene.size());
-        scene.draw_disparity(0, 0, map);
+        scene.draw_disparity(0, {0}, map);
         const Image<Rgb> result = read_still(mask);
         int count = 0;
         for (int y = 200; y < 250; ++y) {

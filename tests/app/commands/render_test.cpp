@@ -76,8 +76,9 @@ TEST_F(Render, WritesAStillUnderExactlyItsName) {
 
 TEST_F(Render, APhotographSwingsAsAFilm) {
     shell(folder, render("demo --demo-size 64x36 --display sbs -o sbs.png"));
-    shell(folder, render("sbs.png --sweep --sweep-period 0.4 --sequence-rate 10 --trace t.csv -o a%d.png; ") +
-                      render("sbs.png --position 1 -o right.png"));
+    shell(folder,
+          render("sbs.png --sweep --auto-depth off --sweep-period 0.4 --sequence-rate 10 --trace t.csv -o a%d.png; ") +
+              render("sbs.png --position 1 -o right.png"));
     EXPECT_EQ(read_trace(folder / "t.csv").find(kFrameTimeLabel)->samples.size(), 4u);
     EXPECT_THAT(folder.names(), AllOf(Contains("a3.png"), Not(Contains("a4.png"))));
     EXPECT_TRUE(same_pixels(read_still(folder / "a1.png"), read_still(folder / "right.png")));

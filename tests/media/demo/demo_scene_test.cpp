@@ -13,13 +13,13 @@ constexpr Size kSize{320, 180};
 
 Image<Rgb> view_of(const DemoScene& scene, double seconds, float position) {
     Image<Rgb> view(scene.size());
-    scene.draw(seconds, position, view);
+    scene.draw(seconds, {position}, view);
     return view;
 }
 
 Image<Disparity> map_of(const DemoScene& scene, double seconds, float position) {
     Image<Disparity> map(scene.size());
-    scene.draw_disparity(seconds, position, map);
+    scene.draw_disparity(seconds, {position}, map);
     return map;
 }
 

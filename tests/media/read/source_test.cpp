@@ -174,7 +174,7 @@ TEST_F(Sources, TheDemoShowsItsScene) {
     settings.frames = {30, 31};
     const auto source = open_source({"demo"}, settings, Device::cpu());
     Image<Rgb> expected(settings.demo_size);
-    source->info().demo->draw(1, 1, expected);
+    source->info().demo->draw(1, {1}, expected);
     EXPECT_TRUE(same_pixels(to_rgb_frame(source->next()).right, expected));
 }
 

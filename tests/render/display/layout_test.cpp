@@ -126,8 +126,12 @@ TEST_P(Displays, FitLeavesBarsAndCropFills) {
 TEST_P(Displays, AutomaticDepthSpendsTheBudgetEvenlyAboutTheScreen) {
     const CardScene card(device);
     SceneRenderer renderer(device);
-    settings.display = {
-        .kind = Display::side_by_side, .size = {}, .auto_depth = AutoDepth::on, .depth_budget = 5, .overrides = {}};
+    settings.display = {.kind = Display::side_by_side,
+                        .size = {},
+                        .pan = {},
+                        .auto_depth = AutoDepth::on,
+                        .depth_budget = 5,
+                        .overrides = {}};
     Scene scene = card.scene();
     scene.depth_extent = {CardScene::kWall, CardScene::kCard};
     const Image<Rgba> pair = pixels_of(renderer.draw(scene, settings));

@@ -14,13 +14,14 @@ Scene flawed_scene(const Device& device, Size size) {
     Scene scene{{shared_on(device, left.picture), shared_on(device, right.picture)}, {}};
     scene.set_maps(shared_on(device, left.raw), shared_on(device, right.raw));
     scene.range = {-16, 31};
+    scene.optics = {.focal = 100, .knows_infinity = true};
     return scene;
 }
 
-RenderSettings learned_at(float position) {
+RenderSettings learned_at(float x, float y = 0, float z = 0) {
     RenderSettings settings;
     settings.synthesis = Synthesis::learned;
-    settings.position = position;
+    settings.set_viewpoint({x, y, z});
     return settings;
 }
 
@@ -34,7 +35,8 @@ RenderSettings learned_quilt() {
 
 Image<Rgba> drawn_in_tiles(const Device& device, const Scene& scene, const RenderSettings& settings, int tile_pixels) {
     LearnedSynthesizer synthesizer(device, nn::Weights::load(""), tile_pixels);
-    return pixels_of(Renderer(device).draw(scene, {.x = settings.position}, synthesizer, settings));
+    ShotCrop shot;
+    return pixels_of(Renderer(device).draw(scene, synthesizer, settings, shot));
 }
 
 using LearnedViews = OnEachDevice;
@@ -43,24 +45,26 @@ ON_EACH_DEVICE(LearnedViews);
 TEST_P(LearnedViews, AgreeWithPyTorch) {
     constexpr Size kSaved{ceil_div(kReferenceSize.width, kReferenceStep),
                           ceil_div(kReferenceSize.height, kReferenceStep)};
-    constexpr float kPositions[] = {-0.625f, 0.375f, 1.75f};
-    Rgb saved[std::size(kPositions)][kSaved.height][kSaved.width];
+    constexpr Camera kPlaces[] = {{-0.625f}, {0.375f}, {1.75f}, {0.375f, -0.5f}, {0.75f, 0.25f, 1.5f}};
+    Rgb saved[std::size(kPlaces)][kSaved.height][kSaved.width];
     const std::string bytes = read_file("tests/fixtures/view-net.bin");
     ASSERT_EQ(bytes.size(), sizeof(saved));
     std::memcpy(saved, bytes.data(), sizeof(saved));
 
-    for (std::size_t n = 0; n < std::size(kPositions); ++n) {
-        const Image<Rgba> view = drawn(device, flawed_scene(device, kReferenceSize), learned_at(kPositions[n]));
+    for (std::size_t n = 0; n < std::size(kPlaces); ++n) {
+        const auto [right, down, forward] = kPlaces[n];
+        const Image<Rgba> view = drawn(device, flawed_scene(device, kReferenceSize), learned_at(right, down, forward));
         const auto actual = [&](int x, int y) { return view(x * kReferenceStep, y * kReferenceStep); };
         const auto expected = [&](int x, int y) { return opaque(saved[n][y][x]); };
-        EXPECT_GT(psnr(make_image(kSaved, actual), make_image(kSaved, expected)), 54) << kPositions[n];
+        EXPECT_GT(psnr(make_image(kSaved, actual), make_image(kSaved, expected)), 54) << n;
     }
 }
 
 TEST(LearnedViewsOnCuda, AgreeWithTheCpus) {
     SKIP_WITHOUT_CUDA();
     const Device cpu = Device::cpu(), cuda = Device::cuda();
-    for (const RenderSettings& settings : {learned_at(0.3f), learned_at(2), learned_quilt()}) {
+    for (const RenderSettings& settings :
+         {learned_at(0.3f), learned_at(2), learned_at(0.5f, 0.3f, 0.5f), learned_quilt()}) {
         const Size size{533, 301};
         EXPECT_GT(psnr(drawn(cuda, flawed_scene(cuda, size), settings), drawn(cpu, flawed_scene(cpu, size), settings)),
                   54);
@@ -79,9 +83,8 @@ TEST_P(LearnedViews, AreTheSameFromTheShaders) {
 
 TEST_P(LearnedViews, DoNotDependOnTheTiles) {
     const Scene scene = flawed_scene(device, {75, 333});
-    for (float position : {0.4f, 2.0f}) {
-        const Image<Rgba> whole = drawn(device, scene, learned_at(position));
-        EXPECT_TRUE(same_pixels(drawn_in_tiles(device, scene, learned_at(position), 75 * 170), whole));
+    for (const RenderSettings& settings : {learned_at(0.4f), learned_at(2), learned_at(0.4f, 0.3f)}) {
+        EXPECT_TRUE(same_pixels(drawn_in_tiles(device, scene, settings, 75 * 170), drawn(device, scene, settings)));
     }
     const Scene wide = flawed_scene(device, kReferenceSize);
     const Image<Rgba> one_batch = drawn(device, wide, learned_quilt());

@@ -18,7 +18,7 @@ constexpr Rect kPhotograph{30, 24, 257, 171};
 const Image<Rgb>& scene() {
     static const Image<Rgb> picture = [] {
         Image<Rgb> view(Size{400, 225});
-        DemoScene(view.size(), {0, 0}).draw(0, 0.5f, view);
+        DemoScene(view.size(), {0, 0}).draw(0, {0.5f}, view);
         return view;
     }();
     return picture;

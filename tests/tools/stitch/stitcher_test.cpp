@@ -77,7 +77,7 @@ ON_EACH_DEVICE(Stitching);
 
 TEST_P(Stitching, WarpedCropsOfOnePictureStitchBack) {
     Image<Rgb> truth(Size{800, 400});
-    DemoScene(truth.size(), {0, 0}).draw(0, 0.5f, truth);
+    DemoScene(truth.size(), {0, 0}).draw(0, {0.5f}, truth);
     std::vector<Image<Rgb>> crops;
     crops.push_back(warped_crop(truth, {{450, 20}, {785, 45}, {770, 385}, {440, 360}}, {360, 350}, 1 / 0.93));
     crops.push_back(warped_crop(truth, {{10, 50}, {340, 15}, {365, 375}, {30, 350}}, {340, 340}, 0.93));

@@ -31,7 +31,7 @@ protected:
 
     Image<Rgb> truth(float position) const {
         Image<Rgb> view(kSize);
-        scene.draw(0, position, view);
+        scene.draw(0, {position}, view);
         return view;
     }
 

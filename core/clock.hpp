@@ -1,0 +1,12 @@
+// Wall-clock time.
+#pragma once
+
+#include <chrono>
+
+namespace midview {
+
+inline double milliseconds_since(std::chrono::steady_clock::time_point start) {
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
+}  // namespace midview
