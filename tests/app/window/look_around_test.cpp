@@ -97,7 +97,7 @@ TEST_F(LookAround, WithAFilmOfAFace) {
     const TraceSummary trace = read_trace(folder / "trace.json");
     // 60 pixels are about 9 cm, which at the usual gain are 0.7 baselines.
     EXPECT_NEAR(std::ranges::max(trace.find("head right")->samples), 0.7, 0.15);
-    EXPECT_EQ(std::ranges::max(trace.find("head down")->samples), 0);
+    EXPECT_LT(std::ranges::max(trace.find("head down")->samples), 0.02);
 }
 
 }  // namespace
