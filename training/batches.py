@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from training import flaws, native
-from training.scenes import Sampler, shoot
+from training.scenes import Sampler, Shot
 from training.viewpoint import Viewpoint
 
 
@@ -25,12 +25,16 @@ class Batch(NamedTuple):
 
 
 def raw_maps(sampler: Sampler, pair: Tensor, truth: Tensor) -> Tensor:
-    """Matches over the true range plus a random margin, since the program's estimate of the range is loose."""
+    """Matches over the true range plus a random margin, since the program's estimate of the range is loose.
+
+    The margin is sometimes wide, as it is for a small part of a picture whose other parts are much nearer or farther.
+    """
     least, most = truth.flatten(1).aminmax(dim=1)
     full = sampler.full_size_frames
     span = (native.LABELS - 2) * torch.where(sampler.frame_numbers() < full, 1, 2)
-    low = torch.maximum(least - sampler.uniform(2, 24), most - span).minimum(least)
-    ranges = torch.stack([low, most + sampler.uniform(2, 40)], 1)
+    looseness = torch.where(sampler.chance(0.2), 3, 1)
+    low = torch.maximum(least - looseness * sampler.uniform(2, 24), most - span).minimum(least)
+    ranges = torch.stack([low, most + looseness * sampler.uniform(2, 40)], 1)
     maps = native.match(pair[:full], ranges[:full])
     if full == sampler.frames:
         return maps
@@ -39,9 +43,8 @@ def raw_maps(sampler: Sampler, pair: Tensor, truth: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def make_batch(sampler: Sampler, spoil: Callable[[Sampler, Tensor, Tensor], flaws.Footage] = flaws.spoil) -> Batch:
-    shot = shoot(sampler)
-    footage = spoil(sampler, shot.colour, shot.viewpoint.x)
+def make_batch(sampler: Sampler, shot: Shot, spoil: Callable[[Sampler, Shot], flaws.Footage] = flaws.spoil) -> Batch:
+    footage = spoil(sampler, shot)
     truth = shot.disparity[:, :2].contiguous()
     # A view far beyond the right eye is too far from the left one to be drawn from it alone.
     left_eye_alone = sampler.chance(0.06, 1, 1, 1) & (shot.viewpoint.x < 0.8)

@@ -10,7 +10,8 @@ from torch import Tensor, nn
 
 from training import losses
 from training.batches import make_batch
-from training.scenes import Sampler
+from training.imaging import dilate
+from training.scenes import Sampler, shoot
 from training.weights import Networks, WeightsError
 
 JUMP = 24 / 255
@@ -43,6 +44,16 @@ class Activations:
         return max(float((~used).float().mean()) for used in self.used_inputs.values())
 
 
+def false_edges(disparity: Tensor, truth: Tensor) -> Tensor:
+    """The percentage of pixels at a step of more than 2 where the true map has none within 3 pixels: speckle."""
+
+    def at_step(maps: Tensor, radius: int) -> Tensor:
+        maps = maps.flatten(0, 1)
+        return dilate((dilate(maps, 1) - maps > 2).float(), radius) > 0
+
+    return 100 * (at_step(disparity, 0) & ~at_step(truth, 3)).float().mean()
+
+
 @torch.no_grad()
 def score(networks: Networks, sampler: Sampler, batches: int) -> dict[str, float]:
     """The mean of each figure. The scenes depend only on the sampler, and on the version of PyTorch."""
@@ -50,7 +61,7 @@ def score(networks: Networks, sampler: Sampler, batches: int) -> dict[str, float
     figures: dict[str, list[Tensor]] = defaultdict(list)
     with Activations(networks) as activations:
         for _ in range(batches):
-            batch = make_batch(sampler)
+            batch = make_batch(sampler, shoot(sampler))
             depth = networks.depth(batch.footage.rough, batch.raw)
             view, _ = losses.draw(networks.view, depth.disparity, batch)
             error, confident = (depth.disparity - batch.truth).abs(), depth.confidence > 0.9
@@ -61,6 +72,7 @@ def score(networks: Networks, sampler: Sampler, batches: int) -> dict[str, float
             found = {
                 "raw maps, bad-2, %": losses.bad_pixels(batch.raw, batch.truth),
                 "mended maps, bad-2, %": losses.bad_pixels(depth.disparity, batch.truth),
+                "mended maps, false edges, %": false_edges(depth.disparity, batch.truth),
                 "confidence above 0.9, % of pixels": 100 * confident.float().mean(),
                 "confidence above 0.9, bad-1, %": 100 * (error > 1)[confident].float().mean(),
                 "between the eyes, dB": psnr[in_plane & (y == 0) & between],

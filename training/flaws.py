@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from training.imaging import adjacent, columns, rows
-from training.scenes import Sampler
+from training.scenes import Sampler, Shot
 
 
 class Footage(NamedTuple):
@@ -49,9 +49,13 @@ def compress(images: Tensor, step: Tensor) -> Tensor:
     return torch.stack([red, (luma - 0.3 * red - 0.11 * blue) / 0.59, blue], 2)
 
 
-def spoil(sampler: Sampler, colour: Tensor, view_x: Tensor) -> Footage:
-    """Takes `Shot.colour` and the view's position, along which exposure changes steadily from eye to eye."""
+def defocus(images: Tensor, amount: Tensor) -> Tensor:
+    """Mixes in, by `amount` at each pixel, a 5x5 mean in linear light."""
+    light = F.avg_pool2d(F.pad(images.square().flatten(0, 1), (2, 2, 2, 2), "replicate"), 5, 1).view_as(images)
+    return torch.lerp(images.square(), light, amount).sqrt()
 
+
+def spoil(sampler: Sampler, shot: Shot) -> Footage:
     def uniform(low: float, high: float, eyes: int = 1, channels: int = 1) -> Tensor:
         return sampler.uniform(low, high, eyes, channels, 1, 1)
 
@@ -59,25 +63,33 @@ def spoil(sampler: Sampler, colour: Tensor, view_x: Tensor) -> Footage:
         return sampler.chance(probability, 1, 1, 1, 1)
 
     def grain(eyes: Tensor, levels: Tensor) -> Tensor:
-        return (
-            levels / 255 * (torch.randn_like(eyes[:, :, :1]) * uniform(0, 1) + torch.randn_like(eyes) * uniform(0.2, 1))
-        )
+        """Demosaicing and scaling spread a sensor's noise over neighbouring pixels."""
+        noise = torch.randn_like(eyes[:, :, :1]) * uniform(0, 1) + torch.randn_like(eyes) * uniform(0.2, 1)
+        spread = chance(0.3) * uniform(0, 0.25)
+        return levels / 255 * blur(noise, spread) * (1 + 2 * spread)
 
     def quantise(eyes: Tensor) -> Tensor:
         return (eyes.clamp(0, 1) * 255).round() / 255
 
-    colour = torch.where(chance(0.08), colour.mean(2, keepdim=True), colour).clamp(max=2)
+    colour = torch.where(chance(0.08), shot.colour.mean(2, keepdim=True), shot.colour).clamp(max=2)
+    in_focus = sampler.per_frame(shot.disparity[sampler.pans :, :1].mean((3, 4), keepdim=True)) + uniform(-10, 30)
+    colour = defocus(colour, chance(0.1) * ((shot.disparity - in_focus).abs() / uniform(10, 60)).clamp(max=1))
     colour = blur(blur(colour, uniform(0, 0.25)), uniform(-0.25, 0.3) * chance(0.5)).clamp(min=1e-4)
     x, y = columns(colour) / sampler.width - 0.5, rows(colour) / sampler.width - 0.25
     vignette = 1 - chance(0.4) * uniform(0, 0.25) * ((x + uniform(-0.4, 0.4)).square() + y.square())
-    position = torch.stack([torch.zeros_like(view_x), torch.ones_like(view_x), view_x], 1)
+    # Exposure changes steadily from eye to eye, but need not go on changing beyond them.
+    view_x = shot.viewpoint.x[:, None]
+    view_x = torch.lerp(view_x.clamp(0, 1), view_x, uniform(-0.5, 1))
+    position = torch.cat([torch.zeros_like(view_x), torch.ones_like(view_x), view_x], 1)
     exposure = uniform(0.7, 1.3) * (1 + position * (uniform(-0.03, 0.03) + uniform(-0.01, 0.01, channels=3)))
-    colour = (colour ** uniform(0.6, 1.6) * exposure * vignette).clamp(0, 1)
+    harsh = chance(0.18)  # Shadows are almost black, and highlights may burn out.
+    exposure = exposure * torch.where(harsh, uniform(-0.7, 1.2).exp(), 1)
+    colour = (colour ** torch.where(harsh, uniform(1.4, 2.3), uniform(0.6, 1.6)) * exposure * vignette).clamp(0, 1)
 
     # The two clean frames of a pan have no noise, so that any change between their views comes from the plan.
     panning = (sampler.frame_numbers() < 2 * sampler.pans).view(-1, 1, 1, 1, 1)
     eyes = colour[:, :2]
-    eyes = eyes + grain(eyes, ~panning * uniform(0, 2))
+    eyes = eyes + grain(eyes, ~panning * uniform(0, 1.5) ** 2)
     clean = quantise(torch.where(~panning & chance(0.15), compress(eyes, uniform(1, 6) / 255), eyes))
     noisy = quantise(clean + grain(clean, (panning | chance(0.1)) * uniform(0, 5)))
 

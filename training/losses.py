@@ -10,7 +10,7 @@ from training.imaging import columns, is_inside, rows, sample_nearest
 from training.view_net import ViewNet
 
 DEPTH_STEADINESS = 0.5
-VIEW_STEADINESS = 100
+VIEW_STEADINESS = 60
 """The weights of the change between two frames of one scene, against the error of each."""
 UNSEEN_CHANGE = 4 / 255
 """A smaller change of colour between frames costs nothing."""
@@ -73,7 +73,7 @@ def draw(network: ViewNet, maps: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
 def picture_loss(picture: Tensor, truth: Tensor) -> Tensor:
     """The logarithms of each frame's L2 and L1 error, so that easy and hard frames count alike, as in a mean PSNR."""
     error = (picture - truth).flatten(1)
-    return (0.5 * (error.square().mean(1) + 6e-5).log() + (error.abs().mean(1) + 4e-3).log()).mean()
+    return 0.75 * ((error.square().mean(1) + 6e-5).log() + (error.abs().mean(1) + 4e-3).log()).mean()
 
 
 def view_change(view: Tensor, pan: Tensor) -> Tensor:

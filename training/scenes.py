@@ -1,6 +1,8 @@
 """Chooses scenes and cameras at random, and ray-traces a stereo pair and a third view of each."""
 
 import math
+import random
+from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -63,9 +65,11 @@ class Shot(NamedTuple):
 
 
 def random_place(sampler: Sampler, nearest_depth: Tensor) -> Tensor:
-    """The view's camera, in baselines: mostly between the eyes, and sometimes beyond, above or in front of them."""
-    x = torch.where(sampler.chance(0.3), sampler.uniform(-1, 2), sampler.uniform(0.02, 0.98))
-    y = sampler.chance(0.25) * sampler.uniform(-0.6, 0.6)
+    """The view's camera, in baselines: between the eyes or beyond them, and sometimes above or in front of them."""
+    overshoot = sampler.uniform(0.1, 1) * sampler.uniform(0.5, 1.1)
+    beyond = torch.where(sampler.chance(0.5), -overshoot, 1 + overshoot)
+    x = torch.where(sampler.chance(0.34), beyond, sampler.uniform(0.02, 0.98))
+    y = sampler.chance(0.27) * sampler.uniform(-0.6, 0.6)
     z = sampler.chance(0.15) * sampler.uniform(-0.1, 0.35) * nearest_depth
     return torch.stack([x, y, z], 1)
 
@@ -74,7 +78,7 @@ def shoot(sampler: Sampler) -> Shot:
     seed_range = (0, HELD_OUT_SEEDS) if sampler.held_out else (HELD_OUT_SEEDS, 2**31 - 1)
     seeds = sampler.per_frame(torch.randint(*seed_range, (sampler.scenes,), device=sampler.device))
     focal = sampler.uniform(math.log(400), math.log(2200)).exp()
-    nearest = torch.where(sampler.chance(0.12), sampler.uniform(6, 24), sampler.uniform(24, 124))
+    nearest = torch.where(sampler.chance(0.18), sampler.uniform(6, 24), sampler.uniform(24, 124))
     wide = sampler.chance(0.2) & (sampler.frame_numbers() >= sampler.full_size_frames)
     nearest = torch.where(wide, sampler.uniform(124, 220), nearest) * min(1, sampler.width / 512)
     infinity = -nearest * sampler.chance(0.3) * sampler.uniform(-0.2, 1.2)
@@ -99,3 +103,19 @@ def shoot(sampler: Sampler) -> Shot:
     planes = native.render(seeds, focal, nearest, cameras, sampler.width, sampler.height).nan_to_num_(0, 0, 0)
     viewpoint = Viewpoint.of_camera(view_place, focal, centre, infinity, convergence)
     return Shot(planes[:, :, :3], planes[:, :, 3:] + infinity.view(-1, 1, 1, 1, 1), viewpoint, pan)
+
+
+class ShotPool:
+    """Hands out each shot several times, at random, because ray-tracing a batch takes as long as learning from it."""
+
+    def __init__(self, sampler: Sampler, size: int = 128, uses: int = 8) -> None:
+        self.sampler = sampler
+        self.uses = uses
+        self.shots: deque[Shot] = deque(maxlen=size)
+        self.draws = 0
+
+    def draw(self) -> Shot:
+        if self.draws % self.uses == 0 or self.draws < 2 * self.uses:
+            self.shots.append(shoot(self.sampler))
+        self.draws += 1
+        return random.choice(self.shots)

@@ -13,7 +13,7 @@ from torch.utils._pytree import tree_leaves, tree_map
 from training import flaws, losses
 from training.batches import Batch, make_batch
 from training.optimiser import Optimiser
-from training.scenes import Sampler
+from training.scenes import Sampler, Shot, ShotPool, shoot
 from training.weights import Networks, WeightsError
 
 WARM_UP_STEPS = 150
@@ -26,9 +26,10 @@ class Trainer:
     def __init__(self, networks: Networks, sampler: Sampler) -> None:
         self.networks = networks.to(sampler.device)
         self.sampler = sampler
+        self.pool = ShotPool(sampler)
         self.optimiser = Optimiser(networks)
         self.totals = torch.zeros(6, device=sampler.device)
-        self.spoil: Callable[[Sampler, Tensor, Tensor], flaws.Footage] = flaws.spoil
+        self.spoil: Callable[[Sampler, Shot], flaws.Footage] = flaws.spoil
         self.depth_loss = losses.depth_loss
 
     def compile(self) -> None:
@@ -37,8 +38,8 @@ class Trainer:
         for owner, name in [*stages, (self, "spoil"), (self, "depth_loss"), (self, "view_loss")]:
             setattr(owner, name, torch.compile(getattr(owner, name), dynamic=False))
 
-    def make_batch(self) -> Batch:
-        return make_batch(self.sampler, self.spoil)
+    def make_batch(self, shot: Shot) -> Batch:
+        return make_batch(self.sampler, shot, self.spoil)
 
     def view_loss(self, maps: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         view, blend = losses.draw(self.networks.view, maps, batch)
@@ -57,21 +58,22 @@ class Trainer:
             self.totals += torch.stack([depth_loss, view_loss, *bad, psnr, torch.ones_like(psnr)])
 
     def step(self) -> None:
-        self.learn(self.make_batch())
+        self.learn(self.make_batch(self.pool.draw()))
 
     def capture_step(self) -> Callable[[], None]:
         """Returns `step` as two CUDA graphs, which make the next batch while learning from this one."""
         side = torch.cuda.Stream()
         side.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(side):
-            batch = tree_map(torch.clone, self.make_batch())
+            shot = shoot(self.sampler)
+            batch = tree_map(torch.clone, self.make_batch(shot))
             for _ in range(2):  # Compiling and cuDNN's search cannot be captured. The learning rate is still 0.
                 self.learn(batch)
         torch.cuda.synchronize()
         making, learning = torch.cuda.CUDAGraph(), torch.cuda.CUDAGraph()
         # cuBLAS keeps a workspace for each stream, so graphs that run at once are captured on different streams.
         with torch.cuda.graph(making, stream=side):
-            upcoming = self.make_batch()
+            upcoming = self.make_batch(shot)
         with torch.cuda.graph(learning):
             self.learn(batch)
         making.replay()
@@ -81,9 +83,10 @@ class Trainer:
             main.wait_stream(side)
             torch._foreach_copy_(tree_leaves(batch), tree_leaves(upcoming))
             side.wait_stream(main)
-            with torch.cuda.stream(side):
-                making.replay()
             learning.replay()
+            with torch.cuda.stream(side):
+                torch._foreach_copy_(tree_leaves(shot), tree_leaves(self.pool.draw()))
+                making.replay()
 
         return step
 
@@ -125,7 +128,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("output", type=Path, help="the safetensors file to write")
     parser.add_argument("--seconds", type=float, required=True, help="how long to run, compiling included")
     parser.add_argument("--start-from", type=Path, metavar="FILE", help="weights to continue from; else random ones")
-    parser.add_argument("--rate", type=float, default=1.5e-3, help="the peak learning rate (%(default)s)")
+    parser.add_argument("--rate", type=float, default=6e-4, help="the peak learning rate (%(default)s)")
     parser.add_argument(
         "--part",
         type=float,

@@ -87,12 +87,12 @@ class EyeSample(NamedTuple):
 class ViewNet(nn.Module):
     """The geometry stage chooses what to sample and to inpaint; the colour stage blends and corrects the result.
 
-    Both stages work at half size only. Coarser levels die in training: their ReLUs end up at 0 for every input.
+    Both stages work at half size. The geometry stage also has a quarter-size level, which widens what both see.
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.geometry = UNet(96, (48,))
+        self.geometry = UNet(96, (48, 64))
         self.geometry_head = conv(48, 48, gain=0.1)
         self.colour = UNet(112, (48,))
         self.colour_head = conv(48, 16, gain=0.1)

@@ -80,7 +80,7 @@ const bool kDepthConvolutions = register_bench_row("depth-convolutions", [](Benc
 const bool kViewConvolutions = register_bench_row("view-convolutions", [](Bench& bench) {
     LayerSequence layers(bench, 1);
     layers.add_input(2, 96);
-    layers.add_unet("view.geometry", 96, {48});
+    layers.add_unet("view.geometry", 96, {48, 64});
     layers.add_convolution("view.geometry_head", {48, 48});
     layers.add_input(2, 112);
     layers.add_unet("view.colour", 112, {48});

@@ -82,7 +82,7 @@ struct LayerStack {
     nn::Convolution head;
 };
 
-const LayerStack::Shape kGeometryShape{"view.geometry", kGeometryInputs, 0, {kWidth}, kGeometryOutputs};
+const LayerStack::Shape kGeometryShape{"view.geometry", kGeometryInputs, 0, {kWidth, 64}, kGeometryOutputs};
 const LayerStack::Shape kColourShape{"view.colour", kColourInputs, kWidth, {kWidth}, kColourOutputs};
 
 }  // namespace

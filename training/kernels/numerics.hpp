@@ -47,6 +47,12 @@ TRAINING_HD Vec3 mix(Vec3 a, Vec3 b, float t) {
 TRAINING_HD Vec3 round_down(Vec3 a) {
     return {floorf(a.x), floorf(a.y), floorf(a.z)};
 }
+TRAINING_HD Vec3 reciprocal(Vec3 a) {
+    return {1 / a.x, 1 / a.y, 1 / a.z};
+}
+TRAINING_HD float least(Vec3 a) {
+    return fminf(a.x, fminf(a.y, a.z));
+}
 TRAINING_HD Vec3 all(float v) {
     return {v, v, v};
 }

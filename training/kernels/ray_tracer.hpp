@@ -3,17 +3,9 @@
 
 #include <cstddef>
 
-#include "textures.hpp"
+#include "solids.hpp"
 
 namespace midview::training {
-
-struct Ray {
-    Vec3 origin;
-    Vec3 direction;  ///< Of unit length.
-    float time;      ///< 0 at the left eye's exposure and 1 at the right eye's.
-
-    TRAINING_HD Vec3 at(float distance) const { return origin + direction * distance; }
-};
 
 struct Hit {
     float distance = 1e8f;
@@ -21,51 +13,6 @@ struct Hit {
     Vec3 local;      ///< The point in the solid's frame.
     Vec3 normal;     ///< Faces the ray.
 };
-
-/// The distances along a ray that lie inside a solid.
-struct Interval {
-    float enter = -1e9f, leave = 1e9f;
-
-    TRAINING_HD void narrow(float a, float b) {
-        enter = fmaxf(enter, fminf(a, b));
-        leave = fminf(leave, fmaxf(a, b));
-    }
-    TRAINING_HD void clip_to_slab(float origin, float direction) {
-        narrow((-1 - origin) / direction, (1 - origin) / direction);
-    }
-    TRAINING_HD void clip_to_sphere(Vec3 origin, Vec3 direction, float radius) {
-        const float middle = -dot(origin, direction) / dot(direction, direction);
-        const Vec3 closest = origin + direction * middle;
-        const float half_squared = (radius * radius - dot(closest, closest)) / dot(direction, direction);
-        if (half_squared >= 0) return narrow(middle - sqrtf(half_squared), middle + sqrtf(half_squared));
-        leave = -2e9f;
-    }
-};
-
-/// The ray is in the frame where the solid spans -1 to 1 on each axis.
-TRAINING_HD Interval intersect(Shape shape, Vec3 origin, Vec3 direction) {
-    Interval inside;
-    if (shape == Shape::plane) return {-origin.y / direction.y, -origin.y / direction.y};
-    if (shape == Shape::ellipsoid) inside.clip_to_sphere(origin, direction, 1);
-    if (shape == Shape::rounded_box) inside.clip_to_sphere(origin, direction, 1.2f);
-    if (shape == Shape::cylinder) inside.clip_to_sphere(origin * Vec3{1, 0, 1}, direction * Vec3{1, 0, 1}, 1);
-    if (shape != Shape::ellipsoid) inside.clip_to_slab(origin.y, direction.y);
-    if (shape == Shape::box || shape == Shape::rounded_box) {
-        inside.clip_to_slab(origin.x, direction.x);
-        inside.clip_to_slab(origin.z, direction.z);
-    }
-    return inside;
-}
-
-/// The normal at `p`, in the same frame as `intersect` and of any length.
-TRAINING_HD Vec3 surface_normal(Shape shape, Vec3 p) {
-    const float x = fabsf(p.x), y = fabsf(p.y), z = fabsf(p.z);
-    if (shape == Shape::ellipsoid) return p;
-    if (shape == Shape::rounded_box) return p * p * p;
-    if (shape == Shape::cylinder && y < .999f) return {p.x, 0, p.z};
-    if (shape == Shape::box && fmaxf(x, z) > y) return x > z ? Vec3{1, 0, 0} : Vec3{0, 0, 1};
-    return {0, 1, 0};
-}
 
 /// The solids whose bounding spheres come within `margin`, plus `spread` times their distance, of the ray's line.
 TRAINING_HD SolidSet solids_near(const Scene& scene, const Ray& ray, float margin, float spread) {
@@ -89,22 +36,18 @@ TRAINING_HD int lowest_bit(SolidSet set) {
 
 TRAINING_HD Hit trace(const Scene& scene, const Ray& ray, SolidSet solids) {
     Hit hit;
+    const float from = fmaxf(0, scene.near_plane - ray.origin.z) / (fabsf(ray.direction.z) + 1e-9f);
     for (; solids != 0; solids &= solids - 1) {
         const int index = lowest_bit(solids);
         const Solid& s = scene.solids[index];
         const auto rotate = [&](Vec3 v) { return Vec3{dot(v, s.axes[0]), dot(v, s.axes[1]), dot(v, s.axes[2])}; };
         const Ray local{rotate(ray.origin - s.centre - Vec3{0, s.drift * ray.time, 0}), rotate(ray.direction), 0};
-        const Vec3 scale{1 / s.half_size.x, 1 / s.half_size.y, 1 / s.half_size.z};
-        const Interval inside = intersect(s.shape, local.origin * scale, local.direction * scale);
-        if (inside.enter > inside.leave) continue;
-        for (int side = 0; side < 2; ++side) {
-            const float distance = side == 0 ? inside.enter : inside.leave;
-            if (!(distance > 0 && distance < hit.distance) || ray.at(distance).z < scene.near_plane) continue;
-            if (is_cut_out(s.material, local.at(distance))) continue;
-            const Vec3 n = surface_normal(s.shape, local.at(distance) * scale) * scale;
-            const Vec3 normal = unit(s.axes[0] * n.x + s.axes[1] * n.y + s.axes[2] * n.z);
-            hit = {distance, index, local.at(distance), dot(normal, ray.direction) > 0 ? normal * -1 : normal};
-        }
+        const Crossing crossing = cross_solid(s, local, from, hit.distance);
+        if (crossing.distance >= hit.distance) continue;
+        const Vec3 n = crossing.normal;
+        const Vec3 normal = unit(s.axes[0] * n.x + s.axes[1] * n.y + s.axes[2] * n.z);
+        hit = {crossing.distance, index, local.at(crossing.distance),
+               dot(normal, ray.direction) > 0 ? normal * -1 : normal};
     }
     return hit;
 }
@@ -143,7 +86,9 @@ TRAINING_HD Vec3 shade(const Scene& scene, const Ray& ray, const Hit& hit, float
     }
     const float uneven = 1 + scene.unevenness * (noise(ray.at(hit.distance) * (1 / scene.uneven_size), 3) - .5f) *
                                  saturate(scene.uneven_size / footprint / 8 - 1);
-    const float ambient = scene.ambient * (1 - .15f * normal.y) * uneven;
+    // Less ambient light reaches the leaves deep in a plant.
+    const float openness = m.cutout == Cutout::leaves ? powf(shape_norm(scene.solids[hit.solid], hit.local), 2) : 1;
+    const float ambient = scene.ambient * (1 - .15f * normal.y) * uneven * openness;
     const float diffuse = (1.25f - scene.ambient) * direct * fmaxf(0, dot(normal, scene.towards_light));
     const float highlight = powf(fmaxf(1e-6f, dot(normal, unit(scene.towards_light - ray.direction))), m.shininess);
     const Vec3 colour = albedo(m, hit.local, footprint / sqrtf(fmaxf(.03f, -dot(hit.normal, ray.direction))));

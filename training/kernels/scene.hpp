@@ -7,8 +7,8 @@ namespace midview::training {
 
 enum class Shape { ellipsoid, box, cylinder, rounded_box, plane };
 enum class Pattern { none, stripes, checks, grid, tiles, print, road_markings };
-/// How a surface is cut away, to make thin structures out of one solid.
-enum class Cutout { none, foliage, lattice, strands };
+/// How a surface is cut away, to make thin structures out of one solid. `leaves` fill its whole volume.
+enum class Cutout { none, foliage, lattice, strands, leaves };
 
 struct Material {
     Vec3 colour;
@@ -19,8 +19,10 @@ struct Material {
     float noise = 0;        ///< The contrast of the fractal noise.
     float dead_leaves = 0;  ///< The opacity of the random patches.
     float saturation = 0;
-    float bumps = 0;
-    float gloss = 0;  ///< The strength of the highlight.
+    float bumps = 0;        ///< These tilt the normal only.
+    float relief = 0;       ///< How deep lumps and folds are carved into the surface. It excludes a cutout.
+    float relief_size = 1;  ///< How wide they are.
+    float gloss = 0;        ///< The strength of the highlight.
     float shininess = 1;
     float reflectance = 0;  ///< At normal incidence.
     float transparency = 0;

@@ -23,13 +23,14 @@ public:
         saturation_ = random_.log_uniform(.12f, 1);
         object_scale_ = random_.log_uniform(.5f, 2);
         plainness_ = random_.uniform(0, .5f);
+        relief_share_ = random_.uniform(0, .45f);
         drift_ = random_.chance(.08f) ? 2.5f : 0;
         add_light_and_sky();
 
         const float kind = random_.uniform();
-        if (kind < .36f) {
+        if (kind < .31f) {
             build_clutter();
-        } else if (kind < .75f) {
+        } else if (kind < .73f) {
             build_room();
         } else {
             build_street();
@@ -82,18 +83,19 @@ private:
     }
 
     /// A road or open ground up to the horizon under a sky, with buildings, cars, trees, poles, wires and fences.
+    /// Some are mostly plants, as a park or a wood is.
     TRAINING_HD void build_street() {
         const float bottom = nearest_ * random_.uniform(.4f, .95f);
         farthest_ = .04f * bottom;
         choose_ground(random_.uniform(-.45f, .15f), bottom, .04f, random_.chance(.6f) ? .15f : 1.5f);
         metre_ = camera_height_ / random_.uniform(1.2f, 2.2f);
-        scene_.ambient = random_.uniform(.2f, .8f);
+        scene_.ambient = random_.uniform(.12f, .8f);
         scene_.shadow *= .3f;
         scene_.towards_light = unit({random_.uniform(-1, 1), random_.uniform(-1, -.3f), random_.uniform(-1, .6f)});
 
         Material& road = add_ground().material;
         road.grain = metre_ * random_.log_uniform(.5f, 4);
-        if (random_.chance(.75f)) {
+        if (road.relief == 0 && random_.chance(.85f)) {
             road.colour = random_.colour(.06f) * .7f;
             road.pattern = random_.chance(.7f) ? Pattern::road_markings : Pattern::none;
             road.pattern_colour = all(random_.uniform(.7f, 1.1f));
@@ -104,6 +106,7 @@ private:
         }
 
         const float buildings = random_.uniform(0, .25f), cars = buildings + random_.uniform(0, .35f);
+        const float plants = random_.uniform(.2f, .9f), crown_scale = random_.log_uniform(.8f, 2.2f);
         for (int count = int(random_.uniform(16, kMaxSolids - 5)); scene_.count < count;) {
             const float kind = random_.uniform(), other = random_.uniform();
             const float disparity = nearest_ * random_.log_uniform(.06f, .85f);
@@ -111,11 +114,11 @@ private:
                 add_building(disparity * .4f);
             } else if (kind < cars) {
                 add_car(disparity);
-            } else if (other < .4f) {
-                add_tree(disparity * .6f);
-            } else if (other < .7f) {
+            } else if (random_.chance(plants)) {
+                add_tree(disparity * .8f, crown_scale);
+            } else if (other < .45f) {
                 add_pole(disparity);
-            } else if (other < .8f) {
+            } else if (other < .7f) {
                 add_fence(disparity);
             } else {
                 add_standing(disparity * .7f);
@@ -159,7 +162,7 @@ private:
         if (random_.chance(.3f)) m.bumps = random_.uniform(0, plain ? .25f : .8f);
         if (random_.chance(.4f)) m.gloss = random_.log_uniform(.05f, 1);
         m.shininess = random_.log_uniform(6, 400);
-        if (random_.chance(.14f)) m.reflectance = random_.log_uniform(.02f, .35f);
+        if (random_.chance(.16f)) m.reflectance = random_.log_uniform(.02f, .55f);
         return m;
     }
 
@@ -178,13 +181,17 @@ private:
     }
 
     TRAINING_HD Solid& add_ground() {
-        return add(Shape::plane, random_ground_point(.5f * nearest_), all(1), down_, across_);
+        Solid& ground = add(Shape::plane, random_ground_point(.5f * nearest_), all(1), down_, across_);
+        if (random_.chance(.4f * relief_share_)) carve(ground.material, random_.log_uniform(8, 60) / nearest_);
+        return ground;
     }
 
     TRAINING_HD void add_back_wall() {
         const float slant = fminf(.6f, .35f * focal_ / width_) * random_.uniform();
         const Vec3 normal = unit({random_.uniform(-slant, slant), random_.uniform(-slant, slant), 1});
-        add(Shape::plane, point(0, 0, farthest_), all(1), normal, random_.chance(.6f) ? across_ : random_.in_cube());
+        const Vec3 spin = random_.chance(.6f) ? across_ : random_.in_cube();
+        Material& wall = add(Shape::plane, point(0, 0, farthest_), all(1), normal, spin).material;
+        if (random_.chance(.5f * relief_share_)) carve(wall, random_.log_uniform(15, 150) / farthest_);
     }
 
     TRAINING_HD void add_side_wall() {
@@ -215,10 +222,18 @@ private:
         material.cutout_share = random_.uniform(.35f, .65f);
     }
 
-    /// Turns some solids into foliage, lattices, hair or glass.
-    TRAINING_HD void vary_surface(Material& material, float pixel) {
+    TRAINING_HD void carve(Material& material, float depth) {
+        material.relief = depth;
+        material.relief_size = depth * random_.log_uniform(.6f, 3);
+    }
+
+    /// Turns some solids into foliage, lattices, hair or glass, and gives others lumps or folds.
+    TRAINING_HD void vary_surface(Solid& solid, float pixel) {
+        Material& material = solid.material;
         const float kind = random_.uniform(), size = random_.log_uniform(7, 50) * pixel;
-        if (kind < .11f) {
+        if (kind < .03f) {
+            cut_out(material, Cutout::leaves, .7f * size);
+        } else if (kind < .11f) {
             cut_out(material, Cutout::foliage, size);
         } else if (kind < .16f) {
             cut_out(material, Cutout::lattice, size);
@@ -226,13 +241,14 @@ private:
             cut_out(material, Cutout::strands, .3f * size);
         } else if (kind < .22f) {
             material.transparency = random_.uniform(.15f, .6f);
+        } else if (random_.chance(relief_share_)) {
+            carve(material, random_.uniform(.2f, 1) * least(solid.half_size));
         }
     }
 
     TRAINING_HD void add_floating(float upright_share) {
-        const float disparity = random_.uniform(farthest_, .9f * nearest_), pixel = 1 / disparity,
-                    kind = random_.uniform();
-        const bool rod = kind<.22f, sheet = kind> .8f;
+        const float disparity = random_.uniform(farthest_, .9f * nearest_), pixel = 1 / disparity;
+        const bool rod = random_.chance(.22f), sheet = !rod && random_.chance(.25f);
         Vec3 half_size = random_half_size(pixel);
         if (sheet) half_size = half_size * Vec3{1.4f, 1.4f, .04f};
         if (rod) {
@@ -244,7 +260,7 @@ private:
         const Vec3 axis = random_.chance(upright_share) ? down_ : unit(random_.in_cube());
         Solid& solid = add(random_shape(), centre, half_size, axis, random_.in_cube());
         solid.drift = drift_ * pixel * random_.uniform(-1, 1) * random_.uniform();
-        if (!rod) vary_surface(solid.material, pixel);
+        if (!rod) vary_surface(solid, pixel);
     }
 
     TRAINING_HD void add_standing(float disparity) {
@@ -253,7 +269,7 @@ private:
         if (random_.chance(.5f)) half_size.z = half_size.x;
         const float farther = fminf(disparity, focal_ / (scene_.near_plane + length(half_size)));
         const Vec3 spin = random_.chance(.4f) ? across_ : random_.in_cube();
-        vary_surface(add_upright(random_shape(), random_ground_point(farther), half_size, spin).material, pixel);
+        vary_surface(add_upright(random_shape(), random_ground_point(farther), half_size, spin), pixel);
     }
 
     TRAINING_HD void add_building(float disparity) {
@@ -267,46 +283,56 @@ private:
         }
     }
 
-    /// A car has glossy plain paint, a dark glass cabin and two axles.
+    /// A car has flat or curved panels in glossy plain paint, a dark glass cabin, a number plate and two axles.
     TRAINING_HD void add_car(float disparity) {
         const Vec3 side = unit(across_ + Vec3{0, 0, random_.chance(.75f) ? 0 : random_.uniform(-3, 3)});
         const Vec3 ahead = unit(cross(side, down_));
-        const Vec3 body_size = Vec3{.9f, random_.uniform(.35f, .5f), random_.uniform(1.8f, 2.4f)} * metre_;
+        const Vec3 body_size = Vec3{.95f, random_.uniform(.4f, .55f), random_.uniform(1.8f, 2.4f)} * metre_;
         const Vec3 foot = random_ground_point(fminf(disparity, focal_ / (scene_.near_plane + body_size.z)));
-        const Vec3 cabin_size = body_size * Vec3{.9f, 1.3f, random_.uniform(.5f, .8f)};
+        const Vec3 cabin_size = body_size * Vec3{.9f, 1.5f, random_.uniform(.5f, .8f)};
         Material& paint = add_upright(Shape::rounded_box, foot, body_size, side, .2f * metre_).material;
         paint.noise *= .1f;
         paint.dead_leaves *= random_.uniform() * random_.uniform();
         paint.bumps *= .15f;
         paint.pattern = Pattern::none;
         paint.gloss = random_.uniform(.2f, 1);
-        paint.reflectance = random_.uniform(.04f, .3f);
-        Material& glass = add_upright(Shape::rounded_box, foot, cabin_size, side, .5f * metre_).material = paint;
+        paint.reflectance = random_.uniform(.04f, .45f);
+        paint.relief = random_.chance(.4f) ? random_.uniform(.02f, .15f) * metre_ : 0;
+        paint.relief_size = random_.uniform(.6f, 1.5f) * metre_;
+        // A box that is pitched, and sunk into the body, leaves a flat windscreen and a rear window in sight.
+        const Vec3 pitched = unit(down_ + ahead * (random_.sign() * random_.uniform(.3f, .7f)));
+        Solid& cabin = random_.chance(.5f) ? add_upright(Shape::rounded_box, foot, cabin_size, side, .3f * metre_)
+                                           : add(Shape::box, foot - down_ * (.6f * metre_),
+                                                 Vec3{.7f, .5f, 1.1f} * metre_, pitched, side);
+        Material& glass = cabin.material = paint;
         glass.colour = all(random_.uniform(.03f, .25f));
         glass.dead_leaves = 0;
         glass.transparency = random_.chance(.6f) ? random_.uniform(.1f, .5f) : 0;
+        add_upright(Shape::box, foot, {.26f * metre_, .06f * metre_, .95f * body_size.z}, side,
+                    .1f * metre_ + body_size.y);
         for (int end = -1; end <= 1; end += 2) {
-            const Vec3 centre = foot + ahead * (.6f * end * body_size.z) - down_ * (.32f * metre_);
-            add(Shape::cylinder, centre, Vec3{.32f, .88f, .32f} * metre_, cross(down_, ahead), down_).material.colour =
+            const Vec3 centre = foot + ahead * (.55f * end * body_size.z) - down_ * (.32f * metre_);
+            add(Shape::cylinder, centre, Vec3{.32f, .75f, .32f} * metre_, cross(down_, ahead), down_).material.colour =
                 all(.1f);
         }
     }
 
     /// A tree, or a bush where it has no trunk.
-    TRAINING_HD void add_tree(float disparity) {
-        const Vec3 foot = random_ground_point(disparity);
-        const float trunk = random_.chance(.65f) ? random_.uniform(1.5f, 3.5f) * metre_ : 0;
+    TRAINING_HD void add_tree(float disparity, float crown_scale) {
+        const float trunk = random_.chance(.4f) ? random_.uniform(1.5f, 3.5f) * metre_ : 0;
+        const float crown = crown_scale * (.5f * trunk + random_.log_uniform(.4f, 1.6f) * metre_);
+        disparity = fminf(disparity, focal_ / (scene_.near_plane + 1.5f * crown));
+        const Vec3 foot = random_ground_point(disparity), half_size = (all(1) + random_.in_cube() * .3f) * crown;
         const float radius = random_.log_uniform(.05f, .3f) * metre_;
         if (trunk > 0) add_upright(Shape::cylinder, foot, {radius, .8f * trunk, radius}, across_);
-        const Vec3 half_size = (all(1) + random_.in_cube() * .3f) * (.5f * trunk + random_.uniform(.3f, .9f) * metre_);
-        Material& leaves =
-            add_upright(Shape::ellipsoid, foot, half_size, random_.in_cube(), trunk - .3f * half_size.y).material;
-        leaves.colour = mix(leaves.colour, Vec3{.25f, .4f, .15f}, .7f);
+        const Vec3 centre = foot - down_ * (trunk + .45f * crown);
+        Material& leaves = add(Shape::ellipsoid, centre, half_size, unit(random_.in_cube()), across_).material;
+        leaves.colour = mix(leaves.colour, Vec3{.25f, .4f, .15f}, .7f) * random_.uniform(.5f, 1.3f);
         leaves.pattern = Pattern::none;
         leaves.grain = random_.log_uniform(8, 40) / disparity;
         leaves.noise = random_.uniform(.5f, 1.3f);
         leaves.reflectance = 0;
-        cut_out(leaves, Cutout::foliage, random_.log_uniform(4, 25) / disparity);
+        cut_out(leaves, Cutout::leaves, fmaxf(random_.log_uniform(2.5f, 14) / disparity, crown / 40));
     }
 
     /// A pole, sometimes with a sign or a wire.
@@ -337,6 +363,7 @@ private:
     float width_, height_, focal_;
     float nearest_, farthest_ = 0;  ///< Disparities.
     float saturation_ = 0, object_scale_ = 0, drift_ = 0;
+    float relief_share_ = 0;
     float plainness_ = 0;  ///< The share of surfaces with almost no texture.
     Vec3 down_, across_;   ///< The ground's normal, and its direction to the right.
     float camera_height_ = 0, metre_ = 0;

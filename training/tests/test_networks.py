@@ -44,7 +44,7 @@ def test_layers_suit_tensor_cores_and_stay_within_budget(untrained):
     pair, maps = stereo_pair(height=32)
     to_1080p = 1920 * 1088 / (160 * 32)
     assert 200e9 < multiply_adds(untrained.depth, pair, maps) * to_1080p < 246e9
-    assert 50e9 < multiply_adds(untrained.view, pair, maps, Viewpoint.at(0.5)) * to_1080p < 104e9
+    assert 50e9 < multiply_adds(untrained.view, pair, maps, Viewpoint.at(0.5)) * to_1080p < 85e9
 
 
 @pytest.mark.parametrize("eye", [0, 1])

@@ -6,7 +6,7 @@ import torch
 from training import flaws, losses, native
 from training.batches import make_batch
 from training.imaging import sample_nearest
-from training.scenes import HELD_OUT_SEEDS, Sampler, shoot
+from training.scenes import HELD_OUT_SEEDS, Sampler, ShotPool, shoot
 from training.viewpoint import UNKNOWN, Viewpoint
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
@@ -84,7 +84,7 @@ def test_the_matcher_finds_a_shift_in_both_eyes(disparity):
 
 def test_raw_maps_are_mostly_right_at_full_and_at_half_size():
     sampler = Sampler(8, 0, 128, 64)
-    batch = make_batch(sampler)
+    batch = make_batch(sampler, shoot(sampler))
     for frames in (slice(sampler.full_size_frames), slice(sampler.full_size_frames, None)):
         assert losses.bad_pixels(batch.raw[frames], batch.truth[frames]) < 35
 
@@ -107,3 +107,18 @@ def test_cuda_renders_two_eyes_that_agree():
     left, right = render(list(range(24)), "cuda").unbind(1)
     assert (sample_nearest(right, -left[:, 3:]) - left).abs().median() < 0.02
     assert (right - left).abs().mean() > 0.05
+
+
+def test_the_pool_reuses_shots_and_keeps_only_the_newest():
+    pool = ShotPool(Sampler(1, 0, 8, 8), size=3, uses=2)
+    drawn = [pool.draw() for _ in range(40)]
+    assert 10 < len({id(shot) for shot in drawn}) <= 22
+    assert not any(shot is drawn[0] for shot in drawn[4:])
+
+
+def test_defocus_spreads_light_only_where_asked():
+    pictures, amount = torch.zeros(2, 1, 3, 9, 9), torch.tensor([0.0, 1]).view(2, 1, 1, 1, 1)
+    pictures[..., 4, 4] = 1
+    sharp, soft = flaws.defocus(pictures, amount)
+    assert torch.equal(sharp, pictures[0])
+    torch.testing.assert_close(soft[..., 2:7, 2:7], torch.full((1, 3, 5, 5), 0.2))

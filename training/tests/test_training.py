@@ -6,7 +6,7 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from training import evaluate, photographs, train
+from training import average, evaluate, photographs, train
 from training.optimiser import orthogonalise
 from training.scenes import Sampler
 from training.weights import FORMAT, SHIPPED, VERSION, Networks, WeightsError
@@ -15,7 +15,7 @@ from training.weights import FORMAT, SHIPPED, VERSION, Networks, WeightsError
 def test_both_networks_learn_one_batch_and_every_layer_moves():
     trainer = train.Trainer(Networks(), Sampler(2, 1, 64, 32))
     before = {name: weight.clone() for name, weight in trainer.networks.state_dict().items()}
-    batch, history = trainer.make_batch(), []
+    batch, history = trainer.make_batch(trainer.pool.draw()), []
     trainer.optimiser.set_rate(2e-3)
     for _ in range(15):
         trainer.totals.zero_()
@@ -27,7 +27,7 @@ def test_both_networks_learn_one_batch_and_every_layer_moves():
 
 def test_a_batch_that_is_not_finite_leaves_the_weights_finite():
     trainer = train.Trainer(Networks(), Sampler(1, 0, 32, 16))
-    batch = trainer.make_batch()
+    batch = trainer.make_batch(trainer.pool.draw())
     batch.truth[..., 2, 2] = batch.footage.view[..., 2, 2] = torch.nan
     trainer.optimiser.set_rate(1e-3)
     trainer.learn(batch._replace(given_maps=batch.given_maps & False))
@@ -51,6 +51,25 @@ def test_the_commands_continue_from_the_shipped_weights_and_score_them(tmp_path,
     assert list(tmp_path.iterdir()) == [output]
     evaluate.main([str(output), "--batches=1", *size])
     assert "mended maps" in capsys.readouterr().out
+
+
+def test_averaging_takes_depth_net_halfway_and_view_net_from_the_end(tmp_path, untrained, shipped):
+    untrained.save(tmp_path / "start")
+    average.main([str(tmp_path / "mean"), str(tmp_path / "start"), str(SHIPPED)])
+    mean = Networks.load(tmp_path / "mean")
+    halfway = (untrained.depth.head.weight + shipped.depth.head.weight) / 2
+    torch.testing.assert_close(mean.depth.head.weight, halfway, atol=2e-3, rtol=0)
+    assert torch.equal(mean.view.colour_head.weight, shipped.view.colour_head.weight)
+
+
+def test_speckle_counts_as_false_edges_and_a_displaced_outline_does_not():
+    truth = torch.zeros(1, 2, 1, 20, 40)
+    truth[..., 20:] = 10
+    found = torch.zeros_like(truth)
+    found[..., 22:] = 10
+    assert evaluate.false_edges(found, truth) == 0
+    found[..., 5, 5] = 10
+    assert evaluate.false_edges(found, truth) == pytest.approx(100 * 8 / 800)
 
 
 def test_photographs_are_scored_with_the_programs_maps(tmp_path, capsys):
