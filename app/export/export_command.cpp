@@ -36,20 +36,21 @@ bool looks_ahead(const SourceSettings& settings, const std::string& output) {
     return settings.frames.end && settings.disparity_files.empty() && output_kind(output) == OutputKind::video;
 }
 
-/// Returns the newest frame of a source that runs in real time. A frame that has waited longer than it lasts has a
-/// successor, and is passed over.
+/// Returns the newest frame of a source that runs in real time. A frame that has waited longer than it lasts is passed
+/// over, unless it is the last.
 Pipeline::Input next_fresh(Source& source) {
-    bool passed_cut = false;
-    while (Pipeline::Input frame = source.next()) {
-        passed_cut |= frame->starts_shot;
-        if (std::chrono::steady_clock::now() - frame->captured > std::chrono::duration<double>(frame->duration))
-            continue;
-        if (passed_cut == frame->starts_shot) return frame;
-        auto first = std::make_shared<DecodedFrame>(*frame);
-        first->starts_shot = true;
-        return first;
+    const auto is_stale = [](const DecodedFrame& frame) {
+        return std::chrono::steady_clock::now() - frame.captured > std::chrono::duration<double>(frame.duration);
+    };
+    Pipeline::Input frame = source.next();
+    while (frame && is_stale(*frame)) {
+        const Pipeline::Input following = source.next();
+        if (!following) break;
+        const auto newer = std::make_shared<DecodedFrame>(*following);
+        newer->starts_shot |= frame->starts_shot;
+        frame = newer;
     }
-    return nullptr;
+    return frame;
 }
 
 /// Runs the frames before `first` through the pipeline without writing them, and leaves the source at `first`.

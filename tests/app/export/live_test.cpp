@@ -148,6 +148,19 @@ TEST_F(Live, AStreamRepeatsAPhotograph) {
     EXPECT_EQ(pixels_of(folder, "-i a.ts").size(), 5u * 96 * 48 * 3);
 }
 
+// The frames come far faster than they can be matched, and each is stale after a millisecond.
+TEST_F(Live, ANetworkStreamThatOutrunsTheMachineLosesOldFramesAndKeepsItsLast) {
+    const int port = free_port();
+    const std::string levels =
+        shell(folder, fmt::format("ffmpeg -f lavfi -i \"color=s=640x180:r=1000:d=0.2,geq='16+N':128:128\" -c:v "
+                                  "rawvideo -f nut 'tcp://127.0.0.1:{0}?listen' & {1}; "
+                                  "{2}tcp://127.0.0.1:{0} -o - | ffmpeg -i - -s 2x2 -f rawvideo -; wait",
+                                  port, await_port(port), kRender));
+    ASSERT_FALSE(levels.empty());
+    EXPECT_LT(levels.size() / 6, 200u);
+    EXPECT_NEAR(Grey(levels[levels.size() - 6]), 16 + 199, 1);
+}
+
 struct Protocol {
     std::string name;
     const char* receiver;  ///< These two hold {} for the port.

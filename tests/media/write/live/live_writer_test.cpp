@@ -116,6 +116,15 @@ TEST(Stream, ALostReceiverIsReportedAndThenGetsAStreamThatStartsAnew) {
         5u);
 }
 
+TEST(Stream, APictureOfAFileIsNotSentBeforeItsTime) {
+    const Listener receiver;
+    Sink sink(fmt::format("tcp://127.0.0.1:{}", receiver.port()), {}, {}, Device::cpu());
+    const auto start = std::chrono::steady_clock::now();
+    write_numbered(sink, 1000);
+    write_numbered(sink, 1250);
+    EXPECT_GE(std::chrono::steady_clock::now() - start, std::chrono::milliseconds(250));
+}
+
 TEST(Stream, WhatAContainerCannotHoldIsRefusedAtOnce) {
     EXPECT_THROW(Sink("-", {.format = PipeFormat::y4m, .codec = Codec::h264}, {}, Device::cpu()), UsageError);
     EXPECT_THROW(Sink("rtmp://127.0.0.1/live", {.codec = Codec::vp9}, {}, Device::cpu()), UsageError);
