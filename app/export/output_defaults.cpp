@@ -46,7 +46,10 @@ void apply_output_defaults(const std::string& output, const SourceInfo& source, 
         prefer("quality", sink.quality, kDefaultQuality, budget.quality);
     };
     if (is_stereo_jpeg_name(output)) prefer("display", render.display.kind, Display::view, Display::side_by_side);
-    if (is_page_name(output)) keep_to(kPageBudget);
+    if (is_page_name(output)) {
+        keep_to(kPageBudget);
+        render.sweep = true;  // The viewer moves the camera, so the settings of a sweep's depth have an effect.
+    }
 
     const bool webp = extension_of(output) == ".webp";
     sink.animate |= webp && source.still && render.sweep;

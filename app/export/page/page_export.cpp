@@ -5,7 +5,7 @@
 
 #include "core/interrupt.hpp"
 #include "media/file_names.hpp"
-#include "render/display/layout.hpp"
+#include "render/comfort.hpp"
 
 namespace midview {
 namespace {
@@ -37,12 +37,18 @@ std::array<std::array<float, 9>, 2> anaglyph_matrices(Glasses glasses) {
     return matrices;
 }
 
-/// Splits a picture of the RGB-D display.
-KeyView split_key_view(const Picture& picture, float offset) {
+/// Splits a picture of the RGB-D display, whose depth spans its frame's range.
+KeyView split_key_view(const Picture& picture, const DisplaySettings& display, float offset) {
     Image<Rgb> both(picture.size());
     picture.read(both);
     const Size size{both.width() / 2, both.height()};
-    KeyView view{offset, Image<Rgb>(size), Image<Grey>(size)};
+    const Frame& frame = picture.frame();
+    const float scale = lay_out(frame, display, {}).scale / frame.baseline();
+    KeyView view{.offset = offset,
+                 .far = float(frame.range.min) * scale,
+                 .near = float(std::max(frame.range.max, frame.range.min + 1)) * scale,
+                 .colour = Image<Rgb>(size),
+                 .nearness = Image<Grey>(size)};
     for (int y = 0; y < size.height; ++y) {
         for (int x = 0; x < size.width; ++x) {
             view.colour(x, y) = both(x, y);
@@ -76,10 +82,10 @@ public:
         for (int index = 0; index < kKeyViews; ++index) {
             if (interrupted()) throw Interrupted();
             const float offset = (float(index) / (kKeyViews - 1) - 0.5f) * display.depth_strength;
-            const std::shared_ptr<const Picture> picture = run_.pipeline.process(input_, settings_for(offset));
-            scene.views.push_back(split_key_view(*picture, offset));
-            if (index == 0) describe_depth(scene, picture->frame());
+            const ResolvedSettings key = resolve(settings_for(offset));
+            scene.views.push_back(split_key_view(*run_.pipeline.process(input_, key), key.render.display, offset));
         }
+        fit_depth(scene);
         page_->add(scene, run_.sink.quality);
     }
 
@@ -89,7 +95,7 @@ public:
 
 private:
     /// The page converges and crops by itself, so a key view is drawn as its camera would see it.
-    ResolvedSettings settings_for(float offset) const {
+    Settings settings_for(float offset) const {
         Settings settings = run_.settings;
         RenderSettings& render = settings.render;
         render.position += offset;
@@ -98,16 +104,26 @@ private:
         render.display.auto_depth = AutoDepth::off;
         render.display.convergence = 0;
         render.display.parallax_tag = false;
-        return resolve(settings);
+        render.display.edges = Edges::fill;
+        return settings;
     }
 
-    void describe_depth(PageScene& scene, const Frame& frame) const {
-        const DisplaySettings& display = run_.settings.render.display;
-        const float scale = lay_out(frame, settings_for(0).render.display, {}).scale;
-        scene.far = float(frame.range.min) * scale;
-        scene.near = float(std::max(frame.range.max, frame.range.min + 1)) * scale;
-        scene.convergence = (display.convergence + (display.parallax_tag ? frame.convergence : 0)) * scale;
-        scene.separation = display.depth_strength;
+    /// Gives the scene the convergence and the separation of the eyes that an anaglyph would get.
+    void fit_depth(PageScene& scene) {
+        // The pipeline measures the scene's depth only for a picture that needs it, as a cropped one does.
+        Settings probe = settings_for(0);
+        probe.render.display.edges = Edges::crop;
+        probe.render.display.size = {16, 16};
+        const Frame frame = run_.pipeline.process(input_, resolve(probe))->frame();
+
+        RenderSettings anaglyph = run_.settings.render;
+        anaglyph.sweep = false;
+        anaglyph.display.kind = Display::anaglyph;
+        anaglyph.display.edges = Edges::fill;
+        ShotCrop crop;
+        const auto [layout, cameras] = ViewFitter().fit(frame, anaglyph, {}, input_->array.has_value(), crop);
+        scene.convergence = cameras.convergence * layout.scale;
+        scene.separation = std::min(std::abs(cameras.span), anaglyph.display.depth_strength);
     }
 
     ExportRun& run_;

@@ -56,9 +56,7 @@ PageFile::PageFile(const std::string& path, const std::string& title) : path_(pa
 
 void PageFile::add(const PageScene& scene, int quality) {
     // The user's text stays out of the JSON, where it could end the script element.
-    nlohmann::json data = {{"far", scene.far},
-                           {"near", scene.near},
-                           {"convergence", scene.convergence},
+    nlohmann::json data = {{"convergence", scene.convergence},
                            {"separation", scene.separation},
                            {"display", scene.display},
                            {"anaglyph", scene.anaglyph}};
@@ -67,6 +65,8 @@ void PageFile::add(const PageScene& scene, int quality) {
                                const_cast<Grey*>(view.nearness.view().data));
         data["views"].push_back(
             {{"offset", view.offset},
+             {"far", view.far},
+             {"near", view.near},
              {"colour", data_url("jpeg", encode_jpeg({path_, as_matrix(view.colour), quality, /*full_chroma=*/true}))},
              {"nearness", data_url("png", encode_png({path_, nearness}))}});
     }

@@ -13,19 +13,19 @@ namespace midview {
 
 bool is_page_name(const std::string& path);
 
-/// A view that the pipeline has drawn with no convergence. The page interpolates between neighbouring ones.
+/// A view that the pipeline has drawn with no convergence. The page interpolates between neighbouring ones. Here and in
+/// a scene, disparities are in the views' pixels for one baseline.
 struct KeyView {
     float offset = 0;  ///< Baselines to the right of the resting viewpoint.
+    float far = 0;
+    float near = 0;
     Image<Rgb> colour;
     Image<Grey> nearness;  ///< The view's own disparity map, from `far` at 0 to `near` at 255.
 };
 
-/// Disparities are in the views' pixels for one baseline.
 struct PageScene {
     std::string name;
-    std::vector<KeyView> views;  ///< Two or more, evenly spaced from left to right.
-    float far = 0;
-    float near = 0;
+    std::vector<KeyView> views;  ///< From two to nine, evenly spaced from left to right.
     float convergence = 0;
     float separation = 1;  ///< Baselines between the eyes of an anaglyph or a side-by-side pair.
     std::string display;   ///< What the page shows first: "view", "anaglyph", "parallel" or "crossed".

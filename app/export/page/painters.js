@@ -40,7 +40,7 @@ class GlPainter {
         const gl = this.gl, views = scene.views;
         this.upload(0, gl.RGBA8, gl.RGBA, views.map(view => view.colour));
         this.upload(1, gl.R8, gl.RED, views.map(view => view.nearness));
-        gl.uniform2f(this.uniform('disparityEnds'), scene.far, scene.near);
+        gl.uniform2fv(this.uniform('disparityEnds'), views.flatMap(view => [view.far, view.near]));
         gl.uniform2f(this.uniform('offsetEnds'), views[0].offset, views[views.length - 1].offset);
         gl.uniform1f(this.uniform('convergence'), scene.convergence);
         gl.uniform1f(this.uniform('margin'), scene.margin);

@@ -7,8 +7,8 @@ precision highp sampler2DArray;
 
 uniform sampler2DArray colours;
 uniform sampler2DArray nearnesses;
-uniform vec2 disparityEnds;  // Those of nearness 0 and 1.
-uniform vec2 offsetEnds;     // The cameras of the first and the last key view.
+uniform vec2 disparityEnds[9];  // Each key view's disparities at nearness 0 and 1.
+uniform vec2 offsetEnds;        // The cameras of the first and the last key view.
 uniform float convergence;
 uniform float margin;  // The pixels that are cropped from each side.
 uniform vec2 cameras[2];
@@ -25,7 +25,7 @@ ivec3 texel(ivec2 at, int view) {
 }
 
 float disparityAt(vec2 at, int view) {
-    return mix(disparityEnds.x, disparityEnds.y, texelFetch(nearnesses, texel(ivec2(floor(at)), view), 0).r);
+    return mix(disparityEnds[view].x, disparityEnds[view].y, texelFetch(nearnesses, texel(ivec2(floor(at)), view), 0).r);
 }
 
 vec4 catmullRom(float t) {
@@ -49,12 +49,12 @@ vec3 colourAt(vec2 at, int view) {
 // Returns the colour that a key view has for the pixel `at` of a camera that lies `baseline` from it. Alpha is 1, or
 // nearly 0 in a disocclusion, which takes the colour of the background beside it.
 vec4 warp(vec2 at, vec2 baseline, int view) {
-    float reach = length(baseline) * (disparityEnds.y - disparityEnds.x);
+    float reach = length(baseline) * (disparityEnds[view].y - disparityEnds[view].x);
     int steps = clamp(int(ceil(reach)), 1, kMostSteps);
     float tolerance = 0.75 * max(reach / float(steps), 1.0);
-    vec2 background = at + baseline * disparityEnds.y;
+    vec2 background = at + baseline * disparityEnds[view].y;
     for (int index = 0; index <= steps; ++index) {
-        float disparity = mix(disparityEnds.y, disparityEnds.x, float(index) / float(steps));
+        float disparity = mix(disparityEnds[view].y, disparityEnds[view].x, float(index) / float(steps));
         vec2 source = at + baseline * disparity;
         float surface = disparityAt(source, view);
         if (abs(surface - disparity) * length(baseline) <= tolerance) {

@@ -140,6 +140,23 @@ TEST_F(Page, FollowsAFingerTheKeysAndTheTilt) {
     EXPECT_EQ(turn_to(-23), 6);
 }
 
+TEST_F(Page, AnUncomfortablePairConvergesOnItsSubjectAndLosesItsOuterStrips) {
+    constexpr int kDisparity = 20;
+    for (const auto& [name, shift] : {std::pair{"l.png", 0}, {"r.png", kDisparity}}) {
+        write_still(folder / name, make_image(kSize, [shift = shift](int x, int y) {
+                        const Rgba colour = colour_texture(x + shift, y);
+                        return Rgb{colour.r, colour.g, colour.b};
+                    }));
+    }
+    open_scene("");
+    const Image<Rgb> at_rest = shown();
+    EXPECT_NEAR(at_rest.width(), kSize.width - kDisparity, 2);
+    for (const double across : {0.0, 0.99}) {
+        point_at(across);
+        EXPECT_GT(psnr(shown(), at_rest), 30);
+    }
+}
+
 TEST_F(Page, StillLooksAroundWithoutWebGl) {
     open_scene("--auto-depth off", {"--disable-3d-apis"});
     point_at(0.8);
