@@ -14,6 +14,8 @@ namespace {
 constexpr int kBayerBits = 3;
 constexpr int kBayerCells = 1 << 2 * kBayerBits;
 constexpr int kMixBits = 7;
+/// A palette whose RMS error is below this many levels (40 dB) gains nothing visible from more entries.
+constexpr double kUnseenError = 2.55;
 /// How much the variance of a mix's pattern counts beside the error of its mean. More gives less grain and more bands.
 constexpr float kGrainWeight = 0.2f;
 
@@ -47,9 +49,13 @@ std::vector<Rgb> choose_palette(std::span<const Rgb> samples, int count) {
     cv::Mat points, labels, centres;
     cv::Mat(int(samples.size()), 3, CV_8U, const_cast<Rgb*>(samples.data())).convertTo(points, CV_32F);
     cv::theRNG() = cv::RNG();  // The same clip gets the same palette every time.
-    cv::kmeans(points, count, labels, {cv::TermCriteria::COUNT, kIterations, 0}, 1, cv::KMEANS_PP_CENTERS, centres);
-    palette.resize(count);
-    centres.convertTo(cv::Mat(count, 3, CV_8U, palette.data()), CV_8U);
+    for (const int tried : {std::max(count / 4, 1), std::max(count / 2, 1), count}) {
+        const double squared_error = cv::kmeans(points, tried, labels, {cv::TermCriteria::COUNT, kIterations, 0}, 1,
+                                                cv::KMEANS_PP_CENTERS, centres);
+        if (squared_error <= kUnseenError * kUnseenError * double(points.total())) break;
+    }
+    palette.resize(centres.rows);
+    centres.convertTo(cv::Mat(centres.rows, 3, CV_8U, palette.data()), CV_8U);
     return palette;
 }
 

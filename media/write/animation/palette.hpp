@@ -11,6 +11,7 @@
 namespace midview {
 
 /// Returns up to `count` colours that represent the samples, by k-means. Samples of no more colours are kept exactly.
+/// A quarter or a half as many are returned if they suffice, because spare colours only make a file larger.
 std::vector<Rgb> choose_palette(std::span<const Rgb> samples, int count);
 
 /// Ordered dithering with an arbitrary palette. Each colour becomes a mix of two entries, between which a Bayer matrix
