@@ -16,6 +16,7 @@ inline const Prerequisite kSphericalEyes{"VR180 or fisheye eyes; see --input-pro
 inline const Prerequisite kMovingInput{"an input of several frames"};
 inline const Prerequisite kDepthMap{"--depth-map or --layout rgbd"};
 inline const Prerequisite kArray{"--cameras"};
+inline const Prerequisite kStillsInTime{"an input or an output of several frames"};
 inline const Prerequisite kFolder{"a folder as the input"};
 
 inline const Prerequisite kMovingOutput{"a video or a %03d sequence as the output"};

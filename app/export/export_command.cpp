@@ -220,6 +220,7 @@ void ExportCommand::export_input(const Arguments& inputs, const std::string& out
                           .in_input(source->info())
                           .in_output(output, sink.animate)
                           .in_settings(run.settings, draws())
+                          .unless(!source->info().still || many_frames, prerequisite::kStillsInTime)
                           .unless(time_passes, prerequisite::kMovingOutput));
     export_frames(*source, output, run);
 }

@@ -87,9 +87,11 @@ void SourceSettings::declare(Parameters& parameters) {
         .size("camera-grid", camera_grid, {0, 128},
               "Columns and rows of the cameras, or of a quilt's tiles; 0 for one row")
         .needs(prerequisite::kArray);
-    parameters.number("sequence-rate", sequence_rate, {0.01, 1000}, "fps", "The rate of a sequence of stills")
+    parameters
+        .number("sequence-rate", sequence_rate, {0.01, 1000}, "fps",
+                "The rate of a sequence of stills, or of a photograph's sweep")
         .needs(prerequisite::kStills)
-        .needs(prerequisite::kMovingInput);
+        .needs(prerequisite::kStillsInTime);
     parameters
         .choice("sample-bits", sample_bits, {{"auto", 0}, {"8", 8}, {"10", 10}, {"12", 12}, {"14", 14}, {"16", 16}},
                 "How many bits of a still's 16-bit samples the camera used")
