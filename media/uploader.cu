@@ -93,12 +93,12 @@ Frame Uploader::upload(const DecodedFrame& decoded) {
     const TraceScope scope(device_, "upload");
     InFlight& upload = next_in_flight(decoded.left.raster, decoded.right.raster);
     SharedImage<Rgba> left, right;
-    const Raster first = on_device(decoded.left.raster, planes_[0]);
+    const Raster first = on_device(decoded.left.raster);
     convert(first, decoded.left, left.allocate(eyes_, device_, decoded.size));
     if (decoded.depth_map) {
         right = left;
     } else {
-        convert(decoded.is_packed() ? first : on_device(decoded.right.raster, planes_[1]), decoded.right,
+        convert(decoded.is_packed() ? first : on_device(decoded.right.raster), decoded.right,
                 right.allocate(eyes_, device_, decoded.size));
     }
     upload.done.place(device_);
@@ -123,7 +123,7 @@ SharedImage<Rgba> Uploader::upload(const Eye& eye, Size size) {
     const TraceScope scope(device_, "upload");
     InFlight& upload = next_in_flight(eye.raster);
     SharedImage<Rgba> picture;
-    convert(on_device(eye.raster, planes_[0]), eye, picture.allocate(eyes_, device_, size));
+    convert(on_device(eye.raster), eye, picture.allocate(eyes_, device_, size));
     upload.done.place(device_);
     return picture;
 }
@@ -135,9 +135,9 @@ Uploader::InFlight& Uploader::next_in_flight(const Raster& first, const Raster& 
     return upload;
 }
 
-Raster Uploader::on_device(const Raster& raster, Buffer& storage) {
+Raster Uploader::on_device(const Raster& raster) {
     const bool in_place = !device_.is_cuda() || raster.memory == Memory::gpu;
-    return in_place ? raster : raster.copied_to(device_, storage, Memory::gpu);
+    return in_place ? raster : raster.copied_to(device_, planes_, Memory::gpu);
 }
 
 void Uploader::convert(const Raster& raster, const Eye& eye, ImageView<Rgba> result) {

@@ -29,12 +29,12 @@ private:
     };
 
     InFlight& next_in_flight(const Raster& first, const Raster& second = {});
-    Raster on_device(const Raster& raster, Buffer& storage);
+    Raster on_device(const Raster& raster);
     void convert(const Raster& raster, const Eye& eye, ImageView<Rgba> result);
 
     Device device_;
     ToneMapCache tone_maps_;
-    Buffer planes_[2];
+    Buffer planes_;  ///< It serves one picture after the other, in the order of the stream.
     Image<Rgba> unstretched_;
     ImagePool<Rgba> eyes_;
     ImagePool<Disparity> maps_;

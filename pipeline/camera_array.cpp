@@ -1,14 +1,18 @@
 #include "pipeline/camera_array.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "core/trace/trace.hpp"
 #include "rig/array/survey.hpp"
-#include "rig/remap.hpp"
 
 namespace midview {
 namespace {
 
-constexpr int kFramesBetweenSurveys = 8;
+/// Neighbours that do not match are given up after this many frames in which others do.
+constexpr int kMostPartialSurveys = 30;
 
 Eye transposed(Eye eye) {
     Lattice& lattice = eye.lattice;
@@ -25,7 +29,8 @@ void CameraArray::take(const Input& input, const RigSettings& settings) {
                               settings == settings_;
     input_ = nullptr;
     views_.clear();
-    if (!same_cameras || (!geometry_.measured && input->index % kFramesBetweenSurveys == 0)) survey(*input, settings);
+    if (!same_cameras) partial_surveys_ = 0;
+    if (!same_cameras || (!geometry_.measured && partial_surveys_ < kMostPartialSurveys)) survey(*input, settings);
     input_ = input;
     settings_ = settings;
 }
@@ -46,14 +51,32 @@ void CameraArray::survey(const DecodedFrame& input, const RigSettings& settings)
                       : uploader_.upload(eye, input.size);
     };
     geometry_ = survey_array(device_, {array.grid, array.names, picture}, settings);
+
+    const auto matched = [](const ArrayCamera& camera) { return camera.inliers > 0; };
+    if (geometry_.measured || std::ranges::none_of(geometry_.cameras, matched) || partial_surveys_++ > 0) return;
+    const auto unmatched = std::find_if_not(geometry_.cameras.begin() + 1, geometry_.cameras.end(), matched);
+    warn("{} does not match the camera before it, so it cannot be aligned; are they neighbours?", array.names[unmatched - geometry_.cameras.begin()]);
 }
 
 SourceView CameraArray::view(int camera) {
     if (const auto found = views_.find(camera); found != views_.end()) return found->second;
     const ArrayCamera& measured = geometry_.cameras[camera];
     const SharedImage<Rgba> uploaded = uploader_.upload(input_->array->views[camera], input_->size);
-    const EyeCorrection correction{{measured.to_array.inverse(), {}}, measured.colour, settings_.resampling};
+    const EyeCorrection correction{{measured.to_array.inverse(), {}}, measured.colour, settings_.resampling, border_fill(camera)};
     return views_[camera] = {.camera = measured.place, .colour = remap_eye(device_, uploaded, correction, corrected_)};
+}
+
+/// What a moved camera does not cover is filled from the nearest one of its row that is not moved.
+BorderFill CameraArray::border_fill(int camera) {
+    const std::vector<ArrayCamera>& cameras = geometry_.cameras;
+    const int columns = geometry_.grid.width;
+    for (int distance = 1; distance < columns && cameras[camera].to_array != Homography{}; ++distance) {
+        for (const int other : {camera - distance, camera + distance}) {
+            if (other < 0 || other / columns != camera / columns || cameras[other].to_array != Homography{}) continue;
+            return {view(other).colour, int(std::lround(geometry_.typical_disparity * (cameras[camera].place.x - cameras[other].place.x)))};
+        }
+    }
+    return {};
 }
 
 Frame CameraArray::pair(int left) {

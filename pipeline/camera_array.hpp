@@ -6,6 +6,7 @@
 
 #include "media/uploader.hpp"
 #include "rig/array/geometry.hpp"
+#include "rig/remap.hpp"
 
 namespace midview {
 
@@ -16,7 +17,7 @@ public:
     explicit CameraArray(const Device& device) : device_(device), uploader_(device) {}
 
     /// Takes a frame that has an array, unless it has that one with those settings already. Other cameras or settings
-    /// are surveyed afresh, and so is every eighth frame until one has shown enough detail.
+    /// are surveyed afresh, and so is every frame until one has shown enough detail.
     void take(const Input& input, const RigSettings& settings);
     const ArrayGeometry& geometry() const { return geometry_; }
 
@@ -28,6 +29,7 @@ public:
 private:
     void survey(const DecodedFrame& input, const RigSettings& settings);
     SourceView view(int camera);
+    BorderFill border_fill(int camera);
 
     Device device_;
     Uploader uploader_;
@@ -35,6 +37,7 @@ private:
     Input input_;
     RigSettings settings_;
     ArrayGeometry geometry_;
+    int partial_surveys_ = 0;
     std::map<int, SourceView> views_;  ///< The present frame's cameras that have been corrected.
 };
 

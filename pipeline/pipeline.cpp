@@ -63,7 +63,7 @@ std::shared_ptr<const Picture> Pipeline::draw_array(const Input& input, const Re
     const int middle = geometry.grid.height / 2 * geometry.grid.width + (geometry.grid.width - 2) / 2;
     const Frame frame = needs_depth_extent(settings.render) ? analyse_pair_of_array(shown_pair_ = middle, settings)
                                                             : analyse(input, settings);
-    return draw(frame, settings, {pairs_near, geometry.height()});
+    return draw(frame, settings, {pairs_near, geometry.margin, geometry.height()});
 }
 
 void Pipeline::exchange_past(Past& other) {
@@ -149,6 +149,7 @@ Frame Pipeline::analyse_pair_of_array(int pair, const Settings& settings) {
 }
 
 Frame Pipeline::fit_depth_map(Frame frame, const Settings& settings) {
+    if (!settings.rig.calibration.empty()) throw UsageError("--calibration describes two cameras, and not one picture with a depth map");
     const float parallax = depth_budget(settings.render.display) * float(frame.size.width);
     return fitted_.get({frame.depth_map.revision(), parallax}, [&] {
         depth_map_fitter_.fit(frame, parallax);

@@ -63,6 +63,26 @@ struct BlendNeighbours {
     }
 };
 
+struct BlendView {
+    ViewShare shares[kMostViewShares];
+    ImageView<Rgba> window;
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        constexpr float kOccludedWeight = 0.25f;
+        vec4 sum(0);
+        float total = 0;
+        MIDVIEW_UNROLL
+        for (const ViewShare& share : shares) {
+            if (share.weight == 0) continue;
+            const vec4 colour = fetch(share.window, {x, y});
+            const float weight = colour.w > 0 ? share.weight * kOccludedWeight : share.weight;
+            sum += weight * colour;
+            total += weight;
+        }
+        window(x, y) = to_pixel({vec3(sum) / total, sum.w > total / 2});
+    }
+};
+
 }  // namespace
 
 SharedImage<Rgba> blend_neighbours(const Device& device, const Drawing& part, ImagePool<Rgba>& pool) {
@@ -86,6 +106,12 @@ SharedImage<Rgba> blend_neighbours(const Device& device, const Drawing& part, Im
         device, size,
         BlendNeighbours{part.painted, {warped[0], warped[1]}, layout.views, blended.allocate(pool, device, size)});
     return blended;
+}
+
+void blend_view(const Device& device, std::span<const ViewShare> shares, ImageView<Rgba> window) {
+    BlendView blend{{}, window};
+    std::copy(shares.begin(), shares.end(), blend.shares);
+    for_each_pixel(device, window.size(), blend);
 }
 
 }  // namespace midview

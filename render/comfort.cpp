@@ -96,7 +96,7 @@ vec2 overreach(const Camera& camera, float disparity, const CameraRow& cameras, 
 
 /// Returns the margins that hide what no camera saw, from every view at every moment of a sweep.
 vec2 edge_margins(const DepthFit& fit, const CameraRow& cameras, const Frame& frame, const RenderSettings& settings,
-                  bool in_array) {
+                  std::optional<Point> array_margin) {
     std::vector<Camera> middles{cameras.middle};
     if (settings.sweep)
         middles = settings.sweep_path.samples(settings.viewpoint(), fit.span * settings.display.depth_strength);
@@ -113,9 +113,10 @@ vec2 edge_margins(const DepthFit& fit, const CameraRow& cameras, const Frame& fr
     vec2 most(0);
     for (const Camera& view : views) {
         for (const float disparity : {frame.depth_extent.far, frame.depth_extent.near}) {
-            most = glsl::max(most, overreach(view, disparity, cameras, frame, in_array));
+            most = glsl::max(most, overreach(view, disparity, cameras, frame, array_margin.has_value()));
         }
     }
+    if (array_margin) most += vec2(array_margin->x, array_margin->y);
     // Less than half a pixel is not worth a resampling.
     return glsl::min(glsl::floor(most + 0.5f) / vec2(glsl::to_vector(frame.content.size())), kWidestMargin);
 }
@@ -144,7 +145,7 @@ bool needs_depth_extent(const RenderSettings& settings) {
            crops_edges(settings) || centres_subject(settings.display) || !settings.stays_on_baseline();
 }
 
-Staging ViewFitter::fit(const Frame& frame, const RenderSettings& settings, const Panel& panel, bool in_array,
+Staging ViewFitter::fit(const Frame& frame, const RenderSettings& settings, const Panel& panel, std::optional<Point> array_margin,
                         ShotCrop& shot) {
     const DisplaySettings& display = settings.display;
     RenderSettings lasting = settings;
@@ -161,9 +162,9 @@ Staging ViewFitter::fit(const Frame& frame, const RenderSettings& settings, cons
     const bool uncomfortable =
         frame.has_two_cameras() && parallax_as_shot(frame, display) > budget_in_pixels(layout, display);
     CameraRow cameras = cameras_for(fit, frame, settings);
-    const Optics optics = cameras.optics = optics_of(frame, cameras.middle);
+    const Optics optics = cameras.optics = optics_of(frame, cameras.middle, frame.has_two_cameras() && !array_margin);
     if (crops_edges(settings))
-        crop.margin = glsl::max(crop.margin, edge_margins(fit, cameras, frame, settings, in_array));
+        crop.margin = glsl::max(crop.margin, edge_margins(fit, cameras, frame, settings, array_margin));
     layout = lay_out(frame, display, panel, crop);
     if (!fit.as_shot) fit.span = fit_depth(frame, layout, settings).span;
     cameras = cameras_for(fit, frame, settings);
@@ -188,16 +189,13 @@ Staging ViewFitter::fit(const Frame& frame, const RenderSettings& settings, cons
 
 /// Returns the frame's optics with what is unknown filled in. The focal length is then the picture's longer side, and
 /// infinity lies at a disparity of 0, or at the farthest surface if that is beyond.
-Optics ViewFitter::optics_of(const Frame& frame, const Camera& camera) {
+Optics ViewFitter::optics_of(const Frame& frame, const Camera& camera, bool may_calibrate) {
     Optics optics = frame.optics;
     if (optics.focal <= 0) optics.focal = float(std::max(frame.size.width, frame.size.height));
     if (!optics.knows_infinity) optics.infinity = std::min(frame.depth_extent.far, 0.0f);
     if (camera.z != 0 && !optics.knows_infinity) {
-        say_once("optics", fmt::format("to move forwards, the focal length is {} {:.0f} px, and the disparity of "
-                                       "infinity is assumed to be {:.0f} px; "
-                                       "--calibration gives the true ones",
-                                       frame.optics.focal > 0 ? "read from the file as" : "assumed to be", optics.focal,
-                                       optics.infinity));
+        say_once("optics", fmt::format("to move forwards, the focal length is {} {:.0f} px, and the disparity of infinity is assumed to be {:.0f} px{}",
+  frame.optics.focal > 0 ? "read from the file as" : "assumed to be", optics.focal, optics.infinity, may_calibrate ? "; --calibration gives the true ones" : ""));
     }
     return optics;
 }

@@ -35,11 +35,11 @@ struct Staging {
 /// Lays out a frame's views and chooses their cameras. It says once what it has changed or assumed.
 class ViewFitter {
 public:
-    /// `in_array` tells that the frame is one pair of a camera array.
-    Staging fit(const Frame& frame, const RenderSettings& settings, const Panel& panel, bool in_array, ShotCrop& shot);
+    /// `array_margin` is set if the frame is one pair of a camera array, and is that of CameraPairs.
+    Staging fit(const Frame& frame, const RenderSettings& settings, const Panel& panel, std::optional<Point> array_margin, ShotCrop& shot);
 
 private:
-    Optics optics_of(const Frame& frame, const Camera& camera);
+    Optics optics_of(const Frame& frame, const Camera& camera, bool may_calibrate);
     void say_once(const char* topic, const std::string& text);
 
     std::set<std::string> said_;

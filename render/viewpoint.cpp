@@ -26,9 +26,18 @@ constexpr Limits kLimitsOfTime{0, 24 * 3600};
 
 /// Returns a column's name without its case and its unit, so that "Time (s)" reads as "time".
 std::string column_name(const std::string& cell) {
-    std::string name = cell.substr(0, cell.find_first_of(" _(["));
-    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return char(std::tolower(letter)); });
-    return name == "t" || name == "seconds" ? "time" : name;
+    std::string whole = cell;
+    std::ranges::transform(whole, whole.begin(), [](unsigned char letter) { return char(std::tolower(letter)); });
+    const std::string name = whole.substr(0, whole.find_first_of(" _(["));
+    if (name != "time" && name != "t" && name != "seconds") return name == "position" || name == "right" ? "x" : name == "down" ? "y" : name.starts_with("forward") ? "z" : name;
+    const std::string_view unit = trim(std::string_view(whole).substr(name.size()), " _()[]");
+    if (!unit.empty() && unit != "s" && !unit.starts_with("sec")) throw Error("the column \"{:.40}\" must be in seconds", printable(cell));
+    return "time";
+}
+
+/// A spreadsheet's error, such as #N/A or #REF!, is no comment.
+bool is_comment(const std::string& cell) {
+    return cell.starts_with('#') && cell != "#N/A" && (cell.find(' ') != std::string::npos || !(cell.ends_with('!') || cell.ends_with('?')));
 }
 
 KeyFrame parse_key_frame(const CsvParser& parser, const CsvParser::Cells& columns, const CsvParser::Cells& row) {
@@ -103,8 +112,10 @@ std::vector<KeyFrame> parse_key_frames(const std::string& text) {
     try {
         CsvParser::Cells row = parser.first_row(), columns;
         std::ranges::transform(row, std::back_inserter(columns), column_name);
-        if (std::ranges::count(columns, "time") > 0) {
-            if (std::ranges::count(columns, "x") == 0) throw Error("no column is named x");
+        if (std::ranges::count(columns, "time") + std::ranges::count(columns, "x") > 0) {
+            for (const char* needed : {"time", "x"}) {
+                if (std::ranges::count(columns, needed) == 0) throw Error("no column is named {}", needed);
+            }
             row = parser.next();
         } else {
             columns = {"time", "x", "y", "z"};
@@ -112,7 +123,7 @@ std::vector<KeyFrame> parse_key_frames(const std::string& text) {
             columns.resize(std::clamp<std::size_t>(cells, 2, columns.size()));
         }
         for (; !row.empty(); row = parser.next()) {
-            if (row[0].starts_with('#') || std::ranges::all_of(row, &std::string::empty)) continue;
+            if (is_comment(row[0]) || std::ranges::all_of(row, &std::string::empty)) continue;
             const KeyFrame key = parse_key_frame(parser, columns, row);
             constexpr double kLeastStep = 1e-6;
             if (!keys.empty() && key.time < keys.back().time + kLeastStep)
@@ -134,11 +145,7 @@ SweepPath::SweepPath(std::string name) : name_(std::move(name)) {
     } catch (const Error& cause) {
         throw UsageError("expected swing, circle, dolly or a CSV file; {}", cause.what());
     }
-    try {
-        key_frames_ = parse_key_frames(text);
-    } catch (const UsageError& cause) {
-        throw UsageError("{}: {}", name_, cause.what());
-    }
+    key_frames_ = parse_key_frames(text);
 }
 
 bool SweepPath::stays_on_baseline() const {

@@ -76,31 +76,28 @@ void Estimator::refine(Frame& level, const RefineSettings& settings) {
 
 /// Matches each eye of `level`, which is that level of the frame's pyramid, against the camera beyond it.
 void Estimator::consult_neighbours(Frame& frame, int factor, Frame& level, const StereoSettings& settings) {
+    // The neighbours mostly supply occlusions, for which half the size of a large picture is enough.
+    constexpr std::size_t kMostPixelsAtFullSize = 1'000'000;
+    // A far neighbour sees too little of what the eye sees.
+    constexpr float kFarthest = 3;
+    const int reduction = level.size.area() > kMostPixelsAtFullSize ? 2 : 1;
     for (const Side side : kSides) {
         SourceView& neighbour = frame.neighbours[std::size_t(side)];
-        if (neighbour.colour.empty()) continue;
-        const TraceScope scope(device_, "neighbour");
         const float baseline = std::abs(neighbour.camera.x - frame.eye(side).camera.x) / frame.baseline();
-        const DisparityRange range{int(std::floor(float(level.range.min) * baseline)),
-                                   int(std::ceil(float(level.range.max) * baseline))};
-        // A far neighbour would cost more than the pair itself, and see too little of what the eye sees.
-        constexpr float kFarthest = 3;
-        if (baseline > kFarthest || range.count() > kMaxDisparityCount ||
-            std::max(-range.min, range.max) > kMaxDisparity)
-            continue;
+        if (neighbour.colour.empty() || baseline > kFarthest) continue;
+        const float scale = baseline / float(reduction);
+        const DisparityRange range{int(std::floor(float(level.range.min) * scale)), int(std::ceil(float(level.range.max) * scale))};
+        if (range.count() > kMaxDisparityCount || std::max(-range.min, range.max) > kMaxDisparity) continue;
 
-        PyramidLevel left = pyramid_.level(device_, neighbour, factor),
-                     right = pyramid_.level(device_, frame.eye(side), factor);
-        const ImageView<const Rgba> colour = left.colour;
+        const TraceScope scope(device_, "neighbour");
+        PyramidLevel left = pyramid_.level(device_, neighbour, factor * reduction);
+        PyramidLevel right = pyramid_.level(device_, frame.eye(side), factor * reduction);
         if (side == Side::right) std::swap(left, right);
-        matcher_.match_eye(opposite(side),
-                           {{left.grey, right.grey},
-                            {left.colour, right.colour},
-                            clip_to_width(range, level.size.width),
-                            settings.cost},
-                           settings, raw_[Side::left]);
+        raw_.resize(device_, left.grey.size());
+        const MatchTask task{{left.grey, right.grey}, {left.colour, right.colour}, clip_to_width(range, left.grey.width), settings.cost};
+        matcher_.match_eye(opposite(side), task, settings, raw_[Side::left]);
         median_3x3(device_, raw_[Side::left], raw_[Side::right]);
-        consult_neighbour(device_, side, {colour, raw_[Side::right], baseline}, consulted_, level);
+        consult_neighbour(device_, side, {pyramid_.level(device_, neighbour, factor).colour, raw_[Side::right], reduction, baseline}, consulted_, level);
     }
 }
 

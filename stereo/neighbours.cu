@@ -47,10 +47,11 @@ struct ConsultNeighbour {
     MIDVIEW_HD void operator()(int x, int y) const {
         int disparity = own(x, y);
         Confidence confidence = own_confidence(x, y);
-        if (confidence < kSure && neighbour.disparity(x, y) != kUnknownDisparity) {
+        const int raw = confidence < kSure ? neighbour.disparity(x / neighbour.factor, y / neighbour.factor) : kUnknownDisparity;
+        if (raw != kUnknownDisparity) {
             constexpr int kLargest = kMaxDisparity * kSubpixels;
             const int offered =
-                clamp_index(int(float(neighbour.disparity(x, y)) / neighbour.baseline) + kLargest, 2 * kLargest) -
+                clamp_index(int(float(raw * neighbour.factor) / neighbour.baseline) + kLargest, 2 * kLargest) -
                 kLargest;
             const bool agrees = std::abs(offered - disparity) <= kSubpixels;
             const bool better = !agrees && 3 * (cost(x, y, offered) + 2 * kPatchPixels) < 2 * cost(x, y, disparity);

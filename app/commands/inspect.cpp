@@ -99,12 +99,14 @@ std::string describe(const InspectedCamera& camera, Size frame) {
     const ArrayCamera& measured = camera.measured;
     std::string text = fmt::format("{} stands at {:.3f},{:.3f}, with {} matches", camera.name, measured.place.x,
                                    measured.place.y, measured.inliers);
+    if (measured.inliers == 0) text += ", so that is only assumed";
     if (const Point offset = offset_of(measured, frame); measured.to_array != Homography{}) {
-        text += fmt::format("; it lies {:.1f} px right and {:.1f} px low, rolled by {:.2f}°", offset.x, offset.y,
-                            roll_of(measured));
+        text += fmt::format("; it lies {:.1f} px too far {} and {:.1f} px too {}, rolled by {:.2f}°", std::abs(offset.x), offset.x < 0 ? "left" : "right",
+                            std::abs(offset.y), offset.y < 0 ? "high" : "low", roll_of(measured));
     }
-    if (measured.colour != ColourMatch{})
-        text += "; its colours get the gains and lifts " + option_text(measured.colour);
+    if (const auto [red, green, blue] = measured.colour.gain; measured.colour != ColourMatch{}) {
+        text += fmt::format("; its red, green and blue are multiplied by {:.2f}, {:.2f} and {:.2f}", red, green, blue);
+    }
     if (camera.pair && camera.pair->scene)
         text += fmt::format("; disparities to the next are {} to {}", camera.pair->scene->min, camera.pair->scene->max);
     return text + ".";
@@ -227,11 +229,16 @@ void draw_matches(Inspection& inspection) {
     }
 }
 
-/// Surveys an array on one frame, and examines each pair of neighbours.
-void examine_array(const Device& device, const CameraArray::Input& frame, const RigSettings& settings,
-                   Inspection& inspection) {
+/// Surveys an array on its first frame with enough detail, and examines each pair of neighbours.
+void examine_array(const Device& device, Source& source, const RigSettings& settings, Inspection& inspection) {
+    constexpr int kMostFramesTried = 250;
     CameraArray array(device);
-    array.take(frame, settings);
+    CameraArray::Input frame;
+    for (int tried = 0; tried < kMostFramesTried && !array.geometry().measured; ++tried) {
+        const CameraArray::Input next = source.next();
+        if (!next) break;
+        array.take(frame = next, settings);
+    }
     const ArrayGeometry& geometry = array.geometry();
     for (int camera = 0; camera < std::ssize(geometry.cameras); ++camera) {
         InspectedCamera& inspected =
@@ -295,7 +302,7 @@ private:
         if (layout == "rgbd")
             throw UsageError("{} is one picture with a depth map, which has no rig to inspect", inspection.source.name);
         if (layout == "cameras" || layout == "quilt") {
-            examine_array(device, source->next(), settings.rig, inspection);
+            examine_array(device, *source, settings.rig, inspection);
             return inspection;
         }
 

@@ -116,22 +116,27 @@ Image<Disparity> read_disparity(const std::string& path) {
     return map;
 }
 
+Image<float> depth_values_of(const cv::Mat& samples, const std::string& name, int orientation) {
+    std::vector<cv::Mat> channels;
+    cv::split(samples, channels);
+    const bool has_colour = channels.size() >= 3;
+    if (has_colour) {
+        // The tolerance is for the colour that compression spreads from a picture into the map beside it.
+        const double tolerance = (samples.depth() == CV_8U ? 10 : 2570) * double(samples.total());
+        if (cv::norm(channels[0], channels[1], cv::NORM_L1) + cv::norm(channels[1], channels[2], cv::NORM_L1) > tolerance) {
+            throw Error("{} is in colour, which does not say what is near; a depth map must be grey", name);
+        }
+    }
+    cv::Mat values;
+    channels[has_colour ? 1 : 0].convertTo(values, CV_32F);
+    return upright<float>(values, orientation);
+}
+
 Image<float> read_depth_values(const std::string& path) {
     const std::string bytes = read_picture_file(path);
     if (bytes.starts_with("Pf") || bytes.starts_with("PF")) return parse_pfm(path, bytes);
     const StoredPicture stored = decode_still({path, bytes, kOneEye}).views.at(0);
-    std::vector<cv::Mat> channels;
-    cv::split(stored.samples, channels);
-    if (stored.colour_channels() > 1) {
-        constexpr double kMostColourShare = 0.05;
-        const double colour =
-            cv::norm(channels[0], channels[1], cv::NORM_L1) + cv::norm(channels[1], channels[2], cv::NORM_L1);
-        if (colour > kMostColourShare * cv::norm(channels[1], cv::NORM_L1)) {
-            throw Error("{} is in colour, which does not say what is near; a depth map must be grey", path);
-        }
-    }
-    channels[0].convertTo(channels[0], CV_32F);
-    return upright<float>(channels[0], stored.exif.orientation);
+    return depth_values_of(stored.samples, path, stored.exif.orientation);
 }
 
 void write_disparity(const std::string& path, ImageView<const Disparity> map) {

@@ -8,6 +8,10 @@
 #include "core/image.hpp"
 #include "core/stereo.hpp"
 
+namespace cv {
+class Mat;
+}
+
 namespace midview {
 
 /// Reads a PFM or a KITTI PNG, detected by its content. NaN, infinity and KITTI's 0 become kUnknownDisparity.
@@ -15,6 +19,8 @@ Image<Disparity> read_disparity(const std::string& path);
 
 /// Reads a depth map's values as they are stored, from a PFM or a grey still. Throws an Error for one in false colours.
 Image<float> read_depth_values(const std::string& path);
+/// Returns the same for decoded samples, which are turned by a TIFF orientation. `name` is for messages.
+Image<float> depth_values_of(const cv::Mat& samples, const std::string& name, int orientation = 1);
 
 /// Writes a KITTI PNG if the extension is .png, and otherwise a PFM. Throws an Error if more than 1 % of the values lie
 /// outside what a KITTI PNG can hold.

@@ -1,8 +1,11 @@
 // The FrameReader for one ordinary picture or film with a depth map, in a file of its own or beside the picture.
+#include <opencv2/core/mat.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <span>
 
+#include "core/log.hpp"
 #include "media/file_names.hpp"
 #include "media/formats/map_files.hpp"
 #include "media/formats/still.hpp"
@@ -34,23 +37,35 @@ Levels levels_of(const Image<float>& map) {
     return levels.dark < levels.bright ? levels : Levels{levels.dark - room, levels.dark + room};
 }
 
-Image<float> brightness_of(const Device& device, const Eye& eye) {
-    const Image<Rgb> colours = to_rgb(device, eye);
-    Image<float> values(colours.size());
-    std::ranges::transform(std::span(colours.data(), colours.size().area()), values.data(),
-                           [](Rgb pixel) { return luma(opaque(pixel)); });
-    return values;
+Image<float> brightness_of(const Device& device, const Eye& eye, const std::string& name) {
+    Image<Rgb> colours = to_rgb(device, eye);
+    return depth_values_of(cv::Mat(colours.height(), colours.width(), CV_8UC3, colours.data()), name);
 }
 
-/// A later frame may reach past the levels by half their range. An unknown value counts as the farthest.
+/// Depth sensors write distances in 16 bits, with 0 where they have measured nothing.
+void mark_sensor_holes(Image<float>& map) {
+    const std::span values(map.data(), map.size().area());
+    if (std::ranges::any_of(values, [](float value) { return value > 255; })) std::ranges::replace(values, 0.0f, NAN);
+}
+
+/// A later frame may reach past the levels by half their range. A run of unknown values gets the farther of its two
+/// neighbours in the row, since it is most often an occlusion.
 Image<Nearness> nearness_of(const Image<float>& values, Levels levels, bool near_is_dark) {
-    Image<Nearness> map(values.size());
-    std::ranges::transform(std::span(values.data(), values.size().area()), map.data(), [&](float value) {
-        if (!std::isfinite(value)) return Nearness(0);
-        const double share =
-            std::clamp((double(value) - levels.dark) / (double(levels.bright) - levels.dark), -0.5, 1.5);
+    const auto convert = [&](float value) {
+        const double share = std::clamp((double(value) - levels.dark) / (double(levels.bright) - levels.dark), -0.5, 1.5);
         return Nearness(std::lround((near_is_dark ? 1 - share : share) * kNearest));
-    });
+    };
+    Image<Nearness> map(values.size());
+    for (int y = 0; y < map.height(); ++y) {
+        int known = -1;
+        for (int x = 0; x < map.width(); ++x) {
+            if (!std::isfinite(values(x, y))) continue;
+            map(x, y) = convert(values(x, y));
+            std::fill(&map(known + 1, y), &map(x, y), std::min(map(x, y), map(known < 0 ? x : known, y)));
+            known = x;
+        }
+        std::fill_n(&map(0, y) + known + 1, map.width() - known - 1, known < 0 ? Nearness(0) : map(known, y));
+    }
     return map;
 }
 
@@ -79,8 +94,9 @@ public:
         std::optional<DecodedPicture> picture = pictures_->read();
         if (!picture) return std::nullopt;
         const Image<float> values = read_map(*picture);
+        if (!levels_) warn_if_turned(values.size(), picture->upright.size);
         if (!levels_)
-            levels_ = files_ && next_ > 0    ? levels_of(read_depth_values(files_->file(0)))
+            levels_ = files_ && next_ > 0    ? levels_of(read_file_map(0))
                       : files_ || info.still ? levels_of(values)
                                              : Levels{};
         ++next_;
@@ -100,17 +116,30 @@ private:
     Image<float> read_map(DecodedPicture& picture) {
         if (files_) {
             if (files_->numbered && next_ >= files_->count()) throw too_short();
-            return read_depth_values(files_->file(next_));
+            return read_file_map(next_);
         }
         if (film_) {
             const DecodedPicture* map = film_->picture_at(picture.time);
             if (!map) throw too_short();
-            return brightness_of(context_.device, {map->raster, map->upright});
+            return brightness_of(context_.device, {map->raster, map->upright}, context_.settings.depth_map);
         }
         const DecodedFrame halves = split(picture, Layout::sbs);
         if (halves.size.empty()) throw Error("{} is too small to hold a picture and its depth", info.name);
         picture.upright = halves.left.lattice;
-        return brightness_of(context_.device, halves.right);
+        return brightness_of(context_.device, halves.right, "the right half of " + info.name);
+    }
+
+    Image<float> read_file_map(std::int64_t index) const {
+        Image<float> values = read_depth_values(files_->file(index));
+        if (context_.settings.near_is_dark) mark_sensor_holes(values);
+        return values;
+    }
+
+    void warn_if_turned(Size map, Size picture) const {
+        constexpr double kTolerance = 0.03;
+        const double own = std::log(double(picture.width) / picture.height), other = std::log(double(map.width) / map.height);
+        if (std::abs(own + other) > kTolerance || std::abs(own - other) < 2 * kTolerance) return;
+        warn("the depth map is {}x{} and {} is {}x{}; is the map turned by 90 degrees?", map.width, map.height, info.name, picture.width, picture.height);
     }
 
     Error too_short() const {

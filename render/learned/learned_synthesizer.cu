@@ -26,6 +26,8 @@ constexpr Passes kLearnedPasses{"learned/warp.frag", "learned/fill.frag", gl::Fo
 /// A card plans a whole quilt of 3360x3360 as one batch. A tile takes about 180 bytes of scratch for each pixel.
 constexpr int kCudaTilePixels = 12'000'000;
 constexpr int kCpuTilePixels = 2'200'000;
+/// The pictures of a larger view leave a card room only for tiles as small as the CPU's.
+constexpr std::size_t kHugeViewPixels = 36'000'000;
 
 /// Returns how many rows away a pixel's plan can depend on. The coarse blur reaches 40 rows, and the layers after it 6.
 /// Off the baseline, inpainting also reaches across a disocclusion's height, and into its background.
@@ -109,7 +111,8 @@ public:
         SharedImage<glsl::PlanTexel> entries;
         const auto plan = entries.allocate(plans_, device_, glsl::to_size(views.grid * views.window));
 
-        const int most_rows = tile_pixels_ / width;
+        const bool is_huge = Size{width, height}.area() > kHugeViewPixels;
+        const int most_rows = (is_huge ? std::min(tile_pixels_, kCpuTilePixels) : tile_pixels_) / width;
         const int batch = std::max(most_rows / height, 1);
         const int halo = halo_rows(views);
         const int band =

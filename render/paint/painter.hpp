@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <string>
 
 #include "render/picture.hpp"
@@ -27,17 +26,5 @@ std::unique_ptr<Painter> make_stage_painter(const Device& planner, const Device&
 
 /// Paints a drawing's tiled views with pixel stages, into an image of the layout's size. Alpha is the occlusion mask.
 void paint_views(const Device& device, const Drawing& drawing, ImageView<Rgba> picture);
-
-/// One view as one pair of cameras has painted it.
-struct ViewShare {
-    ImageView<const Rgba> window;
-    float weight = 0;
-};
-
-/// A view is blended from at most two pairs on each of two rows of cameras.
-inline constexpr int kMostViewShares = 4;
-
-/// Blends the shares into `window`. A share counts for less where its mask marks an occlusion.
-void blend_view(const Device& device, std::span<const ViewShare> shares, ImageView<Rgba> window);
 
 }  // namespace midview

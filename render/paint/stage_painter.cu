@@ -20,26 +20,6 @@ struct Compose {
     }
 };
 
-struct BlendView {
-    ViewShare shares[kMostViewShares];
-    ImageView<Rgba> window;
-
-    MIDVIEW_HD void operator()(int x, int y) const {
-        constexpr float kOccludedWeight = 0.25f;
-        glsl::vec4 sum(0);
-        float total = 0;
-        MIDVIEW_UNROLL
-        for (const ViewShare& share : shares) {
-            if (share.weight == 0) continue;
-            const glsl::vec4 colour = glsl::fetch(share.window, {x, y});
-            const float weight = colour.w > 0 ? share.weight * kOccludedWeight : share.weight;
-            sum += weight * colour;
-            total += weight;
-        }
-        window(x, y) = glsl::to_pixel({glsl::vec3(sum) / total, sum.w > total / 2});
-    }
-};
-
 struct TakeColours {
     ImageView<const Rgba> picture;
     ImageView<Rgb> colours;
@@ -182,12 +162,6 @@ void paint_views(const Device& device, const Drawing& drawing, ImageView<Rgba> p
     const bool has_bars = stack_size(drawing.layout.views).area() != picture.size().area();
     if (has_bars) device.fill_bytes(picture.data, 0, picture.size().area() * sizeof(Rgba));
     drawing.plan.passes->paint(device, drawing, picture);
-}
-
-void blend_view(const Device& device, std::span<const ViewShare> shares, ImageView<Rgba> window) {
-    BlendView blend{{}, window};
-    std::copy(shares.begin(), shares.end(), blend.shares);
-    for_each_pixel(device, window.size(), blend);
 }
 
 std::unique_ptr<Painter> make_stage_painter(const Device& planner, const Device& painter) {

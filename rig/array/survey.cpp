@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "rig/alignment/alignment.hpp"
 #include "rig/colour/colour_match.hpp"
 
@@ -152,18 +151,43 @@ void chain_links(std::vector<Link>& links, Size grid, Size frame, const std::vec
         });
         const std::vector<Point> common = common_disparities(known, *link, 2 * float(survey_factor(frame)));
         const bool measurable = common.size() >= kFewestCommonPoints;
-        link->length = !positions.empty() && !link->vertical ? stated_length(*link)
-                                                             : known.length * (measurable ? slope_of(common) : 1);
+        const float measured = known.length * (measurable ? slope_of(common) : 1);
+        link->length = positions.empty() || link->vertical ? measured : std::copysign(stated_length(*link), measured);
         const float ratio = link->length / known.length;
         std::vector<Weighted> intercepts;
         for (const Point point : common) intercepts.push_back({point.y - ratio * point.x});
         link->offset = ratio * known.offset + (measurable ? weighted_median(intercepts) : 0);
     }
-    // The array converges where most of its links do.
-    std::vector<Weighted> convergences;
-    for (const Link& link : links) convergences.push_back({link.offset / link.length});
-    const float convergence = weighted_median(convergences);
+}
+
+/// Moves the plane of convergence to where the first row needs the least correction. That is the slope of the line of
+/// least absolute deviations through the cameras' places and summed offsets, and such a line meets two of them.
+void choose_convergence(std::vector<Link>& links, int columns) {
+    std::vector<Point> cameras(columns);
+    for (int n = 1; n < columns; ++n) cameras[n] = {cameras[n - 1].x + links[n - 1].length, cameras[n - 1].y + links[n - 1].offset};
+    float least = INFINITY, convergence = 0;
+    for (auto from = cameras.begin(); from != cameras.end(); ++from) {
+        for (auto to = from + 1; to != cameras.end(); ++to) {
+            const float slope = (to->y - from->y) / (to->x - from->x);
+            float deviations = 0;
+            for (const Point camera : cameras) deviations += std::abs(camera.y - from->y - slope * (camera.x - from->x));
+            if (deviations < least) std::tie(least, convergence) = std::pair(deviations, slope);
+        }
+    }
     for (Link& link : links) link.offset -= convergence * link.length;
+}
+
+/// Returns how far the aligned cameras reach past their pictures, along each axis.
+Point uncovered_margin(const std::vector<ArrayCamera>& cameras, Size frame) {
+    const auto right = float(frame.width - 1), bottom = float(frame.height - 1);
+    Point margin;
+    for (const ArrayCamera& camera : cameras) {
+        for (const Point corner : {Point{0, 0}, {right, 0}, {0, bottom}, {right, bottom}}) {
+            const Point moved = camera.to_array(corner);
+            margin = {std::max(margin.x, corner.x == 0 ? moved.x : right - moved.x), std::max(margin.y, corner.y == 0 ? moved.y : bottom - moved.y)};
+        }
+    }
+    return margin;
 }
 
 void require_distinct_viewpoints(const std::vector<Link>& links, const ArrayPictures& array) {
@@ -184,9 +208,8 @@ void require_order(std::vector<Link>& links, const ArrayPictures& array) {
     for (Link& link : links) {
         if (first_row < 0) link.length = -link.length;
         if (link.length > 0) continue;
-        throw Error(
-            "{} stands {} {}, but is named after it; name the cameras from left to right, and row by row from the top",
-            array.names[link.second], link.vertical ? "above" : "left of", array.names[link.first]);
+        throw Error("{} stands {} {}, but is named after it; name the cameras from left to right, and {}", array.names[link.second], link.vertical ? "above" : "left of", array.names[link.first],
+ array.grid.height > 1 ? "row by row from the top" : "give a --camera-grid if they stand in several rows");
     }
 }
 
@@ -272,15 +295,11 @@ ArrayGeometry survey_array(const Device& device, const ArrayPictures& array, con
     for (Link& link : links) match_link(device, matcher, array, settings, link);
 
     ArrayGeometry geometry = ArrayGeometry::regular(array.grid);
-    geometry.measured = std::ranges::any_of(links, [](const Link& link) { return !link.points.empty(); });
-    for (const Link& link : links) {
-        if (!geometry.measured || !link.points.empty()) continue;
-        warn("{} and {} do not match, so they cannot be aligned; are they neighbours?", array.names[link.first],
-             array.names[link.second]);
-    }
+    geometry.measured = std::ranges::none_of(links, [](const Link& link) { return link.points.empty(); });
     if (positions.empty()) require_distinct_viewpoints(links, array);
     chain_links(links, array.grid, frame, positions);
     require_order(links, array);
+    choose_convergence(links, array.grid.width);
 
     std::vector<ArrayCamera>& cameras = geometry.cameras;
     cameras[0].inliers = int(links[0].points.size());
@@ -298,6 +317,10 @@ ArrayGeometry survey_array(const Device& device, const ArrayPictures& array, con
     for (ArrayCamera& camera : cameras) camera.place = {camera.place.x / row_length, camera.place.y / row_length};
     if (positions.empty()) snap_to_even_rows(geometry);
     choose_references(cameras, frame);
+    geometry.margin = uncovered_margin(cameras, frame);
+    std::vector<Weighted> disparities;
+    for (const LinkPoint& point : links[0].points) disparities.push_back({(point.disparity - links[0].offset) / cameras[1].place.x});
+    if (!disparities.empty()) geometry.typical_disparity = weighted_median(disparities);
     return geometry;
 }
 

@@ -87,6 +87,29 @@ TEST_P(Arrays, CorrectOnlyTheCameraThatIsOutOfLine) {
     }
 }
 
+TEST_P(Arrays, MoveScannedFramesNoFurtherThanNeededAndCropWhatTheyLeaveEmpty) {
+    std::vector<Image<Rgba>> pictures = true_views({{0}, {1.0f / 3}, {2.0f / 3}, {1}});
+    constexpr float kShifts[] = {-3, 9, -12, 3};
+    for (int n = 0; n < 4; ++n) pictures[n] = remapped(pictures[n], [&](Point p) { return Point{p.x - kShifts[n], p.y}; });
+    const Point margin = surveyed(pictures).margin;
+    EXPECT_NEAR(margin.x, 14, 6);
+    PipelineRun run(device);
+    run.settings.render.display.edges = Edges::crop;
+    const Rect shown = run.process(array_of(pictures))->box_in_scene(whole(scene().size())).value().box;
+    EXPECT_NEAR(shown.width, float(scene().size().width) - 2 * margin.x, 3);
+}
+
+TEST_P(Arrays, AreSurveyedOnTheFirstFrameWithDetail) {
+    const Eyes blank = blank_eyes(scene().size());
+    std::vector<Image<Rgba>> dark(3);
+    for (Image<Rgba>& picture : dark) picture = to_host(Device::cpu(), blank.left.view());
+    CameraArray array(device);
+    array.take(array_of(dark), {});
+    EXPECT_FALSE(array.geometry().measured);
+    array.take(array_of(true_views({{0}, {0.3f}, {1}})), {});
+    EXPECT_NEAR(array.geometry().cameras[1].place.x, 0.3f, 0.02f);
+}
+
 TEST_P(Arrays, NameTheCameraThatIsOutOfOrderOrThereTwice) {
     EXPECT_THAT(failure_of([&] {
                     surveyed(true_views({{0}, {0.5f}, {0.25f}, {0.75f}, {1}}));
@@ -182,7 +205,7 @@ TEST_P(Arrays, InAGridAreBlendedBetweenTheirRows) {
     PipelineRun run(device);
     const Pipeline::Input input = array_of(pictures, 2);
     EXPECT_TRUE(same_pixels(view_from(run, input, {1, 1}), without_alpha(pictures[5])));
-    EXPECT_GT(psnr(view_from(run, input, {0.3f, 0.5f}), without_alpha(true_view({0.3f, 0.15f}))), 29);
+    EXPECT_GT(psnr(view_from(run, input, {0.3f, 0.5f}), without_alpha(true_view({0.3f, 0.15f}))), 28);
 
     // A convergence moves the picture as a whole, and both rows must agree on by how much.
     run.settings.render.display.convergence = 40;

@@ -112,6 +112,19 @@ TEST_F(OtherInputs, ADepthMapOfAnyKindGivesTheSameViews) {
     EXPECT_THAT(refusal("photo.png photo.png --depth-map 8.png"), HasSubstr("one ordinary photograph"));
 }
 
+TEST_F(OtherInputs, ASensorsHolesAreNotNear) {
+    write_cameras({{"photo.png", 0.5f}});
+    const auto write_millimetres = [&](const char* name, bool with_hole) {
+        const auto distance = [&](int x, int y) { return Disparity(with_hole && x / 20 == 4 && y / 20 == 4 ? kUnknownDisparity : 300 - y); };
+        write_disparity(folder / name, make_image(scene.size(), distance));
+    };
+    write_millimetres("whole.png", false);
+    write_millimetres("holed.png", true);
+    const std::string options = "photo.png --depth-near dark --position 1 --depth-map ";
+    EXPECT_GT(psnr(rendered(options + "holed.png"), rendered(options + "whole.png")), 50);
+    EXPECT_THAT(refusal("photo.png --layout rgbd"), HasSubstr("the right half of photo.png is in colour"));
+}
+
 TEST_F(OtherInputs, OwnRgbdOutputReadsBackAsAStillAndAsAFilm) {
     SKIP_WITHOUT_FFMPEG();
     const std::string demo = "demo --demo-size 320x180 --preset balanced --frames 0:3 ";

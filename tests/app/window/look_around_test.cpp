@@ -74,7 +74,7 @@ TEST_F(LookAround, WithOpentrackOnEachAxis) {
     EXPECT_EQ(stop(SIGINT), 0);
     const TraceSummary trace = read_trace(folder / "trace.json");
     EXPECT_GT(count_of(trace, "pose to picture ms"), 3u);
-    EXPECT_EQ(count_of(trace, "CPU/match ms") + count_of(trace, "CUDA/match ms"), 1u) << "a new pose only redraws";
+    EXPECT_EQ(count_of(trace, "CPU/match ms"), 1u) << "a new pose only redraws";
 }
 
 TEST_F(LookAround, WithTheMouseAsAHead) {
