@@ -49,6 +49,17 @@ private:
 
 }  // namespace
 
+std::string csv_text_cell(std::string_view bytes) {
+    const std::string text = printable(bytes);
+    if (text.empty()) return "";
+    std::string cell = std::string_view("=+-@ ").find(text.front()) == std::string_view::npos ? "\"" : "\"'";
+    for (const char letter : text) {
+        if (letter == '"') cell += '"';
+        cell += letter;
+    }
+    return cell + '"';
+}
+
 Cells CsvParser::find_header(std::string_view cell) {
     while (read_line()) {
         for (const char separator : {',', ';', '\t'}) {

@@ -1,4 +1,5 @@
-// Reads CSV as people and spreadsheets write it: with commas, semicolons or tabs, quoted cells, and any line ends.
+// Writes CSV's cells, and reads CSV as people and spreadsheets write it: with commas, semicolons or tabs, quoted cells,
+// and any line ends.
 #pragma once
 
 #include <istream>
@@ -9,6 +10,9 @@
 #include "core/parameters.hpp"
 
 namespace midview {
+
+/// Quotes text as a single-line CSV cell. A leading apostrophe keeps a spreadsheet from evaluating it as a formula.
+std::string csv_text_cell(std::string_view bytes);
 
 /// Splits a stream into rows. A fault throws an Error with its cause, to which the caller adds the file and the line.
 class CsvParser {

@@ -55,14 +55,16 @@ void CameraArray::survey(const DecodedFrame& input, const RigSettings& settings)
     const auto matched = [](const ArrayCamera& camera) { return camera.inliers > 0; };
     if (geometry_.measured || std::ranges::none_of(geometry_.cameras, matched) || partial_surveys_++ > 0) return;
     const auto unmatched = std::find_if_not(geometry_.cameras.begin() + 1, geometry_.cameras.end(), matched);
-    warn("{} does not match the camera before it, so it cannot be aligned; are they neighbours?", array.names[unmatched - geometry_.cameras.begin()]);
+    warn("{} does not match the camera before it, so it cannot be aligned; are they neighbours?",
+         array.names[unmatched - geometry_.cameras.begin()]);
 }
 
 SourceView CameraArray::view(int camera) {
     if (const auto found = views_.find(camera); found != views_.end()) return found->second;
     const ArrayCamera& measured = geometry_.cameras[camera];
     const SharedImage<Rgba> uploaded = uploader_.upload(input_->array->views[camera], input_->size);
-    const EyeCorrection correction{{measured.to_array.inverse(), {}}, measured.colour, settings_.resampling, border_fill(camera)};
+    const EyeCorrection correction{
+        {measured.to_array.inverse(), {}}, measured.colour, settings_.resampling, border_fill(camera)};
     return views_[camera] = {.camera = measured.place, .colour = remap_eye(device_, uploaded, correction, corrected_)};
 }
 
@@ -73,7 +75,8 @@ BorderFill CameraArray::border_fill(int camera) {
     for (int distance = 1; distance < columns && cameras[camera].to_array != Homography{}; ++distance) {
         for (const int other : {camera - distance, camera + distance}) {
             if (other < 0 || other / columns != camera / columns || cameras[other].to_array != Homography{}) continue;
-            return {view(other).colour, int(std::lround(geometry_.typical_disparity * (cameras[camera].place.x - cameras[other].place.x)))};
+            return {view(other).colour,
+                    int(std::lround(geometry_.typical_disparity * (cameras[camera].place.x - cameras[other].place.x)))};
         }
     }
     return {};

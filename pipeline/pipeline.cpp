@@ -149,7 +149,8 @@ Frame Pipeline::analyse_pair_of_array(int pair, const Settings& settings) {
 }
 
 Frame Pipeline::fit_depth_map(Frame frame, const Settings& settings) {
-    if (!settings.rig.calibration.empty()) throw UsageError("--calibration describes two cameras, and not one picture with a depth map");
+    if (!settings.rig.calibration.empty())
+        throw UsageError("--calibration describes two cameras, and not one picture with a depth map");
     const float parallax = depth_budget(settings.render.display) * float(frame.size.width);
     return fitted_.get({frame.depth_map.revision(), parallax}, [&] {
         depth_map_fitter_.fit(frame, parallax);

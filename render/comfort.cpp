@@ -145,8 +145,8 @@ bool needs_depth_extent(const RenderSettings& settings) {
            crops_edges(settings) || centres_subject(settings.display) || !settings.stays_on_baseline();
 }
 
-Staging ViewFitter::fit(const Frame& frame, const RenderSettings& settings, const Panel& panel, std::optional<Point> array_margin,
-                        ShotCrop& shot) {
+Staging ViewFitter::fit(const Frame& frame, const RenderSettings& settings, const Panel& panel,
+                        std::optional<Point> array_margin, ShotCrop& shot) {
     const DisplaySettings& display = settings.display;
     RenderSettings lasting = settings;
     lasting.sweep_time.reset();
@@ -194,8 +194,10 @@ Optics ViewFitter::optics_of(const Frame& frame, const Camera& camera, bool may_
     if (optics.focal <= 0) optics.focal = float(std::max(frame.size.width, frame.size.height));
     if (!optics.knows_infinity) optics.infinity = std::min(frame.depth_extent.far, 0.0f);
     if (camera.z != 0 && !optics.knows_infinity) {
-        say_once("optics", fmt::format("to move forwards, the focal length is {} {:.0f} px, and the disparity of infinity is assumed to be {:.0f} px{}",
-  frame.optics.focal > 0 ? "read from the file as" : "assumed to be", optics.focal, optics.infinity, may_calibrate ? "; --calibration gives the true ones" : ""));
+        say_once("optics", fmt::format("to move forwards, the focal length is {} {:.0f} px, and the disparity of "
+                                       "infinity is assumed to be {:.0f} px{}",
+                                       frame.optics.focal > 0 ? "read from the file as" : "assumed to be", optics.focal,
+                                       optics.infinity, may_calibrate ? "; --calibration gives the true ones" : ""));
     }
     return optics;
 }

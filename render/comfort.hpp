@@ -36,7 +36,8 @@ struct Staging {
 class ViewFitter {
 public:
     /// `array_margin` is set if the frame is one pair of a camera array, and is that of CameraPairs.
-    Staging fit(const Frame& frame, const RenderSettings& settings, const Panel& panel, std::optional<Point> array_margin, ShotCrop& shot);
+    Staging fit(const Frame& frame, const RenderSettings& settings, const Panel& panel,
+                std::optional<Point> array_margin, ShotCrop& shot);
 
 private:
     Optics optics_of(const Frame& frame, const Camera& camera, bool may_calibrate);

@@ -53,7 +53,8 @@ std::shared_ptr<const Picture> Renderer::draw(const Frame& frame, Synthesizer& s
     const auto painter = painter_.get(settings.renderer, [&] { return make_painter(device_, settings.renderer); });
     const Panel panel =
         is_multi_view(display.kind) ? panel_.get(display, [&] { return find_panel(display); }) : Panel{};
-    auto [layout, cameras] = fitter_.fit(frame, settings, panel, array.near ? std::optional(array.margin) : std::nullopt, shot);
+    auto [layout, cameras] =
+        fitter_.fit(frame, settings, panel, array.near ? std::optional(array.margin) : std::nullopt, shot);
     cameras.middle.y *= array.height;
 
     Drawing drawing;

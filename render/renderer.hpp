@@ -20,7 +20,7 @@ struct CameraPairs {
 
     /// Returns the pairs that a camera's view is blended from, the heaviest first. It is empty for a single pair.
     std::function<std::vector<Share>(const Camera&)> near{};
-    Point margin{};  ///< The strips, in pixels, that some camera does not cover once it is aligned.
+    Point margin{};    ///< The strips, in pixels, that some camera does not cover once it is aligned.
     float height = 1;  ///< The length of one unit of the viewpoint's Y, in units of position.
 };
 

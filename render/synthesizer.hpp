@@ -60,8 +60,8 @@ struct Drawing {
     /// How the picture is composed of the views. If it is empty, the tiled views are the picture.
     std::optional<glsl::Composition> composition;
 
-    /// With a camera array, each pair that is needed draws its run of views as a part. `painted` then holds their blend,
-    /// and `plan` is the first part's.
+    /// With a camera array, each pair that is needed draws its run of views as a part. `painted` then holds their
+    /// blend, and `plan` is the first part's.
     std::vector<Drawing> parts;
     int first_view = 0;  ///< For a part, the number of its first view in the whole.
 

@@ -29,15 +29,21 @@ std::string column_name(const std::string& cell) {
     std::string whole = cell;
     std::ranges::transform(whole, whole.begin(), [](unsigned char letter) { return char(std::tolower(letter)); });
     const std::string name = whole.substr(0, whole.find_first_of(" _(["));
-    if (name != "time" && name != "t" && name != "seconds") return name == "position" || name == "right" ? "x" : name == "down" ? "y" : name.starts_with("forward") ? "z" : name;
+    if (name != "time" && name != "t" && name != "seconds")
+        return name == "position" || name == "right" ? "x"
+               : name == "down"                      ? "y"
+               : name.starts_with("forward")         ? "z"
+                                                     : name;
     const std::string_view unit = trim(std::string_view(whole).substr(name.size()), " _()[]");
-    if (!unit.empty() && unit != "s" && !unit.starts_with("sec")) throw Error("the column \"{:.40}\" must be in seconds", printable(cell));
+    if (!unit.empty() && unit != "s" && !unit.starts_with("sec"))
+        throw Error("the column \"{:.40}\" must be in seconds", printable(cell));
     return "time";
 }
 
 /// A spreadsheet's error, such as #N/A or #REF!, is no comment.
 bool is_comment(const std::string& cell) {
-    return cell.starts_with('#') && cell != "#N/A" && (cell.find(' ') != std::string::npos || !(cell.ends_with('!') || cell.ends_with('?')));
+    return cell.starts_with('#') && cell != "#N/A" &&
+           (cell.find(' ') != std::string::npos || !(cell.ends_with('!') || cell.ends_with('?')));
 }
 
 KeyFrame parse_key_frame(const CsvParser& parser, const CsvParser::Cells& columns, const CsvParser::Cells& row) {

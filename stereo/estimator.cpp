@@ -86,7 +86,8 @@ void Estimator::consult_neighbours(Frame& frame, int factor, Frame& level, const
         const float baseline = std::abs(neighbour.camera.x - frame.eye(side).camera.x) / frame.baseline();
         if (neighbour.colour.empty() || baseline > kFarthest) continue;
         const float scale = baseline / float(reduction);
-        const DisparityRange range{int(std::floor(float(level.range.min) * scale)), int(std::ceil(float(level.range.max) * scale))};
+        const DisparityRange range{int(std::floor(float(level.range.min) * scale)),
+                                   int(std::ceil(float(level.range.max) * scale))};
         if (range.count() > kMaxDisparityCount || std::max(-range.min, range.max) > kMaxDisparity) continue;
 
         const TraceScope scope(device_, "neighbour");
@@ -94,10 +95,13 @@ void Estimator::consult_neighbours(Frame& frame, int factor, Frame& level, const
         PyramidLevel right = pyramid_.level(device_, frame.eye(side), factor * reduction);
         if (side == Side::right) std::swap(left, right);
         raw_.resize(device_, left.grey.size());
-        const MatchTask task{{left.grey, right.grey}, {left.colour, right.colour}, clip_to_width(range, left.grey.width), settings.cost};
+        const MatchTask task{
+            {left.grey, right.grey}, {left.colour, right.colour}, clip_to_width(range, left.grey.width), settings.cost};
         matcher_.match_eye(opposite(side), task, settings, raw_[Side::left]);
         median_3x3(device_, raw_[Side::left], raw_[Side::right]);
-        consult_neighbour(device_, side, {pyramid_.level(device_, neighbour, factor).colour, raw_[Side::right], reduction, baseline}, consulted_, level);
+        consult_neighbour(device_, side,
+                          {pyramid_.level(device_, neighbour, factor).colour, raw_[Side::right], reduction, baseline},
+                          consulted_, level);
     }
 }
 

@@ -47,7 +47,8 @@ struct ConsultNeighbour {
     MIDVIEW_HD void operator()(int x, int y) const {
         int disparity = own(x, y);
         Confidence confidence = own_confidence(x, y);
-        const int raw = confidence < kSure ? neighbour.disparity(x / neighbour.factor, y / neighbour.factor) : kUnknownDisparity;
+        const int raw =
+            confidence < kSure ? neighbour.disparity(x / neighbour.factor, y / neighbour.factor) : kUnknownDisparity;
         if (raw != kUnknownDisparity) {
             constexpr int kLargest = kMaxDisparity * kSubpixels;
             const int offered =

@@ -9,7 +9,7 @@ namespace midview {
 struct NeighbourMatch {
     ImageView<const Rgba> colour;          ///< The neighbour's picture.
     ImageView<const Disparity> disparity;  ///< The eye's raw map against that picture.
-    int factor = 1;  ///< By how much that map is smaller than the picture.
+    int factor = 1;                        ///< By how much that map is smaller than the picture.
     float baseline = 1;                    ///< The neighbour's distance from the eye, over the other eye's.
 };
 

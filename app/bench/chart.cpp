@@ -5,7 +5,7 @@
 #include <set>
 
 #include "app/bench/bench.hpp"
-#include "app/report.hpp"
+#include "app/svg.hpp"
 
 namespace midview {
 namespace {
@@ -35,22 +35,18 @@ std::vector<Panel> group(const std::vector<BenchResult>& results) {
     return panels;
 }
 
-std::string text_at(double x, int y, const std::string& text, const char* attributes = "") {
-    return fmt::format("<text x=\"{:.0f}\" y=\"{}\"{}>{}</text>\n", x, y, attributes, as_markup_text(text));
-}
-
 /// Returns one panel's SVG elements. `y` is the baseline of its title.
 std::string draw_panel(const Panel& panel, int x, int y) {
     double longest = 1e-9;
     for (const auto& bar : panel.bars) longest = std::max(longest, bar.second);
-    std::string svg = text_at(x, y, panel.title, " font-weight=\"bold\"");
+    std::string svg = svg_text(x, y, panel.title, " font-weight=\"bold\"");
     for (const auto& [label, milliseconds] : panel.bars) {
         y += kLine;
         const double length = std::max(kLongestBar * milliseconds / longest, 1.0);
-        svg += text_at(x + kLabelWidth - 8, y, label, " text-anchor=\"end\"");
+        svg += svg_text(x + kLabelWidth - 8, y, label, " text-anchor=\"end\"");
         svg += fmt::format("<rect x=\"{}\" y=\"{}\" width=\"{:.1f}\" height=\"14\" fill=\"#3b78c3\"/>\n",
                            x + kLabelWidth, y - 11, length);
-        svg += text_at(x + kLabelWidth + length + 6, y, fmt::format("{:.3f}", milliseconds));
+        svg += svg_text(x + kLabelWidth + length + 6, y, fmt::format("{:.3f}", milliseconds));
     }
     return svg;
 }
@@ -63,7 +59,7 @@ std::string draw_chart(const std::vector<BenchResult>& results) {
     for (const BenchResult& result : results) {
         if (devices.insert(result.device).second) heading += " " + result.device + ".";
     }
-    std::string body = text_at(kMargin, kMargin + kLine / 2, heading);
+    std::string body = svg_text(kMargin, kMargin + kLine / 2.0, heading);
     const std::vector<Panel> panels = group(results);
     int top = kMargin + 2 * kLine;
     int bottom = top;
@@ -72,10 +68,7 @@ std::string draw_chart(const std::vector<BenchResult>& results) {
         body += draw_panel(panels[i], kMargin + i % kColumns * kPanelWidth, top);
         bottom = std::max(bottom, top + int(panels[i].bars.size() + 2) * kLine);
     }
-    return fmt::format(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" font-family=\"sans-serif\" "
-        "font-size=\"12\" fill=\"#222\">\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{}</svg>\n",
-        2 * kMargin + kColumns * kPanelWidth, bottom - kLine, body);
+    return svg_document({2 * kMargin + kColumns * kPanelWidth, bottom - kLine}, body);
 }
 
 }  // namespace midview

@@ -101,8 +101,9 @@ std::string describe(const InspectedCamera& camera, Size frame) {
                                    measured.place.y, measured.inliers);
     if (measured.inliers == 0) text += ", so that is only assumed";
     if (const Point offset = offset_of(measured, frame); measured.to_array != Homography{}) {
-        text += fmt::format("; it lies {:.1f} px too far {} and {:.1f} px too {}, rolled by {:.2f}°", std::abs(offset.x), offset.x < 0 ? "left" : "right",
-                            std::abs(offset.y), offset.y < 0 ? "high" : "low", roll_of(measured));
+        text += fmt::format("; it lies {:.1f} px too far {} and {:.1f} px too {}, rolled by {:.2f}°",
+                            std::abs(offset.x), offset.x < 0 ? "left" : "right", std::abs(offset.y),
+                            offset.y < 0 ? "high" : "low", roll_of(measured));
     }
     if (const auto [red, green, blue] = measured.colour.gain; measured.colour != ColourMatch{}) {
         text += fmt::format("; its red, green and blue are multiplied by {:.2f}, {:.2f} and {:.2f}", red, green, blue);

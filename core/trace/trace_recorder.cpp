@@ -13,6 +13,7 @@
 #include <set>
 #include <utility>
 
+#include "core/csv.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/trace/trace_file.hpp"
@@ -152,18 +153,6 @@ private:
     std::string text_;
 };
 
-/// Quotes text as a single-line CSV cell. A leading apostrophe keeps a spreadsheet from evaluating it as a formula.
-std::string text_cell(std::string_view bytes) {
-    const std::string text = printable(bytes);
-    if (text.empty()) return "";
-    std::string cell = std::string_view("=+-@ ").find(text.front()) == std::string_view::npos ? "\"" : "\"'";
-    for (const char letter : text) {
-        if (letter == '"') cell += '"';
-        cell += letter;
-    }
-    return cell + '"';
-}
-
 /// Writes one row for each frame, and one column for each stage or counter.
 class CsvWriter final : public TraceWriter {
 public:
@@ -219,7 +208,7 @@ private:
         if (labels_.size() > old_count) rewrite_with_empty_cells(labels_.size() - old_count);
         file_->append(fmt::format("{},{},{:.4f},{},{:.4f}{}{}\n", frame.number, kVersion,
                                   to_milliseconds(frame.start - origin_),
-                                  text_cell(fmt::to_string(fmt::join(frame.marks, "; "))), frame.milliseconds(),
+                                  csv_text_cell(fmt::to_string(fmt::join(frame.marks, "; "))), frame.milliseconds(),
                                   cells.empty() ? "" : ",", fmt::join(cells, ",")));
     }
 

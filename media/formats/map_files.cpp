@@ -123,7 +123,8 @@ Image<float> depth_values_of(const cv::Mat& samples, const std::string& name, in
     if (has_colour) {
         // The tolerance is for the colour that compression spreads from a picture into the map beside it.
         const double tolerance = (samples.depth() == CV_8U ? 10 : 2570) * double(samples.total());
-        if (cv::norm(channels[0], channels[1], cv::NORM_L1) + cv::norm(channels[1], channels[2], cv::NORM_L1) > tolerance) {
+        if (cv::norm(channels[0], channels[1], cv::NORM_L1) + cv::norm(channels[1], channels[2], cv::NORM_L1) >
+            tolerance) {
             throw Error("{} is in colour, which does not say what is near; a depth map must be grey", name);
         }
     }

@@ -52,7 +52,8 @@ void mark_sensor_holes(Image<float>& map) {
 /// neighbours in the row, since it is most often an occlusion.
 Image<Nearness> nearness_of(const Image<float>& values, Levels levels, bool near_is_dark) {
     const auto convert = [&](float value) {
-        const double share = std::clamp((double(value) - levels.dark) / (double(levels.bright) - levels.dark), -0.5, 1.5);
+        const double share =
+            std::clamp((double(value) - levels.dark) / (double(levels.bright) - levels.dark), -0.5, 1.5);
         return Nearness(std::lround((near_is_dark ? 1 - share : share) * kNearest));
     };
     Image<Nearness> map(values.size());
@@ -137,9 +138,11 @@ private:
 
     void warn_if_turned(Size map, Size picture) const {
         constexpr double kTolerance = 0.03;
-        const double own = std::log(double(picture.width) / picture.height), other = std::log(double(map.width) / map.height);
+        const double own = std::log(double(picture.width) / picture.height),
+                     other = std::log(double(map.width) / map.height);
         if (std::abs(own + other) > kTolerance || std::abs(own - other) < 2 * kTolerance) return;
-        warn("the depth map is {}x{} and {} is {}x{}; is the map turned by 90 degrees?", map.width, map.height, info.name, picture.width, picture.height);
+        warn("the depth map is {}x{} and {} is {}x{}; is the map turned by 90 degrees?", map.width, map.height,
+             info.name, picture.width, picture.height);
     }
 
     Error too_short() const {

@@ -33,9 +33,10 @@ struct ArrayGeometry {
 
     Size grid;                         ///< Columns and rows.
     std::vector<ArrayCamera> cameras;  ///< Row by row, from the top left.
-    Point margin{};  ///< The widest strips at the sides, and at the top and bottom, that an aligned camera leaves empty.
+    Point
+        margin{};  ///< The widest strips at the sides, and at the top and bottom, that an aligned camera leaves empty.
     float typical_disparity = 0;  ///< That of most matched points, for each unit of position.
-    bool measured = false;             ///< False if any two neighbours did not match.
+    bool measured = false;        ///< False if any two neighbours did not match.
 };
 
 }  // namespace midview

@@ -164,13 +164,15 @@ void chain_links(std::vector<Link>& links, Size grid, Size frame, const std::vec
 /// least absolute deviations through the cameras' places and summed offsets, and such a line meets two of them.
 void choose_convergence(std::vector<Link>& links, int columns) {
     std::vector<Point> cameras(columns);
-    for (int n = 1; n < columns; ++n) cameras[n] = {cameras[n - 1].x + links[n - 1].length, cameras[n - 1].y + links[n - 1].offset};
+    for (int n = 1; n < columns; ++n)
+        cameras[n] = {cameras[n - 1].x + links[n - 1].length, cameras[n - 1].y + links[n - 1].offset};
     float least = INFINITY, convergence = 0;
     for (auto from = cameras.begin(); from != cameras.end(); ++from) {
         for (auto to = from + 1; to != cameras.end(); ++to) {
             const float slope = (to->y - from->y) / (to->x - from->x);
             float deviations = 0;
-            for (const Point camera : cameras) deviations += std::abs(camera.y - from->y - slope * (camera.x - from->x));
+            for (const Point camera : cameras)
+                deviations += std::abs(camera.y - from->y - slope * (camera.x - from->x));
             if (deviations < least) std::tie(least, convergence) = std::pair(deviations, slope);
         }
     }
@@ -184,7 +186,8 @@ Point uncovered_margin(const std::vector<ArrayCamera>& cameras, Size frame) {
     for (const ArrayCamera& camera : cameras) {
         for (const Point corner : {Point{0, 0}, {right, 0}, {0, bottom}, {right, bottom}}) {
             const Point moved = camera.to_array(corner);
-            margin = {std::max(margin.x, corner.x == 0 ? moved.x : right - moved.x), std::max(margin.y, corner.y == 0 ? moved.y : bottom - moved.y)};
+            margin = {std::max(margin.x, corner.x == 0 ? moved.x : right - moved.x),
+                      std::max(margin.y, corner.y == 0 ? moved.y : bottom - moved.y)};
         }
     }
     return margin;
@@ -208,8 +211,10 @@ void require_order(std::vector<Link>& links, const ArrayPictures& array) {
     for (Link& link : links) {
         if (first_row < 0) link.length = -link.length;
         if (link.length > 0) continue;
-        throw Error("{} stands {} {}, but is named after it; name the cameras from left to right, and {}", array.names[link.second], link.vertical ? "above" : "left of", array.names[link.first],
- array.grid.height > 1 ? "row by row from the top" : "give a --camera-grid if they stand in several rows");
+        throw Error(
+            "{} stands {} {}, but is named after it; name the cameras from left to right, and {}",
+            array.names[link.second], link.vertical ? "above" : "left of", array.names[link.first],
+            array.grid.height > 1 ? "row by row from the top" : "give a --camera-grid if they stand in several rows");
     }
 }
 
@@ -319,7 +324,8 @@ ArrayGeometry survey_array(const Device& device, const ArrayPictures& array, con
     choose_references(cameras, frame);
     geometry.margin = uncovered_margin(cameras, frame);
     std::vector<Weighted> disparities;
-    for (const LinkPoint& point : links[0].points) disparities.push_back({(point.disparity - links[0].offset) / cameras[1].place.x});
+    for (const LinkPoint& point : links[0].points)
+        disparities.push_back({(point.disparity - links[0].offset) / cameras[1].place.x});
     if (!disparities.empty()) geometry.typical_disparity = weighted_median(disparities);
     return geometry;
 }

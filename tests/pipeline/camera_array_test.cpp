@@ -90,7 +90,8 @@ TEST_P(Arrays, CorrectOnlyTheCameraThatIsOutOfLine) {
 TEST_P(Arrays, MoveScannedFramesNoFurtherThanNeededAndCropWhatTheyLeaveEmpty) {
     std::vector<Image<Rgba>> pictures = true_views({{0}, {1.0f / 3}, {2.0f / 3}, {1}});
     constexpr float kShifts[] = {-3, 9, -12, 3};
-    for (int n = 0; n < 4; ++n) pictures[n] = remapped(pictures[n], [&](Point p) { return Point{p.x - kShifts[n], p.y}; });
+    for (int n = 0; n < 4; ++n)
+        pictures[n] = remapped(pictures[n], [&](Point p) { return Point{p.x - kShifts[n], p.y}; });
     const Point margin = surveyed(pictures).margin;
     EXPECT_NEAR(margin.x, 14, 6);
     PipelineRun run(device);

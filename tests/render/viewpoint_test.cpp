@@ -204,7 +204,10 @@ TEST(KeyFrames, NameTheLineOfAFault) {
                                       {"time,x,y\n0,0,0\n1,1\n", "line 3: y is missing"},
                                       {"time,x\n0,0,5\n", "decimal commas"},
                                       {"time,y\n", "no column is named x"},
-                                      {"frame,x\n", "no column is named time"}, {"time (ms),x\n", "must be in seconds"}, {"0,0\n#REF!,1\n2,1\n", "line 2: time is"}, {"0,0.5\n", "two or more"}}) {
+                                      {"frame,x\n", "no column is named time"},
+                                      {"time (ms),x\n", "must be in seconds"},
+                                      {"0,0\n#REF!,1\n2,1\n", "line 2: time is"},
+                                      {"0,0.5\n", "two or more"}}) {
         EXPECT_THAT([text = text] { parse_key_frames(text); }, ThrowsMessage<UsageError>(HasSubstr(cause)));
     }
     EXPECT_THAT([] { SweepPath("circel"); }, ThrowsMessage<UsageError>(HasSubstr("expected swing, circle, dolly")));

@@ -115,7 +115,9 @@ TEST_F(OtherInputs, ADepthMapOfAnyKindGivesTheSameViews) {
 TEST_F(OtherInputs, ASensorsHolesAreNotNear) {
     write_cameras({{"photo.png", 0.5f}});
     const auto write_millimetres = [&](const char* name, bool with_hole) {
-        const auto distance = [&](int x, int y) { return Disparity(with_hole && x / 20 == 4 && y / 20 == 4 ? kUnknownDisparity : 300 - y); };
+        const auto distance = [&](int x, int y) {
+            return Disparity(with_hole && x / 20 == 4 && y / 20 == 4 ? kUnknownDisparity : 300 - y);
+        };
         write_disparity(folder / name, make_image(scene.size(), distance));
     };
     write_millimetres("whole.png", false);
