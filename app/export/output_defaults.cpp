@@ -21,7 +21,7 @@ struct Budget {
 // GIF counts time in hundredths of a second, so its rate must divide 100.
 constexpr Budget kPaletteBudget{.area = {480, 360}, .rate = 20};
 constexpr Budget kWebpBudget{.area = {800, 600}, .quality = 80, .rate = 25};
-constexpr Budget kPageBudget{.area = {1600, 1200}, .quality = 95};
+constexpr Budget kPageBudget{.area = {1600, 1200}, .quality = 98};
 constexpr float kAnimationPeriod = 1.2f;
 
 void limit_area(DisplaySettings& display, Size eye, Size area) {

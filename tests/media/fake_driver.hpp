@@ -16,7 +16,7 @@ public:
     using Answer = std::function<int(unsigned request, void* argument)>;
 
     /// Makes a file named video0 with these contents.
-    FakeDriver(const std::string& contents, Answer answer);
+    FakeDriver(const std::string& contents, Answer handler);
     FakeDriver(const FakeDriver&) = delete;
     FakeDriver& operator=(const FakeDriver&) = delete;
     ~FakeDriver();
