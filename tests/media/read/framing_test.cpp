@@ -77,6 +77,14 @@ TEST_F(Framings, Vr180IsToldFromOtherDarkCorners) {
     }
 }
 
+TEST_F(Framings, BlackBarsAreNoImageCircle) {
+    for (const double bow : {0.0, 0.01}) {  // A lens bends the edge of a matte a little.
+        const auto within = [&](double along, double across) { return std::abs(across) < 0.825 - bow * along * along; };
+        EXPECT_EQ(projection_of(outlined(within)).kind, Kind::flat);
+        EXPECT_EQ(projection_of(outlined([&](double u, double v) { return within(v, u); })).kind, Kind::flat);
+    }
+}
+
 TEST_F(Framings, TheOptionComesBeforeTheNameWhichNeedsSquareEyes) {
     EXPECT_EQ(projection_of(disc(2), "a_vr180_sbs.png").kind, Kind::equirectangular);
     EXPECT_EQ(projection_of(smooth_picture({160, 90}), "a_vr180_sbs.png").kind, Kind::flat);
