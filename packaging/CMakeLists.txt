@@ -10,6 +10,10 @@ install(EXPORT midview NAMESPACE midview:: FILE midview-config.cmake DESTINATION
 write_basic_package_version_file(midview-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/midview-config-version.cmake DESTINATION ${cmake_package})
 
+file(RELATIVE_PATH pkgconfig_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+configure_file(midview.pc.in midview.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/midview.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
 set(data ${CMAKE_INSTALL_DATADIR})
 set(doc ${data}/doc/midview)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${doc} RENAME copyright)
