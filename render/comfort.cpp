@@ -43,13 +43,15 @@ bool centres_subject(const DisplaySettings& display) {
     return display.framing == Framing::automatic && fills_display(display);
 }
 
-float convergence_as_shot(const Frame& frame, const DisplaySettings& display) {
-    return display.parallax_tag ? frame.convergence : 0;
+/// A camera's parallax tag often puts the whole scene at some distance from the screen, where a sweep would shake it.
+float convergence_as_shot(const Frame& frame, const RenderSettings& settings) {
+    const bool fitted_sweep = settings.sweep && fits_for_comfort(settings);
+    return settings.display.parallax_tag && !fitted_sweep ? frame.convergence : 0;
 }
 
 /// Returns the scene's depth, or its greatest distance from the screen's plane if that is more, in the source's pixels.
-float parallax_as_shot(const Frame& frame, const DisplaySettings& display) {
-    const float screen = convergence_as_shot(frame, display);
+float parallax_as_shot(const Frame& frame, const RenderSettings& settings) {
+    const float screen = convergence_as_shot(frame, settings);
     return std::max(frame.depth_extent.near, screen) - std::min(frame.depth_extent.far, screen);
 }
 
@@ -65,8 +67,8 @@ DepthFit fit_depth(const Frame& frame, const ViewLayout& layout, const RenderSet
     const float span = budget / std::max((depth.near - depth.far) * layout.scale, 1e-3f);
     if (fits_depth(display)) return {std::min(span, kWidestFittedSpan), (depth.near + depth.far) / 2, false};
 
-    const float as_shot = convergence_as_shot(frame, display);
-    const float excess = parallax_as_shot(frame, display) / budget_in_pixels(layout, display) - 1;
+    const float as_shot = convergence_as_shot(frame, settings);
+    const float excess = parallax_as_shot(frame, settings) / budget_in_pixels(layout, display) - 1;
     // A depth map has been scaled to the budget already.
     if (!fits_for_comfort(settings) || excess <= 0 || !frame.has_two_cameras()) return {.convergence = as_shot};
     return {std::min(span, 1.0f), std::lerp(as_shot, depth.subject, std::min(excess / kExcessAtFullFit, 1.0f)), false};
@@ -160,7 +162,7 @@ Staging ViewFitter::fit(const Frame& frame, const RenderSettings& settings, cons
     ViewLayout layout = lay_out(frame, display, panel);
     DepthFit fit = fit_depth(frame, layout, settings);
     const bool uncomfortable =
-        frame.has_two_cameras() && parallax_as_shot(frame, display) > budget_in_pixels(layout, display);
+        frame.has_two_cameras() && parallax_as_shot(frame, settings) > budget_in_pixels(layout, display);
     CameraRow cameras = cameras_for(fit, frame, settings);
     const Optics optics = cameras.optics = optics_of(frame, cameras.middle, frame.has_two_cameras() && !array_margin);
     if (crops_edges(settings))
@@ -173,7 +175,7 @@ Staging ViewFitter::fit(const Frame& frame, const RenderSettings& settings, cons
     if (uncomfortable && (fits_for_comfort(settings) || hints_at_fit(settings))) {
         const std::string excess =
             fmt::format("as shot, the parallax is {:.1f} % of the width, over the budget of {:.3g} %",
-                        100 * parallax_as_shot(frame, display) / float(frame.size.width), 100 * depth_budget(display));
+                        100 * parallax_as_shot(frame, settings) / float(frame.size.width), 100 * depth_budget(display));
         if (hints_at_fit(settings)) {
             say_once("hint", excess + "; it is left so, and --auto-depth on would fit it");
         } else {

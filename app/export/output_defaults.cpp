@@ -5,7 +5,6 @@
 
 #include "app/export/page/page_file.hpp"
 #include "media/file_names.hpp"
-#include "render/comfort.hpp"
 #include "rig/sphere/flat_window.hpp"
 
 namespace midview {
@@ -44,9 +43,6 @@ void apply_output_defaults(const std::string& output, const SourceInfo& source, 
     const auto keep_to = [&](const Budget& budget) {
         const Size eye = settings.rig.calibration.empty() ? window_size(source.projection, source.eye) : source.eye;
         if (!typed.contains("display-size")) limit_area(render.display, eye, budget.area);
-        // A camera's parallax setting puts the scene at some distance from the screen. In a sweep, all of it would
-        // shake.
-        if (render.sweep && fits_for_comfort(render)) prefer("parallax-tag", render.display.parallax_tag, true, false);
         prefer("quality", sink.quality, kDefaultQuality, budget.quality);
     };
     if (is_stereo_jpeg_name(output)) prefer("display", render.display.kind, Display::view, Display::side_by_side);

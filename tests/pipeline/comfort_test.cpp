@@ -70,6 +70,12 @@ TEST_P(Comfort, ASweepHoldsTheSubjectStillAndKeepsToTheBudget) {
     EXPECT_NEAR(shift_between(left, right, {180, 5, 40, 30}), 0.03 * kEye.width, 1);
 }
 
+TEST_P(Comfort, AParallaxTagDoesNotMakeASweepShake) {
+    const auto tagged = std::make_shared<DecodedFrame>(*card_scene(-34, -30));
+    tagged->convergence = -24;
+    EXPECT_EQ(shift_between(swept(tagged, usual(), 3), swept(tagged, usual(), 1), {180, 70, 40, 40}), 0);
+}
+
 TEST_P(Comfort, AComfortablePairAndAnyGivenValuePassThrough) {
     const auto as_released = [](Settings settings) {
         settings.render.display.auto_depth = AutoDepth::off;

@@ -117,11 +117,10 @@ private:
         const Frame frame = run_.pipeline.process(input_, resolve(probe))->frame();
 
         RenderSettings anaglyph = run_.settings.render;
-        anaglyph.sweep = false;
         anaglyph.display.kind = Display::anaglyph;
         anaglyph.display.edges = Edges::fill;
         ShotCrop crop;
-        const auto [layout, cameras] = ViewFitter().fit(frame, anaglyph, {}, input_->array.has_value(), crop);
+        const auto [layout, cameras] = ViewFitter().fit(frame, anaglyph, {}, std::nullopt, crop);
         scene.convergence = cameras.convergence * layout.scale;
         scene.separation = std::min(std::abs(cameras.span), anaglyph.display.depth_strength);
     }
