@@ -24,16 +24,19 @@ float median_slope(std::vector<Equation<2>>& equations) {
 }  // namespace
 
 std::optional<ColourMatch> fit_colour(const EyeMatches& matches) {
-    ColourMatch colour;
+    ColourMatch colour, gain_only;
     std::vector<Equation<2>> equations;
     for (std::size_t channel = 0; channel < 3; ++channel) {
         // The eyes' difference is regressed on their mean. Both eyes are equally noisy, so regressing one on the other
         // would underestimate the gain.
         equations.clear();
+        float right_sum = 0;
         for (const EyeMatch& match : matches.all) {
             const float left = match.left[channel];
             const float right = match.right[channel];
-            if (left >= 0 && right >= 0) equations.push_back({{(left + right) / 2, 1}, left - right});
+            if (left < 0 || right < 0) continue;
+            equations.push_back({{(left + right) / 2, 1}, left - right});
+            right_sum += right;
         }
         if (equations.size() < kFewestSamples) return std::nullopt;
         const float start = median_slope(equations);
@@ -41,8 +44,13 @@ std::optional<ColourMatch> fit_colour(const EyeMatches& matches) {
         const float half = std::clamp(slope, -kSteepestSlope, kSteepestSlope) / 2;
         colour.gain[channel] = (1 + half) / (1 - half);
         colour.lift[channel] = intercept / (1 - half);
+        // This gain alone gives the same result as the gain and the lift at the samples' mean level.
+        const float mean_level = std::max(right_sum / float(equations.size()), 1.0f);
+        gain_only.gain[channel] =
+            std::clamp(colour.gain[channel] + colour.lift[channel] / mean_level, 1 / kMostColourGain, kMostColourGain);
     }
-    return colour;
+    // Exposure and white balance are gains. A small lift is more often the scene's own gloss or flare.
+    return level_difference(colour, gain_only) < kHarmlessLevelDifference ? gain_only : colour;
 }
 
 float level_difference(const ColourMatch& a, const ColourMatch& b) {

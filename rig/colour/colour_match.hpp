@@ -12,7 +12,8 @@ namespace midview {
 /// A fitted gain lies between this and its inverse, because more would raise noise and banding.
 inline constexpr float kMostColourGain = 5;
 
-/// Fits a gain and a lift for each channel. Returns nothing if too few matches are free of clipping.
+/// Fits a gain for each channel, and a lift unless it is harmless. Returns nothing if too few matches are free of
+/// clipping.
 std::optional<ColourMatch> fit_colour(const EyeMatches& matches);
 
 /// Returns the largest difference between two transfers in any channel, from shadows to highlights, in levels.

@@ -164,6 +164,15 @@ TEST_P(RigStage, MatchesTheRightEyesColourToTheLeft) {
     }
 }
 
+TEST_P(RigStage, LeavesOutALiftThatIsHarmless) {
+    Eyes eyes = bands(kSize, {4, 9});
+    eyes.right = tinted(eyes.right, {0.8f, 0.8f, 0.8f}, 6);
+    show(eyes);
+    EXPECT_TRUE(report().recoloured);
+    EXPECT_EQ(report().colour->lift[1], 0);
+    EXPECT_NEAR(report().colour->gain[1], 1.18, 0.04);
+}
+
 TEST_P(RigStage, LeavesASlightTintAndClippedWhiteAlone) {
     Eyes eyes = bands(kSize, {4});
     eyes.right = tinted(eyes.right, {1.03f, 1, 0.97f});
