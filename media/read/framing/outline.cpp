@@ -123,10 +123,11 @@ Outline find_outline(ImageView<const Rgb> eye) {
     const std::optional<Ellipse> ellipse = fit_ellipse(edge);
     if (!ellipse) return {is_rounded_square(reach) ? Kind::equirectangular : Kind::flat};
     const auto [centre, radius] = *ellipse;
-    // A smaller circle is an object or a spotlight, and a larger one is a lens's vignette. A pair of black bars fits an
-    // ellipse too, which is longer than any shape of pixel would make a circle.
-    const double larger = std::max(radius.x, radius.y), smaller = std::min(radius.x, radius.y);
-    if (!(larger >= 0.8 && smaller <= 1.15 && larger <= 2.5 * smaller)) return {Kind::flat};
+    // A pair of black bars fits an ellipse that is longer than any shape of pixel would make a circle, or has no
+    // radius.
+    if (!(radius.x <= 2.5 * radius.y && radius.y <= 2.5 * radius.x)) return {Kind::flat};
+    // A smaller circle is an object or a spotlight, and a larger one is a lens's vignette.
+    if (std::max(radius.x, radius.y) < 0.8 || std::min(radius.x, radius.y) > 1.15) return {Kind::flat};
     return {Kind::fisheye,
             {float(centre.x + 1) / 2, float(centre.y + 1) / 2, float(radius.x) / 2, float(radius.y) / 2}};
 }
