@@ -183,8 +183,7 @@ void draw_messages(const Player& player, Presenter& presenter, const Notices& no
     if (const std::string progress = presenter.pictures().background().progress(); !progress.empty()) {
         stack("Networks on the CPU: " + progress, kTextColour);
     }
-    for (const Advice& fault : faults_in(presenter.pictures().rig_report()))
-        stack(fault.text, kWarningColour);
+    for (const Advice& fault : faults_in(presenter.pictures().rig_report())) stack(fault.text, kWarningColour);
     for (const Notices::Notice& notice : notices.all()) {
         stack(notice.is_error ? notice.text + "  (Esc)" : notice.text, notice.is_error ? kErrorColour : kTextColour);
     }
