@@ -16,6 +16,14 @@ include(cmake/targets.cmake)
 # Generated headers, which the linter needs before any build.
 add_custom_target(midview_generated)
 
+# pip shows this warning beside the error that a missing package then causes.
+if(SKBUILD)
+    execute_process(COMMAND bash ${PROJECT_SOURCE_DIR}/scripts/install-dependencies --advise OUTPUT_VARIABLE advice)
+    if(advice)
+        message(WARNING "${advice}")
+    endif()
+endif()
+
 add_subdirectory(third_party)
 # Each folder may use only those before it; scripts/check-includes has the exact rule.
 foreach(folder core vision media rig render stereo pipeline api)
@@ -31,6 +39,10 @@ if(MIDVIEW_PROGRAM)
         add_subdirectory(tests)
         add_subdirectory(api/examples)
     endif()
+endif()
+
+if(SKBUILD)
+    add_subdirectory(python)
 endif()
 
 if(MIDVIEW_INSTALL)

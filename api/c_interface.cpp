@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <new>
 #include <string>
+#include <vector>
 
 #include "api/include/midview/midview.h"
 #include "api/include/midview/midview.hpp"
@@ -69,6 +70,16 @@ template <class Image, class CImage>
 Image colour_image(const CImage* image) {
     const auto& [data, width, height, format, stride, location, stream] = *not_null(image, "an image");
     return {data, width, height, PixelFormat(format), stride, location_of(location), stream};
+}
+
+template <class Map, class CMap>
+Map disparity_map(const CMap* map) {
+    const auto& [data, width, height, stride, location, stream] = *not_null(map, "a map");
+    return {data, width, height, stride, location_of(location), stream};
+}
+
+Engine::Eye eye_of(midview_eye eye) {
+    return enumerator(eye, Engine::Eye::right, "eye");
 }
 
 void store(ImageSize size, int* width, int* height) {
@@ -146,15 +157,39 @@ midview_status midview_submit_packed(midview_engine* engine, const midview_input
         [&] { not_null(engine, "engine")->submit_packed(colour_image<InputImage>(both), shot_of(shot), seconds); });
 }
 
+midview_status midview_submit_cameras(midview_engine* engine, const midview_input_image* cameras, int count,
+                                      int columns, midview_shot shot, double seconds) {
+    return status_of([&] {
+        std::vector<InputImage> images;
+        for (int index = 0; index < count; ++index)
+            images.push_back(colour_image<InputImage>(not_null(cameras, "cameras") + index));
+        not_null(engine, "engine")->submit_cameras(images.data(), count, columns, shot_of(shot), seconds);
+    });
+}
+
+midview_status midview_submit_disparity(midview_engine* engine, const midview_input_disparity* map, midview_eye eye) {
+    return status_of(
+        [&] { not_null(engine, "engine")->submit_disparity(disparity_map<InputDisparity>(map), eye_of(eye)); });
+}
+
 midview_status midview_eye_size(const midview_engine* engine, int* width, int* height) {
     return status_of([&] { store(not_null(engine, "engine")->eye_size(), width, height); });
 }
 
 midview_status midview_read_disparity(midview_engine* engine, const midview_disparity_image* to, midview_eye eye) {
+    return status_of(
+        [&] { not_null(engine, "engine")->read_disparity(disparity_map<DisparityImage>(to), eye_of(eye)); });
+}
+
+midview_status midview_read_confidence(midview_engine* engine, const midview_output_image* to, midview_eye eye) {
+    return status_of([&] { not_null(engine, "engine")->read_confidence(colour_image<OutputImage>(to), eye_of(eye)); });
+}
+
+midview_status midview_rig_report(midview_engine* engine, const char** json) {
     return status_of([&] {
-        const auto& [data, width, height, stride, location, stream] = *not_null(to, "an image");
-        const DisparityImage map{data, width, height, stride, location_of(location), stream};
-        not_null(engine, "engine")->read_disparity(map, enumerator(eye, Engine::Eye::right, "eye"));
+        thread_local std::string text;
+        text = not_null(engine, "engine")->rig_report();
+        *not_null(json, "json") = text.c_str();
     });
 }
 
@@ -164,4 +199,20 @@ midview_status midview_view_size(midview_engine* engine, int* width, int* height
 
 midview_status midview_read_view(midview_engine* engine, const midview_output_image* to) {
     return status_of([&] { not_null(engine, "engine")->read_view(colour_image<OutputImage>(to)); });
+}
+
+midview_status midview_read_occlusions(midview_engine* engine, const midview_output_image* to) {
+    return status_of([&] { not_null(engine, "engine")->read_occlusions(colour_image<OutputImage>(to)); });
+}
+
+midview_status midview_time_stages(midview_engine* engine, int on) {
+    return status_of([&] { not_null(engine, "engine")->time_stages(on != 0); });
+}
+
+midview_status midview_stage_times(midview_engine* engine, const char** json) {
+    return status_of([&] {
+        thread_local std::string text;
+        text = not_null(engine, "engine")->stage_times();
+        *not_null(json, "json") = text.c_str();
+    });
 }

@@ -218,6 +218,14 @@ void Engine::submit_packed(const InputImage& both, Shot shot, double seconds) {
     state_->run([&](Session& session) { session.submit_packed(both, shot, seconds); });
 }
 
+void Engine::submit_cameras(const InputImage* cameras, int count, int columns, Shot shot, double seconds) {
+    state_->run([&](Session& session) { session.submit_cameras(cameras, count, columns, shot, seconds); });
+}
+
+void Engine::submit_disparity(const InputDisparity& map, Eye eye) {
+    state_->run([&](Session& session) { session.submit_disparity(map, eye); });
+}
+
 ImageSize Engine::eye_size() const {
     Size size;
     state_->run([&](Session& session) { size = session.eye_size(); });
@@ -228,6 +236,16 @@ void Engine::read_disparity(const DisparityImage& to, Eye eye) {
     state_->run([&](Session& session) { session.read_disparity(to, eye); });
 }
 
+void Engine::read_confidence(const OutputImage& to, Eye eye) {
+    state_->run([&](Session& session) { session.read_confidence(to, eye); });
+}
+
+std::string Engine::rig_report() {
+    std::string json;
+    state_->run([&](Session& session) { json = session.rig_report(); });
+    return json;
+}
+
 ImageSize Engine::view_size() {
     Size size;
     state_->run([&](Session& session) { size = session.picture().size(); });
@@ -236,6 +254,20 @@ ImageSize Engine::view_size() {
 
 void Engine::read_view(const OutputImage& to) {
     state_->run([&](Session& session) { session.read_view(to); });
+}
+
+void Engine::read_occlusions(const OutputImage& to) {
+    state_->run([&](Session& session) { session.read_occlusions(to); });
+}
+
+void Engine::time_stages(bool on) {
+    state_->run([&](Session& session) { session.time_stages(on); });
+}
+
+std::string Engine::stage_times() {
+    std::string json;
+    state_->run([&](Session& session) { json = session.stage_times(); });
+    return json;
 }
 
 }  // namespace v1

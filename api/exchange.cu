@@ -1,6 +1,8 @@
 #include "api/exchange.hpp"
 
+#include <algorithm>
 #include <climits>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -62,6 +64,21 @@ struct WriteColours {
     }
 };
 
+/// Writes 0 outside the content. If `grey` is empty, it writes 255 inside.
+struct WriteGrey {
+    ImageView<const Grey> grey;
+    Rect content;
+    ChannelOrder channels;
+    ImageView<std::uint8_t> rows;
+
+    MIDVIEW_HD void operator()(int x, int y) const {
+        const int column = x - content.x, row = y - content.y;
+        const bool inside = column >= 0 && row >= 0 && column < content.width && row < content.height;
+        const Grey level = !inside ? 0 : grey.contains(column, row) ? grey(column, row) : 255;
+        for (int byte = 0; byte < channels.bytes; ++byte) rows(x * channels.bytes + byte, y) = byte < 3 ? level : 255;
+    }
+};
+
 struct WriteDisparity {
     ImageView<const Disparity> map;
     Rect content;
@@ -98,6 +115,20 @@ ImageView<Byte> checked_rows(const Device& device, const CallerImage& image, int
     return {reinterpret_cast<Byte*>(image.data), row_bytes, image.height, int(stride)};
 }
 
+void require_whole_floats(std::ptrdiff_t stride) {
+    if (stride % std::ptrdiff_t(sizeof(float)) == 0) return;
+    throw UsageError("a disparity image's stride is {}, and must be a whole number of floats, in bytes", stride);
+}
+
+Disparity to_disparity(float pixels) {
+    if (!std::isfinite(pixels)) return kUnknownDisparity;
+    if (std::abs(pixels) > kMaxDisparity) {
+        throw UsageError("the map holds a disparity of {}, and the limit is ±{}; NaN stands for unknown", pixels,
+                         kMaxDisparity);
+    }
+    return Disparity(std::lround(pixels * kSubpixels));
+}
+
 }  // namespace
 
 template <class CallerImage, class Work>
@@ -121,6 +152,23 @@ Raster Exchange::take(const InputImage& from) {
         for_each_pixel(Device::cpu(), size, stage);
     }
     return Raster(colours, memory);
+}
+
+Image<Disparity> Exchange::take(const InputDisparity& from) {
+    require_whole_floats(from.stride);
+    auto rows = checked_rows<const std::uint8_t>(device_, from, sizeof(float));
+    Image<std::uint8_t> downloaded;
+    if (from.location == Location::cuda) {
+        in_callers_order(from, [&] { copy(device_, rows, downloaded.resize(Memory::host, rows.size())); });
+        device_.synchronize();
+        rows = downloaded.view();
+    }
+    Image<Disparity> map({from.width, from.height});
+    for (int y = 0; y < from.height; ++y) {
+        const float* row = reinterpret_cast<const float*>(rows.row(y));
+        std::transform(row, row + from.width, &map(0, y), to_disparity);
+    }
+    return map;
 }
 
 template <class CallerImage, class MakeStage>
@@ -155,12 +203,29 @@ void Exchange::give(const Picture& picture, const OutputImage& to) {
 }
 
 void Exchange::give(const Frame& frame, Side side, const DisparityImage& to) {
-    if (to.stride % std::ptrdiff_t(sizeof(float)) != 0) {
-        throw UsageError("a disparity image's stride is {}, and must be a whole number of floats, in bytes", to.stride);
-    }
+    require_whole_floats(to.stride);
     write(to, frame.size, sizeof(float), [&](ImageView<std::uint8_t> rows) {
         return WriteDisparity{frame.eye(side).disparity, frame.content, rows};
     });
+}
+
+void Exchange::write_grey(ImageView<const Grey> grey, Rect content, Size size, const OutputImage& to) {
+    const ChannelOrder channels = channel_order(to.format);
+    write(to, size, channels.bytes, [&](ImageView<std::uint8_t> rows) {
+        return WriteGrey{grey, content, channels, rows};
+    });
+}
+
+void Exchange::give_confidence(const Frame& frame, Side side, const OutputImage& to) {
+    write_grey(frame.eye(side).confidence, frame.content, frame.size, to);
+}
+
+void Exchange::give_occlusions(const Picture& picture, const OutputImage& to) {
+    Image<Grey> mask(picture.size());
+    picture.read_occlusions(mask);
+    copy(device_, mask, occlusions_.resize(device_, mask.size()));
+    device_.synchronize();
+    write_grey(occlusions_, whole(mask.size()), mask.size(), to);
 }
 
 }  // namespace midview

@@ -19,16 +19,22 @@ public:
 
     /// Returns a copy of the caller's image: in pinned memory, or on the GPU if the image was there.
     Raster take(const InputImage& from);
+    /// Returns a copy of the caller's map in host memory.
+    Image<Disparity> take(const InputDisparity& from);
 
     void give(const Picture& picture, const OutputImage& to);
     /// Writes one eye's map at the frame's full size. Black bars come out as unknown.
     void give(const Frame& frame, Side side, const DisparityImage& to);
+    /// Writes that map's confidence, which is 0 on black bars.
+    void give_confidence(const Frame& frame, Side side, const OutputImage& to);
+    void give_occlusions(const Picture& picture, const OutputImage& to);
 
 private:
     template <class CallerImage, class Work>
     void in_callers_order(const CallerImage& image, Work work);
     template <class CallerImage, class MakeStage>
     void write(const CallerImage& to, Size size, int pixel_bytes, MakeStage make_stage);
+    void write_grey(ImageView<const Grey> grey, Rect content, Size size, const OutputImage& to);
 
     Device device_;
     StreamLink link_;
@@ -38,6 +44,7 @@ private:
     // These two hold a picture that was not drawn on the device, on its way back there.
     Image<Rgb> drawn_elsewhere_;
     Image<Rgb> brought_back_;
+    Image<Grey> occlusions_;
 };
 
 }  // namespace midview

@@ -1,5 +1,7 @@
 #include "api/session.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -9,6 +11,7 @@
 #include "media/formats/packing.hpp"
 #include "media/read/cut_detector.hpp"
 #include "pipeline/pipeline.hpp"
+#include "rig/report/report_json.hpp"
 #include "rig/sphere/flat_window.hpp"
 
 namespace midview {
@@ -17,6 +20,14 @@ namespace {
 void require_eye_size(Size size) {
     if (!size.empty() && size.width <= kMaxEyeSide && size.height <= kMaxEyeSide) return;
     throw UsageError("an eye is {0}x{1}, and must be from 1x1 to {2}x{2}", size.width, size.height, kMaxEyeSide);
+}
+
+Size grid_of(const DecodedFrame& frame) {
+    return frame.array ? frame.array->grid : Size{};
+}
+
+Side side_of(Engine::Eye eye) {
+    return eye == Engine::Eye::left ? Side::left : Side::right;
 }
 
 DecodedFrame split_raster(const Raster& raster, Layout layout) {
@@ -88,9 +99,52 @@ void Session::submit_packed(const InputImage& both, Engine::Shot shot, double se
     accept(split_raster(open().exchange.take(both), layout), shot, seconds);
 }
 
+void Session::submit_cameras(const InputImage* cameras, int count, int columns, Engine::Shot shot, double seconds) {
+    if (count < kFewestCameras || count > kMostCameras || !cameras) {
+        throw UsageError("an array has {} to {} cameras, and this one has {}", kFewestCameras, kMostCameras,
+                         cameras ? count : 0);
+    }
+    if (columns == 0) columns = count;
+    if (columns < 2 || count % columns != 0) {
+        throw UsageError("{} cameras do not fill rows of {}; a row needs two or more", count, columns);
+    }
+    const Size size{cameras[0].width, cameras[0].height};
+    require_eye_size(size);
+    ArrayViews array{{columns, count / columns}, {}, {}};
+    for (int place = 0; place < count; ++place) {
+        const int column = place % columns;
+        const int index = settings_.source.swap_eyes ? place - column + columns - 1 - column : place;
+        const InputImage& camera = cameras[index];
+        if (Size{camera.width, camera.height} != size) {
+            throw UsageError("camera {} is {}x{}, but camera 0 is {}x{}", index, camera.width, camera.height,
+                             size.width, size.height);
+        }
+        array.views.push_back({open().exchange.take(camera), {size}});
+        array.names.push_back(fmt::format("camera {}", index));
+    }
+    DecodedFrame frame(array.views[0].raster, array.views[1].raster);
+    frame.array = std::move(array);
+    accept(std::move(frame), shot, seconds);
+}
+
+void Session::submit_disparity(const InputDisparity& map, Engine::Eye eye) {
+    OnDevice& state = with_frame();
+    DecodedFrame frame = *state.frame;
+    if (frame.array) throw UsageError("a disparity map goes with a pair of eyes, not with many cameras");
+    if (state.frame_processed) throw UsageError("a result has been read; submit the frame again before its maps");
+    if (eye == Engine::Eye::right && !frame.left_disparity) throw UsageError("submit the left eye's map first");
+    if (Size{map.width, map.height} != frame.size) {
+        throw UsageError("the map is {}x{}, but an eye is {}x{}", map.width, map.height, frame.size.width,
+                         frame.size.height);
+    }
+    (eye == Engine::Eye::left ? frame.left_disparity : frame.right_disparity) =
+        std::make_shared<const Image<Disparity>>(state.exchange.take(map));
+    state.frame = std::make_shared<const DecodedFrame>(std::move(frame));
+}
+
 void Session::accept(DecodedFrame frame, Engine::Shot shot, double seconds) {
     if (!std::isfinite(seconds)) throw UsageError("a frame's time must be a finite number of seconds");
-    if (settings_.source.swap_eyes) std::swap(frame.left, frame.right);
+    if (settings_.source.swap_eyes && !frame.array) std::swap(frame.left, frame.right);
     if (settings_.rig.calibration.empty()) frame.projection.kind = settings_.source.projection;
     frame.time = seconds;
     frame.starts_shot = starts_shot(frame, shot);
@@ -108,7 +162,7 @@ bool Session::starts_shot(const DecodedFrame& frame, Engine::Shot shot) {
         if (previous && !state.frame_seen_by_cuts) state.cuts.is_cut(*previous);
         cut = state.cuts.is_cut(frame);
     }
-    if (!previous || previous->size != frame.size) return true;
+    if (!previous || previous->size != frame.size || grid_of(*previous) != grid_of(frame)) return true;
     // A frame whose results were never read has not reached the pipeline, so its cut is passed on to this frame.
     return cut || (previous->starts_shot && !state.frame_processed);
 }
@@ -130,11 +184,24 @@ Size Session::eye_size() const {
     return window_size(frame.projection, frame.size);
 }
 
-void Session::read_disparity(const DisparityImage& to, Engine::Eye eye) {
+Frame Session::analysed() {
     OnDevice& state = with_frame();
-    const Frame frame = state.pipeline.analyse(state.frame, resolved());
+    Frame frame = state.pipeline.analyse(state.frame, resolved());
     state.frame_processed = true;
-    state.exchange.give(frame, eye == Engine::Eye::left ? Side::left : Side::right, to);
+    return frame;
+}
+
+void Session::read_disparity(const DisparityImage& to, Engine::Eye eye) {
+    with_frame().exchange.give(analysed(), side_of(eye), to);
+}
+
+void Session::read_confidence(const OutputImage& to, Engine::Eye eye) {
+    with_frame().exchange.give_confidence(analysed(), side_of(eye), to);
+}
+
+std::string Session::rig_report() {
+    analysed();
+    return to_json(with_frame().pipeline.rig_report()).dump();
 }
 
 const Picture& Session::picture() {
@@ -146,6 +213,20 @@ const Picture& Session::picture() {
 
 void Session::read_view(const OutputImage& to) {
     with_frame().exchange.give(picture(), to);
+}
+
+void Session::read_occlusions(const OutputImage& to) {
+    with_frame().exchange.give_occlusions(picture(), to);
+}
+
+void Session::time_stages(bool on) {
+    if (!on) timer_.reset();
+    if (on && !timer_) timer_.emplace();
+}
+
+std::string Session::stage_times() {
+    if (!timer_) throw UsageError("stages are not being timed; call time_stages first");
+    return timer_->take_times(device());
 }
 
 }  // namespace midview

@@ -57,8 +57,13 @@ function(midview_precompile_headers target)
 endfunction()
 
 # Makes the current folder into the static library midview_NAME. Further arguments go to target_link_libraries.
+# If the folder sets `midview_only_cpp`, its other C++ files are left out.
 function(midview_library name)
     midview_collect_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+    if(midview_only_cpp)
+        list(JOIN midview_only_cpp | names)
+        list(FILTER sources INCLUDE REGEX "\\.cu$|/(${names})\\.cpp$")
+    endif()
     add_library(midview_${name} STATIC ${sources})
     midview_precompile_headers(midview_${name})
     target_link_libraries(midview_${name} PUBLIC midview_options ${ARGN})

@@ -16,6 +16,8 @@ namespace midview {
 
 struct PhotoMetadata;
 
+inline constexpr int kFewestCameras = 3, kMostCameras = 64;
+
 /// The pictures of a camera array, row by row from the top left.
 struct ArrayViews {
     Size grid;

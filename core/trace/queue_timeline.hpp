@@ -30,6 +30,8 @@ public:
     /// Calls collect() once a frame, or when the ring is half full, because each query of the driver takes time.
     void collect_once(std::int64_t frame);
 
+    TraceTrack track() const { return track_; }
+
 protected:
     /// Queues a timestamp into a slot below kSlots. Slots are written, and later read, in ring order.
     virtual void write_timestamp(int slot) = 0;
@@ -56,6 +58,9 @@ private:
     TraceTime latest_ = 0;
     std::int64_t collected_frame_ = 0;
 };
+
+/// Returns the id of the track with a device's stages: that of its CUDA stream, or else of the calling thread.
+int trace_track_of(const Device& device);
 
 /// Returns the timeline of a CUDA device's stream, or null while that stream is being captured into a graph. This and
 /// the next function exist only in a build with the toolkit.

@@ -99,6 +99,13 @@ void trace_mark(std::string_view text) {
         {.kind = TraceEvent::Kind::mark, .frame = current_frame, .start = trace_now(), .text = std::string(text)});
 }
 
+int trace_track_of([[maybe_unused]] const Device& device) {
+    if constexpr (kWithCuda) {
+        if (const QueueTimeline* queue = device.is_cuda() ? cuda_timeline(device) : nullptr) return queue->track().id;
+    }
+    return this_track.id;
+}
+
 void name_trace_track(const char* name) {
     this_track.name = name;
 }

@@ -12,7 +12,6 @@
 namespace midview {
 namespace {
 
-constexpr int kFewestCameras = 3, kMostCameras = 64;
 /// A quilt may have as many views as Midview draws.
 constexpr int kMostQuiltViews = 128;
 

@@ -12,6 +12,7 @@ int main(int argc, char** argv) try {
     const std::filesystem::path folder = argv[1];
     write_whole_file(folder / "midview.1", manual_page());
     write_whole_file(folder / "settings.md", settings_page());
+    write_whole_file(folder / "_settings.py", python_settings());
     write_whole_file(folder / "midview.bash", bash_completion());
     write_whole_file(folder / "midview.zsh", zsh_completion());
     write_whole_file(folder / "midview.fish", fish_completion());

@@ -8,6 +8,7 @@ namespace midview {
 
 std::string manual_page();
 std::string settings_page();
+std::string python_settings();
 
 std::string bash_completion();
 std::string zsh_completion();

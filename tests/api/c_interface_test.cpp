@@ -71,6 +71,57 @@ TEST_F(CInterface, SplitsAPackedImage) {
     EXPECT_TRUE(same_pixels(view(), left_eye));
 }
 
+TEST_F(CInterface, TakesAnotherMatchersMapAndGivesTheMasks) {
+    const Image<float> plane = make_image(kFootage, [](int, int) { return 8.0f; });
+    const midview_input_disparity map{plane.data(), kFootage.width, kFootage.height, 0, 0, nullptr};
+    ASSERT_EQ(midview_submit(engine, &left, &right, MIDVIEW_SHOT_STARTS, 0), MIDVIEW_OK);
+    EXPECT_TRUE(refused(midview_submit_disparity(engine, &map, MIDVIEW_RIGHT_EYE), "left eye's map first"));
+    ASSERT_EQ(midview_submit_disparity(engine, &map, MIDVIEW_LEFT_EYE), MIDVIEW_OK);
+
+    Image<float> read(kFootage);
+    const midview_disparity_image to{read.data(), kFootage.width, kFootage.height, 0, 0, nullptr};
+    ASSERT_EQ(midview_read_disparity(engine, &to, MIDVIEW_LEFT_EYE), MIDVIEW_OK);
+    EXPECT_TRUE(same_pixels(read, plane));
+    EXPECT_TRUE(refused(midview_submit_disparity(engine, &map, MIDVIEW_LEFT_EYE), "submit the frame again"));
+
+    Image<Grey> grey(kFootage);
+    const midview_output_image mask{grey.data(), kFootage.width, kFootage.height, MIDVIEW_GREY8, 0, 0, nullptr};
+    ASSERT_EQ(midview_read_confidence(engine, &mask, MIDVIEW_LEFT_EYE), MIDVIEW_OK);
+    EXPECT_EQ(grey(1, 5), 255);
+    ASSERT_EQ(midview_read_occlusions(engine, &mask), MIDVIEW_OK);
+    EXPECT_EQ(grey(1, 5), 255);  // Only the left eye sees the view's left side.
+    EXPECT_GT(std::count(grey.data(), grey.data() + kFootage.area(), 0), 0);
+}
+
+TEST_F(CInterface, DrawsFromManyCamerasAndReportsOnTheRig) {
+    const Image<Rgb> middle = true_view(0.5f);
+    const midview_input_image cameras[] = {left, c_input(middle), right};
+    EXPECT_TRUE(refused(midview_submit_cameras(engine, cameras, 2, 0, MIDVIEW_SHOT_STARTS, 0), "3 to 64"));
+    EXPECT_TRUE(refused(midview_submit_cameras(engine, cameras, 3, 2, MIDVIEW_SHOT_STARTS, 0), "rows of 2"));
+    ASSERT_EQ(midview_submit_cameras(engine, cameras, 3, 0, MIDVIEW_SHOT_STARTS, 0), MIDVIEW_OK);
+    EXPECT_GT(psnr(view(), middle), 45);
+
+    const char* json = nullptr;
+    ASSERT_EQ(midview_rig_report(engine, &json), MIDVIEW_OK);
+    EXPECT_THAT(json, HasSubstr(R"("eye_width":192)"));
+}
+
+TEST_F(CInterface, TimesItsOwnStagesAlone) {
+    const char* json = nullptr;
+    EXPECT_TRUE(refused(midview_stage_times(engine, &json), "time_stages"));
+    ASSERT_EQ(midview_time_stages(engine, 1), MIDVIEW_OK);
+    ASSERT_EQ(midview_submit(engine, &left, &right, MIDVIEW_SHOT_STARTS, 0), MIDVIEW_OK);
+    view();
+    ASSERT_EQ(midview_stage_times(engine, &json), MIDVIEW_OK);
+    EXPECT_THAT(json, HasSubstr(R"("match":)"));
+
+    Engine other = quiet_engine();
+    submit_footage(other);
+    view_of(other);
+    ASSERT_EQ(midview_stage_times(engine, &json), MIDVIEW_OK);
+    EXPECT_STREQ(json, "{}");
+}
+
 TEST_F(CInterface, ReturnsSettingsAndPassesMessagesWithTheirContext) {
     const char* value = nullptr;
     ASSERT_EQ(midview_set_number(engine, "p2", 61), MIDVIEW_OK);

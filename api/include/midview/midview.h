@@ -33,7 +33,7 @@ enum { MIDVIEW_SHOT_STARTS, MIDVIEW_SHOT_CONTINUES, MIDVIEW_SHOT_DETECT };
 typedef int midview_message_level;
 enum { MIDVIEW_NOTICE, MIDVIEW_WARNING };
 
-/* The fields of the three kinds of image default to 0: RGB rows that lie end to end in host memory. */
+/* The fields of every kind of image default to 0: RGB rows that lie end to end in host memory. */
 typedef struct midview_input_image {
     const void* data;
     int width;
@@ -62,6 +62,15 @@ typedef struct midview_disparity_image {
     midview_location location;
     void* stream;
 } midview_disparity_image;
+
+typedef struct midview_input_disparity {
+    const float* data;
+    int width;
+    int height;
+    ptrdiff_t stride;
+    midview_location location;
+    void* stream;
+} midview_input_disparity;
 
 typedef struct midview_engine midview_engine;
 
@@ -94,13 +103,26 @@ MIDVIEW_C_API midview_status midview_submit(midview_engine* engine, const midvie
                                             const midview_input_image* right, midview_shot shot, double seconds);
 MIDVIEW_C_API midview_status midview_submit_packed(midview_engine* engine, const midview_input_image* both,
                                                    midview_shot shot, double seconds);
+MIDVIEW_C_API midview_status midview_submit_cameras(midview_engine* engine, const midview_input_image* cameras,
+                                                    int count, int columns, midview_shot shot, double seconds);
+MIDVIEW_C_API midview_status midview_submit_disparity(midview_engine* engine, const midview_input_disparity* map,
+                                                      midview_eye eye);
 
 MIDVIEW_C_API midview_status midview_eye_size(const midview_engine* engine, int* width, int* height);
 MIDVIEW_C_API midview_status midview_read_disparity(midview_engine* engine, const midview_disparity_image* to,
                                                     midview_eye eye);
+MIDVIEW_C_API midview_status midview_read_confidence(midview_engine* engine, const midview_output_image* to,
+                                                     midview_eye eye);
+/* `*json` is valid until the calling thread's next midview_rig_report(). */
+MIDVIEW_C_API midview_status midview_rig_report(midview_engine* engine, const char** json);
 
 MIDVIEW_C_API midview_status midview_view_size(midview_engine* engine, int* width, int* height);
 MIDVIEW_C_API midview_status midview_read_view(midview_engine* engine, const midview_output_image* to);
+MIDVIEW_C_API midview_status midview_read_occlusions(midview_engine* engine, const midview_output_image* to);
+
+MIDVIEW_C_API midview_status midview_time_stages(midview_engine* engine, int on);
+/* `*json` is valid until the calling thread's next midview_stage_times(). */
+MIDVIEW_C_API midview_status midview_stage_times(midview_engine* engine, const char** json);
 
 #ifdef __cplusplus
 }

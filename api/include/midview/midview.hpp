@@ -86,6 +86,16 @@ struct DisparityImage {
     void* stream = nullptr;
 };
 
+/// Describes a disparity map that the engine reads. The fields and values are as in DisparityImage.
+struct InputDisparity {
+    const float* data = nullptr;
+    int width = 0;
+    int height = 0;
+    std::ptrdiff_t stride = 0;
+    Location location = Location::host;
+    void* stream = nullptr;
+};
+
 struct ImageSize {
     int width = 0;
     int height = 0;
@@ -141,16 +151,35 @@ public:
     void submit(const InputImage& left, const InputImage& right, Shot shot = Shot::starts, double seconds = 0);
     /// Copies in a new frame from one image that holds both eyes, arranged as the setting "layout" says.
     void submit_packed(const InputImage& both, Shot shot = Shot::starts, double seconds = 0);
+    /// Copies in a new frame from 3 to 64 cameras of one size, listed row by row from the top left. With `columns` 0,
+    /// they stand in one row. The eyes of that frame are the pair of cameras that is nearest to the viewpoint.
+    void submit_cameras(const InputImage* cameras, int count, int columns = 0, Shot shot = Shot::starts,
+                        double seconds = 0);
+    /// Gives the current frame another matcher's map, before any result is read. The left eye's comes first, and the
+    /// right eye's is optional. A map in CUDA memory is copied through the host, and the call waits for it.
+    void submit_disparity(const InputDisparity& map, Eye eye = Eye::left);
 
     /// Returns the size of each eye of the current frame, which is also the size of its disparity maps.
     ImageSize eye_size() const;
     /// Writes an eye's disparity map to `to`, which must have the size eye_size().
     void read_disparity(const DisparityImage& to, Eye eye = Eye::left);
+    /// Writes the confidence in that map as a grey picture, from 0 for a guess to 255.
+    void read_confidence(const OutputImage& to, Eye eye = Eye::left);
+    /// Returns what was measured and corrected in the cameras, as a JSON object with the keys of `midview inspect`.
+    std::string rig_report();
 
     /// Draws the picture that "display" asks for, and returns its size. By default that is the size of an eye.
     ImageSize view_size();
     /// Writes the picture to `to`, which must have the size view_size().
     void read_view(const OutputImage& to);
+    /// Writes the picture's occlusion mask to `to`, which has the same size: 255 where the fill pass painted, else 0.
+    void read_occlusions(const OutputImage& to);
+
+    /// Starts or stops the timing of stages, which costs every engine of the process a few per cent.
+    void time_stages(bool on);
+    /// Returns the device's milliseconds in each stage since the last call, as a JSON object with the stages' names in
+    /// a trace. A stage includes those nested in it. The call waits for the device.
+    std::string stage_times();
 
 private:
     std::unique_ptr<EngineState> state_;
