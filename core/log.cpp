@@ -35,17 +35,17 @@ LogRedirect::~LogRedirect() {
 }
 
 // A message may hold a file's name or contents, whose control characters a terminal would obey.
-void log(Severity severity, std::string_view raw) {
-    const std::string message = printable(raw);
-    if (thread_receiver) return (*SuspendedReceiver().receiver)(severity, message);
+void log(Severity severity, std::string_view message) {
+    const std::string text = printable(message);
+    if (thread_receiver) return (*SuspendedReceiver().receiver)(severity, text);
     static spdlog::logger logger = make_logger();
     switch (severity) {
         case Severity::notice:
-            return logger.info("{}", message);
+            return logger.info("{}", text);
         case Severity::warning:
-            return logger.warn("warning: {}", message);
+            return logger.warn("warning: {}", text);
         case Severity::error:
-            return logger.error("error: {}", message);
+            return logger.error("error: {}", text);
     }
 }
 

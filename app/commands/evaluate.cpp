@@ -1,4 +1,6 @@
 // midview evaluate: scores views and disparities against the truth, and tries settings against each other.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>

@@ -24,7 +24,6 @@ using Cells = CsvParser::Cells;
 
 constexpr std::uintmax_t kMaxFileBytes = 1 << 30;
 constexpr std::size_t kMaxLabels = 1024;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 void require_trace_version(double version) {
     if (version == kVersion) return;

@@ -1,5 +1,6 @@
 // The FrameReaders for a camera array: an input for each camera, or a quilt.
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
 
