@@ -1,8 +1,8 @@
 """Converts the caller's arrays to what the library takes, and back, without leaving their package or device."""
 
 import sys
-from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy
 
@@ -12,8 +12,7 @@ Array = Any
 WHITE = {"uint8": 255, "uint16": 65535, "float16": 1, "bfloat16": 1, "float32": 1, "float64": 1}
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """The package and the device that an array belongs to. This class serves NumPy."""
 
     package: Any
@@ -58,7 +57,10 @@ class TorchPlace(Place):
         return self.package.empty(shape, dtype=getattr(self.package, dtype), device=device)
 
     def cast(self, array: Array, dtype: str) -> Array:
-        return array.detach().to(getattr(self.package, dtype)).contiguous()
+        wanted = getattr(self.package, dtype)
+        if array.dtype is wanted and array.is_contiguous() and not array.requires_grad:
+            return array
+        return array.detach().to(wanted).contiguous()
 
     def export(self, array: Array) -> object:
         return self.package.to_dlpack(array)
@@ -68,20 +70,22 @@ def place_of(array: Array) -> Place:
     if isinstance(array, numpy.ndarray):
         return Place(numpy)
     if (torch := sys.modules.get("torch")) and isinstance(array, torch.Tensor):
-        if array.device.type not in ("cpu", "cuda"):
+        if array.is_cuda:
+            return TorchPlace(torch, array.get_device())
+        if not array.is_cpu:
             raise ValueError(f"a tensor is on {array.device}, and must be on the CPU or a CUDA device")
-        return TorchPlace(torch, array.device.index if array.is_cuda else None)
+        return TorchPlace(torch)
     if (cupy := sys.modules.get("cupy")) and isinstance(array, cupy.ndarray):
         return CupyPlace(cupy, array.device.id)
     raise TypeError(f"expected an array of NumPy, PyTorch or CuPy, not {type(array).__name__}")
 
 
-def dtype_of(array: Array) -> str:
-    return array.dtype.name if isinstance(array.dtype, numpy.dtype) else str(array.dtype).removeprefix("torch.")
+@cache
+def name_of(dtype: object) -> str:
+    return dtype.name if isinstance(dtype, numpy.dtype) else str(dtype).removeprefix("torch.")
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(NamedTuple):
     """How a picture is held. A view is returned as the kind of picture that was submitted."""
 
     place: Place
@@ -94,7 +98,7 @@ class Kind:
         place, shape = place_of(picture), tuple(picture.shape)
         if len(shape) < 2 or shape[2:] not in ((), (1,), (3,), (4,)):
             raise ValueError(f"a picture's shape is {shape}; it must be (height, width) with 1, 3 or 4 channels last")
-        if (dtype := dtype_of(picture)) not in WHITE:
+        if (dtype := name_of(picture.dtype)) not in WHITE:
             raise TypeError(f"a picture holds {dtype}; it must hold uint8, uint16, or floats from 0 to 1")
         return cls(place, dtype, shape[2:])
 

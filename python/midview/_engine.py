@@ -4,8 +4,7 @@ import json
 import logging
 import os
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from enum import Enum
 from typing import Any, Literal, TypeVar, Unpack
 
@@ -21,9 +20,11 @@ log = logging.getLogger("midview")
 
 
 def chosen(choices: type[Choice], name: str) -> Choice:
-    if name not in choices.__members__:
-        raise ValueError(f"{choices.__name__.lower()} is {name!r}; it must be one of {', '.join(choices.__members__)}")
-    return choices[name]
+    try:
+        return choices[name]
+    except KeyError:
+        names = ", ".join(choices.__members__)
+        raise ValueError(f"{choices.__name__.lower()} is {name!r}; it must be one of {names}") from None
 
 
 def typed_text(keyword: str, value: object) -> str:
@@ -31,6 +32,23 @@ def typed_text(keyword: str, value: object) -> str:
     if isinstance(value, tuple | list):
         return SEPARATORS.get(keyword, ",").join(typed_text(keyword, part) for part in value)
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+class Call:
+    """Holds an engine's lock during a call, and then logs what the engine said."""
+
+    def __init__(self, engine: _native.Engine) -> None:
+        self._engine = engine
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        messages = self._engine.take_messages()
+        self._lock.release()
+        for is_warning, text in messages:
+            log.log(logging.WARNING if is_warning else logging.INFO, "%s", text)
 
 
 class Engine:
@@ -42,24 +60,24 @@ class Engine:
 
     def __init__(self, **settings: Unpack[Settings]) -> None:
         self._engine = _native.Engine()
-        self._lock = threading.RLock()
+        self._calling = Call(self._engine)
         self._kind: Kind | None = None
         self._bgr = False
         self.set(**settings)
 
     def set(self, **settings: Unpack[Settings]) -> None:
         """Changes settings, `preset` first. A wrong value raises ValueError, and those before it stay changed."""
-        with self._calling():
+        with self._calling:
             self._apply(settings)
 
     def get(self, keyword: str) -> str:
         """Returns a setting as it would be typed on the command line."""
-        with self._calling():
+        with self._calling:
             return self._engine.get(keyword.replace("_", "-"))
 
     def load_settings(self, path: str | os.PathLike[str]) -> None:
         """Applies a settings file of the program. On failure, no setting changes."""
-        with self._calling():
+        with self._calling:
             self._engine.load_settings(os.fspath(path))
 
     def submit(
@@ -80,12 +98,13 @@ class Engine:
             raise ValueError(f"order is {order!r}; it must be rgb or bgr")
         if not pictures:
             raise TypeError("no picture was given")
-        kinds = [Kind.of(picture) for picture in pictures]
-        place = kinds[0].place
-        if other := next((kind.place for kind in kinds if kind.place != place), None):
-            raise ValueError(f"one picture belongs to {place}, and another to {other}")
-        arrays = [place.export(kind.to_bytes(picture)) for kind, picture in zip(kinds, pictures, strict=True)]
-        with self._calling():
+        kinds = list(map(Kind.of, pictures))
+        place, arrays = kinds[0].place, []
+        for kind, picture in zip(kinds, pictures, strict=True):
+            if kind.place != place:
+                raise ValueError(f"one picture belongs to {place}, and another to {kind.place}")
+            arrays.append(place.export(kind.to_bytes(picture)))
+        with self._calling:
             if place.cuda_device is not None and place != (self._kind and self._kind.place):
                 self._engine.set("device", str(place.cuda_device))
             self._engine.submit(arrays, order == "bgr", place.stream(), columns, chosen(_native.Shot, shot), seconds)
@@ -97,12 +116,12 @@ class Engine:
         if disparity.ndim != 2:
             raise ValueError(f"a map's shape is {tuple(disparity.shape)}; it must be (height, width)")
         floats = place.export(place.cast(disparity, "float32"))
-        with self._calling():
+        with self._calling:
             self._engine.submit_disparity(floats, place.stream(), chosen(_native.Eye, eye))
 
     def view(self, **settings: Unpack[Settings]) -> Array:
         """Returns the picture that `display` asks for, as the kind that was submitted. The settings stay changed."""
-        with self._calling():
+        with self._calling:
             self._apply(settings)
             kind = self._frame_kind()
             pixels = kind.place.empty((*self._engine.view_shape(), *(kind.channels or (1,))), "uint8")
@@ -111,7 +130,7 @@ class Engine:
 
     def occlusions(self) -> Array:
         """Returns the view's occlusion mask as uint8: 255 where the fill pass painted, and 0 elsewhere."""
-        with self._calling():
+        with self._calling:
             place = self._frame_kind().place
             mask = place.empty((*self._engine.view_shape(), 1), "uint8")
             self._engine.read_occlusions(place.export(mask), place.stream())
@@ -119,7 +138,7 @@ class Engine:
 
     def disparity(self, eye: Eye = "left") -> Array:
         """Returns `x_left - x_right` in pixels, as float32. Larger is nearer, and black bars are NaN."""
-        with self._calling():
+        with self._calling:
             place = self._frame_kind().place
             floats = place.empty(self._engine.eye_shape(), "float32")
             self._engine.read_disparity(place.export(floats), place.stream(), chosen(_native.Eye, eye))
@@ -127,7 +146,7 @@ class Engine:
 
     def confidence(self, eye: Eye = "left") -> Array:
         """Returns the confidence in each disparity as uint8, from 0 for a guess to 255."""
-        with self._calling():
+        with self._calling:
             place = self._frame_kind().place
             levels = place.empty((*self._engine.eye_shape(), 1), "uint8")
             self._engine.read_confidence(place.export(levels), place.stream(), chosen(_native.Eye, eye))
@@ -135,27 +154,18 @@ class Engine:
 
     def rig_report(self) -> dict[str, Any]:
         """Returns what was measured and corrected in the cameras, with the keys of `midview inspect --json`."""
-        with self._calling():
+        with self._calling:
             return dict(json.loads(self._engine.rig_report()))
 
     def time_stages(self, on: bool = True) -> None:
         """Starts or stops the timing of stages, which costs every engine of the process a few per cent."""
-        with self._calling():
+        with self._calling:
             self._engine.time_stages(on)
 
     def stage_times(self) -> dict[str, float]:
         """Returns the device's milliseconds in each stage since the last call. A stage includes those nested in it."""
-        with self._calling():
+        with self._calling:
             return dict(json.loads(self._engine.stage_times()))
-
-    @contextmanager
-    def _calling(self) -> Iterator[None]:
-        with self._lock:
-            try:
-                yield
-            finally:
-                for is_warning, text in self._engine.take_messages():
-                    log.log(logging.WARNING if is_warning else logging.INFO, "%s", text)
 
     def _apply(self, settings: Mapping[str, object]) -> None:
         for keyword in sorted(settings, key=lambda keyword: keyword != "preset"):
