@@ -233,7 +233,7 @@ struct WritePlan {
         colour = add_weighted(colour, fade * (255.0f / 8), {out[1], out[2], out[3]});
         if (surface.is_disoccluded()) colour += inpainting.texture(n, x, y);
 
-        const int right_weight = int(weight * glsl::kFullWeight + 0.5f);
+        const int right_weight = int(floorf(weight * glsl::kFullWeight + 0.5f));
         const bool right_is_main = 2 * right_weight > glsl::kFullWeight;
         const SampleDisparities samples = disparities(n, x, y);
         unsigned fields = unsigned(is_occluded(surface, view.position)) << 31 | right_weight << glsl::kWeightShift;
