@@ -1,7 +1,7 @@
 #include "render/splat.hpp"
 
-#include "core/for_each_pixel.hpp"
 #include "core/portable.hpp"
+#include "render/for_each_view_pixel.hpp"
 
 namespace midview {
 namespace {
@@ -27,19 +27,23 @@ struct ForwardWarp {
         const int disparity = widened(map, x, y);
         if (disparity == kUnknownDisparity) return;
         // A splat extends to where its neighbour on the same surface begins, so that a stretched surface has no cracks.
-        const int next = map(min(x + 1, map.width - 1), y);
-        const float stretch = abs(next - disparity) <= kSurfaceStep ? motion * in_pixels(next - disparity) : 0.0f;
+        const int rise = (map(min(x + 1, map.width - 1), y) - disparity) * (motion < 0 ? -1 : 1);
+        const int stretch = rise * int(unsigned(rise) <= unsigned(kSurfaceStep));
         const float begin = float(x) - shift + motion * in_pixels(disparity) + 0.5f;
         const int first = max(int(floor(begin)), 0);
-        const int last = min(int(floor(begin + max(stretch, 0.0f))), stack.width - 1);
+        const int last = min(int(floor(begin + abs(motion) * in_pixels(stretch))), stack.width - 1);
+        if (first > last) return;
         const Splat splat = Splat::of(disparity, confidence.empty() ? Confidence(255) : confidence(x, y));
-        for (int column = first; column <= last; ++column) atomic_max((row[column].*eye).bits, splat.bits);
+        row_max((row[first].*eye).bits, splat.bits);
+        for (int column = first + 1; column <= last; ++column) row_max((row[column].*eye).bits, splat.bits);
     }
 
-    MIDVIEW_HD void operator()(int x, int stack_row) const {
-        const auto [index, y] = row_in_stack(views, stack_row);
-        const View view = view_number(views, index);
-        SplatPair* row = stack.row(stack_row);
+    MIDVIEW_HD int calls(int /*stack_row*/) const { return views.eye_width; }
+
+    MIDVIEW_HD void operator()(int x, const ViewRow& in) const {
+        const View& view = in.view;
+        const int y = in.y;
+        SplatPair* row = stack.row(in.stack_row);
         if (view.position < 1)
             splat_pixel(maps.left, maps.confidence.left, &SplatPair::left, -view.positions.x, view.shift, x, y, row);
         if (view.position > 0)
@@ -91,8 +95,8 @@ struct ReadFrontDepth {
 void forward_warp(const Device& device, const DisparityPair& maps, const Views& views, Image<SplatPair>& stack) {
     stack.resize(device, stack_size(views));
     fill_bytes(device, stack, 0);
+    if (views.on_baseline) return for_each_view_pixel(device, views.eye_width, ForwardWarp{maps, views, stack});
     const Size size{views.eye_width, views.count * views.eye_height};
-    if (views.on_baseline) return for_each_pixel(device, size, ForwardWarp{maps, views, stack});
     for_each_pixel(device, size, ForwardWarpInAnyDirection{maps, views, stack});
 }
 

@@ -1,8 +1,7 @@
 // A synthesizer's warp and fill passes as one pixel stage. Include this header from `.cu` files only.
 #pragma once
 
-#include "core/for_each_pixel.hpp"
-#include "render/splat.hpp"
+#include "render/for_each_view_pixel.hpp"
 #include "render/synthesizer.hpp"
 
 namespace midview {
@@ -16,9 +15,11 @@ struct WarpAndFill {
     glsl::Views views;
     ImageView<Rgba> picture;
 
-    MIDVIEW_HD void operator()(int x, int stack_row) const {
-        const auto [index, y] = row_in_stack(views, stack_row);
-        const glsl::View view = glsl::view_number(views, index);
+    MIDVIEW_HD int calls(int /*stack_row*/) const { return views.window.x; }
+
+    MIDVIEW_HD void operator()(int x, const ViewRow& row) const {
+        const glsl::View& view = row.view;
+        const int y = row.y;
         glsl::vec4 colour = Shaders::warp(eyes.left, eyes.right, plan, views, view, glsl::ivec2(x, y));
         if (colour.w != 0) colour = Shaders::fill(eyes.left, eyes.right, plan, views, view, glsl::ivec2(x, y));
         picture(view.corner.x + x, view.corner.y + y) = glsl::to_pixel(colour);
@@ -28,9 +29,9 @@ struct WarpAndFill {
 template <class Shaders>
 void warp_and_fill(const Device& device, const Drawing& drawing, ImageView<Rgba> picture) {
     const glsl::Views& views = drawing.layout.views;
-    for_each_pixel(device, stack_size(views),
-                   WarpAndFill<Shaders>{SynthesisInputs(drawing.sources).doubled,
-                                        drawing.plan.entries<typename Shaders::Entry>(), views, picture});
+    for_each_view_pixel(device, views.window.x,
+                        WarpAndFill<Shaders>{SynthesisInputs(drawing.sources).doubled,
+                                             drawing.plan.entries<typename Shaders::Entry>(), views, picture});
 }
 
 }  // namespace midview

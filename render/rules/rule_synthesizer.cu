@@ -1,7 +1,7 @@
 #include "render/rules/rule_synthesizer.hpp"
 
-#include "core/for_each_pixel.hpp"
 #include "core/trace/trace.hpp"
+#include "render/for_each_view_pixel.hpp"
 #include "render/paint/warp_and_fill.hpp"
 #include "render/rules/evidence.hpp"
 
@@ -10,6 +10,7 @@ namespace glsl {
 #include "shaders/rules/rules.glsl"
 }  // namespace glsl
 
+namespace rules {
 namespace {
 
 using namespace glsl;
@@ -29,30 +30,40 @@ constexpr int kMuchNearer = 8 * kSubpixels;
 /// A second surface is dropped if it would change the colour by less than this, summed over the channels.
 constexpr float kVisibleChange = 1.5f;
 
-MIDVIEW_HD std::uint8_t to_share(float part) {
-    return std::uint8_t(floor(part * 255 + 0.5f));
-}
+/// A PlanEntry in lanes.
+struct Entries {
+    Ints first{}, second{};
+    Ints shares_and_kind{};  ///< The entry's last four bytes.
 
-MIDVIEW_HD std::uint8_t share_of_right(const Surface& surface) {
-    return to_share(surface.weights.y / surface.weight());
-}
+    MIDVIEW_HD static Ints share(Reals part) { return truncated(part * 255 + 0.5f); }
 
-MIDVIEW_HD PlanEntry plain_entry(Disparity disparity, float position, vec2 visibility, int kind) {
-    return {disparity, 0, to_share(right_share(position, visibility)), 0, 0, std::uint8_t(kind)};
-}
-
-MIDVIEW_HD PlanEntry blended_entry(const Surface& first, const Surface& second) {
-    PlanEntry entry{Disparity(first.disparity), 0, share_of_right(first), 0, 0, kLayered};
-    const float second_share = second.weight() / (first.weight() + second.weight());
-    if (second_share * float(colour_distance(first.colour, second.colour)) >= kVisibleChange) {
-        entry.second = Disparity(second.disparity);
-        entry.second_right = share_of_right(second);
-        entry.second_share = to_share(second_share);
-    } else if (first.seen_by_both) {
-        entry.kind = kSeenByBoth;
+    /// Returns the entries of a surface that every eye with weight sees.
+    MIDVIEW_HD static Entries plain(Ints disparity, float position) {
+        return {disparity, Ints{}, share(Reals{} + eye_nearness(position).y) | kSeenByBoth << 24};
     }
-    return entry;
-}
+
+    MIDVIEW_HD static Entries blended(const Surface& first, const Surface& second) {
+        const Reals second_share = fast_divide(second.weight, first.weight + second.weight);
+        const Mask layered = second_share * to_real(word_distance(first.colour, second.colour)) >= kVisibleChange;
+        const Reals second_right = fast_divide(second.right_weight, layered ? second.weight : Reals{} + 1);
+        const Ints alone = first.seen_by_both ? in_all_lanes(kSeenByBoth << 24) : in_all_lanes(kLayered << 24);
+        return {first.disparity, layered ? second.disparity : Ints{},
+                share(fast_divide(first.right_weight, first.weight)) |
+                    (layered ? share(second_right) << 8 | share(second_share) << 16 | kLayered << 24 : alone)};
+    }
+
+    MIDVIEW_HD void replace_where(Mask mask, const Entries& other) {
+        first = mask ? other.first : first;
+        second = mask ? other.second : second;
+        shares_and_kind = mask ? other.shares_and_kind : shares_and_kind;
+    }
+
+    MIDVIEW_HD void store(int lane, PlanEntry& to) const {
+        using Words [[gnu::may_alias]] = std::uint64_t;
+        reinterpret_cast<Words&>(to) = unsigned(in_lane((first & 0xffff) | second << 16, lane)) |
+                                       Words(unsigned(in_lane(shares_and_kind, lane))) << 32;
+    }
+};
 
 /// Stream compaction by rows. One stage lists the pixels that need more work, and the next gives each a thread, so that
 /// warps stay full however thinly those pixels are scattered. A counter for each row spreads the atomics.
@@ -60,25 +71,14 @@ struct RowLists {
     ImageView<std::uint16_t> columns;
     int* lengths;
 
-    /// The order within a row is left to chance, so no result may depend on it.
-    MIDVIEW_HD void add(int x, int y) const {
+    /// Lists the pixel if it is `wanted`. The order within a row is left to chance, so no result may depend on it.
+    MIDVIEW_HD void add_if(bool wanted, int x, int y) const {
 #ifdef __CUDA_ARCH__
-        const int place = atomicAdd(&lengths[y], 1);
+        if (wanted) columns(atomicAdd(&lengths[y], 1), y) = std::uint16_t(x);
 #else
-        const int place = __atomic_fetch_add(&lengths[y], 1, __ATOMIC_RELAXED);
+        columns(lengths[y], y) = std::uint16_t(x);  // One thread runs a whole row.
+        lengths[y] += wanted;
 #endif
-        columns(place, y) = std::uint16_t(x);
-    }
-};
-
-/// Runs a pixel stage on the listed pixels only, when it is launched over the whole image.
-template <class Stage>
-struct OnListedPixels {
-    RowLists lists;
-    Stage stage;
-
-    MIDVIEW_HD void operator()(int place, int y) const {
-        if (place < lists.lengths[y]) stage(lists.columns(place, y), y);
     }
 };
 
@@ -88,73 +88,118 @@ struct PlanningImages {
     ImageView<const SplatPair> stack;
     Views views;
     ImageView<PlanEntry> plan;
-};
-
-/// One thread handles one pixel. Where both eyes splat the same surface and agree on its colour, no other candidate
-/// would change the picture. That settles most pixels with three loads, and the rest are listed.
-struct PlanConsistentPixels : PlanningImages {
     RowLists ambiguous;
 
-    MIDVIEW_HD void operator()(int x, int stack_row) const {
-        const auto [index, y] = row_in_stack(views, stack_row);
-        const View view = view_number(views, index);
-        const SplatPair splats = stack(x, stack_row);
-        const vec2 visibility = splats.visibility();
-        if (!leaves_out_an_eye(visibility, view.position)) {
-            const bool both = visibility.x * visibility.y > 0;
-            const int disparity =
-                both ? (splats.left.disparity() + splats.right.disparity()) >> 1 : splats.front().disparity();
-            const PatchPair patches(inputs.doubled, eye_pixels(views, view, {x, y}, in_pixels(disparity)));
-            // The threshold is halved, because listing a pixel costs only time.
-            if (float(colour_distance(patches.colour(0), patches.colour(1))) <=
-                views.occlusion_threshold * (255 / 2.0f)) {
-                plan(view.plan_corner.x + x, view.plan_corner.y + y) =
-                    plain_entry(Disparity(disparity), view.position, visibility, kSeenByBoth);
-                return;
-            }
-        }
-        ambiguous.add(x, stack_row);
+    MIDVIEW_HD PlanEntry* plan_row(const ViewRow& row) const {
+        return &plan(row.view.plan_corner.x, row.view.plan_corner.y + row.y);
     }
 };
 
-/// One thread handles one listed pixel: it gathers the candidate surfaces, weighs each, and keeps the best two.
+/// One lane handles one pixel. Where both eyes splat the same surface and agree on its colour, no other candidate would
+/// change the picture. That settles most pixels with three loads, and the rest are listed.
+struct PlanConsistentPixels : PlanningImages {
+    MIDVIEW_HD int calls(int /*stack_row*/) const { return ceil_div(views.window.x, kLanes); }
+
+    MIDVIEW_HD void operator()(int call, const ViewRow& row) const {
+        const float position = row.view.position;
+        const Ints x = from_lanes([&](int lane) { return min(call * kLanes + lane, views.window.x - 1); });
+        const auto splats = SplattedDisparities::at(stack.row(row.stack_row), x);
+        const Ints disparity = position > 0 && position < 1 ? (splats.left + splats.right) >> 1 : splats.front();
+        Mask settled = splats.visible_from(position);
+        if (any(settled)) {
+            const EyePoints at(views, row.view, x, row.y, disparity);
+            const Ints difference = word_distance(at.left_colour(inputs.doubled), at.right_colour(inputs.doubled));
+            // The threshold is halved, because listing a pixel costs only time.
+            settled &= to_real(difference) <= views.occlusion_threshold * (255 / 2.0f);
+        }
+        const Entries entries = Entries::plain(disparity, position);
+        for (int lane = 0; lane < kLanes && call * kLanes + lane < views.window.x; ++lane) {
+            if (any(settled)) entries.store(lane, plan_row(row)[call * kLanes + lane]);
+            ambiguous.add_if(!in_lane(settled, lane), call * kLanes + lane, row.stack_row);
+        }
+    }
+};
+
+/// One lane handles one listed pixel: it gathers the candidate surfaces, weighs each, and keeps the best two. Lanes
+/// past the list's end repeat its last pixel.
 template <int kNeighbourPairs, int kSurfaces>
 struct PlanAmbiguousPixels : PlanningImages {
-    MIDVIEW_HD void operator()(int x, int stack_row) const {
-        const auto [index, y] = row_in_stack(views, stack_row);
-        const View view = view_number(views, index);
-        const auto window = stack.crop({0, stack_row - y, views.window.x, views.window.y});
-        plan(view.plan_corner.x + x, view.plan_corner.y + y) = plan_pixel(window, view, {x, y});
+    MIDVIEW_HD int calls(int stack_row) const { return ceil_div(ambiguous.lengths[stack_row], kLanes); }
+
+    MIDVIEW_HD void operator()(int call, const ViewRow& row) const {
+        const View& view = row.view;
+        const auto window = stack.crop({0, row.stack_row - row.y, views.window.x, views.window.y});
+        const Ints x = from_lanes([&](int lane) -> int {
+            const int place = kLanes == 1 ? call : min(call * kLanes + lane, ambiguous.lengths[row.stack_row] - 1);
+            return ambiguous.columns(place, row.stack_row);
+        });
+        Splat fronts[kLanes];
+        bool inpainted[kLanes];
+        for (int lane = 0; lane < kLanes; ++lane) {
+            const ivec2 pixel(in_lane(x, lane), row.y);
+            fronts[lane] = window(pixel.x, pixel.y).front();
+            inpainted[lane] =
+                fronts[lane].empty() && plan_gap(window, view, pixel, fronts[lane], plan_row(row)[pixel.x]);
+        }
+        if (!any(from_lanes([&](int lane) { return int(inpainted[lane]); }) == 0)) return;
+
+        const TargetPixel target{
+            x, row.y, SplattedDisparities::at(window.row(row.y), x),
+            from_lanes([&](int lane) { return fronts[lane].disparity(); }),
+            to_real(from_lanes([&](int lane) { return fronts[lane].confidence(); })) * (1 / 255.0f)};
+        const Entries entries = plan_from_candidates(window, view, target);
+        for (int lane = 0; lane < kLanes; ++lane) {
+            if (!inpainted[lane]) entries.store(lane, plan_row(row)[in_lane(x, lane)]);
+        }
     }
 
-    MIDVIEW_HD PlanEntry plan_pixel(ImageView<const SplatPair> window, const View& view, ivec2 pixel) const {
-        const SplatPair splats = window(pixel.x, pixel.y);
-        TargetPixel target{view, pixel, splats, splats.front()};
+    MIDVIEW_HD Entries plan_from_candidates(ImageView<const SplatPair> window, const View& view,
+                                            const TargetPixel& target) const {
         Candidates<kSurfaces> candidates;
-        if (target.front.empty()) {
-            const CrossingDisocclusions gaps(window, views, view, pixel);
-            const Disocclusion gap = gaps.preferred();
-            target.front = Splat::of(gap.background().empty() ? 0 : gap.background().disparity(), 0);
-            if (is_disoccluded(gap, target)) return plan_inpainting(window, target, gap, gaps.prefers_column());
-            candidates.vote(target.front.disparity(), 2 * kOwnVotes);
-        }
-        collect_votes<kNeighbourPairs>(candidates, window, pixel.x, pixel.y);
+        // In a gap, the background stands in for the splats of both eyes.
+        const Mask in_gap = target.splats.front() == int(kUnknownDisparity);
+        candidates.vote(in_gap ? target.front : target.splats.left, kOwnVotes);
+        candidates.vote(in_gap ? target.front : target.splats.right, kOwnVotes);
+        collect_votes<kNeighbourPairs>(candidates, window, target.x, target.y);
 
-        if (candidates.count() == 1 && !leaves_out_an_eye(splats.visibility(), view.position)) {
-            const auto disparity = Disparity(floor(candidates.take_first().disparity() + 0.5f));
-            return plain_entry(disparity, view.position, splats.visibility(), kSeenByBoth);
+        const Mask doubtful = candidates.has_several() | !target.splats.visible_from(view.position);
+        Entries entries = Entries::plain(candidates.first().disparity(), view.position);
+        if (!any(doubtful)) return entries;
+
+        Surface first, second;
+        while (any(candidates.first().exists())) {
+            const Candidate candidate = candidates.take_first();
+            const Reals support = fast_divide(to_real(candidate.votes), to_real(candidates.total_votes()));
+            const Surface surface = weigh(inputs, views, view, target, candidate, support);
+            second.replace_where(surface.weight > second.weight, surface);
+            second.replace_where(surface.weight > first.weight, first);
+            first.replace_where(surface.weight > first.weight, surface);
         }
-        return blend_the_likeliest(candidates, target);
+        entries.replace_where(doubtful, Entries::blended(first, second));
+        return entries;
+    }
+
+    /// Finds the background beside a pixel that has no splat. If the gap is a disocclusion, it writes the entry that
+    /// inpaints the pixel and returns true.
+    MIDVIEW_HD bool plan_gap(ImageView<const SplatPair> window, const View& view, ivec2 pixel, Splat& background,
+                             PlanEntry& entry) const {
+        const CrossingDisocclusions gaps(window, views, view, pixel);
+        const Disocclusion gap = gaps.preferred();
+        background = Splat::of(gap.background().empty() ? 0 : gap.background().disparity(), 0);
+        if (!is_disoccluded(gap, view, pixel)) return false;
+        entry = plan_inpainting(window, view, pixel, gap, gaps.prefers_column());
+        return true;
     }
 
     /// Between the eyes, a gap is more often an error in the maps than a disocclusion. It counts as one only if each
     /// eye is sure of something much nearer where the background would be, as between the slats of a fence.
-    MIDVIEW_HD bool is_disoccluded(const Disocclusion& gap, const TargetPixel& target) const {
+    MIDVIEW_HD bool is_disoccluded(const Disocclusion& gap, const View& view, ivec2 pixel) const {
         if (gap.background().empty()) return false;
-        const vec3 at = eye_pixels(views, target.view, target.pixel, in_pixels(target.front.disparity()));
+        const int background = gap.background().disparity();
+        const vec3 at = eye_pixels(views, view, pixel, in_pixels(background));
         const vec2 columns(at);
         const int y = int(floor(at.z + 0.5f));
-        if (target.view.position <= 0 || target.view.position >= 1 || in_frame(views, columns) == vec2(0)) {
+        if (view.position <= 0 || view.position >= 1 || in_frame(views, columns) == vec2(0)) {
             return gap.span() >= kNarrowestDisocclusion;
         }
         const auto surely_hidden = [&](Disparities map, ImageView<const Confidence> confidence, float column) {
@@ -163,7 +208,7 @@ struct PlanAmbiguousPixels : PlanningImages {
             // The pixels beside a near surface hold some of its colour.
             for (int x = max(centre - 2, 0); x <= min(centre + 2, map.width - 1); ++x) {
                 const bool sure = confidence.empty() || confidence(x, y) > 0;
-                if (sure && map(x, y) > target.front.disparity() + kMuchNearer) return true;
+                if (sure && map(x, y) > background + kMuchNearer) return true;
             }
             return false;
         };
@@ -172,42 +217,29 @@ struct PlanAmbiguousPixels : PlanningImages {
                surely_hidden(maps.right, maps.confidence.right, columns.y);
     }
 
-    MIDVIEW_HD PlanEntry plan_inpainting(ImageView<const SplatPair> window, const TargetPixel& target,
+    MIDVIEW_HD PlanEntry plan_inpainting(ImageView<const SplatPair> window, const View& view, ivec2 target,
                                          const Disocclusion& gap, bool in_column) const {
-        const auto moved = [&](int offset) { return target.pixel + (in_column ? ivec2(0, offset) : ivec2(offset, 0)); };
+        const auto moved = [&](int offset) { return target + (in_column ? ivec2(0, offset) : ivec2(offset, 0)); };
         const int to_source = gap.mirrored_offset([&](int offset) {
             const ivec2 pixel = moved(offset);
             const SplatPair splats = window(pixel.x, pixel.y);
-            const vec3 at = eye_pixels(views, target.view, pixel, in_pixels(splats.front().disparity()));
-            return PatchPair(inputs.doubled, at).colour(splats.front().bits == splats.right.bits);
+            const vec3 at = eye_pixels(views, view, pixel, in_pixels(splats.front().disparity()));
+            const ivec3 nearest(floor(vec3(2, 2, 1) * at + 0.5f));
+            return splats.front().bits == splats.right.bits ? inputs.doubled.right.clamped(nearest.y, nearest.z)
+                                                            : inputs.doubled.left.clamped(nearest.x, nearest.z);
         });
         const SplatPair source = window(moved(to_source).x, moved(to_source).y);
-        PlanEntry entry = plain_entry(Disparity(source.front().disparity()), target.view.position, source.visibility(),
-                                      in_column ? kInpaintedInColumn : kInpaintedInRow);
-        entry.second = Disparity(to_source);
-        return entry;
-    }
-
-    MIDVIEW_HD PlanEntry blend_the_likeliest(Candidates<kSurfaces>& candidates, const TargetPixel& target) const {
-        Surface first, second;
-        while (candidates.count() > 0) {
-            const Candidate candidate = candidates.take_first();
-            const float support = float(candidate.votes) / float(candidates.total_votes());
-            const Surface surface = weigh(inputs, views, target, candidate, support);
-            if (surface.weight() > first.weight()) {
-                second = first;
-                first = surface;
-            } else if (surface.weight() > second.weight()) {
-                second = surface;
-            }
-        }
-        return blended_entry(first, second);
+        const auto right = std::uint8_t(right_share(view.position, source.visibility()) * 255 + 0.5f);
+        const auto kind = std::uint8_t(in_column ? kInpaintedInColumn : kInpaintedInRow);
+        return {Disparity(source.front().disparity()), Disparity(to_source), right, 0, 0, kind};
     }
 };
 
 }  // namespace
+}  // namespace rules
 
 Plan RuleSynthesizer::plan(const Drawing& drawing, const RenderSettings& settings) {
+    using namespace rules;
     const SynthesisInputs inputs(drawing.sources);
     const Views& views = drawing.layout.views;
     {
@@ -216,16 +248,13 @@ Plan RuleSynthesizer::plan(const Drawing& drawing, const RenderSettings& setting
     }
     const TraceScope scope(device_, "plan");
     SharedImage<PlanEntry> entries;
-    const PlanningImages images{inputs, splats_, views,
-                                entries.allocate(plans_, device_, to_size(views.grid * views.window))};
     const Size size = splats_.size();
-    const RowLists ambiguous{listed_columns_.resize(device_, size),
-                             list_lengths_.resize(device_, {size.height, 1}).data};
+    const PlanningImages images{
+        inputs, splats_, views, entries.allocate(plans_, device_, to_size(views.grid * views.window)),
+        RowLists{listed_columns_.resize(device_, size), list_lengths_.resize(device_, {size.height, 1}).data}};
     fill_bytes(device_, list_lengths_, 0);
-    for_each_pixel(device_, size, PlanConsistentPixels{images, ambiguous});
-    const auto run = [&]<class Stage>(const Stage& stage) {
-        for_each_pixel(device_, size, OnListedPixels<Stage>{ambiguous, stage});
-    };
+    const auto run = [&](const auto& stage) { for_each_view_pixel(device_, size.width, stage); };
+    run(PlanConsistentPixels{images});
     switch (settings.synthesis) {
         case Synthesis::quick:
             run(PlanAmbiguousPixels<2, 3>{images});

@@ -1,6 +1,7 @@
 // The rule-based synthesizer. It forward-warps both eyes' maps into each view, gathers the candidate surfaces at each
 // pixel (candidates.hpp), weighs them by visibility and photo-consistency (evidence.hpp), and keeps the best two.
 // Disocclusions are inpainted from the background beside them. shaders/rules/rules.glsl paints the plan.
+// The CPU plans several pixels at a time with the same code (lanes.hpp).
 #pragma once
 
 #include "render/splat.hpp"
