@@ -1,5 +1,6 @@
 #include "app/run_options.hpp"
 
+#include "app/timing/remedies.hpp"
 #include "core/trace/trace_file.hpp"
 #include "media/write/output_file.hpp"
 #include "pipeline/settings_file.hpp"
@@ -34,6 +35,7 @@ void RunOptions::start_trace(const std::vector<std::string>& inputs) {
     read.push_back(config_path_);
     check_output(trace_path_, read);
     trace_ = std::make_unique<TraceRecorder>(trace_path_);
+    trace_settings(settings);
 }
 
 void RunOptions::finish_trace() {

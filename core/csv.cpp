@@ -22,6 +22,7 @@ public:
         for (const char letter : line) {
             std::string& cell = cells_.back();
             if (letter == '"' && (cell.empty() || began_with_quote_)) {
+                if (began_with_quote_ && !in_quotes_) cell += '"';  // Two quotation marks stand for one.
                 began_with_quote_ = true;
                 in_quotes_ = !in_quotes_;
             } else if (letter == separator_ && !in_quotes_) {
@@ -34,7 +35,7 @@ public:
         return !in_quotes_;
     }
 
-    /// Returns the cells without their quotation marks and surrounding spaces.
+    /// Returns the cells without the quotation marks and spaces around them.
     Cells take() {
         for (std::string& cell : cells_) cell.erase(cell.find_last_not_of(' ') + 1);
         return std::move(cells_);

@@ -9,6 +9,7 @@
 #include "app/command.hpp"
 #include "app/report.hpp"
 #include "core/error.hpp"
+#include "core/trace/trace.hpp"
 #include "core/trace/trace_file.hpp"
 #include "media/write/output_file.hpp"
 #include "pipeline/backend.hpp"
@@ -84,6 +85,7 @@ public:
         }
         for (const BenchRow& row : rows) {
             const std::size_t first = bench.results().size();
+            trace_mark(row.name);
             bench.begin_row();
             row.run(bench);
             if (!json_) std::for_each(bench.results().begin() + first, bench.results().end(), print_result);

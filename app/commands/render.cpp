@@ -10,6 +10,7 @@
 #include "app/export/stereo_tag.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
+#include "core/trace/names.hpp"
 #include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 #include "render/display/panel.hpp"
@@ -99,6 +100,7 @@ public:
         for (std::int64_t index = 0; index != count; ++index) {
             if (interrupted()) throw Interrupted();
             const TraceFrame traced(frame.index);
+            trace_counter(trace_name::kBudget, 1000 * duration);
             FrameTiming timing(index, double(index) * duration, duration);
             timing.metadata = frame.metadata;
             held.render.sweep_time = timing.time;

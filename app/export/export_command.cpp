@@ -11,6 +11,7 @@
 #include "app/export/resume.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
+#include "core/trace/names.hpp"
 #include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 #include "media/write/sink.hpp"
@@ -258,6 +259,7 @@ void ExportCommand::export_frames(Source& source, const std::string& output, Exp
     while ((frame = keeps_up ? next_fresh(source) : source.next())) {
         std::optional<TraceFrame> traced;
         if (!result->traces_its_pictures()) traced.emplace(frame->index);
+        if (!info.still) trace_counter(trace_name::kBudget, 1000 / info.rate);
         process(frame);
         if (interrupted()) throw Interrupted();
         const bool last = frame->index + 1 == frames.end;

@@ -4,6 +4,10 @@
 #include <limits>
 #include <utility>
 
+#include "core/clock.hpp"
+#include "core/trace/names.hpp"
+#include "core/trace/trace.hpp"
+
 namespace midview {
 namespace {
 
@@ -89,7 +93,12 @@ void Playback::take_due_frames(double now, Pace pace) {
         // The stages must see the first frame of a shot, or they would carry the last shot into it.
         if (pace != Pace::real_time || frame_->starts_shot) break;
     }
-    if (frame_ != before && now - due_time(*frame_) > kMaxLateness) origin_ = now - frame_->time;
+    if (frame_ == before) return;
+    const double late = now - due_time(*frame_);
+    // A frame is `captured` when its decoding ends.
+    if (const double waited = 1000 * late - milliseconds_since(frame_->captured); waited > 0)
+        trace_counter(trace_name::kDecodeWait, waited);
+    if (late > kMaxLateness) origin_ = now - frame_->time;
 }
 
 double Playback::seconds_until_due(double now) const {

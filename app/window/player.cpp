@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "app/sound/sound_player.hpp"
+#include "core/trace/names.hpp"
 #include "core/trace/trace.hpp"
 #include "pipeline/pipeline.hpp"
 
@@ -67,7 +68,7 @@ Player::Player(OpenInput input, Choices& choices, Notices& notices, BeforeSwitch
       playback_(std::move(input.source), opened_.source.frames),
       sound_(std::make_unique<SoundPlayer>(playback_.info())) {
     playback_.playing = !choices.options.paused;
-    trace_mark("opened " + playback_.info().name);
+    trace_mark(trace_name::kOpened + playback_.info().name);
 }
 
 Player::~Player() = default;
@@ -153,7 +154,7 @@ void Player::switch_to(OpenInput input) {
     sound_ = std::make_unique<SoundPlayer>(playback.info());
     playback_ = std::move(playback);
     opened_ = tried_;
-    trace_mark("opened " + playback_.info().name);
+    trace_mark(trace_name::kOpened + playback_.info().name);
 }
 
 double Player::sweep_time() const {

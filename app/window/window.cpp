@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/timing/remedies.hpp"
 #include "app/window/screen/main_window.hpp"
 #include "app/window/ui/controls.hpp"
 #include "core/clock.hpp"
@@ -11,6 +12,7 @@
 #include "core/gl/timeline.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
+#include "core/trace/names.hpp"
 #include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 
@@ -101,6 +103,7 @@ private:
         presenter_.update(now);
         presenter_.watch_monitor();
         viewer_.captures.watch_trace();
+        if (!std::exchange(tracing_, viewer_.captures.tracing()) && tracing_) trace_settings(viewer_.choices.settings);
         if (viewer_.notices.refresh() || player_changed || controls_.outdated()) frames_to_draw_ = kFramesToSettle;
         const bool counts_redraw = player_.playback().frame() && unattended() && at_rest();
         if (!presenter_.stale()) feed_output(now);
@@ -154,13 +157,14 @@ private:
             if (!drawing_in_background()) traced.emplace(frame->index);  // The background traces its own frames.
             presenter_.make_pictures(now);
             feed_output(now);
-            trace_counter(ui::kDroppedCounter, double(player_.playback().dropped()));
+            trace_counter(trace_name::kDropped, double(player_.playback().dropped()));
+            trace_counter(trace_name::kBudget, ui::frame_budget(player_.playback().info()));
             const TraceScope scope(timeline_, "window");
             draw_window();
         }
         present();
         presenter_.note_duration(glfwGetTime() - start);
-        if (new_frame) trace_counter(ui::kLatencyCounter, milliseconds_since(captured));
+        if (new_frame) trace_counter(trace_name::kLatency, milliseconds_since(captured));
         trace_head();
     }
 
@@ -210,6 +214,7 @@ private:
     ui::Controls controls_;
     Blitter blitter_;
     gl::Timeline timeline_;
+    bool tracing_ = viewer_.captures.tracing();
     std::string progress_;  ///< The background's progress as it was last drawn.
     int frames_to_draw_ = kFramesToSettle;
     std::int64_t shown_ = 0;  ///< The frames that count towards --quit-after.

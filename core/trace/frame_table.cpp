@@ -1,32 +1,46 @@
 #include "core/trace/frame_table.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+
+#include "core/trace/names.hpp"
 
 namespace midview {
 namespace {
 
 void add_measure(FrameRecord& frame, const TraceEvent& event) {
     const bool is_stage = event.kind == TraceEvent::Kind::stage;
-    const Measure measure{is_stage ? event.track.name : "", event.name, event.depth, event.start,
-                          is_stage ? to_milliseconds(event.end - event.start) : event.value};
+    const Measure measure{is_stage ? event.track.name : "",
+                          event.name,
+                          event.depth,
+                          event.start,
+                          is_stage ? to_milliseconds(event.end - event.start) : event.value,
+                          event.track.id};
+    // A stage is submitted after the stages nested in it. Streams share a track's name, so only the id tells them
+    // apart.
+    for (Measure& inner : frame.measures) {
+        if (is_stage && inner.parent.empty() && inner.track == measure.track && inner.track_id == measure.track_id &&
+            inner.depth == measure.depth + 1) {
+            inner.parent = measure.name;
+        }
+    }
     for (Measure& earlier : frame.measures) {
         if (!earlier.is(measure)) continue;
         earlier.value = is_stage ? earlier.value + measure.value : measure.value;
         return;
     }
-    // A stage is submitted after the stages nested in it, and may share their start time, so depth breaks ties.
+    // A stage may share its start time with those nested in it, so depth breaks ties.
     const auto order = [](const Measure& entry) { return std::pair(entry.start, entry.depth); };
     frame.measures.insert(std::ranges::upper_bound(frame.measures, order(measure), {}, order), measure);
 }
 
 }  // namespace
 
+std::string stage_label(std::string_view track, std::string_view name) {
+    return std::string(track).append("/").append(name).append(kStageUnit);
+}
+
 std::string Measure::label() const {
-    return track.empty() ? std::string(name) : fmt::format("{}/{} ms", track, name);
+    return track.empty() ? std::string(name) : stage_label(track, name);
 }
 
 const Measure* FrameRecord::find(std::string_view track, std::string_view name) const {
@@ -36,8 +50,7 @@ const Measure* FrameRecord::find(std::string_view track, std::string_view name) 
 }
 
 void FrameTable::add(const TraceEvent& event) {
-    // Work before the first frame, such as decoding it, counts towards that frame.
-    FrameRecord* frame = record_of(std::max<std::int64_t>(event.frame, 1));
+    FrameRecord* frame = record_of(frame_of(event));
     if (!frame) return;
     switch (event.kind) {
         case TraceEvent::Kind::frame:
@@ -58,6 +71,16 @@ void FrameTable::add(const TraceEvent& event) {
             break;
     }
     if (frames_.size() > capacity_) evict_oldest();
+}
+
+std::int64_t FrameTable::frame_of(const TraceEvent& event) const {
+    // Work before the first frame, such as decoding it, counts towards that frame.
+    if (event.frame < 1) return 1;
+    // A mark between two frames, and the wait for a frame's decoding, concern the frame that follows.
+    if (event.kind != TraceEvent::Kind::mark && event.name != trace_name::kDecodeWait) return event.frame;
+    const auto place = std::ranges::lower_bound(frames_, event.frame, {}, &FrameRecord::number);
+    const bool is_running = place != frames_.end() && place->number == event.frame && !place->ended;
+    return is_running ? event.frame : event.frame + 1;
 }
 
 FrameRecord* FrameTable::record_of(std::int64_t number) {
@@ -81,33 +104,9 @@ void FrameTable::evict_all() {
     while (!frames_.empty()) evict_oldest();
 }
 
-Distribution distribution_of(std::vector<float> samples) {
-    if (samples.empty()) return {};
-    std::ranges::sort(samples);
-    const double count = double(samples.size());
-    const auto percentile = [&](int percent) { return samples[std::size_t(std::ceil(count * percent / 100)) - 1]; };
-    return {.count = samples.size(),
-            .mean = std::accumulate(samples.begin(), samples.end(), 0.0) / count,
-            .p50 = percentile(50),
-            .p90 = percentile(90),
-            .p99 = percentile(99),
-            .max = samples.back()};
-}
-
-void TraceSummary::add(const FrameRecord& frame) {
-    add(kFrameTimeLabel, 0, frame.milliseconds());
-    for (const Measure& measure : frame.measures) add(measure.label(), measure.depth, measure.value);
-}
-
-void TraceSummary::add(std::string_view label, int depth, double value) {
-    const auto [place, is_new] = index_of_label_.try_emplace(std::string(label), series_.size());
-    if (is_new) series_.push_back({place->first, depth, {}});
-    series_[place->second].samples.push_back(float(value));
-}
-
-const TraceSummary::Series* TraceSummary::find(std::string_view label) const {
-    const auto place = index_of_label_.find(label);
-    return place == index_of_label_.end() ? nullptr : &series_[place->second];
+void FrameTable::evict_through(std::int64_t number) {
+    while (!frames_.empty() && frames_.front().number <= number) evict_oldest();
+    last_evicted_ = std::max(last_evicted_, number);
 }
 
 }  // namespace midview

@@ -1,15 +1,20 @@
-// Groups trace events into one record a frame, and computes statistics over the records.
+// Groups trace events into one record a frame.
 #pragma once
 
 #include <deque>
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
 #include "core/trace/collector.hpp"
 
 namespace midview {
+
+/// Ends the label of every stage.
+inline constexpr std::string_view kStageUnit = " ms";
+
+/// Returns a label such as "CUDA/upload ms".
+std::string stage_label(std::string_view track, std::string_view name);
 
 /// One value of a frame: a stage's milliseconds, summed over its runs, or a counter's last value. A counter has no
 /// track.
@@ -19,8 +24,10 @@ struct Measure {
     int depth = 0;
     TraceTime start = 0;
     double value = 0;
+    int track_id = 0;
+    std::string_view parent = {};  ///< The name of the stage that encloses the first run, or empty.
 
-    /// Returns a label such as "CUDA/upload ms" for a stage, or a counter's name.
+    /// Returns a stage's label, or a counter's name.
     std::string label() const;
     /// Returns whether both belong to the same stage or counter.
     bool is(const Measure& other) const { return track == other.track && name == other.name; }
@@ -55,9 +62,12 @@ public:
 
     void add(const TraceEvent& event);
     void evict_all();
+    /// Evicts the frames up to that number, and ignores their later events.
+    void evict_through(std::int64_t number);
     const std::deque<FrameRecord>& frames() const { return frames_; }
 
 private:
+    std::int64_t frame_of(const TraceEvent& event) const;
     FrameRecord* record_of(std::int64_t number);
     void evict_oldest();
 
@@ -65,40 +75,6 @@ private:
     OnEvict on_evict_;
     std::deque<FrameRecord> frames_;
     std::int64_t last_evicted_ = 0;
-};
-
-/// Summary statistics of some samples. Percentiles use the nearest-rank method.
-struct Distribution {
-    std::size_t count = 0;
-    double mean = 0;
-    double p50 = 0;
-    double p90 = 0;
-    double p99 = 0;
-    double max = 0;
-};
-
-Distribution distribution_of(std::vector<float> samples);
-
-/// Holds the per-frame samples of every stage and counter.
-class TraceSummary {
-public:
-    struct Series {
-        std::string label;
-        int depth = 0;
-        std::vector<float> samples;
-    };
-
-    void add(const FrameRecord& frame);
-    void add(std::string_view label, int depth, double value);
-
-    /// Returns all series, in order of first appearance.
-    const std::vector<Series>& series() const { return series_; }
-    /// Returns the series with that label, or null.
-    const Series* find(std::string_view label) const;
-
-private:
-    std::vector<Series> series_;
-    std::map<std::string, std::size_t, std::less<>> index_of_label_;
 };
 
 }  // namespace midview

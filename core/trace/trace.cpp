@@ -5,6 +5,7 @@
 #endif
 
 #include "core/portable.hpp"
+#include "core/trace/names.hpp"
 #include "core/trace/queue_timeline.hpp"
 
 namespace midview {
@@ -66,7 +67,7 @@ TraceScope::~TraceScope() {
 
 TraceFrame::TraceFrame(std::int64_t source_index) : number_(++current_frame), start_(trace_now()) {
     push_nvtx_range(kFrameName);
-    trace_counter("source frame", double(source_index));
+    trace_counter(trace_name::kSourceFrame, double(source_index));
 }
 
 TraceFrame::~TraceFrame() {

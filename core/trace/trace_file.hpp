@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "core/trace/frame_table.hpp"
+#include "core/trace/summary.hpp"
 
 namespace midview {
 
@@ -24,6 +24,11 @@ inline constexpr std::string_view kFrameColumn = "frame";
 inline constexpr std::string_view kVersionColumn = "trace version";
 inline constexpr std::string_view kStartColumn = "start ms";
 inline constexpr std::string_view kMarksColumn = "marks";
+inline constexpr std::string_view kNestingColumn = "nesting";
+/// Separates the entries of a cell of marks or of nesting.
+inline constexpr std::string_view kListSeparator = "; ";
+/// Stands between the labels of an outer and an inner stage, in an entry of nesting.
+inline constexpr std::string_view kEncloses = " > ";
 
 }  // namespace trace_format
 

@@ -24,6 +24,7 @@ using Cells = CsvParser::Cells;
 
 constexpr std::uintmax_t kMaxFileBytes = 1 << 30;
 constexpr std::size_t kMaxLabels = 1024;
+constexpr double kLargestSample = std::numeric_limits<float>::max();
 
 void require_trace_version(double version) {
     if (version == kVersion) return;
@@ -35,11 +36,23 @@ void require_few_labels(std::size_t count) {
     if (count > kMaxLabels) throw Error("it names more than {} stages and counters", kMaxLabels);
 }
 
+/// This is thirty years in microseconds, small enough that no sum of times overflows.
+constexpr double kMaxNumber = 1e15;
+
+std::int64_t bounded(double number, double factor = 1) {
+    if (std::abs(number) > kMaxNumber) throw Error("{} is too large for a time or a frame's number", number);
+    return std::llround(number * factor);
+}
+
 /// Converts the objects of the JSON event array back into events, and summarises them.
 class ChromeReader {
 public:
     void add(const Json& object) {
         const std::string phase = object.value("ph", "");
+        if (phase == "I" || phase == "i") {
+            return table_.add(
+                {.kind = Kind::mark, .frame = bounded(object.at("args").at("frame")), .text = object.at("name")});
+        }
         if (phase != "X" && phase != "C") return;
         const Json& args = object.at("args");
         const auto& [track, name] = intern(phase == "X" ? object.at("cat") : "", object.at("name"));
@@ -48,11 +61,12 @@ public:
             if (!args.at("value").is_number()) return;  // JSON has no infinity.
             event.kind = Kind::counter;
             event.frame = bounded(object.at("frame"));
-            event.value = args.at("value");
+            event.value = std::clamp<double>(args.at("value"), -kLargestSample, kLargestSample);
         } else {
             event.kind = track == kFrameCategory ? Kind::frame : Kind::stage;
             event.end = event.start + nanoseconds(object.at("dur"));
             event.frame = bounded(args.at("frame"));
+            event.track.id = int(bounded(object.value("tid", 0.0)));
             event.depth = int(std::clamp<double>(args.value("depth", 0.0), 0, kMaxDepth));
         }
         table_.add(event);
@@ -66,13 +80,6 @@ public:
 private:
     static constexpr int kMaxDepth = 16;
 
-    /// This is thirty years in microseconds, small enough that no sum of times overflows.
-    static constexpr double kMaxNumber = 1e15;
-
-    static std::int64_t bounded(double number, double factor = 1) {
-        if (std::abs(number) > kMaxNumber) throw Error("{} is too large for a time or a frame's number", number);
-        return std::llround(number * factor);
-    }
     static TraceTime nanoseconds(double microseconds) { return bounded(microseconds, 1000); }
 
     /// Stores a track's name and an event's name, because TraceEvent holds only views of them.
@@ -86,7 +93,18 @@ private:
     FrameTable table_{FrameTable::kMaxGpuLag, [this](const FrameRecord& frame) { summary_.add(frame); }};
 };
 
-/// Summarises a CSV trace. One that a spreadsheet has saved may have decimal commas, and extra rows and columns.
+/// Returns the entries of a cell of marks or of nesting, without the apostrophe that guards against a formula.
+std::vector<std::string> entries_of(std::string_view cell) {
+    if (cell.size() > 1 && cell[0] == '\'' && std::string_view("=+-@ ").find(cell[1]) != cell.npos)
+        cell.remove_prefix(1);
+    std::vector<std::string> entries;
+    for (std::size_t at = 0; at < cell.size(); at += entries.back().size() + kListSeparator.size())
+        entries.emplace_back(cell.substr(at, cell.find(kListSeparator, at) - at));
+    return entries;
+}
+
+/// Summarises a CSV trace. One that a spreadsheet has saved may have decimal commas, extra rows and columns, and its
+/// rows in another order.
 class CsvReader {
 public:
     explicit CsvReader(std::istream& file) : parser_(file) {}
@@ -100,47 +118,99 @@ public:
             throw Error("line {}: {}", parser_.line_number(), failure.what());
         }
         if (columns_.empty()) throw Error("it was not recorded by Midview: no column is named \"{}\"", kVersionColumn);
-        return std::move(summary_);
+        restore_order();
+        TraceSummary summary;
+        for (; !rows_.empty(); rows_.pop_front()) {
+            summary.begin_frame(std::move(rows_.front().frame));
+            for (const auto& [column, value] : rows_.front().samples) summary.add_sample(columns_[column], value);
+        }
+        nest(summary);
+        return summary;
     }
 
 private:
+    struct Row {
+        TraceSummary::Frame frame;
+        std::vector<std::pair<std::uint32_t, float>> samples;  ///< Each with the index of its column.
+    };
+
     std::optional<double> number_in(const std::string& cell) const {
-        constexpr double kLargest = std::numeric_limits<float>::max();
         try {
-            return parser_.number(cell, {-kLargest, kLargest});
+            return parser_.number(cell, {-kLargestSample, kLargestSample});
         } catch (const UsageError&) {
             return std::nullopt;
         }
     }
 
-    /// Returns whether the row is a frame, and not a total, a note or a repeated header.
-    bool is_frame_row(const Cells& row) const {
+    /// Returns the row's frame, or nothing for a total, a note or a repeated header.
+    std::optional<double> frame_number(const Cells& cells) const {
         const std::size_t index = std::ranges::find(columns_, kFrameColumn) - columns_.begin();
-        return index == columns_.size() || (index < row.size() && !row[index].empty() && number_in(row[index]));
+        if (index == columns_.size()) return double(rows_.size() + 1);
+        return index < cells.size() && !cells[index].empty() ? number_in(cells[index]) : std::nullopt;
     }
 
-    void add_row(const Cells& row) {
-        if (!is_frame_row(row)) return;
-        for (std::size_t index = 0; index < row.size(); ++index) {
-            if (row[index].empty()) continue;
+    void add_row(const Cells& cells) {
+        const std::optional<double> number = frame_number(cells);
+        if (!number) return;
+        Row row;
+        row.frame.number = bounded(*number);
+        for (std::size_t index = 0; index < cells.size(); ++index) {
+            if (cells[index].empty()) continue;
             if (index >= columns_.size()) throw Error("it has more cells than the header");
-            add_cell(columns_[index], row[index]);
+            add_cell(row, index, cells[index]);
         }
+        if (!row.samples.empty()) rows_.push_back(std::move(row));
     }
 
-    void add_cell(const std::string& column, const std::string& cell) {
-        if (column.empty() || column == kFrameColumn || column == kStartColumn || column == kMarksColumn) return;
+    void add_cell(Row& row, std::size_t index, const std::string& cell) {
+        const std::string& column = columns_[index];
+        if (column == kMarksColumn) row.frame.marks = entries_of(cell);
+        if (column == kNestingColumn) std::ranges::move(entries_of(cell), std::back_inserter(nesting_));
+        if (column.empty() || column == kFrameColumn || column == kMarksColumn || column == kNestingColumn) return;
         const std::optional<double> value = number_in(cell);
-        if (!value && (column.ends_with(" ms") || column == kVersionColumn))
+        if (!value && (column.ends_with(kStageUnit) || column == kVersionColumn))
             throw Error("\"{:.40}\" under \"{:.60}\" is not a number", cell, column);
         if (!value) return;
         if (column == kVersionColumn) return require_trace_version(*value);
-        summary_.add(column, 0, *value);
+        if (column == kStartColumn) {
+            row.frame.start_ms = value;
+        } else {
+            row.samples.emplace_back(index, *value);
+        }
+    }
+
+    /// Sorts the rows by frame, unless a number repeats, as it does where several runs have been joined.
+    void restore_order() {
+        const auto number_of = [](const Row& row) { return row.frame.number; };
+        std::vector<std::int64_t> numbers;
+        std::ranges::transform(rows_, std::back_inserter(numbers), number_of);
+        if (std::ranges::is_sorted(numbers)) return;
+        std::ranges::sort(numbers);
+        if (std::ranges::adjacent_find(numbers) == numbers.end()) std::ranges::sort(rows_, {}, number_of);
+    }
+
+    void nest(TraceSummary& summary) const {
+        for (const std::string_view entry : nesting_) {
+            const std::size_t at = entry.find(kEncloses);
+            if (at != entry.npos) summary.nest(entry.substr(at + kEncloses.size()), entry.substr(0, at));
+        }
+        if (!nesting_.empty()) return;
+        // Release 1.0 wrote no nesting, so this is how its stages lay within each other.
+        constexpr std::pair<const char*, const char*> kInnerAndOuter[] = {{"features", "rig"},
+                                                                          {"survey", "rig"},
+                                                                          {"local match", "match"},
+                                                                          {"belief propagation", "match"},
+                                                                          {"local match in OpenGL", "match"}};
+        for (const std::string_view track : {kCpuTrack, kCudaTrack}) {
+            for (const auto& [inner, outer] : kInnerAndOuter)
+                summary.nest(stage_label(track, inner), stage_label(track, outer));
+        }
     }
 
     CsvParser parser_;
     Cells columns_;
-    TraceSummary summary_;
+    std::deque<Row> rows_;
+    std::vector<std::string> nesting_;
 };
 
 }  // namespace

@@ -167,8 +167,8 @@ public:
 private:
     std::unique_ptr<AppendFile> start_file() const {
         auto file = std::make_unique<AppendFile>(path_, "");
-        std::string header =
-            fmt::format("{},{},{},{},{}", kFrameColumn, kVersionColumn, kStartColumn, kMarksColumn, kFrameTimeLabel);
+        std::string header = fmt::format("{},{},{},{},{},{}", kFrameColumn, kVersionColumn, kStartColumn, kMarksColumn,
+                                         kFrameTimeLabel, kNestingColumn);
         for (const std::string& label : labels_) header += ',' + label;
         file->append(header + '\n');
         return file;
@@ -206,14 +206,28 @@ private:
             cells[column] = fmt::format(fmt::runtime(measure.track.empty() ? "{:.10g}" : "{:.4f}"), measure.value);
         }
         if (labels_.size() > old_count) rewrite_with_empty_cells(labels_.size() - old_count);
-        file_->append(fmt::format("{},{},{:.4f},{},{:.4f}{}{}\n", frame.number, kVersion,
-                                  to_milliseconds(frame.start - origin_),
-                                  csv_text_cell(fmt::to_string(fmt::join(frame.marks, "; "))), frame.milliseconds(),
-                                  cells.empty() ? "" : ",", fmt::join(cells, ",")));
+        file_->append(fmt::format("{},{},{:.4f},{},{:.4f},{}{}{}\n", frame.number, kVersion,
+                                  to_milliseconds(frame.start - origin_), list_cell(frame.marks), frame.milliseconds(),
+                                  list_cell(new_nesting(frame)), cells.empty() ? "" : ",", fmt::join(cells, ",")));
+    }
+
+    /// Returns an entry for each stage that this frame is the first to show within another.
+    std::vector<std::string> new_nesting(const FrameRecord& frame) {
+        std::vector<std::string> entries;
+        for (const Measure& measure : frame.measures) {
+            if (measure.parent.empty() || !nested_.insert(measure.label()).second) continue;
+            entries.push_back(stage_label(measure.track, measure.parent).append(kEncloses) + measure.label());
+        }
+        return entries;
+    }
+
+    static std::string list_cell(const std::vector<std::string>& entries) {
+        return csv_text_cell(fmt::to_string(fmt::join(entries, kListSeparator)));
     }
 
     std::string path_;
     std::vector<std::string> labels_;
+    std::set<std::string> nested_;
     std::unique_ptr<AppendFile> file_;
     TraceTime origin_ = trace_now();
     FrameTable table_{FrameTable::kMaxGpuLag, [this](const FrameRecord& frame) { write_row(frame); }};

@@ -5,7 +5,9 @@
 #include <mutex>
 #include <thread>
 
+#include "core/clock.hpp"
 #include "core/log.hpp"
+#include "core/trace/names.hpp"
 #include "core/trace/trace.hpp"
 #include "media/read/frame_producer.hpp"
 
@@ -33,7 +35,10 @@ public:
 
     std::shared_ptr<const DecodedFrame> next() override {
         std::unique_lock lock(mutex_);
+        const Clock::time_point asked = Clock::now();
+        const bool is_late = queue_.empty() && !info_.live;  // A live source keeps its reader waiting by nature.
         wait_for_frame_or_end(lock, {});
+        if (is_late) trace_counter(trace_name::kDecodeWait, milliseconds_since(asked));
         return take();
     }
 

@@ -9,6 +9,7 @@
 #include "core/log.hpp"
 #include "core/pool.hpp"
 #include "core/prerequisites.hpp"
+#include "core/trace/names.hpp"
 #include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 #include "media/uploader.hpp"
@@ -104,7 +105,11 @@ public:
 
     void push(Job job) {
         const FrameTiming timing = job.timing;
-        if (flow_.pacer) flow_.pacer->wait_for(timing.time);
+        if (flow_.pacer) {
+            const TraceScope early(trace_name::kPacingWait);
+            flow_.pacer->wait_for(timing.time);
+        }
+        const TraceScope waiting(trace_name::kEncodeWait);
         std::unique_lock lock(mutex_);
         const auto has_room = [&] { return queue_.size() < kQueueLength || failure_; };
         const std::chrono::duration<double> patience(flow_.waits && !writer_->is_lost() ? timing.duration : 0);
@@ -136,7 +141,7 @@ private:
         queue_.pop_front();
         if (written_ == 0 || writer_->is_lost()) return;
         if (dropped_ == 0) warn("{} takes pictures more slowly than they come, so some are dropped", flow_.name);
-        trace_counter("pictures dropped by the output", double(++dropped_));
+        trace_counter(trace_name::kDroppedByOutput, double(++dropped_));
     }
 
     /// Waits until the thread has written every queued picture and ended.

@@ -1,7 +1,7 @@
 // Questions to a trace that has been read.
 #pragma once
 
-#include "core/trace/frame_table.hpp"
+#include "core/trace/summary.hpp"
 
 namespace midview {
 

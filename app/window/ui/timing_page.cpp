@@ -1,10 +1,10 @@
 #include "app/window/ui/timing_page.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "app/window/screen/glfw.hpp"
 #include "app/window/ui/widgets.hpp"
+#include "core/trace/names.hpp"
 
 namespace midview::ui {
 namespace {
@@ -13,12 +13,14 @@ namespace {
 constexpr double kRefreshPeriod = 0.3;
 constexpr double kScreenRate = 60;
 
-constexpr std::array<ImU32, 14> kStageColours = {
-    IM_COL32(86, 160, 240, 255),  IM_COL32(245, 160, 70, 255),  IM_COL32(100, 200, 130, 255),
-    IM_COL32(235, 105, 115, 255), IM_COL32(175, 135, 235, 255), IM_COL32(235, 210, 90, 255),
-    IM_COL32(80, 205, 210, 255),  IM_COL32(240, 140, 200, 255), IM_COL32(175, 140, 105, 255),
-    IM_COL32(170, 178, 192, 255), IM_COL32(180, 225, 90, 255),  IM_COL32(95, 100, 230, 255),
-    IM_COL32(40, 135, 115, 255),  IM_COL32(190, 70, 150, 255)};
+ImU32 as_imgui_colour(std::uint32_t rgb) {
+    return IM_COL32(rgb >> 16, (rgb >> 8) & 255, rgb & 255, 255);
+}
+
+/// Returns where a frame's bar begins, as a share of the plot's width. The newest of `count` frames is at the right.
+float left_of(std::size_t frame, std::size_t count) {
+    return 1 - float(count - frame) / RecentFrames::kFrames;
+}
 
 /// Orders the tracks with the GPU's first, because with a GPU that is where a frame's time goes.
 int track_order(std::string_view track) {
@@ -40,60 +42,53 @@ std::string percentiles(const Distribution& time) {
 
 }  // namespace
 
-bool TimingPage::outdated() const {
-    return glfwGetTime() - refreshed_at_ >= kRefreshPeriod && recent_.revision() != revision_;
+double frame_budget(const SourceInfo& source) {
+    return 1000 / (source.still ? kScreenRate : source.rate);
 }
 
-bool TimingPage::is_stacked(const Measure& measure) const {
-    const bool on_gpu = measure.track == kCudaTrack || measure.track == kGlTrack;
-    return measure.depth == 0 && (player_.device().is_cuda() ? on_gpu : measure.track == kCpuTrack);
+TraceSummary RecentFrames::summary() const {
+    const std::lock_guard lock(mutex_);
+    TraceSummary summary;
+    for (const FrameRecord& frame : table_.frames()) {
+        if (frame.ended) summary.add(frame);
+    }
+    return summary;
+}
+
+void RecentFrames::record(std::span<const TraceEvent> events) {
+    const std::lock_guard lock(mutex_);
+    for (const TraceEvent& event : events) {
+        if (event.text.starts_with(trace_name::kOpened)) table_.evict_through(event.frame);
+        table_.add(event);
+    }
+    ++revision_;
+}
+
+bool TimingPage::outdated() const {
+    return glfwGetTime() - refreshed_at_ >= kRefreshPeriod && recent_.revision() != refreshed_revision_;
+}
+
+void TimingPage::analyse() {
+    if (analysis_ && analysed_revision_ == recent_.revision()) return;
+    analysed_revision_ = recent_.revision();
+    trace_ = recent_.summary();
+    analysis_.emplace(trace_, frame_budget(player_.playback().info()));
 }
 
 void TimingPage::refresh() {
-    revision_ = recent_.revision();
+    analyse();
+    refreshed_revision_ = analysed_revision_;
     refreshed_at_ = glfwGetTime();
-    std::vector<Measure> kinds;
-    std::vector<std::vector<float>> samples;
-    std::vector<float> totals;
-    recent_.with_frames([&](const std::deque<FrameRecord>& frames) {
-        for (const FrameRecord& frame : frames) {
-            if (!frame.ended) continue;
-            totals.push_back(float(frame.milliseconds()));
-            // A stage that is new goes after the one that ran before it.
-            std::size_t place = 0;
-            for (const Measure& measure : frame.measures) {
-                const auto known = std::ranges::find_if(kinds, [&](const Measure& kind) { return kind.is(measure); });
-                if (known == kinds.end()) {
-                    kinds.insert(kinds.begin() + std::ptrdiff_t(place), measure);
-                    samples.emplace(samples.begin() + std::ptrdiff_t(place));
-                } else {
-                    place = known - kinds.begin();
-                }
-                samples[place++].push_back(float(measure.value));
-            }
-        }
-    });
-
-    frame_time_ = distribution_of(std::move(totals));
+    pace_ = analysis_->pace();
     stages_.clear();
-    for (std::size_t index = 0; index < kinds.size(); ++index) {
-        const Measure& kind = kinds[index];
-        const Distribution time = distribution_of(std::move(samples[index]));
-        if (kind.name == kLatencyCounter) latency_ = time;
-        if (kind.track.empty()) continue;
-        stages_.push_back({kind.track, kind.name, kind.depth, time});
-        if (!is_stacked(kind)) continue;
-        const std::size_t number = std::ranges::find(coloured_, kind.name) - coloured_.begin();
-        if (number == coloured_.size()) coloured_.push_back(kind.name);
-        stages_.back().colour = kStageColours[number % kStageColours.size()];
+    for (const OutlineRow& row : outline_of({&trace_, 1})) {
+        const TraceSummary::Series& series = *row.series;
+        if (series.track().empty()) continue;
+        stages_.push_back(
+            {std::string(series.track()), std::string(series.name()), row.depth, distribution_of(series.samples)});
+        if (analysis_->is_layer(series)) stages_.back().colour = as_imgui_colour(colours_.of(blamed_name(series)));
     }
-    std::ranges::stable_sort(stages_, {},
-                             [](const Stage& stage) { return std::pair(track_order(stage.track), stage.track); });
-}
-
-double TimingPage::budget() const {
-    const SourceInfo& info = player_.playback().info();
-    return 1000 / (info.still ? kScreenRate : info.rate);
+    std::ranges::stable_sort(stages_, {}, [](const Stage& stage) { return track_order(stage.track); });
 }
 
 void TimingPage::lay_out() {
@@ -103,48 +98,71 @@ void TimingPage::lay_out() {
     stage_table();
 }
 
-void TimingPage::plot() const {
+void TimingPage::plot() {
+    analyse();
     const Box box{ImGui::GetCursorScreenPos(), {ImGui::GetContentRegionAvail().x, em(8)}};
     ImGui::Dummy(box.size);
-    tooltip(fmt::format("The stages of the last {} frames, stacked. The line is the time that a frame may take.",
-                        RecentFrames::kFrames));
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddRectFilled(box.corner, box.at(1, 1), IM_COL32(16, 18, 22, 255), em(0.25f));
+    const std::size_t count = analysis_->frames().size();
+    if (count == 0) return;
 
-    // If frames take a small part of their budget, the scale fits the stages and leaves out the budget's line.
-    const double top =
-        1.4 * (budget() < 4 * frame_time_.p50 ? std::max(budget(), frame_time_.p50) : 1.5 * frame_time_.p50);
-    if (top <= 0) return;
+    const double top = 1.2 * plot_height(*analysis_);  // The caption needs room.
     const auto height_of = [&](double milliseconds) { return float(1 - std::min(milliseconds / top, 1.0)); };
-    recent_.with_frames([&](const std::deque<FrameRecord>& frames) {
-        constexpr float kWidth = 1.0f / RecentFrames::kFrames;
-        float left = 1 - float(frames.size()) * kWidth;
-        for (const FrameRecord& frame : frames) {
-            double sum = 0;
-            for (const Stage& stage : stages_) {
-                const Measure* measure = stage.colour ? frame.find(stage.track, stage.name) : nullptr;
-                if (!measure) continue;
-                const float bottom = height_of(sum);
-                sum += measure->value;
-                list.AddRectFilled(box.at(left, height_of(sum)), box.at(left + kWidth, bottom), stage.colour);
-            }
-            left += kWidth;
+    std::vector<ImU32> colours;
+    for (const std::string& layer : analysis_->layers()) colours.push_back(as_imgui_colour(colours_.of(layer)));
+    for (std::size_t frame = 0; frame < count; ++frame) {
+        const std::vector<float> heights = analysis_->stack(frame);
+        double sum = 0;
+        for (std::size_t layer = 0; layer < heights.size(); ++layer) {
+            if (heights[layer] == 0) continue;
+            const float bottom = height_of(sum);
+            sum += heights[layer];
+            list.AddRectFilled(box.at(left_of(frame, count), height_of(sum)), box.at(left_of(frame + 1, count), bottom),
+                               colours[layer]);
         }
-    });
-    const bool budget_visible = budget() < top;
-    if (budget_visible) {
-        list.AddLine(box.at(0, height_of(budget())), box.at(1, height_of(budget())), IM_COL32_WHITE, em(0.07f));
     }
-    caption(fmt::format("0 to {:.1f} ms; budget {:.1f} ms{}", top, budget(), budget_visible ? "" : " ↑"), box.corner,
+    const double budget = frame_budget(player_.playback().info());
+    const bool budget_visible = budget < top;
+    if (budget_visible) {
+        list.AddLine(box.at(0, height_of(budget)), box.at(1, height_of(budget)), IM_COL32_WHITE, em(0.07f));
+    }
+    plot_marks(box.corner, box.size);
+    caption(fmt::format("0 to {:.1f} ms; budget {:.1f} ms{}", top, budget, budget_visible ? "" : " ↑"), box.corner,
             {0, 0}, kDimColour);
+}
+
+/// Draws a line at each mark, and gives the plot a tooltip with the figures of the segment under the pointer.
+void TimingPage::plot_marks(ImVec2 corner, ImVec2 size) const {
+    const Box box{corner, size};
+    const std::size_t count = analysis_->frames().size();
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    std::string help = fmt::format("The busy time of the last {} frames, by stage. Each upright line marks a change.",
+                                   RecentFrames::kFrames);
+    for (const Segment& segment : analysis_->segments()) {
+        if (segment.label.empty()) continue;
+        const ImVec2 foot = box.at(left_of(segment.frames.first, count), 1);
+        const ImVec2 head = box.at(left_of(segment.frames.first, count), 0.2f);
+        list.AddLine(head, foot, kWarningColour, em(0.07f));
+        list.AddTriangleFilled(head, head + ImVec2(em(0.45f), em(0.25f)), head + ImVec2(0, em(0.5f)), kWarningColour);
+        if (ImGui::GetMousePos().x < foot.x - em(0.2f)) continue;
+        help = fmt::format("{:.200}\n{:.1f} fps; latency {}", printable(segment.label), segment.pace.throughput(),
+                           percentiles(segment.pace.latency));
+    }
+    tooltip(help);
 }
 
 void TimingPage::totals() const {
     const std::int64_t dropped = player_.playback().dropped();
-    figure_row("Frame", percentiles(frame_time_), "From the start of a frame's work to the end of its last GPU stage",
-               frame_time_.p99 > budget() ? kWarningColour : kTextColour);
-    figure_row("Latency", percentiles(latency_),
-               "From a live frame's capture, or from when a file's frame is taken up, until the window presents it");
+    const bool too_slow = pace_.busy.mean > frame_budget(player_.playback().info());
+    figure_row("Throughput", pace_.busy.count ? fmt::format("{:.1f} fps", pace_.throughput()) : "–",
+               "Frames for each second of work. Idle time is left out, and frames that overlap share their time",
+               too_slow ? kWarningColour : kTextColour);
+    figure_row("Latency", percentiles(pace_.latency),
+               "From a live frame's capture, or from when a file's frame is taken up, until it is drawn and presented");
+    figure_row("Missed frames", fmt::format("{} of {}", pace_.missed, pace_.judged),
+               "Frames of the plot that took longer than the budget, except the first after each change",
+               pace_.missed > 0 ? kWarningColour : kTextColour);
     figure_row("Dropped frames", std::to_string(dropped), "Frames that were passed over to keep up with the source",
                dropped > 0 ? kWarningColour : kTextColour);
     figure_row("GPU memory", fmt::format("{:.0f} MiB", to_mib(MemoryClaim::total(Memory::gpu))),
@@ -186,7 +204,7 @@ void TimingPage::stage_table() const {
         ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + ImVec2(em(0.65f), em(0.65f)), stage.colour);
         ImGui::SetCursorPosX(ImGui::GetCursorPosX() + em(1.3f + 0.8f * float(stage.depth)));
         const ImU32 colour = stage.depth == 0 ? kTextColour : kDimColour;
-        text(std::string(stage.name), colour);
+        text(stage.name, colour);
         for (const double milliseconds : {stage.time.p50, stage.time.p99}) {
             ImGui::TableNextColumn();
             right_aligned_text(fmt::format("{:.2f}", milliseconds), colour);

@@ -176,6 +176,14 @@ TEST(FrameTable, SumsAStagesRunsAndEndsWithTheGpu) {
     EXPECT_TRUE(table.frames().empty());
 }
 
+TEST(FrameTable, NestsAStageWithinItsOwnStreamOnly) {
+    FrameTable table(2);
+    table.add({.name = "census", .track = {kCudaTrack, 1}, .frame = 1, .start = 1, .end = 2, .depth = 1});
+    table.add({.name = "upload", .track = {kCudaTrack, 2}, .frame = 1, .start = 0, .end = 3});
+    table.add({.name = "match", .track = {kCudaTrack, 1}, .frame = 1, .start = 0, .end = 4});
+    EXPECT_EQ(table.frames()[0].find(kCudaTrack, "census")->parent, "match");
+}
+
 TEST(Distribution, TakesPercentilesByNearestRank) {
     std::vector<float> samples;
     for (int value = 200; value > 0; --value) samples.push_back(float(value));
@@ -220,6 +228,31 @@ TEST_P(TraceFile, HoldsEveryFrameAndAStageThatStartsLate) {
     EXPECT_THAT(read_file(path),
                 HasSubstr(path.ends_with("csv") ? "\"'=1+1, \"\"quoted\"\" \uFFFD\"," : R"("=1+1, \"quoted\"\n)"));
     EXPECT_THAT(folder.names(), ElementsAre(GetParam()));
+}
+
+TEST_P(TraceFile, KeepsNestingAndGivesAMarkToTheFrameThatItConcerns) {
+    TraceRecorder recorder(path);
+    run_frames(1, "first");
+    trace_mark("-between \"frames\"");
+    for (const char* inner : {"early", "late"}) {
+        const TraceFrame frame(0);
+        if (inner[0] == 'l') trace_mark("within");
+        {
+            const TraceScope outer("outer");
+            const TraceScope nested(inner);
+        }
+        const TraceScope last("last");
+    }
+    recorder.finish();
+
+    const TraceSummary summary = read_trace(path);
+    ASSERT_EQ(summary.frames().size(), 3);
+    EXPECT_THAT(summary.frames()[0].marks, ElementsAre());
+    EXPECT_THAT(summary.frames()[1].marks, ElementsAre("-between \"frames\""));
+    EXPECT_THAT(summary.frames()[2].marks, ElementsAre("within"));
+    EXPECT_EQ(summary.find("CPU/early ms")->parent, "CPU/outer ms");
+    EXPECT_EQ(summary.find("CPU/late ms")->parent, "CPU/outer ms");
+    EXPECT_EQ(summary.find("CPU/last ms")->parent, "");
 }
 
 TEST_P(TraceFile, ARunWithoutAFrameLeavesAnOlderFileAlone) {
@@ -273,6 +306,14 @@ TEST(TraceCsv, SkipsAUsersTitlesNotesAndTotals) {
     EXPECT_THAT(read_trace(folder / "a.csv").find(kFrameTimeLabel)->samples, ElementsAre(1.5, 2));
 }
 
+TEST(TraceCsv, PutsSortedRowsBackInOrderButNotJoinedRuns) {
+    const ScratchFolder folder;
+    write_file(folder / "a.csv", "frame,trace version,frame ms\n2,1,9\n3,1,5\n1,1,4\n");
+    EXPECT_THAT(read_trace(folder / "a.csv").find(kFrameTimeLabel)->samples, ElementsAre(4, 9, 5));
+    write_file(folder / "a.csv", "frame,trace version,frame ms\n1,1,9\n2,1,5\n1,1,4\n");
+    EXPECT_THAT(read_trace(folder / "a.csv").find(kFrameTimeLabel)->samples, ElementsAre(9, 5, 4));
+}
+
 TEST(ReadTrace, RefusesWhatIsPastItsLimitsWithTheCause) {
     const ScratchFolder folder;
     const auto refusal = [&](const std::string& name, const std::string& contents) {
@@ -299,6 +340,8 @@ TEST(ReadTrace, OpensTheFilesOfFormatVersion1) {
         EXPECT_EQ(count_of(summary, kFrameTimeLabel), 3) << name;
         EXPECT_EQ(count_of(summary, "CPU/match ms"), 2) << name;
         EXPECT_EQ(count_of(summary, "GL/warp ms"), 3) << name;
+        EXPECT_EQ(summary.find("CPU/survey ms")->parent, "CPU/rig ms") << name;
+        EXPECT_THAT(summary.frames()[1].marks, ElementsAre("position = 0.55")) << name;
         EXPECT_THAT(summary.find("source frame")->samples, ElementsAre(0, 0, 1)) << name;
     }
     EXPECT_FLOAT_EQ(read_trace("tests/fixtures/trace-v1.csv").find("CPU/match ms")->samples[1], 1.24f);

@@ -1,0 +1,302 @@
+#include "app/timing/analysis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "core/trace/names.hpp"
+
+namespace midview {
+namespace {
+
+using Series = TraceSummary::Series;
+using Marks = std::vector<std::string>;
+
+/// Changes of one setting that follow each other within this many milliseconds come from a drag of its slider.
+constexpr double kDragPause = 250;
+
+std::optional<float> sample(const Series* series, std::size_t frame) {
+    return series ? series->at(frame) : std::nullopt;
+}
+
+float time_of(const Series* series, std::size_t frame) {
+    return std::max(sample(series, frame).value_or(0), 0.0f);
+}
+
+void append(Series& series, std::size_t frame, double value) {
+    if (!(value > 0)) return;
+    series.samples.push_back(float(value));
+    series.frames.push_back(std::uint32_t(frame));
+}
+
+bool is_on_gpu(const Series& stage) {
+    return stage.track() == kCudaTrack || stage.track() == kGlTrack;
+}
+
+bool is_encode_wait(const Series& stage) {
+    return stage.name() == trace_name::kEncodeWait;
+}
+
+/// Returns by how much a running total has risen. The total starts again with each input.
+std::int64_t rise_of(const Series* total, bool starts_at_zero) {
+    if (!total) return 0;
+    double rise = 0;
+    float last = starts_at_zero ? 0 : total->samples.front();
+    for (const float value : total->samples) rise += std::max(double(value) - std::exchange(last, value), 0.0);
+    return std::int64_t(std::min(rise, 1e15));
+}
+
+std::string_view key_of(std::string_view mark) {
+    return mark.substr(0, mark.find(trace_name::kSetTo));
+}
+
+/// Returns whether two frames change the same settings, with no pause between them.
+bool is_one_drag(const TraceSummary::Frame& first, double first_ms, const TraceSummary::Frame& second) {
+    return first.start_ms && second.start_ms && *second.start_ms - *first.start_ms - first_ms < kDragPause &&
+           !first.marks.empty() && key_of(first.marks[0]) != first.marks[0] &&
+           std::ranges::equal(first.marks, second.marks, {}, key_of, key_of);
+}
+
+/// Returns the frames that count. The first of a segment loads weights, compiles shaders and allocates buffers, so it
+/// counts only if it is alone.
+FrameSpan after_warm_up(FrameSpan segment) {
+    return {segment.first + (segment.size() > 1), segment.end};
+}
+
+Pace pace_of(const std::vector<TimedFrame>& frames, std::span<const Segment> segments) {
+    Pace pace;
+    std::vector<float> busy, latency;
+    for (const Segment& segment : segments) {
+        for (std::size_t index = after_warm_up(segment.frames).first; index < segment.frames.end; ++index) {
+            busy.push_back(frames[index].busy);
+            latency.push_back(frames[index].latency);
+            pace.judged += frames[index].judged;
+            pace.missed += frames[index].missed();
+        }
+    }
+    pace.busy = distribution_of(std::move(busy));
+    pace.latency = distribution_of(std::move(latency));
+    return pace;
+}
+
+}  // namespace
+
+std::string blamed_name(const Series& stage) {
+    if (is_encode_wait(stage)) return "encode";
+    return stage.track().empty() ? stage.label : fmt::format("{}/{}", stage.track(), stage.name());
+}
+
+/// Finds the stages to blame within one segment.
+class TraceAnalysis::Accuser {
+public:
+    Accuser(const TraceAnalysis& analysis, const Segment& segment) : analysis_(analysis), segment_(segment) {}
+
+    /// Returns a stage's median time, in which a frame without that stage counts as 0.
+    double usual(const Series* stage) {
+        const auto [place, is_new] = usual_.try_emplace(stage);
+        if (is_new) {
+            const FrameSpan span = after_warm_up(segment_.frames);
+            std::vector<float> times;
+            for (std::size_t frame = span.first; frame < span.end; ++frame) times.push_back(time_of(stage, frame));
+            place->second = distribution_of(std::move(times)).p50;
+        }
+        return place->second;
+    }
+
+    /// Returns the stage whose unusual length explains why the frame missed its budget, or null if none does.
+    const Series* stalled_in(std::size_t frame) {
+        // A stall also shows in whatever waits for the stalled stage: on the CPU, on another stream, or in OpenGL. Of
+        // the stages that show nearly all of it, the first on the GPU is taken for its origin.
+        constexpr double kNearlyAll = 0.7;
+        const auto excess = [&](const Series* stage) { return time_of(stage, frame) - usual(stage); };
+        const double most = excess(std::ranges::max(analysis_.outermost_, {}, excess));
+        const TimedFrame& timed = analysis_.frames_[frame];
+        if (!(most > 0) || most < std::max((timed.busy - timed.budget) / 2.0, timed.budget / 20.0)) return nullptr;
+        const Series* stage = *std::ranges::find_if(
+            analysis_.outermost_, [&](const Series* each) { return excess(each) >= kNearlyAll * most; });
+        return excess(stage) > usual(stage) / 4 ? innermost(stage, excess) : nullptr;
+    }
+
+    const Series* longest() {
+        // The CPU's stages include their waits for a GPU that is busy for most of the frame.
+        constexpr double kMostOfTheFrame = 0.7;
+        const auto time = [&](const Series* stage) { return usual(stage); };
+        double gpu = 0;
+        for (const Series* stage : analysis_.outermost_) gpu += is_on_gpu(*stage) ? usual(stage) : 0;
+        const bool gpu_limits = gpu > kMostOfTheFrame * segment_.pace.busy.p50;
+        const auto weight = [&](const Series* stage) {
+            const bool may_wait_for_gpu =
+                !is_on_gpu(*stage) && !is_encode_wait(*stage) && stage != &analysis_.decode_wait_;
+            return gpu_limits && may_wait_for_gpu ? 0 : usual(stage);
+        };
+        return innermost(std::ranges::max(analysis_.outermost_, {}, weight), time);
+    }
+
+private:
+    /// Descends into nested stages for as long as one of them holds more than half of the amount.
+    template <class Amount>
+    const Series* innermost(const Series* stage, Amount amount) {
+        for (const Series& inner : analysis_.trace_.series()) {
+            if (inner.parent == stage->label && amount(&inner) > amount(stage) / 2) return innermost(&inner, amount);
+        }
+        return stage;
+    }
+
+    const TraceAnalysis& analysis_;
+    const Segment& segment_;
+    std::map<const Series*, double> usual_;
+};
+
+TraceAnalysis::TraceAnalysis(const TraceSummary& trace, std::optional<double> budget) : trace_(trace) {
+    time_frames(budget);
+    choose_stages();
+    split_at_marks();
+    for (Segment& segment : segments_) {
+        for (std::size_t index = after_warm_up(segment.frames).first; index < segment.frames.end; ++index)
+            frames_[index].judged = frames_[index].budget > 0;
+        segment.pace = pace_of(frames_, {&segment, 1});
+    }
+    pace_ = pace_of(frames_, segments_);
+}
+
+void TraceAnalysis::time_frames(std::optional<double> budget) {
+    const Series* lengths = trace_.find(kFrameTimeLabel);
+    const Series* budgets = trace_.find(trace_name::kBudget);
+    const Series* latencies = trace_.find(trace_name::kLatency);
+    const Series* decode_waits = trace_.find(trace_name::kDecodeWait);
+    const Series* pacing_waits = trace_.find(stage_label(kCpuTrack, trace_name::kPacingWait));
+    constexpr double kLongAgo = std::numeric_limits<float>::lowest();
+    double last_start = kLongAgo, last_end = kLongAgo;
+    float recorded_budget = 0;
+    for (std::size_t index = 0; index < trace_.frames().size(); ++index) {
+        const double waited = time_of(decode_waits, index), length = time_of(lengths, index);
+        const double start = trace_.frames()[index].start_ms.value_or(std::max(last_end, 0.0) + waited);
+        if (start < std::exchange(last_start, start)) last_end = kLongAgo;  // A CSV file may hold several runs.
+        const double from = std::max(start - waited, last_end);
+        const double early = time_of(pacing_waits, index);
+        append(decode_wait_, index, start - from);
+        recorded_budget = sample(budgets, index).value_or(recorded_budget);
+        // A window may present a frame before the GPU has finished it.
+        frames_.push_back({.busy = float(std::clamp(start + length - from - early, 0.0, -kLongAgo)),
+                           .latency = std::max(float(length - early), time_of(latencies, index)),
+                           .budget = float(budget.value_or(recorded_budget))});
+        last_end = std::max(last_end, start + length);
+    }
+}
+
+void TraceAnalysis::choose_stages() {
+    const std::vector<OutlineRow> outline = outline_of({&trace_, 1});
+    for (const std::string_view track : {kCudaTrack, kGlTrack, kCpuTrack}) {
+        for (const OutlineRow& row : outline) {
+            if (row.depth == 0 && row.series->track() == track && row.series->name() != trace_name::kPacingWait)
+                outermost_.push_back(row.series);
+        }
+    }
+    const bool has_cuda = !outermost_.empty() && outermost_.front()->track() == kCudaTrack;
+    if (!decode_wait_.samples.empty()) layers_.push_back(&decode_wait_);
+    std::ranges::copy_if(outermost_, std::back_inserter(layers_),
+                         [&](const Series* stage) { return is_on_gpu(*stage) == has_cuda || is_encode_wait(*stage); });
+    for (std::size_t index = 0; index < frames_.size(); ++index) {
+        const double stages = std::max(stage_sum(index, false), stage_sum(index, true));
+        append(outside_, index, frames_[index].busy - stages - time_of(&decode_wait_, index));
+    }
+    outermost_.insert(outermost_.end(), {&decode_wait_, &outside_});
+}
+
+double TraceAnalysis::stage_sum(std::size_t frame, bool on_gpu) const {
+    double sum = 0;
+    for (const Series* stage : outermost_) sum += is_on_gpu(*stage) == on_gpu ? time_of(stage, frame) : 0;
+    return sum;
+}
+
+void TraceAnalysis::split_at_marks() {
+    const std::vector<TraceSummary::Frame>& frames = trace_.frames();
+    std::vector<std::size_t> starts;
+    for (std::size_t index = 0; index < frames.size(); ++index) {
+        if (index == 0 || !frames[index].marks.empty()) starts.push_back(index);
+    }
+    // The values that a slider passes through share a segment. The value at which it stops begins one of its own.
+    const auto is_passed = [&](std::size_t at) {
+        return at + 1 < starts.size() &&
+               is_one_drag(frames[starts[at]], frames_[starts[at]].latency, frames[starts[at + 1]]);
+    };
+    for (std::size_t at = 0; at < starts.size(); ++at) {
+        const std::size_t first = starts[at];
+        while (is_passed(at) && is_passed(at + 1)) ++at;
+        const Marks& marks = frames[first].marks;
+        std::string label = fmt::to_string(fmt::join(marks, "; "));
+        if (starts[at] != first) label = fmt::format("dragging {}", key_of(marks[0]));
+        segments_.push_back({{first, at + 1 < starts.size() ? starts[at + 1] : frames.size()}, std::move(label)});
+    }
+}
+
+std::int64_t TraceAnalysis::dropped_by_playback() const {
+    return rise_of(trace_.find(trace_name::kDropped), false);
+}
+
+std::int64_t TraceAnalysis::dropped_by_output() const {
+    return rise_of(trace_.find(trace_name::kDroppedByOutput), true);
+}
+
+std::vector<Blame> TraceAnalysis::blames() const {
+    std::vector<Blame> blames;
+    for (std::size_t number = 0; number < segments_.size(); ++number) {
+        const Segment& segment = segments_[number];
+        if (segment.pace.missed == 0) continue;
+        Accuser accuser(*this, segment);
+        const Series* longest = accuser.longest();
+        std::map<std::pair<const Series*, bool>, std::vector<std::size_t>> frames_by_cause;
+        for (std::size_t frame = segment.frames.first; frame < segment.frames.end; ++frame) {
+            if (!frames_[frame].missed()) continue;
+            // If the usual frame misses the budget too, the longest stage is the cause of all but the far slower ones.
+            const double usual = segment.pace.busy.p50;
+            const bool as_usual = usual > frames_[frame].budget && frames_[frame].busy < 2 * usual;
+            const Series* stalled = as_usual ? nullptr : accuser.stalled_in(frame);
+            frames_by_cause[{stalled ? stalled : longest, stalled != nullptr}].push_back(frame);
+        }
+        for (auto& [cause, frames] : frames_by_cause) {
+            const auto [stage, stall] = cause;
+            std::vector<float> times;
+            for (const std::size_t frame : frames) times.push_back(time_of(stage, frame));
+            blames.push_back({number, blamed_name(*stage), stall, distribution_of(std::move(times)).p50,
+                              accuser.usual(stage), std::move(frames)});
+        }
+    }
+    std::ranges::sort(blames, {},
+                      [](const Blame& blame) { return std::pair(-std::ssize(blame.frames), blame.frames.front()); });
+    return blames;
+}
+
+Blame TraceAnalysis::longest_stage(std::size_t segment) const {
+    Accuser accuser(*this, segments_[segment]);
+    const Series* stage = accuser.longest();
+    return {segment, blamed_name(*stage), false, accuser.usual(stage), accuser.usual(stage)};
+}
+
+std::vector<std::string> TraceAnalysis::layers() const {
+    std::vector<std::string> names;
+    for (const Series* layer : layers_) names.push_back(blamed_name(*layer));
+    names.emplace_back(kOutsideStages);
+    return names;
+}
+
+bool TraceAnalysis::is_layer(const Series& stage) const {
+    return std::ranges::count(layers_, &stage) > 0;
+}
+
+std::vector<float> TraceAnalysis::stack(std::size_t frame) const {
+    std::vector<float> heights;
+    for (const Series* layer : layers_) heights.push_back(time_of(layer, frame));
+    const double busy = frames_[frame].busy, sum = std::accumulate(heights.begin(), heights.end(), 0.0);
+    if (sum > busy) {
+        for (float& height : heights) height = float(height * busy / sum);
+    }
+    heights.push_back(float(std::max(busy - sum, 0.0)));
+    return heights;
+}
+
+}  // namespace midview
