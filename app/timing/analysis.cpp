@@ -196,21 +196,25 @@ void TraceAnalysis::choose_stages() {
                 outermost_.push_back(row.series);
         }
     }
-    const bool has_cuda = !outermost_.empty() && outermost_.front()->track() == kCudaTrack;
     if (!decode_wait_.samples.empty()) layers_.push_back(&decode_wait_);
-    std::ranges::copy_if(outermost_, std::back_inserter(layers_),
-                         [&](const Series* stage) { return is_on_gpu(*stage) == has_cuda || is_encode_wait(*stage); });
+    // The CPU's stages come in the order in which they ran. One that only queues work gives way to the GPU's stage.
+    const auto add_layer = [&](const Series* stage) {
+        if (!is_layer(*stage)) layers_.push_back(stage);
+    };
+    for (const Series* stage : outermost_) {
+        if (is_on_gpu(*stage)) continue;
+        add_layer(*std::ranges::find(outermost_, stage->name(), &Series::name));
+    }
+    for (const Series* stage : outermost_) {
+        if (is_on_gpu(*stage)) add_layer(stage);
+    }
     for (std::size_t index = 0; index < frames_.size(); ++index) {
-        const double stages = std::max(stage_sum(index, false), stage_sum(index, true));
-        append(outside_, index, frames_[index].busy - stages - time_of(&decode_wait_, index));
+        double cpu = time_of(&decode_wait_, index), layers = 0;
+        for (const Series* stage : outermost_) cpu += is_on_gpu(*stage) ? 0 : time_of(stage, index);
+        for (const Series* layer : layers_) layers += time_of(layer, index);
+        append(outside_, index, frames_[index].busy - std::max(cpu, layers));
     }
     outermost_.insert(outermost_.end(), {&decode_wait_, &outside_});
-}
-
-double TraceAnalysis::stage_sum(std::size_t frame, bool on_gpu) const {
-    double sum = 0;
-    for (const Series* stage : outermost_) sum += is_on_gpu(*stage) == on_gpu ? time_of(stage, frame) : 0;
-    return sum;
 }
 
 void TraceAnalysis::split_at_marks() {

@@ -78,8 +78,7 @@ public:
     /// Returns the stage that limits a segment's throughput, with no frames.
     Blame longest_stage(std::size_t segment) const;
 
-    /// Returns the names of the layers of a plot: the outermost stages of the device that did the work, the waits, and
-    /// kOutsideStages last.
+    /// Returns the names of the layers of a plot: the outermost stages, the waits, and kOutsideStages last.
     std::vector<std::string> layers() const;
     bool is_layer(const Series& stage) const;
     /// Returns each layer's height in a frame. The heights sum to the busy time, so stages that overlap are scaled
@@ -92,8 +91,6 @@ private:
     void time_frames(std::optional<double> budget);
     void choose_stages();
     void split_at_marks();
-    /// Returns the time of a frame's outermost stages, on the GPU's tracks or on the CPU's.
-    double stage_sum(std::size_t frame, bool on_gpu) const;
 
     const TraceSummary& trace_;
     std::vector<TimedFrame> frames_;
