@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(midview VERSION 1.0.0 DESCRIPTION "In-between views from stereo photographs, film and cameras" LANGUAGES C CXX)
+project(midview VERSION 1.1.0 DESCRIPTION "In-between views from stereo photographs, film and cameras" LANGUAGES C CXX)
 
 option(MIDVIEW_CUDA "Build the CUDA back end if a toolkit is found" ON)
 option(MIDVIEW_ALL_ARCHITECTURES "Compile for every supported CUDA card, not only this machine's" OFF)

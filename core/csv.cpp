@@ -32,6 +32,7 @@ public:
                 cell += letter;
             }
         }
+        if (in_quotes_) cells_.back() += ' ';  // The line break.
         return !in_quotes_;
     }
 

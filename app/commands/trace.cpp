@@ -80,9 +80,9 @@ void print_segments(const TraceAnalysis& analysis) {
     for (const Segment& segment : analysis.segments()) {
         const auto [first, last] = frame_numbers(analysis, segment);
         const Pace& pace = segment.pace;
-        print_line("{:>7}{:>14}{:>8}{:>10.1f}{:>10.3f}{:>13.3f}  {:.60}", ++number, fmt::format("{}-{}", first, last),
+        print_line("{:>7}{:>14}{:>8}{:>10.1f}{:>10.3f}{:>13.3f}  {}", ++number, fmt::format("{}-{}", first, last),
                    pace.judged ? std::to_string(pace.missed) : "-", pace.throughput(), pace.busy.p50, pace.latency.p50,
-                   segment.label);
+                   segment.short_label(60));
     }
 }
 

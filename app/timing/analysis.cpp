@@ -8,6 +8,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/text.hpp"
 #include "core/trace/names.hpp"
 
 namespace midview {
@@ -84,6 +85,11 @@ Pace pace_of(const std::vector<TimedFrame>& frames, std::span<const Segment> seg
 }
 
 }  // namespace
+
+std::string Segment::short_label(std::size_t letters) const {
+    const std::string whole = printable(label), start = fmt::format("{:.{}}", whole, letters);
+    return start == whole ? whole : start.substr(0, start.rfind("; ")) + "...";
+}
 
 std::string blamed_name(const Series& stage) {
     if (is_encode_wait(stage)) return "encode";

@@ -34,6 +34,9 @@ struct Segment {
     FrameSpan frames;
     std::string label;  ///< The marks that begin it.
     Pace pace = {};
+
+    /// Returns the label as printable text, cut to about that many letters.
+    std::string short_label(std::size_t letters) const;
 };
 
 /// A stage, and the frames of one segment that missed their budget because of it.

@@ -1,6 +1,7 @@
 #include "app/timing/frame_chart.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "app/svg.hpp"
@@ -8,9 +9,9 @@
 namespace midview {
 namespace {
 
-constexpr std::array<std::uint32_t, 14> kPalette = {0x56A0F0, 0xF5A046, 0x64C882, 0xAF87EB, 0xEBD25A,
-                                                    0x50CDD2, 0xF08CC8, 0xAF8C69, 0xB4E15A, 0x5F64E6,
-                                                    0x288773, 0xBE4696, 0xEB6973, 0x2F6F9F};
+constexpr std::array<std::uint32_t, 20> kPalette = {
+    0x56A0F0, 0xF5A046, 0x64C882, 0xAF87EB, 0xEBD25A, 0x50CDD2, 0xF08CC8, 0xAF8C69, 0xB4E15A, 0x5F64E6,
+    0x288773, 0xBE4696, 0x2F6F9F, 0xFFC8A0, 0x7D8C28, 0xBEDCFA, 0x6E469B, 0xB46414, 0xB4F0D2, 0xEB6973};
 constexpr std::uint32_t kGrey = 0xAAB2C0;
 
 constexpr int kWidth = 1100, kLeft = 60, kRight = kWidth - 190, kPlotHeight = 280, kLine = 17;
@@ -106,8 +107,8 @@ private:
         for (std::size_t index = 0; index < segments.size(); ++index) {
             const double x = x_of(segments[index].frames.first);
             if (index < kMostListedSegments && !segments[index].label.empty()) {
-                svg_ +=
-                    svg_text(kLeft, (end_ += kLine) - 10, fmt::format("{}: {:.130}", index + 1, segments[index].label));
+                svg_ += svg_text(kLeft, (end_ += kLine) - 10,
+                                 fmt::format("{}: {}", index + 1, segments[index].short_label(130)));
             }
             if (segments.size() == 1 || x < free_from - 15) continue;
             svg_ += fmt::format("<path d=\"M{:.1f} {}V{}\" stroke=\"#222\" stroke-dasharray=\"3 3\"/>\n", x, top_ - 16,

@@ -1,7 +1,6 @@
 // Plots a trace's frames: a stack of stages for each, the budget, and the marks.
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include "app/timing/analysis.hpp"

@@ -103,6 +103,16 @@ std::vector<std::string> entries_of(std::string_view cell) {
     return entries;
 }
 
+/// Removes the separators of thousands, where that is unambiguous: spaces, or the first of a comma and a point.
+std::string without_thousands(std::string cell) {
+    for (const std::string_view space : {" ", "\u00A0", "\u202F"}) {
+        for (std::size_t at = 0; (at = cell.find(space, at)) != cell.npos;) cell.erase(at, space.size());
+    }
+    const std::size_t comma = cell.find(','), point = cell.find('.');
+    if (comma != cell.npos && point != cell.npos) std::erase(cell, comma < point ? ',' : '.');
+    return cell;
+}
+
 /// Summarises a CSV trace. One that a spreadsheet has saved may have decimal commas, extra rows and columns, and its
 /// rows in another order.
 class CsvReader {
@@ -136,7 +146,7 @@ private:
 
     std::optional<double> number_in(const std::string& cell) const {
         try {
-            return parser_.number(cell, {-kLargestSample, kLargestSample});
+            return parser_.number(without_thousands(cell), {-kLargestSample, kLargestSample});
         } catch (const UsageError&) {
             return std::nullopt;
         }

@@ -146,7 +146,7 @@ void TimingPage::plot_marks(ImVec2 corner, ImVec2 size) const {
         list.AddLine(head, foot, kWarningColour, em(0.07f));
         list.AddTriangleFilled(head, head + ImVec2(em(0.45f), em(0.25f)), head + ImVec2(0, em(0.5f)), kWarningColour);
         if (ImGui::GetMousePos().x < foot.x - em(0.2f)) continue;
-        help = fmt::format("{:.200}\n{:.1f} fps; latency {}", printable(segment.label), segment.pace.throughput(),
+        help = fmt::format("{}\n{:.1f} fps; latency {}", segment.short_label(200), segment.pace.throughput(),
                            percentiles(segment.pace.latency));
     }
     tooltip(help);

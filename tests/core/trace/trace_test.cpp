@@ -306,6 +306,14 @@ TEST(TraceCsv, SkipsAUsersTitlesNotesAndTotals) {
     EXPECT_THAT(read_trace(folder / "a.csv").find(kFrameTimeLabel)->samples, ElementsAre(1.5, 2));
 }
 
+TEST(TraceCsv, ReadsSeparatorsOfThousandsUnlessTheyAreAmbiguous) {
+    const ScratchFolder folder;
+    write_file(folder / "a.csv", "trace version;frame ms\n1;1.234,5\n1;1\u00A0234,5\n1;1,234.5\n");
+    EXPECT_THAT(read_trace(folder / "a.csv").find(kFrameTimeLabel)->samples, ElementsAre(1234.5, 1234.5, 1234.5));
+    write_file(folder / "a.csv", "trace version,frame ms\n1,\"1,234\"\n");
+    EXPECT_THROW(read_trace(folder / "a.csv"), Error);
+}
+
 TEST(TraceCsv, PutsSortedRowsBackInOrderButNotJoinedRuns) {
     const ScratchFolder folder;
     write_file(folder / "a.csv", "frame,trace version,frame ms\n2,1,9\n3,1,5\n1,1,4\n");
@@ -346,6 +354,18 @@ TEST(ReadTrace, OpensTheFilesOfFormatVersion1) {
     }
     EXPECT_FLOAT_EQ(read_trace("tests/fixtures/trace-v1.csv").find("CPU/match ms")->samples[1], 1.24f);
     EXPECT_FLOAT_EQ(read_trace("tests/fixtures/trace-v1.json").find("CPU/match ms")->samples[1], 1.242530f);
+}
+
+// Release 1.1 added the budget, the settings at the start and the CSV's nesting to the same format.
+TEST(ReadTrace, OpensTheFilesOfTheSecondRelease) {
+    for (const char* name : {"trace-v1-release-1.1.json", "trace-v1-release-1.1.csv"}) {
+        const TraceSummary summary = read_trace(std::string("tests/fixtures/") + name);
+        ASSERT_EQ(summary.frames().size(), 5) << name;
+        EXPECT_THAT(summary.frames()[0].marks, ElementsAre("preset = fast", "demo-size = 96x54", "opened demo"));
+        EXPECT_EQ(summary.frames()[3].marks.at(0), "preset = balanced") << name;
+        EXPECT_FLOAT_EQ(summary.find("budget ms")->samples[0], 1000 / 30.0f) << name;
+        EXPECT_EQ(summary.find("CPU/local match ms")->parent, "CPU/match ms") << name;
+    }
 }
 
 TEST(TraceRecorder, NeedsAKnownExtension) {
