@@ -19,7 +19,7 @@ class EngineState;
 
 inline namespace v1 {
 
-/// Returns the version of the loaded library, such as "1.0.0".
+/// Returns the version of the loaded library, such as "1.1.0".
 MIDVIEW_API const char* version() noexcept;
 
 /// The type of every failure. Its text names the cause and, where there is one, the remedy.
