@@ -36,7 +36,7 @@ Size default_size() {
 
 /// Returns whether releasing this key may open or close a text field.
 bool may_move_focus(int key) {
-    return key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER || key == GLFW_KEY_ESCAPE ||
+    return key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER || key == GLFW_KEY_ESCAPE || key == GLFW_KEY_TAB ||
            key == GLFW_KEY_LEFT_CONTROL || key == GLFW_KEY_RIGHT_CONTROL;
 }
 
@@ -64,7 +64,7 @@ void give_key_to_imgui(GLFWwindow* /*window*/, int key, int scancode, int action
     ImGuiIO& io = ImGui::GetIO();
     if (action == GLFW_REPEAT) return;  // ImGui repeats a held key itself.
     const bool down = action == GLFW_PRESS;
-    if (!down && (key == GLFW_KEY_LEFT_CONTROL || key == GLFW_KEY_RIGHT_CONTROL)) io.AddKeyEvent(ImGuiMod_Ctrl, false);
+    if (key == GLFW_KEY_LEFT_CONTROL || key == GLFW_KEY_RIGHT_CONTROL) io.AddKeyEvent(ImGuiMod_Ctrl, down);
     if (!down && (key == GLFW_KEY_LEFT_SHIFT || key == GLFW_KEY_RIGHT_SHIFT)) io.AddKeyEvent(ImGuiMod_Shift, false);
 
     key = key_in_layout(key, scancode);
@@ -96,6 +96,9 @@ MainWindow::MainWindow(Size size, float ui_scale)
     ImGui_ImplOpenGL3_Init("#version 450 core");
     install_callbacks();
     read_geometry();
+    double x = 0, y = 0;
+    glfwGetCursorPos(window_.get(), &x, &y);
+    pointer_ = {float(x), float(y)};
 }
 
 MainWindow::~MainWindow() {
@@ -118,8 +121,8 @@ void MainWindow::install_callbacks() {
     glfwSetFramebufferSizeCallback(window, [](GLFWwindow* from, int, int) { mark_dirty(from).read_geometry(); });
     glfwSetWindowIconifyCallback(window,
                                  [](GLFWwindow* from, int iconified) { mark_dirty(from).iconified_ = iconified; });
-    glfwSetCursorPosCallback(window, [](GLFWwindow* from, [[maybe_unused]] double x, [[maybe_unused]] double y) {
-        mark_dirty(from);
+    glfwSetCursorPosCallback(window, [](GLFWwindow* from, double x, double y) {
+        mark_dirty(from).pointer_ = {float(x), float(y)};
 #if IMGUI_VERSION_NUM >= 18700  // Earlier versions ask for the position themselves.
         ImGui_ImplGlfw_CursorPosCallback(from, x, y);
 #endif
@@ -133,12 +136,14 @@ void MainWindow::install_callbacks() {
         ImGui_ImplGlfw_CursorEnterCallback(from, entered);
     });
     glfwSetMouseButtonCallback(window, [](GLFWwindow* from, int button, int action, int modifiers) {
-        mark_dirty(from);
+        MainWindow& self = mark_dirty(from);
+        self.released_at_.reset();
+        (action == GLFW_PRESS ? self.pressed_at_ : self.released_at_) = self.pointer_;
         ImGui_ImplGlfw_MouseButtonCallback(from, button, action, modifiers);
     });
-    glfwSetScrollCallback(window, [](GLFWwindow* from, double x, double y) {
-        mark_dirty(from);
-        ImGui_ImplGlfw_ScrollCallback(from, x, y);
+    glfwSetScrollCallback(window, [](GLFWwindow* from, double /*x*/, double y) {
+        // The wheel waits its turn among the keys, because Ctrl changes what it does.
+        if (y != 0) mark_dirty(from).key_events_.push_back({.wheel = y});
     });
     glfwSetKeyCallback(window, [](GLFWwindow* from, int key, int scancode, int action, int modifiers) {
         std::deque<KeyEvent>& events = mark_dirty(from).key_events_;
@@ -168,8 +173,16 @@ bool MainWindow::wait_for_input(double seconds) {
 void MainWindow::forward_keys() {
     key_presses_.clear();
     const bool typing = ImGui::GetIO().WantTextInput;
+    bool wheel_turned = false;
     for (bool first = true; !key_events_.empty(); first = false) {
         const KeyEvent event = key_events_.front();
+        if (event.wheel != 0) {
+            ImGui_ImplGlfw_ScrollCallback(window_.get(), 0, event.wheel);
+            key_events_.pop_front();
+            wheel_turned = true;
+            continue;
+        }
+        if (wheel_turned) return;  // A frame has one state of Ctrl, which must be the wheel's.
         const int modifiers = event.modifiers & (GLFW_MOD_SHIFT | GLFW_MOD_CONTROL);
         const bool is_character = event.key <= GLFW_KEY_WORLD_2 && !(modifiers & GLFW_MOD_CONTROL);
         const bool is_stroke = !event.letter && event.action != GLFW_RELEASE && event.key < GLFW_KEY_LEFT_SHIFT;
@@ -192,6 +205,13 @@ void MainWindow::forward_keys() {
     }
 }
 
+// ImGui before 1.87 takes a click at the place where the pointer is when the frame begins. After a slow frame, that may
+// be another control.
+void MainWindow::place_pointer_at_click() {
+    const std::optional<Point> place = std::exchange(pressed_at_ ? pressed_at_ : released_at_, std::nullopt);
+    if (place && IMGUI_VERSION_NUM < 18700) ImGui::GetIO().MousePos = {place->x, place->y};
+}
+
 void MainWindow::begin_widgets() {
     float desktop_scale = 1;
     glfwGetWindowContentScale(window_.get(), &desktop_scale, nullptr);
@@ -207,6 +227,7 @@ void MainWindow::begin_widgets() {
     forward_keys();
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();
+    place_pointer_at_click();
     ImGui::NewFrame();
 }
 

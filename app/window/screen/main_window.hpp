@@ -2,9 +2,11 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <utility>
 
 #include "app/window/screen/glfw.hpp"
+#include "core/camera.hpp"
 
 namespace midview {
 
@@ -50,14 +52,15 @@ public:
     bool closed() const { return glfwWindowShouldClose(window_.get()); }
 
 private:
-    /// A key press or release or, if `letter` is set, a typed character. An empty event stands for a frame in which no
-    /// key is forwarded.
+    /// A key press or release, a typed character if `letter` is set, or a turn of the wheel if `wheel` is. An empty
+    /// event stands for a frame in which no key is forwarded.
     struct KeyEvent {
         int key = 0;
         int scancode = 0;
         int action = 0;
         int modifiers = 0;
         unsigned letter = 0;
+        double wheel = 0;
     };
 
     /// Notes that the window must be drawn again, and returns the object that owns it.
@@ -65,6 +68,7 @@ private:
     void install_callbacks();
     void read_geometry();
     void forward_keys();
+    void place_pointer_at_click();
 
     glfw::Library library_;
     glfw::Window window_;
@@ -82,6 +86,9 @@ private:
     bool dirty_ = true;
     std::deque<KeyEvent> key_events_;
     std::vector<KeyPress> key_presses_;
+    Point pointer_;  ///< Where the pointer was at the latest event.
+    std::optional<Point> pressed_at_;
+    std::optional<Point> released_at_;
     std::vector<std::string> dropped_files_;
 };
 

@@ -35,9 +35,10 @@ TEST_F(LookAround, ByDraggingInTwoDirectionsAndWithTheWheel) {
     drag({200, 150}, {260, 230});
     EXPECT_THAT(command_line(), ContainsRegex("--viewpoint 0\\.[6-9][0-9]*,0\\.[2-5][0-9]*,0( |$)"));
     press("v");
-    settle();
-    // ImGui gives a frame one state of Ctrl, so the key changes some frames away from any turn of the wheel.
-    xdotool({"keydown", "ctrl", "sleep", "1", "click", "--repeat", "4", "4", "sleep", "1", "keyup", "ctrl"});
+    // While the program is stopped, Ctrl is pressed and released before it sees the first turn of the wheel.
+    kill(process(), SIGSTOP);
+    xdotool({"keydown", "ctrl", "click", "--repeat", "4", "4", "keyup", "ctrl"});
+    kill(process(), SIGCONT);
     wait_for_view("0.5,0,1");
 }
 
