@@ -243,8 +243,8 @@ std::string settings_as_toml(const Parameters& parameters) {
     return text;
 }
 
-std::string settings_as_command_line(std::vector<std::string> words, const Parameters& wanted,
-                                     const Parameters& defaults) {
+std::vector<std::string> settings_as_flags(const Parameters& wanted, const Parameters& defaults) {
+    std::vector<std::string> words;
     for (const Parameter& parameter : wanted.all()) {
         const Parameter& initial = *defaults.find(parameter.name);
         if (!parameter.is_saved() || initial.text() == parameter.text()) continue;
@@ -252,6 +252,12 @@ std::string settings_as_command_line(std::vector<std::string> words, const Param
         initial.assign(parameter.text());
         add_flag(words, parameter);
     }
+    return words;
+}
+
+std::string settings_as_command_line(std::vector<std::string> words, const Parameters& wanted,
+                                     const Parameters& defaults) {
+    for (std::string& flag : settings_as_flags(wanted, defaults)) words.push_back(std::move(flag));
     std::ranges::transform(words, words.begin(), shell_word);
     return fmt::to_string(fmt::join(words, " "));
 }

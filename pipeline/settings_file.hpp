@@ -20,8 +20,11 @@ void load_settings(const std::string& path, const Parameters& parameters);
 /// Returns a settings file that holds every parameter. Throws if a value is not UTF-8, which TOML cannot hold.
 std::string settings_as_toml(const Parameters& parameters);
 
-/// Returns a shell command line: `words`, then the flags that turn `defaults` into `wanted`. Both must declare the same
-/// parameters. `defaults` is modified, because each flag is assigned to it.
+/// Returns the flags that turn `defaults` into `wanted`. Both must declare the same parameters. `defaults` is modified,
+/// because each flag is assigned to it.
+std::vector<std::string> settings_as_flags(const Parameters& wanted, const Parameters& defaults);
+
+/// Returns a shell command line: `words`, and then those flags.
 std::string settings_as_command_line(std::vector<std::string> words, const Parameters& wanted,
                                      const Parameters& defaults);
 

@@ -103,6 +103,10 @@ cv::Mat redrawing_difference(const Device& device, const Frame& frame, double& c
     return both;
 }
 
+double psnr_of(const cv::Mat& difference, double count) {
+    return std::min(10 * std::log10(255.0 * 255 * 3 * count / cv::norm(difference, cv::NORM_L2SQR)), kPerfectPsnr);
+}
+
 class SceneScorer {
 public:
     SceneScorer(const TestScene& scene, const Settings& settings, const Device& device, std::string map_stem)
@@ -198,9 +202,7 @@ private:
         if (!frame.has_two_cameras()) throw Error("one picture with a depth map can be scored only against a --truth");
         double count = 0;
         cv::Mat difference = redrawing_difference(pipeline_.device(), frame, count);
-        const double squares = cv::norm(difference, cv::NORM_L2SQR);
-        if (count > 0)
-            scores["redrawn_psnr_db"] = std::min(10 * std::log10(255.0 * 255 * 3 * count / squares), kPerfectPsnr);
+        if (count > 0) scores["redrawn_psnr_db"] = psnr_of(difference, count);
         if (map_stem_.empty()) return difference;
         Image<Rgb> map({difference.cols, difference.rows});
         std::transform(
@@ -234,6 +236,12 @@ private:
 Scores score_scene(const TestScene& scene, const Settings& settings, const Device& device,
                    const std::string& map_stem) {
     return SceneScorer(scene, settings, device, map_stem).run();
+}
+
+std::optional<double> stand_in_psnr(const Device& device, const Frame& frame) {
+    double count = 0;
+    const cv::Mat difference = redrawing_difference(device, frame, count);
+    return count > 0 ? std::optional(psnr_of(difference, count)) : std::nullopt;
 }
 
 double structural_similarity(ImageView<const Rgb> first, ImageView<const Rgb> second) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "app/evaluate/scenes.hpp"
+#include "core/frame.hpp"
 #include "pipeline/settings.hpp"
 
 namespace midview {
@@ -37,6 +38,10 @@ inline constexpr std::array<Figure, 15> kFigures{{{"psnr_db", "PSNR dB"},
 /// Runs the scene's frames through a new pipeline, and returns each figure's mean. Unless `map_stem` is empty, the
 /// first frame's error maps go to files that start with it.
 Scores score_scene(const TestScene& scene, const Settings& settings, const Device& device, const std::string& map_stem);
+
+/// Returns the stand-in for a missing truth, which is the PSNR of each eye redrawn from the other through its own map.
+/// The frame must have two cameras and their maps. There is no result if no pixel has a match inside the other eye.
+std::optional<double> stand_in_psnr(const Device& device, const Frame& frame);
 
 /// Returns the mean structural similarity over the channels, in uniform windows of 7x7 with sample covariances.
 double structural_similarity(ImageView<const Rgb> first, ImageView<const Rgb> second);

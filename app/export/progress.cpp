@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
@@ -18,6 +20,8 @@ constexpr double kBarInterval = 0.1;
 constexpr double kLineInterval = 5;
 constexpr double kSlowItem = 0.5;  ///< The seconds after which a terminal shows an item's stages.
 constexpr int kBarCells = 20;
+/// A line for the window goes on with the thousandths that are done, or -1, and then the text.
+constexpr std::string_view kLineStart = "progress ";
 
 /// Returns how many columns the bar may take. A line that wrapped could not be overwritten.
 std::size_t usable_columns() {
@@ -39,8 +43,20 @@ std::string describe_progress(std::int64_t done, std::optional<std::int64_t> tot
                        clock_text(std::lround(double(*total - done) / rate)));
 }
 
+std::optional<ProgressReport> parse_progress_line(std::string_view line) {
+    if (!line.starts_with(kLineStart)) return std::nullopt;
+    int thousandths = 0;
+    const auto [rest, failure] = std::from_chars(line.begin() + kLineStart.size(), line.end(), thousandths);
+    if (failure != std::errc() || rest == line.end()) return std::nullopt;
+    return ProgressReport{thousandths < 0 ? std::nullopt : std::optional(float(thousandths) / 1000),
+                          {rest + 1, line.end()}};
+}
+
 Progress::Progress(std::optional<std::int64_t> total, const char* unit)
-    : total_(total), unit_(unit), on_terminal_(isatty(STDERR_FILENO)) {}
+    : total_(total),
+      unit_(unit),
+      for_window_(std::getenv(kProgressLinesVariable)),
+      on_terminal_(!for_window_ && isatty(STDERR_FILENO)) {}
 
 Progress::~Progress() {
     erase_bar();
@@ -54,15 +70,20 @@ void Progress::advance() {
 
 void Progress::report_stage(const std::string& stage) {
     if (interrupted()) throw Interrupted();
-    if (seconds() - item_start_ >= (on_terminal_ ? kSlowItem : kLineInterval)) report(stage);
+    if (seconds() - item_start_ >= (on_terminal_ || for_window_ ? kSlowItem : kLineInterval)) report(stage);
 }
 
 void Progress::report(const std::string& stage) {
     const double now = seconds();
     if (now < next_report_) return;
-    next_report_ = now + (on_terminal_ ? kBarInterval : kLineInterval);
+    next_report_ = now + (on_terminal_ || for_window_ ? kBarInterval : kLineInterval);
     std::string line = done_ == 0 ? "" : describe_progress(done_, total_, now, unit_);
     line += (line.empty() || stage.empty() ? "" : "; ") + stage;
+    if (for_window_) {
+        const std::int64_t thousandths = total_ > 1 && done_ <= *total_ ? 1000 * done_ / *total_ : -1;
+        std::fputs(fmt::format("{}{} {}\n", kLineStart, thousandths, line).c_str(), stderr);
+        return;
+    }
     if (!on_terminal_) return notice("{}", line);
     if (total_ && done_ <= *total_ && stage.empty()) {
         line = fmt::format("[{:<{}}] {}", std::string(kBarCells * done_ / *total_, '#'), kBarCells, line);

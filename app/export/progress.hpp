@@ -17,6 +17,18 @@ std::string clock_text(std::int64_t seconds);
 /// and the rate.
 std::string describe_progress(std::int64_t done, std::optional<std::int64_t> total, double seconds, const char* unit);
 
+/// With this variable in its environment, a command writes a line for each step of its progress, for the window to
+/// read.
+inline constexpr const char* kProgressLinesVariable = "MIDVIEW_PROGRESS_LINES";
+
+struct ProgressReport {
+    std::optional<float> share;  ///< How much is done, from 0 to 1, if that is known.
+    std::string text;
+};
+
+/// Returns the report in such a line, or nothing if the line is another message.
+std::optional<ProgressReport> parse_progress_line(std::string_view line);
+
 /// Counts finished items and reports to stderr. An item that takes seconds is reported stage by stage,
 /// and an interrupt then ends it between two stages.
 class Progress {
@@ -42,6 +54,7 @@ private:
 
     std::optional<std::int64_t> total_;
     const char* unit_;
+    bool for_window_;
     bool on_terminal_;
     std::int64_t done_ = 0;
     Clock::time_point start_ = Clock::now();

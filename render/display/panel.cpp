@@ -88,10 +88,10 @@ void set_views(Panel& panel, const PanelOverrides& overrides) {
 
 void set_lenses(Panel& panel, const DisplaySettings& settings) {
     const PanelOverrides& overrides = settings.overrides;
-    if (overrides.lens_pitch > 0 && overrides.lens_pitch < 0.5f) {
+    if (overrides.lens_pitch > 0 && overrides.lens_pitch < kLeastLensPitch) {
         throw UsageError("--lens-pitch {}: the least is 0.5", overrides.lens_pitch);
     }
-    if (overrides.lens_slope != 0 && std::abs(overrides.lens_slope) < 0.01f) {
+    if (overrides.lens_slope != 0 && std::abs(overrides.lens_slope) < kLeastLensSlope) {
         throw UsageError("--lens-slope {}: such lenses would lie along the rows", overrides.lens_slope);
     }
     if (overrides.lens_pitch > 0) {
@@ -120,7 +120,7 @@ Panel find_panel(const DisplaySettings& settings) {
     Panel panel = named_panel(settings.panel);
     if (!settings.size.empty()) panel.screen = settings.size;
     const float aspect = settings.overrides.view_aspect;
-    if (aspect > 0 && aspect < 0.1f) throw UsageError("--view-aspect {}: the least is 0.1", aspect);
+    if (aspect > 0 && aspect < kLeastViewAspect) throw UsageError("--view-aspect {}: the least is 0.1", aspect);
     panel.aspect = aspect > 0 ? aspect : float(panel.screen.width) / float(panel.screen.height);
     set_views(panel, settings.overrides);
     if (settings.kind == Display::lenticular) set_lenses(panel, settings);

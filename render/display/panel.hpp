@@ -11,6 +11,11 @@
 
 namespace midview {
 
+/// Each of these overrides is 0, for the panel's own value, or at least this large.
+inline constexpr float kLeastViewAspect = 0.1f;
+inline constexpr float kLeastLensPitch = 0.5f;
+inline constexpr float kLeastLensSlope = 0.01f;
+
 /// The offsets of the red, green and blue sub-pixels from a pixel's centre, in pixels, rightwards and upwards.
 struct SubpixelCell {
     std::array<double, 3> x = {0, 1 / 3.0, 2 / 3.0};
