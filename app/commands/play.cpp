@@ -1,7 +1,9 @@
 // midview play: the live window.
 #include <algorithm>
+#include <filesystem>
 
 #include "app/command.hpp"
+#include "app/export/export_command.hpp"
 #include "app/run_options.hpp"
 #include "app/window/screen/prime_offload.hpp"
 #include "app/window/window.hpp"
@@ -28,7 +30,11 @@ public:
 
     void run(const Arguments& arguments) override {
         Settings& settings = run_.settings;
-        const Arguments inputs = arguments.empty() ? Arguments{"demo"} : arguments;
+        Arguments inputs = arguments.empty() ? Arguments{"demo"} : arguments;
+        if (std::error_code missing; inputs.size() == 1 && inputs[0] != "demo" && !settings.source.cameras &&
+                                     std::filesystem::is_directory(inputs[0], missing)) {
+            inputs = photographs_in(inputs[0]).front().files;  // Page Down leads to the others.
+        }
         // Without arguments the demo sweeps its viewpoint, to show what the program does.
         if (arguments.empty() && settings.render.viewpoint() == RenderSettings{}.viewpoint() && window_.head == "off" &&
             settings.render.display.kind == Display::view) {

@@ -1,10 +1,13 @@
 #include "app/window/choices.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <climits>
 #include <cmath>
 
 #include "app/run_options.hpp"
+#include "app/window/partners.hpp"
 #include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 #include "media/write/output_file.hpp"
@@ -14,15 +17,7 @@
 namespace midview {
 namespace {
 
-/// A copy of the settings, with parameters that are bound to that copy.
-struct DeclaredSettings {
-    explicit DeclaredSettings(Settings initial) : settings(std::move(initial)) { settings.declare(parameters); }
-    DeclaredSettings(const DeclaredSettings&) = delete;
-    DeclaredSettings& operator=(const DeclaredSettings&) = delete;
-
-    Settings settings;
-    Parameters parameters;
-};
+constexpr std::size_t kMostChangesNamed = 3;
 
 }  // namespace
 
@@ -34,10 +29,14 @@ void WindowOptions::declare(Parameters& parameters) {
     parameters.size("window-size", size, {0, kMaxEyeSide}, "The window's size; 0 suits the monitor");
     parameters.number("ui-scale", ui_scale, {0, 4}, "", "The size of text and controls; 0 follows the desktop");
     parameters.flag("controls", controls, "Show the menus, bars and side panel around the picture");
-    parameters.choice<Tab>(
-        "tab", tab,
-        {{"view", Tab::view}, {"depth", Tab::depth}, {"rig", Tab::rig}, {"input", Tab::input}, {"timing", Tab::timing}},
-        "The page of the side panel to start on");
+    parameters.choice<Tab>("tab", tab,
+                           {{"view", Tab::view},
+                            {"tune", Tab::tune},
+                            {"depth", Tab::tune},
+                            {"rig", Tab::rig},
+                            {"input", Tab::input},
+                            {"timing", Tab::timing}},
+                           "The page of the side panel to start on; depth is another name for tune");
     parameters.choice("show", layer, layers, "What to show first");
     parameters.text("monitor", monitor, "NAME|NUMBER", "Also show the picture full screen on this monitor");
     parameters.text("head", head, "off|mouse|opentrack[:[ADDRESS:]PORT]|camera:N|FILE",
@@ -57,12 +56,94 @@ void WindowOptions::declare(Parameters& parameters) {
 }
 
 Choices::Choices(Settings initial, WindowOptions window_options, Notices& notices)
-    : settings(std::move(initial)), options(std::move(window_options)), notices_(notices), traced_(settings) {
+    : settings(std::move(initial)),
+      options(std::move(window_options)),
+      notices_(notices),
+      preset_(RunOptions().settings),
+      history_(settings),
+      traced_(settings) {
     settings.declare(parameters_);
 }
 
 void Choices::set(std::string_view name, std::string_view value) {
-    notices_.attempt([&] { parameters_.find(name)->assign(value); });
+    const Settings before = settings;
+    if (notices_.attempt([&] { parameters_.find(name)->assign(value); })) move_partners(before, settings);
+}
+
+void Choices::slide(const std::string& name, const std::string& value) {
+    // A slider that is held asks again in each frame for a value that has been taken back.
+    const std::string request = name + " " + value;
+    if (std::exchange(last_slide_, request) == request) return;
+    // Each value applies to the settings that the slider started from, so that a partner comes back with it.
+    if (slid() && slid_from_) settings = *slid_from_;
+    slid_from_ = settings;
+    set(name, value);
+    slid_to_ = settings;
+}
+
+std::string Choices::preset_value(const Parameter& parameter) const {
+    if (preset_.settings.preset != settings.preset) preset_.settings.apply(settings.preset);
+    return preset_.parameters.find(parameter.name)->text();
+}
+
+void Choices::reset(const Parameter& parameter) {
+    const DeclaredSettings before(settings);
+    parameter.assign(preset_value(parameter));
+    for (const Parameter& other : parameters_.all()) {
+        const std::string earlier = before.parameters.find(other.name)->text();
+        const bool is_alias = other.name == "viewpoint" || other.name == "position";
+        if (&other != &parameter && !is_alias && other.text() != earlier) other.assign(earlier);
+    }
+    move_partners(before.settings, settings);
+}
+
+void Choices::finish_step() {
+    history_.record(settings);
+    last_slide_.clear();
+    slid_from_.reset();
+}
+
+void Choices::undo() {
+    const Settings before = settings;
+    history_.undo(settings) ? announce_step("back to", before) : notices_.info("there is nothing to undo");
+}
+
+void Choices::redo() {
+    const Settings before = settings;
+    history_.redo(settings) ? announce_step("forward to", before) : notices_.info("there is nothing to redo");
+}
+
+void Choices::announce_step(const char* direction, const Settings& before) {
+    std::vector<std::string> changes = changes_since(before);
+    if (const std::size_t count = changes.size(); count > kMostChangesNamed) {
+        changes.resize(kMostChangesNamed - 1);
+        changes.push_back(fmt::format("and {} more", count - changes.size()));
+    }
+    notices_.info(fmt::format("{} {}", direction, fmt::join(changes, ", ")));
+}
+
+void Choices::fall_back_to(const Settings& working) {
+    history_.replace(settings, working);
+    settings = working;
+}
+
+void Choices::forget_earlier_inputs() {
+    history_.rewrite([&](Settings& step) {
+        step.source = settings.source;
+        step.rig.camera_positions = settings.rig.camera_positions;
+    });
+}
+
+void Choices::toggle_wipe() {
+    held = held ? std::nullopt : std::optional(settings);
+    difference = false;
+    if (held) measured_before_wipe_ = measure;
+    measure = held || (measure && measured_before_wipe_);
+}
+
+void Choices::toggle_difference() {
+    if (!held) toggle_wipe();
+    difference = !difference;
 }
 
 void Choices::move_viewpoint(const Camera& camera) {
@@ -114,13 +195,19 @@ std::string Choices::command_line(const std::vector<std::string>& inputs) const 
     return settings_as_command_line(std::move(words), parameters_, DeclaredSettings(RunOptions().settings).parameters);
 }
 
-void Choices::trace_changes() {
-    if (settings == traced_) return;
-    const DeclaredSettings before(std::exchange(traced_, settings));
+std::vector<std::string> Choices::changes_since(const Settings& before) const {
+    const DeclaredSettings earlier(before);
+    std::vector<std::string> changes;
     for (const Parameter& parameter : parameters_.all()) {
         const std::string text = parameter.text();
-        if (text != before.parameters.find(parameter.name)->text()) trace_mark(parameter.name + " = " + text);
+        if (text != earlier.parameters.find(parameter.name)->text()) changes.push_back(parameter.name + " = " + text);
     }
+    return changes;
+}
+
+void Choices::trace_changes() {
+    if (settings == traced_) return;
+    for (const std::string& change : changes_since(std::exchange(traced_, settings))) trace_mark(change);
 }
 
 }  // namespace midview

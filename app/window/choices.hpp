@@ -7,6 +7,7 @@
 
 #include "app/window/notices.hpp"
 #include "app/window/pictures/layers.hpp"
+#include "app/window/undo_history.hpp"
 #include "core/parameters.hpp"
 #include "pipeline/settings.hpp"
 #include "render/renderer.hpp"
@@ -14,7 +15,17 @@
 namespace midview {
 
 /// The pages of the side panel.
-enum class Tab { view, depth, rig, input, timing };
+enum class Tab { view, tune, rig, input, timing };
+
+/// A copy of the settings, with parameters that are bound to that copy.
+struct DeclaredSettings {
+    explicit DeclaredSettings(Settings initial = {}) : settings(std::move(initial)) { settings.declare(parameters); }
+    DeclaredSettings(const DeclaredSettings&) = delete;
+    DeclaredSettings& operator=(const DeclaredSettings&) = delete;
+
+    Settings settings;
+    Parameters parameters;
+};
 
 /// The options that only `midview play` has. Each is explained where `declare` gives it its flag.
 struct WindowOptions {
@@ -39,7 +50,7 @@ struct WindowOptions {
 
     void declare(Parameters& parameters);
     /// Returns whether the side panel shows its small pictures of disparity and occlusions.
-    bool shows_previews() const { return controls && (tab == Tab::view || tab == Tab::depth); }
+    bool shows_previews() const { return controls && tab == Tab::tune; }
 };
 
 /// The controls change these members freely, and Player and Presenter catch up with them once a frame. A value or a
@@ -55,18 +66,43 @@ public:
     Camera head;                     ///< How far the tracked head has moved the camera.
     std::optional<Settings> held;    ///< The settings on the left of the A/B wipe, while there is one.
     float wipe = 0.5f;               ///< The share of the width that lies left of the wipe.
-    bool measure = false;            ///< Whether each picture is compared with the ground truth.
+    bool difference = false;         ///< Whether A/B shows where its sides differ, in place of the wipe.
+    bool measure = false;            ///< Whether each picture is scored.
     bool show_matches = false;       ///< Whether the rig's feature matches are drawn over the left eye.
+    std::string search;              ///< The side panel lists the settings that match this text, unless it is empty.
     bool awaits_box = false;         ///< Whether the next drag draws a box around a subject.
     std::optional<ViewBox> cut_box;  ///< The box around the subject to cut out, until the frame changes.
 
     /// Returns the declarations that are bound to `settings`.
     const Parameters& parameters() const { return parameters_; }
-    /// Assigns a text to the parameter of that name, which must exist.
+    /// Assigns a text to the parameter of that name, which must exist, and moves any setting that contradicts it.
     void set(std::string_view name, std::string_view value);
+    /// Does the same for a slider, whose value the presenter takes back if it gives no picture.
+    void slide(const std::string& name, const std::string& value);
+    /// Returns whether a slider has made the last change.
+    bool slid() const { return slid_to_ == settings; }
+
+    /// Returns the value that the chosen preset gives a parameter, which is the default where presets do not differ.
+    std::string preset_value(const Parameter& parameter) const;
+    bool differs_from_preset(const Parameter& parameter) const { return parameter.text() != preset_value(parameter); }
+    /// Gives a parameter its preset's value, without what assigning it implies for others.
+    void reset(const Parameter& parameter);
+
+    /// Makes all changes since the last call one step for undo(). Call it whenever no control is being dragged.
+    void finish_step();
+    void undo();
+    void redo();
+    /// Replaces settings that have not worked, in the undo history too.
+    void fall_back_to(const Settings& working);
+    /// Keeps undo() from bringing back how an earlier input was read.
+    void forget_earlier_inputs();
+
     /// Sets the viewpoint, within its limits, and ends a sweep.
     void move_viewpoint(const Camera& camera);
-    void toggle_wipe() { held = held ? std::nullopt : std::optional(settings); }
+    /// Starts or ends A/B, which scores its sides unless the user turns that off.
+    void toggle_wipe();
+    /// Changes between the wipe and the difference, and starts A/B if need be.
+    void toggle_difference();
     bool cutting() const { return awaits_box || cut_box; }
     void clear_cut_out();
 
@@ -82,8 +118,18 @@ public:
     void trace_changes();
 
 private:
+    /// Returns "NAME = VALUE" for each parameter whose value is another in `before`.
+    std::vector<std::string> changes_since(const Settings& before) const;
+    void announce_step(const char* direction, const Settings& before);
+
     Notices& notices_;
     Parameters parameters_;
+    mutable DeclaredSettings preset_;  ///< The program's defaults with the chosen preset.
+    UndoHistory history_;
+    std::string last_slide_;  ///< The name and value that the slider which is held has last asked for.
+    std::optional<Settings> slid_from_;
+    std::optional<Settings> slid_to_;
+    bool measured_before_wipe_ = false;
     Settings traced_;  ///< The settings at the last trace_changes().
 };
 

@@ -128,8 +128,13 @@ void Player::open(const std::vector<std::string>& names) {
 void Player::finish_opening() {
     const std::unique_ptr<Opener> opener = std::move(opener_);
     if (notices_.attempt([&] { switch_to(opener->take()); })) return;
-    choices_.settings.backend = opened_.backend;
-    choices_.settings.source = opened_.source;
+    Settings working = choices_.settings;
+    working.backend = opened_.backend;
+    working.source = opened_.source;
+    // The old back end may be OpenGL, which runs the local matcher only.
+    if (working.backend.backend == Backend::gl && working.stereo.matcher != MatcherKind::local)
+        working.apply(Preset::fast);
+    choices_.fall_back_to(working);
 }
 
 // The device changes only together with the source, whose frames may lie in its memory.
@@ -142,6 +147,7 @@ void Player::switch_to(OpenInput input) {
     if (change.other_input) {
         drop_per_input_settings(choices_.settings.source, input.names);
         choices_.settings.rig.camera_positions.clear();
+        choices_.forget_earlier_inputs();
         drop_per_input_settings(tried_.source, input.names);
         names_ = std::move(input.names);
         notices_.dismiss_all();

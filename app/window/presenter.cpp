@@ -77,9 +77,11 @@ Workload Presenter::workload_at_rest() const {
 PictureRequest Presenter::request_for(const Workload& workload) const {
     PictureRequest wanted{{player_.playback().frame(), choices_.settings, choices_.held, choices_.cut_box},
                           choices_.wipe,
+                          choices_.difference,
                           choices_.options.layer,
                           choices_.options.shows_previews(),
-                          choices_.measure || choices_.options.layer == Layer::error};
+                          choices_.measure || choices_.options.layer == Layer::error,
+                          truths_loaded_};
     RenderSettings& render = wanted.settings.render;
     fit_to_screen(render.display);
     render.head = choices_.head;
@@ -90,14 +92,20 @@ PictureRequest Presenter::request_for(const Workload& workload) const {
         wanted.held->render.synthesis = own.synthesis;
         wanted.held->render.occlusion_threshold = own.occlusion_threshold;
         wanted.held->render.renderer = own.renderer;
+        wanted.playing = plays_video();
     }
+    const bool needs_stand_in =
+        wanted.measure && wanted.frame && !truth_.obstacle(*wanted.frame, player_.playback().info(), render).empty();
 
     bool networks = false;
     bool cpu_alone = !workload.on_cuda;
     for (Settings* side : {&wanted.settings, wanted.held ? &*wanted.held : nullptr}) {
         if (!side) continue;
         side->backend = player_.backend();  // The chosen one takes effect only once the input has been reopened.
+        if (side->backend.backend == Backend::gl && choices_.settings.backend.backend != Backend::gl)
+            side->stereo.matcher = MatcherKind::local;
         *side = with_chosen_preset(std::move(*side), workload);
+        wanted.needs_maps |= needs_stand_in && side->stereo.reference == Reference::view;
         networks |= uses_networks(*side);
         cpu_alone &= needs_only_cpu(*side);
     }
@@ -166,6 +174,7 @@ std::string Presenter::preset_reason() const {
 void Presenter::make_pictures(double now) {
     choices_.trace_changes();
     const RenderRequest before = pictures_->request().rendered();
+    const bool worked = failure_.empty();
     if (const std::optional<std::string> shortage = try_to_make_pictures()) {
         // Buffers only grow, so those that did grow might leave no room even for the choices that worked before.
         pictures_->release_buffers();
@@ -174,6 +183,10 @@ void Presenter::make_pictures(double now) {
             restore(*last_good_);
         }
         if (try_to_make_pictures()) player_.playback().playing = false;
+    } else if (worked && !failure_.empty() && choices_.slid() && last_good_) {
+        notices_.info(failure_ + ". The slider keeps its last value.");
+        restore(*last_good_);
+        try_to_make_pictures();
     }
     captures_.record(*pictures_, now);
     const RenderRequest& made = pictures_->request();
@@ -207,12 +220,27 @@ Presenter::Snapshot Presenter::snapshot() const {
 }
 
 void Presenter::restore(Snapshot earlier) {
-    choices_.settings = std::move(earlier.settings);
+    choices_.fall_back_to(earlier.settings);
     choices_.held = std::move(earlier.held);
     if (choices_.cut_box != earlier.cut_box) choices_.cut_box.reset();  // The earlier box may belong to another frame.
     choices_.options.layer = earlier.layer;
     choices_.measure = earlier.measure;
     choices_.trace_changes();
+}
+
+void Presenter::load_truth(const std::string& path) {
+    notices_.attempt([&] {
+        GroundTruth loaded(path);
+        const Size eye = player_.playback().info().eye;
+        if (const Size size = loaded.has_file() ? loaded.file_info().eye : eye; size != eye) {
+            throw Error("{} is {}x{}, but a true view must have the size of an eye, {}x{}", path, size.width,
+                        size.height, eye.width, eye.height);
+        }
+        truth_ = std::move(loaded);
+        ++truths_loaded_;
+        choices_.measure |= truth_.has_file();
+        if (truth_.has_file()) notices_.info("loaded " + path + "; set the viewpoint to where it was taken");
+    });
 }
 
 std::string Presenter::screen_warning() const {

@@ -32,7 +32,7 @@ public:
     /// Returns whether make_pictures() has something new to show.
     bool stale() const { return player_.playback().frame() && pictures_->outdated_by(request()); }
     /// Makes the pictures and hands them to a running recording. If memory runs out, it restores the last choices that
-    /// gave a picture, and if that fails too it pauses.
+    /// gave a picture, and if that fails too it pauses. It also takes back a slider's value that gives no picture.
     void make_pictures(double now);
     /// Takes how many seconds the last pictures took to make and show.
     void note_duration(double seconds);
@@ -49,6 +49,13 @@ public:
     Pictures& pictures() { return *pictures_; }
     /// Returns why the present choices give no picture, or an empty text if they give one.
     const std::string& failure() const { return failure_; }
+
+    /// Returns the settings that the picture is drawn with when it is no draft, with `auto` decided.
+    Settings drawn_settings() const { return full_request().settings; }
+
+    /// Scores the pictures against a still, sequence or video. An empty path drops the one that is loaded.
+    void load_truth(const std::string& path);
+    const GroundTruth& truth() const { return truth_; }
 
     /// Shows the picture full screen on a monitor, given its name or number. An empty name closes that output.
     void send_to_monitor(const std::string& monitor);
@@ -107,6 +114,7 @@ private:
     Captures& captures_;
     Notices& notices_;
     GroundTruth truth_;
+    int truths_loaded_ = 0;
     std::unique_ptr<Pictures> pictures_;
     std::unique_ptr<MonitorOutput> monitor_output_;
     std::optional<Snapshot> last_good_;

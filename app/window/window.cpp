@@ -104,6 +104,8 @@ private:
         presenter_.watch_monitor();
         viewer_.captures.watch_trace();
         if (!std::exchange(tracing_, viewer_.captures.tracing()) && tracing_) trace_settings(viewer_.choices.settings);
+        viewer_.browser.update();
+        if (viewer_.exporter.update()) frames_to_draw_ = std::max(frames_to_draw_, 1);
         if (viewer_.notices.refresh() || player_changed || controls_.outdated()) frames_to_draw_ = kFramesToSettle;
         const bool counts_redraw = player_.playback().frame() && unattended() && at_rest();
         if (!presenter_.stale()) feed_output(now);
@@ -232,12 +234,15 @@ Viewer::Viewer(ViewerStart start)
                  presenter.prepare_for(change);
                  if (output && change.other_input) output->mute();
              }),
-      presenter(choices, player, captures, notices, std::move(start.truth)) {}
+      presenter(choices, player, captures, notices, std::move(start.truth)),
+      state(choices.options.quit_after > 0 ? "" : user_state_folder()),
+      browser(player, choices, state, notices),
+      exporter(notices) {}
 
 void Viewer::open(const std::vector<std::string>& files) {
     if (files.size() == 1 && extension_of(files.front()) == ".toml") return choices.load_settings(files.front());
     if (files.size() == 1 && extension_of(files.front()) == ".json") return choices.load_panel(files.front());
-    player.open(files);
+    browser.open(files);
 }
 
 void run_window(ViewerStart start) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "app/head/head_tracker.hpp"
+#include "app/window/browser.hpp"
+#include "app/window/export/exporter.hpp"
 #include "app/window/live_output.hpp"
 #include "app/window/presenter.hpp"
 
@@ -34,6 +36,9 @@ struct Viewer {
     std::unique_ptr<LiveOutput> output;  ///< It may be null.
     Player player;
     Presenter presenter;
+    UserState state;  ///< An unattended run neither reads nor writes it.
+    Browser browser;
+    Exporter exporter;
 };
 
 /// Runs the window until the user closes it, a signal comes, or --quit-after is reached. Throws if there is no display

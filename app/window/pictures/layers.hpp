@@ -29,7 +29,7 @@ inline constexpr std::array<LayerInfo, 8> kLayers = {{
     {"Confidence", "White where both eyes clearly agree on the disparity, black where it was filled in"},
     {"Occlusions", "White where the warp gave up and the fill pass painted"},
     {"Motion", "The left eye's tracked motion: hue is direction, saturation is speed"},
-    {"Error", "The picture's difference from the true view, for the demo or with --truth"},
+    {"Error", "The picture's difference from the true view, for the demo or once one is loaded"},
 }};
 
 inline const LayerInfo& info_of(Layer layer) {

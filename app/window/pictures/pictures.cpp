@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "app/evaluate/scores.hpp"
 #include "core/trace/trace.hpp"
 
 namespace midview {
@@ -17,14 +18,33 @@ std::optional<T> read_pixel(const Device& device, ImageView<const T> image, int 
     return to_host(device, image.crop({x, y, 1, 1}))(0, 0);
 }
 
+TextureView upload(ImageView<const Rgba> pixels, gl::Texture& texture) {
+    if (texture.size() != pixels.size()) texture = gl::Texture(pixels.size(), gl::Format::rgba8);
+    texture.upload(pixels.data, pixels.stride);
+    return {texture.name(), texture.size()};
+}
+
+/// Adds a score to the trace, under the first name or, if it is the stand-in, the second.
+void trace_score(const Figures& figures, const char* name, const char* stand_in_name) {
+    if (figures.psnr) trace_counter(figures.is_stand_in ? stand_in_name : name, std::min(*figures.psnr, 100.0));
+}
+
 }  // namespace
 
-std::optional<double> Pictures::Layers::measure(const Rendering& rendering, ImageView<const Rgb> truth) {
+Figures Pictures::Layers::measure(const Rendering& rendering, const std::optional<TrueView>& truth) {
     error.reset();
-    if (truth.empty()) return std::nullopt;
+    Figures figures{.psnr = std::nullopt, .milliseconds = rendering.milliseconds};
+    if (!truth) return figures;
     const TraceScope scope("measure");
-    error = meter.measure(*rendering.picture, truth);
-    return error->psnr;
+    const Frame& frame = rendering.frame;
+    if (!truth->pixels.empty()) {
+        error = meter.measure(*rendering.picture, truth->pixels);
+        figures.psnr = error->psnr;
+    } else if (frame.has_two_cameras() && !frame.maps().left.empty()) {
+        figures.psnr = stand_in.get(frame.revisions(), [&] { return stand_in_psnr(device, frame); });
+        figures.is_stand_in = true;
+    }
+    return figures;
 }
 
 TextureView Pictures::Layers::texture(const Rendering& rendering, Layer layer, std::int64_t frame_index) {
@@ -35,11 +55,7 @@ TextureView Pictures::Layers::texture(const Rendering& rendering, Layer layer, s
         case Layer::occlusions:
             return {picture.occlusion_texture(), picture.size()};
         case Layer::error:
-            if (!error) return {};
-            if (error_texture.size() != error->map.size())
-                error_texture = gl::Texture(error->map.size(), gl::Format::rgba8);
-            error_texture.upload(error->map.data, error->map.stride);
-            return {error_texture.name(), error_texture.size()};
+            return error ? upload(error->map, error_texture) : TextureView{};
         default:
             return painter.texture(layer, is_an_eye(layer) ? picture.frame() : rendering.frame, picture.reference(),
                                    rendering.tracks, frame_index);
@@ -54,6 +70,7 @@ void Pictures::release_buffers() {
     set_ = {};
     wiped_ = {};
     copied_ = {};
+    difference_ = {};
     rendered_ = {};
     held_.reset();
     current_.reset();
@@ -103,16 +120,16 @@ void Pictures::render() {
 
 PictureSet Pictures::make_textures(const SourceInfo& source, GroundTruth& truth) {
     const DecodedFrame& frame = *request_.frame;
-    TrueView known;
+    std::optional<TrueView> known;
     if (request_.measure) {
         const TraceScope scope("truth");
         known = request_.cut_box ? TrueView{{}, kNoTruthOfCutOut} : truth.find(frame, source, request_.settings.render);
     }
     PictureSet made;
-    made.no_truth = known.absence;
+    if (known) made.no_truth = known->absence;
     if (request_.cut_box) made.cut_out_disparity = rendered_.current.cut_out->disparity;
-    made.psnr = current_->measure(rendered_.current, known.pixels);
-    if (made.psnr) trace_counter("PSNR dB", std::min(*made.psnr, 100.0));
+    made.figures = current_->measure(rendered_.current, known);
+    trace_score(made.figures, "PSNR dB", "stand-in dB");
 
     const auto texture = [&](Layer layer) { return current_->texture(rendered_.current, layer, frame.index); };
     made.picture = texture(Layer::picture);
@@ -125,8 +142,17 @@ PictureSet Pictures::make_textures(const SourceInfo& source, GroundTruth& truth)
 
     if (request_.held) {
         if (!held_) held_ = std::make_unique<Layers>(device_);
-        made.held_psnr = held_->measure(rendered_.held, known.pixels);
-        if (made.shown) made.shown = wipe(held_->texture(rendered_.held, request_.layer, frame.index), made.shown);
+        made.held_figures = held_->measure(rendered_.held, known);
+        trace_score(made.held_figures, "held PSNR dB", "held stand-in dB");
+        if (made.held_figures.milliseconds) trace_counter("A ms", *made.held_figures.milliseconds);
+        if (made.figures.milliseconds) trace_counter("B ms", *made.figures.milliseconds);
+        if (!made.shown) return made;
+        const TextureView held = held_->texture(rendered_.held, request_.layer, frame.index);
+        if (request_.difference) {
+            show_difference(held, made);
+        } else {
+            made.shown = wipe(held, made.shown);
+        }
     } else {
         held_.reset();
     }
@@ -134,7 +160,8 @@ PictureSet Pictures::make_textures(const SourceInfo& source, GroundTruth& truth)
 }
 
 const Picture& Pictures::picture_at(int x) const {
-    return *(request_.held && x < wipe_column(set_.shown.size.width) ? rendered_.held : rendered_.current).picture;
+    const bool held = request_.held && !request_.difference && x < wipe_column(set_.shown.size.width);
+    return *(held ? rendered_.held : rendered_.current).picture;
 }
 
 TextureView Pictures::wipe(TextureView left, TextureView right) {
@@ -147,11 +174,26 @@ TextureView Pictures::wipe(TextureView left, TextureView right) {
     return wiped_.view();
 }
 
-void Pictures::read_shown(ImageView<Rgb> to) {
+void Pictures::show_difference(TextureView held, PictureSet& set) {
+    const TextureView current = std::exchange(set.shown, {});
+    if (held.size != current.size) {
+        set.absence = held ? "A and B have different sizes on this layer, so they have no difference." : kNoConfidence;
+        return;
+    }
+    const TraceScope scope("measure");
+    Image<Rgb> first(held.size), second(held.size);
+    read(held, first);
+    read(current, second);
+    const PictureError difference = difference_meter_.compare(first, second);
+    set.shown = upload(difference.map, difference_);
+    set.psnr_between = difference.psnr;
+}
+
+void Pictures::read(TextureView texture, ImageView<Rgb> to) {
     // The texture is drawn and not copied, because a mask is a swizzled view of the picture that only a shader sees as
     // grey.
-    copied_.bind(set_.shown.size);
-    blitter_.draw(set_.shown, {}, whole(set_.shown.size));
+    copied_.bind(texture.size);
+    blitter_.draw(texture, {}, whole(texture.size));
     copied_.read(to);
 }
 

@@ -10,13 +10,22 @@ namespace midview {
 
 /// Everything that the textures depend on. A change to one of these members alone does not run the pipelines.
 struct PictureRequest : RenderRequest {
-    float wipe = 0.5f;  ///< The share of the width that the held settings get.
+    float wipe = 0.5f;        ///< The share of the width that the held settings get.
+    bool difference = false;  ///< Whether the two sides' difference is shown, in place of the wipe.
     Layer layer = Layer::picture;
     bool previews = false;  ///< Whether the small disparity and occlusion pictures are shown.
-    bool measure = false;   ///< Whether to compare the picture with the ground truth.
+    bool measure = false;   ///< Whether to score the picture.
+    int truth = 0;          ///< Rises whenever the ground truth is replaced.
 
     const RenderRequest& rendered() const { return *this; }
     bool operator==(const PictureRequest&) const = default;
+};
+
+/// The score and the time of one set of settings.
+struct Figures {
+    std::optional<double> psnr;
+    bool is_stand_in = false;  ///< Whether `psnr` is that of stand_in_psnr(), for want of a true view.
+    std::optional<double> milliseconds;
 };
 
 /// What a Pictures object holds at present. The textures are that object's own, and it redraws them for each request.
@@ -26,9 +35,10 @@ struct PictureSet {
     TextureView picture;
     TextureView disparity;
     TextureView occlusions;
-    std::optional<double> psnr;
-    std::optional<double> held_psnr;
-    std::string no_truth;                    ///< Why a requested measurement was not made.
+    Figures figures;
+    Figures held_figures;
+    std::optional<double> psnr_between;      ///< The PSNR of one side of A/B against the other, with their difference.
+    std::string no_truth;                    ///< Why a requested score is not against a true view.
     std::optional<float> cut_out_disparity;  ///< The subject's median disparity, if the box holds a subject.
 };
 
@@ -57,7 +67,7 @@ public:
     const PictureSet& set() const { return set_; }
 
     /// Copies the shown texture to host memory of its size, waiting for the GPU.
-    void read_shown(ImageView<Rgb> to);
+    void read_shown(ImageView<Rgb> to) { read(set_.shown, to); }
     /// Returns the depth at a pixel of the shown texture, if it is known. It waits for the device.
     std::optional<PointInScene> probe(int x, int y);
     /// Returns the view and the box that a part of the shown texture covers, or nothing if its centre is on a black
@@ -84,13 +94,15 @@ public:
 private:
     /// Turns a rendering into layers. The A/B wipe has one on each side.
     struct Layers {
-        explicit Layers(const Device& device) : painter(device) {}
+        explicit Layers(const Device& own) : device(own), painter(own) {}
 
-        /// Measures the rendering against `truth`, and returns its PSNR, unless that is empty.
-        std::optional<double> measure(const Rendering& rendering, ImageView<const Rgb> truth);
+        /// Returns the rendering's figures. Its score is against the true view if there is one, or else the stand-in.
+        Figures measure(const Rendering& rendering, const std::optional<TrueView>& truth);
         TextureView texture(const Rendering& rendering, Layer layer, std::int64_t frame_index);
 
+        Device device;
         LayerPainter painter;
+        Cached<std::vector<Revision>, std::optional<double>> stand_in;
         ErrorMeter meter;
         std::optional<PictureError> error;
         gl::Texture error_texture;
@@ -101,6 +113,9 @@ private:
     void render();
     PictureSet make_textures(const SourceInfo& source, GroundTruth& truth);
     TextureView wipe(TextureView left, TextureView right);
+    /// Makes the set show where its shown texture differs from `held`.
+    void show_difference(TextureView held, PictureSet& set);
+    void read(TextureView texture, ImageView<Rgb> to);
     /// Returns the picture that is shown at column `x`.
     const Picture& picture_at(int x) const;
     int wipe_column(int width) const { return int(request_.wipe * float(width)); }
@@ -116,6 +131,8 @@ private:
     Blitter blitter_;
     Offscreen wiped_;
     Offscreen copied_;
+    ErrorMeter difference_meter_;
+    gl::Texture difference_;
     PictureRequest request_;
     PictureSet set_;
 };

@@ -17,6 +17,12 @@ Rendering Pipelines::Branch::render(const RenderRequest& request, Settings setti
     if (request.in_background) settings.render.renderer = RendererKind::cpu;
     const ResolvedSettings resolved = resolve(std::move(settings), {.destination = Destination::window});
     Rendering made;
+    if (request.held) {
+        made.milliseconds = request.playing ? stopwatch.time_in_play(pipeline, request.frame, resolved)
+                                            : stopwatch.time_at_rest(pipeline, request.frame, resolved);
+    } else {
+        stopwatch.clear();
+    }
     if (request.cut_box) {
         if (!cutter) cutter.emplace(pipeline.device());
         made.frame = pipeline.analyse(request.frame, resolved);
@@ -26,6 +32,7 @@ Rendering Pipelines::Branch::render(const RenderRequest& request, Settings setti
         made.picture = pipeline.process(request.frame, resolved);
         made.frame = made.picture->frame();
     }
+    if (request.needs_maps && made.frame.maps().left.empty()) made.frame = pipeline.analyse(request.frame, resolved);
     made.tracks = pipeline.tracks();
     return made;
 }

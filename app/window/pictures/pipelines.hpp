@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "app/window/pictures/cut_out.hpp"
+#include "app/window/pictures/stopwatch.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace midview {
@@ -17,6 +18,8 @@ struct RenderRequest {
     std::optional<Settings> held;    ///< The settings on the left of the A/B wipe.
     std::optional<ViewBox> cut_box;  ///< The box around a subject to cut out.
     bool in_background = false;      ///< Whether the window goes on while another thread draws.
+    bool playing = false;            ///< Whether A/B compares a video that plays, which decides how it is timed.
+    bool needs_maps = false;         ///< Whether the eyes must be matched, even if the picture can do without.
 
     bool operator==(const RenderRequest&) const = default;
 };
@@ -27,6 +30,7 @@ struct Rendering {
     std::optional<CutOut> cut_out;
     std::shared_ptr<const Picture> picture;  ///< Null if there is none.
     Tracks tracks;
+    std::optional<double> milliseconds;  ///< What a frame takes with these settings. Only A/B measures it.
 };
 
 /// The results of a request.
@@ -49,10 +53,11 @@ public:
 
 private:
     struct Branch {
-        explicit Branch(const Device& device) : pipeline(device) {}
+        explicit Branch(const Device& device) : pipeline(device), stopwatch(device) {}
         Rendering render(const RenderRequest& request, Settings settings);
 
         Pipeline pipeline;
+        Stopwatch stopwatch;
         std::optional<SubjectCutter> cutter;
     };
 

@@ -36,13 +36,16 @@ GroundTruth::GroundTruth(const std::string& path) {
     if (!path.empty()) file_ = open_source({path}, settings, Device::cpu());
 }
 
+std::string GroundTruth::obstacle(const DecodedFrame& frame, const SourceInfo& source,
+                                  const RenderSettings& settings) const {
+    if (!file_ && !source.demo) return "No true view is known. Load one with Ctrl+T, or play the demo.";
+    if (shows_plain_view(settings, frame)) return "";
+    return "Only the display \"view\", at the eye's size and with no convergence, fit or zoom, can be held against the "
+           "truth.";
+}
+
 TrueView GroundTruth::find(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings) {
-    if (!file_ && !source.demo) return {{}, "No true view is known. Play the demo, or name one with --truth."};
-    if (!shows_plain_view(settings, frame)) {
-        return {{},
-                "Only the display \"view\", at the eye's size and with no convergence, fit or zoom, can be held "
-                "against the truth."};
-    }
+    if (std::string reason = obstacle(frame, source, settings); !reason.empty()) return {{}, std::move(reason)};
     SharedImage<Rgb> view;
     if (file_) {
         const std::int64_t index = file_->info().still ? 0 : frame.index;
@@ -72,17 +75,21 @@ bool GroundTruth::read(std::int64_t index) {
 
 PictureError ErrorMeter::measure(const Picture& picture, ImageView<const Rgb> truth) {
     picture.read(pixels_.resize(Memory::host, picture.size()));
+    return compare(pixels_, truth);
+}
+
+PictureError ErrorMeter::compare(ImageView<const Rgb> pixels, ImageView<const Rgb> truth) {
     PictureError error;
-    const ImageView<Rgba> map = error.map.allocate(maps_, Device::cpu(), picture.size());
+    const ImageView<Rgba> map = error.map.allocate(maps_, Device::cpu(), pixels.size());
     const Palette& palette = error_palette();
     std::atomic<std::int64_t> squares = 0;
     parallel_for(truth.height, [&](int first_row, int end_row) {
         std::int64_t sum = 0;
         for (int y = first_row; y < end_row; ++y) {
             for (int x = 0; x < truth.width; ++x) {
-                const int red = pixels_(x, y).r - truth(x, y).r;
-                const int green = pixels_(x, y).g - truth(x, y).g;
-                const int blue = pixels_(x, y).b - truth(x, y).b;
+                const int red = pixels(x, y).r - truth(x, y).r;
+                const int green = pixels(x, y).g - truth(x, y).g;
+                const int blue = pixels(x, y).b - truth(x, y).b;
                 sum += red * red + green * green + blue * blue;
                 const int level = (std::abs(red) + std::abs(green) + std::abs(blue)) * 255 / (3 * kFullErrorLevels);
                 map(x, y) = palette[std::min(level, 255)];

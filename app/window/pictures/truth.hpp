@@ -26,7 +26,11 @@ public:
     explicit GroundTruth(const std::string& path = "");
 
     TrueView find(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings);
+    /// Returns why these settings have no true view, as far as that is known without reading one, or an empty text.
+    std::string obstacle(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings) const;
     bool has_file() const { return file_ != nullptr; }
+    /// Describes the file, of which there must be one.
+    const SourceInfo& file_info() const { return file_->info(); }
 
 private:
     /// Makes `read_` the file's frame of that number. Returns false if the file ends before it.
@@ -47,6 +51,8 @@ class ErrorMeter {
 public:
     /// Compares a picture with a true view of its size. It reads the picture back, which waits for the GPU.
     PictureError measure(const Picture& picture, ImageView<const Rgb> truth);
+    /// Compares two pictures of one size in host memory.
+    PictureError compare(ImageView<const Rgb> pixels, ImageView<const Rgb> truth);
 
 private:
     Image<Rgb> pixels_;

@@ -35,7 +35,7 @@ void Canvas::lay_out(Box box, Rect window) {
         draw_picture_overlays(choices_, presenter_, box, picture_box(), placement_.scale);
         // Where items overlap, ImGui gives the mouse to the first.
         if (choices_.options.controls) cut_out_bar(choices_, presenter_, captures_, box);
-        if (choices_.held) drag_wipe(box);
+        if (choices_.held && !choices_.difference) drag_wipe(box);
         follow_mouse(box);
     }
     draw_messages(player_, presenter_, notices_, box);

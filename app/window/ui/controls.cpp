@@ -5,14 +5,15 @@
 #include <filesystem>
 
 #include "app/export/progress.hpp"
+#include "app/window/ui/overlays.hpp"
+#include "app/window/ui/welcome.hpp"
 #include "core/text.hpp"
 
 namespace midview::ui {
 namespace {
 
 constexpr float kSidePanelEms = 23.5f;
-// Both rows of the transport bar have their slider between these margins, in ems.
-constexpr float kLeftMargin = 7.5f;
+// The sliders of the bottom bar leave this many ems for the buttons on their right.
 constexpr float kRightMargin = 13.5f;
 // The demo has no end, so its slider covers this many seconds at a time.
 constexpr double kEndlessSeconds = 60;
@@ -43,7 +44,7 @@ bool icon_button(Icon icon, const std::string& help) {
 }
 
 void begin_slider() {
-    ImGui::SameLine(em(kLeftMargin));
+    ImGui::SameLine(em(kRowLabelEms));
     ImGui::SetNextItemWidth(std::max(ImGui::GetContentRegionAvail().x - em(kRightMargin), em(4)));
 }
 
@@ -119,9 +120,40 @@ void viewpoint_row(Choices& choices, const Player& player, Presenter& presenter)
     tooltip("Drag a box around a subject, to see it alone, converge on it or save it (X, or Shift+drag)");
 }
 
-float transport_bar_height() {
-    const ImGuiStyle& style = ImGui::GetStyle();
-    return 2 * ImGui::GetFrameHeight() + style.ItemSpacing.y + 2 * style.WindowPadding.y;
+/// Lays out one side's name, preset, time and score, and how far those lie from the other side's if that is given.
+void side_figures(const char* name, Preset preset, const Figures& own, const Figures* other) {
+    const auto figure = [](const std::string& value, ImU32 colour, float gap) {
+        ImGui::SameLine(0, em(gap));
+        text(value, colour);
+    };
+    text(name, kAccentColour);
+    figure(name_of(preset), kDimColour, 0.4f);
+    if (own.milliseconds) figure(fmt::format("{:.1f} ms", *own.milliseconds), kTextColour, 0.7f);
+    if (own.psnr) figure(score_text(own), kTextColour, 0.7f);
+    const double gain = other && own.psnr && other->psnr ? *own.psnr - *other->psnr : 0;
+    if (std::isfinite(gain) && std::abs(gain) >= 0.005)
+        figure(fmt::format("{:+.2f}", gain), gain > 0 ? kFineColour : kErrorColour, 0.4f);
+}
+
+void comparison_row(Choices& choices, const Pictures& pictures) {
+    constexpr float kButtonEms = 5.6f;
+    const PictureSet& set = pictures.set();
+    const PictureRequest& request = pictures.request();
+    const ImVec2 start = ImGui::GetCursorScreenPos();
+    const float room = ImGui::GetContentRegionAvail().x - em(kButtonEms);
+    ImGui::PushClipRect(start, start + ImVec2(room, ImGui::GetFrameHeight()), true);
+    ImGui::BeginGroup();
+    ImGui::AlignTextToFramePadding();
+    side_figures("A", request.held.value_or(*choices.held).preset, set.held_figures, nullptr);
+    ImGui::SameLine(0, em(1));
+    ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), 0.46f * room));
+    side_figures("B", request.settings.preset, set.figures, &set.held_figures);
+    ImGui::EndGroup();
+    tooltip("A has the held settings, and B the present ones. The time is that of a whole frame. " + score_help(set));
+    ImGui::PopClipRect();
+    ImGui::SameLine(ImGui::GetContentRegionMax().x - em(kButtonEms));
+    if (toggle_button("Difference", choices.difference, -FLT_MIN)) choices.toggle_difference();
+    tooltip("Show where A and B differ on this layer, in place of the wipe (Shift+B)");
 }
 
 }  // namespace
@@ -131,8 +163,8 @@ Controls::Controls(Viewer& viewer, MainWindow& window)
       window_(window),
       canvas_(viewer.choices, viewer.player, viewer.presenter, viewer.captures, viewer.notices),
       timing_(viewer.player, viewer.captures),
-      side_panel_(viewer.choices, viewer.player, viewer.presenter, timing_),
-      menus_(viewer, window, canvas_) {}
+      menus_(viewer, window, canvas_),
+      side_panel_(viewer.choices, viewer.player, viewer.presenter, timing_, menus_) {}
 
 void Controls::lay_out() {
     take_input();
@@ -144,16 +176,29 @@ void Controls::lay_out() {
         const float side = std::floor(std::min(em(kSidePanelEms), 0.45f * rest.size.x));
         rest.size.x -= side;
         side_panel_.lay_out({rest.at(1, 0), {side, rest.size.y}});
-        rest.size.y -= transport_bar_height();
-        begin_fixed("transport", {rest.at(0, 1), {rest.size.x, transport_bar_height()}});
-        time_row(viewer_.player.playback(), viewer_.choices.options);
-        viewpoint_row(viewer_.choices, viewer_.player, viewer_.presenter);
-        ImGui::End();
+        rest.size.y -= bottom_bar(rest);
+        if (menus_.welcomes()) lay_out_welcome(viewer_.choices, menus_, rest);
     }
     canvas_.lay_out(rest, window_.area());
     viewer_.presenter.knows_position = window_.knows_position();
     menus_.lay_out_dialogues();
     editing_ = ImGui::IsAnyItemActive();
+    if (!editing_) viewer_.choices.finish_step();
+}
+
+float Controls::bottom_bar(Box area) {
+    const bool exports = viewer_.exporter.running();
+    const bool compares = viewer_.choices.held.has_value();
+    const ImGuiStyle& style = ImGui::GetStyle();
+    const float height = float(2 + exports + compares) * ImGui::GetFrameHeightWithSpacing() - style.ItemSpacing.y +
+                         2 * style.WindowPadding.y;
+    begin_fixed("transport", {area.at(0, 1) - ImVec2(0, height), {area.size.x, height}});
+    if (exports) export_row(viewer_.exporter);
+    if (compares) comparison_row(viewer_.choices, viewer_.presenter.pictures());
+    time_row(viewer_.player.playback(), viewer_.choices.options);
+    viewpoint_row(viewer_.choices, viewer_.player, viewer_.presenter);
+    ImGui::End();
+    return height;
 }
 
 void Controls::take_input() {
@@ -200,9 +245,16 @@ void Controls::status() {
     const bool matches_in_gl = viewer_.choices.settings.backend.backend == Backend::gl;
     const char* backend = viewer_.player.device().is_cuda() ? "CUDA" : matches_in_gl ? "OpenGL" : "CPU";
     const Size size = viewer_.presenter.pictures().set().picture.size;
-    std::string line =
-        fmt::format("{}    {}x{}    {}  ", viewer_.presenter.preset_label(), size.width, size.height, backend);
+    std::string line = fmt::format("{}  ", backend);
     if (const Distribution& time = timing_.frame_time(); time.count > 0) line += fmt::format("{:.1f} ms  ", time.p50);
+    // A narrow window has no room for the size, or even for the preset.
+    const std::string preset = viewer_.presenter.preset_label();
+    for (const std::string& start :
+         {fmt::format("{}    {}x{}    ", preset, size.width, size.height), preset + "    "}) {
+        if (ImGui::CalcTextSize((start + line).c_str()).x > ImGui::GetContentRegionAvail().x) continue;
+        line = start + line;
+        break;
+    }
     right_aligned_text(line, kDimColour);
     if (const std::string reason = viewer_.presenter.preset_reason(); !reason.empty()) tooltip(reason);
 }
@@ -211,6 +263,8 @@ std::string Controls::title() const {
     const Playback& playback = viewer_.player.playback();
     std::string title = printable(std::filesystem::path(playback.info().name).filename().string());
     if (!playback.playing && !playback.info().still) title += fmt::format(", frame {}", playback.frame()->index);
+    if (const Exporter& exporter = viewer_.exporter; exporter.running())
+        title += fmt::format(", exporting {:.0f}%", 100 * exporter.progress().share.value_or(0));
     return fmt::format("{} ({}, {}) - Midview", title, viewer_.presenter.preset_label(),
                        viewer_.choices.parameters().find("display")->text());
 }

@@ -27,13 +27,15 @@ private:
     /// Lays out the menus, the layer buttons and the status, and returns the bar's height.
     float top_bar();
     void status();
+    /// Lays out the rows under the picture at the bottom of `area`, and returns their height.
+    float bottom_bar(Box area);
 
     Viewer& viewer_;
     MainWindow& window_;
     Canvas canvas_;
     TimingPage timing_;
-    SidePanel side_panel_;
     Menus menus_;
+    SidePanel side_panel_;
     bool editing_ = false;
 };
 

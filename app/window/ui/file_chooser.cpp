@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 void FileChooser::open(Task task) {
     task_ = std::move(task);
-    enter(folder_);
+    enter(task_.folder.empty() ? folder_ : fs::path(task_.folder));
 }
 
 void FileChooser::enter(const fs::path& folder) {
@@ -36,41 +36,52 @@ void FileChooser::enter(const fs::path& folder) {
                       [](const Entry& entry) { return std::pair(!entry.is_folder, lower_case(entry.name)); });
     entries_.insert(entries_.begin(), {"..", true});
     warning_ = failure ? "This folder cannot be read: " + failure.message() : "";
-    name_.clear();
+    name_ = task_.name;
     right_name_.clear();
     about_to_replace_.clear();
     take_keyboard_ = true;
 }
 
 void FileChooser::lay_out() {
-    constexpr const char* kId = "###file chooser";
-    if (is_open() && !ImGui::IsPopupOpen(kId)) ImGui::OpenPopup(kId);
+    if (!is_open()) return;
+    const std::string id = task_.title + "###file chooser";
+    if (!ImGui::IsPopupOpen(id.c_str())) ImGui::OpenPopup(id.c_str());
     const ImVec2 room = ImGui::GetIO().DisplaySize;
     ImGui::SetNextWindowPos(room * 0.5f, ImGuiCond_Always, {0.5f, 0.5f});
-    ImGui::SetNextWindowSize({std::min(em(42), 0.95f * room.x), std::min(em(32), 0.95f * room.y)});
-    if (!ImGui::BeginPopupModal((task_.title + kId).c_str(), nullptr,
-                                ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove)) {
+    const ImVec2 wanted = task_.options ? ImVec2(em(54), em(41)) : ImVec2(em(42), em(32));
+    ImGui::SetNextWindowSize({std::min(wanted.x, 0.95f * room.x), std::min(wanted.y, 0.95f * room.y)});
+    if (!ImGui::BeginPopupModal(id.c_str(), nullptr, ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove)) {
         return;
     }
     text(printable(folder_.string()), kDimColour);
-    ImGui::BeginChild("entries", {0, -(task_.takes_pair ? 3 : 2) * ImGui::GetFrameHeightWithSpacing()}, true);
+    const float below = (task_.takes_pair ? 3 : 2) * ImGui::GetFrameHeightWithSpacing();
+    ImGui::BeginChild("entries", {task_.options ? equal_width(2) : 0, -below}, true);
     list_entries();
     ImGui::EndChild();
+    if (task_.options) {
+        ImGui::SameLine();
+        ImGui::BeginChild("options", {0, -below});
+        const std::string before = name_;
+        task_.options(name_);
+        take_keyboard_ |= name_ != before;
+        ImGui::EndChild();
+    }
 
-    constexpr ImGuiInputTextFlags kFlags = ImGuiInputTextFlags_EnterReturnsTrue;
+    // Typing replaces the proposed name, unless the user has clicked into it.
+    const ImGuiInputTextFlags flags =
+        ImGuiInputTextFlags_EnterReturnsTrue |
+        (ImGui::IsMouseDown(ImGuiMouseButton_Left) ? 0 : ImGuiInputTextFlags_AutoSelectAll);
     if (std::exchange(take_keyboard_, false)) ImGui::SetKeyboardFocusHere();
     ImGui::PushItemWidth(-FLT_MIN);
-    bool accepted = ImGui::InputTextWithHint("##name", task_.hint.c_str(), &name_, kFlags);
+    bool accepted = ImGui::InputTextWithHint("##name", task_.hint.c_str(), &name_, flags);
     if (task_.takes_pair) {
         accepted |=
-            ImGui::InputTextWithHint("##right", "The right eye, if it is apart: Ctrl+click it", &right_name_, kFlags);
+            ImGui::InputTextWithHint("##right", "The right eye, if it is apart: Ctrl+click it", &right_name_, flags);
     }
     ImGui::PopItemWidth();
     accepted |= toggle_button(task_.verb.c_str(), true, em(6));
     ImGui::SameLine();
-    if (ImGui::Button("Cancel", {em(6), 0}) || ImGui::IsKeyPressed(ImGuiKey(ImGui::GetKeyIndex(ImGuiKey_Escape)))) {
-        close();
-    }
+    if (ImGui::Button("Cancel", {em(6), 0}) || escape_is_pressed()) close();
     ImGui::SameLine();
     text(warning_, kWarningColour);
     if (accepted && is_open()) accept();
@@ -105,6 +116,11 @@ void FileChooser::pick(const Entry& entry) {
         right_name_ = entry.name;
         return;
     }
+    if (task_.saves && entry.is_folder) {  // The name to save under stays.
+        task_.name = name_;
+        if (twice) enter(folder_ / entry.name);
+        return;
+    }
     name_ = entry.name;
     right_name_.clear();
     if (twice) accept();
@@ -113,11 +129,20 @@ void FileChooser::pick(const Entry& entry) {
 std::string FileChooser::resolved(const std::string& name) const {
     std::error_code unknown;
     if (fs::exists(folder_ / name, unknown)) return folder_ / name;
-    if (task_.takes_pair && (name == "demo" || name.starts_with("camera:") || is_url(name))) return name;
+    if (task_.takes_pair && (name == "demo" || name.starts_with("camera:"))) return name;
+    if (task_.takes_url && is_url(name)) return name;
     const char* home = std::getenv("HOME");
     const fs::path path = home && name.starts_with("~/") ? fs::path(home) / name.substr(2) : folder_ / name;
     const bool bare = extension_of(name) != task_.extension && !fs::is_directory(path, unknown);
     return bare && task_.saves ? path.string() + task_.extension : path.string();
+}
+
+bool FileChooser::replaces(const std::string& path) const {
+    const std::string written = task_.written ? task_.written(path) : path;
+    std::error_code unknown;
+    const std::optional<NumberedName> sequence = NumberedName::parse(written);
+    return fs::is_regular_file(written, unknown) || fs::is_directory(written, unknown) ||
+           (sequence && !sequence->existing().empty());
 }
 
 void FileChooser::accept() {
@@ -126,9 +151,8 @@ void FileChooser::accept() {
     std::vector<std::string> paths = {resolved(name_)};
     std::error_code unknown;
     if (fs::is_directory(paths.front(), unknown)) return enter(paths.front());
-    if (task_.saves && fs::exists(paths.front(), unknown) &&
-        std::exchange(about_to_replace_, paths.front()) != paths.front()) {
-        warning_ = "That file exists. " + task_.verb + " again to replace it.";
+    if (task_.saves && replaces(paths.front()) && std::exchange(about_to_replace_, paths.front()) != paths.front()) {
+        warning_ = "That exists. " + task_.verb + " again to replace it.";
         return;
     }
     if (!right_name_.empty()) paths.push_back(resolved(right_name_));

@@ -16,10 +16,19 @@ public:
         std::string hint = {};  ///< The hint in the empty name field.
         /// Only files with this extension are listed, and a name to save under gets it. Empty lists all files.
         std::string extension = {};
+        std::string folder = {};  ///< The folder to start in, or empty for the one that was last listed.
+        std::string name = {};    ///< The name that is proposed.
         bool saves = false;
+        bool takes_url = false;
         bool takes_pair = false;  ///< Whether a second field takes the right eye.
+        /// Lays out a pane beside the list, if it is set. It may change the name.
+        std::function<void(std::string& name)> options = {};
+        /// Returns what saving under a path will write, if that is not simply the path.
+        std::function<std::string(const std::string& path)> written = {};
         std::function<void(const std::vector<std::string>& paths)> done;
     };
+
+    explicit FileChooser(std::filesystem::path folder = ".") : folder_(std::move(folder)) {}
 
     /// Shows the dialogue. `task.done` is called from lay_out() once the user accepts a name.
     void open(Task task);
@@ -37,12 +46,14 @@ private:
     void list_entries();
     void pick(const Entry& entry);
     void accept();
+    /// Returns whether saving under that path would replace anything.
+    bool replaces(const std::string& path) const;
     /// Turns a typed name into a path, or leaves it alone if it names the demo, a camera or a URL.
     std::string resolved(const std::string& name) const;
 
     Task task_;
     bool take_keyboard_ = false;
-    std::filesystem::path folder_ = ".";
+    std::filesystem::path folder_;
     std::vector<Entry> entries_;
     std::string name_;
     std::string right_name_;

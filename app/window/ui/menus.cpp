@@ -4,13 +4,15 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <span>
 
 #include "app/window/ui/widgets.hpp"
+#include "core/text.hpp"
 
 namespace midview::ui {
 namespace {
 
-constexpr std::array<std::pair<const char*, const char*>, 10> kMouseHelp = {{
+constexpr std::array<std::pair<const char*, const char*>, 11> kMouseHelp = {{
     {"Drag", "Move the viewpoint; aim in VR180"},
     {"Ctrl+drag", "Move the viewpoint in VR180"},
     {"Ctrl+wheel", "Move forwards or back"},
@@ -21,19 +23,25 @@ constexpr std::array<std::pair<const char*, const char*>, 10> kMouseHelp = {{
     {"Ctrl+click", "Type a slider's value"},
     {"Drop files", "Open an input, two eyes,"},
     {"", "settings or a visual.json"},
+    {"Ctrl+1 to 9", "Open a recent input"},
 }};
 
+/// The recent inputs follow this entry.
+constexpr const char* kOpenLabel = "Open…";
+
 std::string key_name(int key) {
-    static const std::map<int, std::string> kNames = {
-        {GLFW_KEY_SPACE, "Space"}, {GLFW_KEY_TAB, "Tab"}, {GLFW_KEY_HOME, "Home"}, {GLFW_KEY_ESCAPE, "Esc"},
-        {GLFW_KEY_LEFT, "←"},      {GLFW_KEY_RIGHT, "→"}, {GLFW_KEY_F1, "F1"},     {GLFW_KEY_F11, "F11"}};
+    static const std::map<int, std::string> kNames = {{GLFW_KEY_SPACE, "Space"},     {GLFW_KEY_TAB, "Tab"},
+                                                      {GLFW_KEY_HOME, "Home"},       {GLFW_KEY_ESCAPE, "Esc"},
+                                                      {GLFW_KEY_LEFT, "←"},          {GLFW_KEY_RIGHT, "→"},
+                                                      {GLFW_KEY_F1, "F1"},           {GLFW_KEY_F11, "F11"},
+                                                      {GLFW_KEY_PAGE_UP, "Page Up"}, {GLFW_KEY_PAGE_DOWN, "Page Down"}};
     const auto found = kNames.find(key);
     return found == kNames.end() ? std::string(1, char(key)) : found->second;  // GLFW numbers the others as ASCII does.
 }
 
 void help_line(const std::string& key, const std::string& meaning) {
     text(key, kAccentColour);
-    ImGui::SameLine(em(6.2f));
+    ImGui::SameLine(em(6.6f));
     text(meaning);
 }
 
@@ -59,12 +67,17 @@ std::string Menus::Shortcut::text() const {
            key_name(key);
 }
 
-Menus::Menus(Viewer& viewer, MainWindow& window, Canvas& canvas) : viewer_(viewer), window_(window), canvas_(canvas) {
+Menus::Menus(Viewer& viewer, MainWindow& window, Canvas& canvas)
+    : viewer_(viewer),
+      window_(window),
+      canvas_(canvas),
+      export_(viewer),
+      welcome_open_(!viewer.state.welcomed() && viewer.choices.options.quit_after == 0) {
     declare_file_menu();
+    declare_edit_menu();
     declare_play_menu();
     declare_view_menu();
     declare_show_menu();
-    declare_cut_menu();
     declare_capture_menu();
     declare_help_menu();
 }
@@ -83,11 +96,14 @@ std::function<void()> Menus::as_capture(std::function<void()> save) {
 }
 
 void Menus::take_keys() {
-    if (chooser_.is_open()) return;
+    if (chooser_.is_open() || export_.is_open()) return;
     for (const KeyPress& press : window_.key_presses()) take_key(press);
 }
 
 void Menus::take_key(KeyPress press) const {
+    if (press.modifiers == kCtrl && press.key >= GLFW_KEY_1 && press.key <= GLFW_KEY_9 && !press.repeated)
+        return viewer_.browser.open_recent(std::size_t(press.key - GLFW_KEY_1));
+    if (press.modifiers == (kCtrl | kShift) && press.key == GLFW_KEY_Z) return viewer_.choices.redo();
     for (const Action& action : actions_) {
         const Shortcut& wanted = action.shortcut;
         if (wanted.key == press.key && wanted.modifiers == press.modifiers && (wanted.repeats || !press.repeated)) {
@@ -102,19 +118,43 @@ void Menus::lay_out_entries() const {
         for (const Action& action : actions_) {
             if (action.menu != menu) continue;
             const bool checked = action.checked && action.checked();
-            if (ImGui::MenuItem(action.label.c_str(), action.shortcut.text().c_str(), checked)) action.run();
+            const bool enabled = !action.enabled || action.enabled();
+            if (ImGui::MenuItem(action.label.c_str(), action.shortcut.text().c_str(), checked, enabled)) action.run();
+            if (action.label == kOpenLabel) lay_out_recent();
         }
         ImGui::EndMenu();
     }
 }
 
+void Menus::lay_out_recent() const {
+    const std::vector<UserState::Input>& recent = viewer_.state.recent();
+    if (!ImGui::BeginMenu("Open recent", !recent.empty())) return;
+    for (std::size_t index = 0; index < recent.size(); ++index) {
+        // A name is no label, because ImGui would cut it at a ##.
+        const float start = ImGui::GetCursorPosX();
+        if (ImGui::Selectable(fmt::format("##{}", index).c_str())) viewer_.browser.open_recent(index);
+        ImGui::SameLine(start);
+        text(fmt::format("Ctrl+{}", index + 1), kDimColour);
+        for (const std::string& name : std::span(recent[index]).first(std::min<std::size_t>(recent[index].size(), 2))) {
+            ImGui::SameLine();
+            text(printable(std::filesystem::path(name).filename().string()));
+        }
+        ImGui::SameLine();
+        text("in " + printable(std::filesystem::path(recent[index].front()).parent_path().filename().string()),
+             kDimColour);
+    }
+    ImGui::Separator();
+    if (ImGui::MenuItem("Clear the list")) viewer_.state.clear_recent();
+    ImGui::EndMenu();
+}
+
 void Menus::lay_out_dialogues() {
     if (help_open_) lay_out_help();
     chooser_.lay_out();
+    export_.lay_out();
 }
 
 void Menus::lay_out_help() {
-    constexpr int kColumns = 3;
     ImGui::SetNextWindowPos(ImGui::GetIO().DisplaySize * 0.5f, ImGuiCond_Always, {0.5f, 0.5f});
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(1.2f), em(0.8f)});
     ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);
@@ -122,38 +162,60 @@ void Menus::lay_out_help() {
                  ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoCollapse | ImGuiWindowFlags_NoMove);
     ImGui::PopStyleVar(2);
 
-    const std::size_t column_lines = (actions_.size() + kMouseHelp.size()) / kColumns;
-    std::size_t lines = kMouseHelp.size();
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, em(0.25f)});
     ImGui::BeginGroup();
     help_heading("Mouse");
     for (const auto& [gesture, meaning] : kMouseHelp) help_line(gesture, meaning);
     for (const std::string& menu : menus_) {
-        if (lines + std::ranges::count(actions_, menu, &Action::menu) / 2 > column_lines) {
+        if (menu == "Play" || menu == "Show") {  // These start the second and the third column.
             ImGui::EndGroup();
             ImGui::SameLine(0, em(2));
             ImGui::BeginGroup();
-            lines = 0;
         }
         help_heading(menu);
         for (const Action& action : actions_) {
             if (action.menu != menu || action.shortcut.key == 0) continue;
             help_line(action.shortcut.text(), action.label);
-            ++lines;
         }
     }
     ImGui::EndGroup();
+    ImGui::PopStyleVar();
     ImGui::End();
+}
+
+void Menus::choose_input() {
+    chooser_.open({.title = "Open a stereo input",
+                   .verb = "Open",
+                   .hint = "A file, frame%03d.png, a URL, camera:0 or demo",
+                   .folder = viewer_.browser.folder(),
+                   .takes_url = true,
+                   .takes_pair = true,
+                   .done = [this](const Paths& paths) { viewer_.open(paths); }});
+}
+
+void Menus::choose_truth() {
+    chooser_.open({.title = "Load a true view",
+                   .verb = "Load",
+                   .hint = "A still, frame%03d.png or a video that was taken from the viewpoint",
+                   .folder = viewer_.browser.folder(),
+                   .done = [this](const Paths& paths) { viewer_.presenter.load_truth(paths.front()); }});
+}
+
+void Menus::dismiss_welcome() {
+    if (std::exchange(welcome_open_, false)) viewer_.state.set_welcomed();
 }
 
 void Menus::declare_file_menu() {
     menus_.emplace_back("File");
-    add("Open…", {GLFW_KEY_O, kCtrl}, [this] {
-        chooser_.open({.title = "Open a stereo input",
-                       .verb = "Open",
-                       .hint = "A file, frame%03d.png, a URL, camera:0 or demo",
-                       .takes_pair = true,
-                       .done = [this](const Paths& paths) { viewer_.open(paths); }});
-    });
+    add(kOpenLabel, {GLFW_KEY_O, kCtrl}, [this] { choose_input(); });
+    add("Next photograph", {GLFW_KEY_PAGE_DOWN, 0, true}, [this] { viewer_.browser.step(1); });
+    add("Previous photograph", {GLFW_KEY_PAGE_UP, 0, true}, [this] { viewer_.browser.step(-1); });
+    add("Export…", {GLFW_KEY_E, kCtrl}, [this] { export_.open(); });
+    add("Cancel the export", {GLFW_KEY_E, kCtrl | kShift}, [this] { viewer_.exporter.cancel(); });
+    actions_.back().enabled = [this] { return viewer_.exporter.running(); };
+    add("Load a true view…", {GLFW_KEY_T, kCtrl}, [this] { choose_truth(); });
+    add("Drop the true view", {}, [this] { viewer_.presenter.load_truth(""); });
+    actions_.back().enabled = [this] { return viewer_.presenter.truth().has_file(); };
     add("Load settings…", {GLFW_KEY_L, kCtrl}, [this] {
         chooser_.open({.title = "Load settings",
                        .verb = "Load",
@@ -179,6 +241,20 @@ void Menus::declare_file_menu() {
         });
     });
     add("Quit", {GLFW_KEY_Q, kCtrl}, [this] { window_.close(); });
+}
+
+void Menus::declare_edit_menu() {
+    menus_.emplace_back("Edit");
+    add("Undo", {GLFW_KEY_Z, kCtrl, true}, [this] { viewer_.choices.undo(); });
+    add("Redo", {GLFW_KEY_Y, kCtrl, true}, [this] { viewer_.choices.redo(); });
+    add("Search the settings", {GLFW_KEY_F, kCtrl},
+        [this] { search_wanted_ = viewer_.choices.options.controls = true; });
+    add(
+        "Cut out a subject", {GLFW_KEY_X}, [this] { viewer_.presenter.toggle_cut_out(); },
+        [this] { return viewer_.choices.cutting(); });
+    add("Converge on the cut-out", {GLFW_KEY_C, kShift}, [this] { viewer_.presenter.converge_on_cut_out(); });
+    add("Save the cut-out", {GLFW_KEY_X, kShift},
+        as_capture([this] { viewer_.captures.save_cut_out(viewer_.presenter.pictures()); }));
 }
 
 void Menus::declare_play_menu() {
@@ -232,7 +308,10 @@ void Menus::declare_view_menu() {
     add(
         "Compare A/B", {GLFW_KEY_B}, [this] { viewer_.choices.toggle_wipe(); },
         [this] { return viewer_.choices.held.has_value(); });
-    add_switch("Measure PSNR", {GLFW_KEY_M}, viewer_.choices.measure);
+    add(
+        "Difference of A and B", {GLFW_KEY_B, kShift}, [this] { viewer_.choices.toggle_difference(); },
+        [this] { return viewer_.choices.held && viewer_.choices.difference; });
+    add_switch("Score", {GLFW_KEY_M}, viewer_.choices.measure);
     add("Zoom in", {GLFW_KEY_EQUAL, 0, true}, [this] { canvas_.zoom(kZoomStep); });
     add("Zoom out", {GLFW_KEY_MINUS, 0, true}, [this] { canvas_.zoom(1 / kZoomStep); });
     add("Fit to the window", {GLFW_KEY_F}, [this] { canvas_.fit(); });
@@ -252,16 +331,6 @@ void Menus::declare_show_menu() {
             info_of(layer).name, {GLFW_KEY_1 + index}, [&shown, layer] { shown = layer; },
             [&shown, layer] { return shown == layer; });
     }
-}
-
-void Menus::declare_cut_menu() {
-    menus_.emplace_back("Cut");
-    add(
-        "Cut out a subject", {GLFW_KEY_X}, [this] { viewer_.presenter.toggle_cut_out(); },
-        [this] { return viewer_.choices.cutting(); });
-    add("Converge on the cut-out", {GLFW_KEY_C, kShift}, [this] { viewer_.presenter.converge_on_cut_out(); });
-    add("Save the cut-out", {GLFW_KEY_X, kShift},
-        as_capture([this] { viewer_.captures.save_cut_out(viewer_.presenter.pictures()); }));
 }
 
 void Menus::declare_capture_menu() {
@@ -291,7 +360,10 @@ void Menus::declare_capture_menu() {
 void Menus::declare_help_menu() {
     menus_.emplace_back("Help");
     add_switch("Keys", {GLFW_KEY_F1}, help_open_);
+    add("First steps", {}, [this] { welcome_open_ = true; });
     add("Dismiss messages, then the cut-out", {GLFW_KEY_ESCAPE}, [this] {
+        if (!help_open_ && viewer_.choices.options.controls) dismiss_welcome();
+        viewer_.choices.search.clear();
         if (!help_open_ && !viewer_.notices.has_error()) viewer_.choices.clear_cut_out();
         help_open_ = false;
         viewer_.notices.dismiss_all();

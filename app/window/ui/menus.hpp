@@ -7,7 +7,7 @@
 
 #include "app/window/screen/main_window.hpp"
 #include "app/window/ui/canvas.hpp"
-#include "app/window/ui/file_chooser.hpp"
+#include "app/window/ui/export_dialogue.hpp"
 #include "app/window/window.hpp"
 
 namespace midview::ui {
@@ -18,14 +18,24 @@ public:
     Menus(const Menus&) = delete;
     Menus& operator=(const Menus&) = delete;
 
-    /// Runs the actions whose keys were pressed in this frame, unless the file chooser is open.
+    /// Runs the actions whose keys were pressed in this frame, unless a dialogue is open.
     void take_keys();
     /// Lays out the menus, inside ImGui's menu bar.
     void lay_out_entries() const;
-    /// Lays out the list of keys and the file chooser, if they are open.
+    /// Lays out the list of keys and the dialogues, if they are open.
     void lay_out_dialogues();
     /// Returns whether the user has asked for a screenshot of the whole window since the last call.
     bool take_screenshot_request() { return std::exchange(screenshot_wanted_, false); }
+    /// Returns whether the user has asked for the search box since the last call.
+    bool take_search_request() { return std::exchange(search_wanted_, false); }
+
+    /// These open the file chooser.
+    void choose_input();
+    void choose_truth();
+
+    bool welcomes() const { return welcome_open_; }
+    /// Closes the welcome card, for later runs too.
+    void dismiss_welcome();
 
 private:
     struct Shortcut {
@@ -42,14 +52,15 @@ private:
         std::string label;
         Shortcut shortcut;
         std::function<void()> run;
-        std::function<bool()> checked;  ///< Empty unless the action switches something on and off.
+        std::function<bool()> checked;       ///< Empty unless the action switches something on and off.
+        std::function<bool()> enabled = {};  ///< Empty if the menu always offers the action.
     };
 
     void declare_file_menu();
+    void declare_edit_menu();
     void declare_play_menu();
     void declare_view_menu();
     void declare_show_menu();
-    void declare_cut_menu();
     void declare_capture_menu();
     void declare_help_menu();
     /// Adds an action to the last of `menus_`.
@@ -60,15 +71,19 @@ private:
     /// Returns an action that calls `save` once the picture is no draft.
     std::function<void()> as_capture(std::function<void()> save);
     void take_key(KeyPress press) const;
+    void lay_out_recent() const;
     void lay_out_help();
 
     Viewer& viewer_;
     MainWindow& window_;
     Canvas& canvas_;
     FileChooser chooser_;
+    ExportDialogue export_;
     std::vector<std::string> menus_;
     std::vector<Action> actions_;
     bool help_open_ = false;
+    bool welcome_open_;
+    bool search_wanted_ = false;
     bool screenshot_wanted_ = false;
 };
 

@@ -56,6 +56,10 @@ void draw_motion_wheel(Box area) {
 
 void draw_layer_legend(Pictures& pictures, Box area) {
     const DisparityRange range = pictures.rig_report().range;
+    if (pictures.set().psnr_between) {
+        return draw_colour_bar(area, "the same", fmt::format("{} levels apart", kFullErrorLevels),
+                               colours_of(error_palette()));
+    }
     switch (pictures.request().layer) {
         case Layer::disparity:
             return draw_colour_bar(area, fmt::format("far, {} px", range.min), fmt::format("near, {} px", range.max),
@@ -73,9 +77,8 @@ void draw_layer_legend(Pictures& pictures, Box area) {
     }
 }
 
-std::string with_psnr(const std::string& label, std::optional<double> psnr) {
-    if (!psnr) return label;
-    return std::isinf(*psnr) ? label + "  exact" : fmt::format("{}  {:.2f} dB", label, *psnr);
+std::string with_score(const std::string& label, const Figures& figures) {
+    return figures.psnr ? label + "  " + score_text(figures) : label;
 }
 
 void draw_wipe(const Pictures& pictures, Box area, Box picture) {
@@ -86,8 +89,8 @@ void draw_wipe(const Pictures& pictures, Box area, Box picture) {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddLine({x, top}, {x, bottom}, IM_COL32_WHITE, em(0.1f));
     list.AddCircleFilled({x + 0.5f, (top + bottom) / 2}, em(0.5f), IM_COL32_WHITE);
-    caption(with_psnr("A: held", set.held_psnr), {x - em(0.5f), top + em(0.6f)}, {1, 0});
-    caption(with_psnr("B: current", set.psnr), {x + em(0.5f), top + em(0.6f)}, {0, 0});
+    caption(with_score("A: held", set.held_figures), {x - em(0.5f), top + em(0.6f)}, {1, 0});
+    caption(with_score("B: current", set.figures), {x + em(0.5f), top + em(0.6f)}, {0, 0});
 }
 
 /// Draws a line from each match's place in the left eye to its place in the right, so that a misaligned rig shows as
@@ -145,11 +148,24 @@ void cut_out_buttons(Choices& choices, Presenter& presenter, Captures& captures,
 
 }  // namespace
 
+std::string score_text(const Figures& figures) {
+    if (!figures.psnr) return "";
+    if (std::isinf(*figures.psnr)) return "exact";
+    return fmt::format("{:.2f} dB{}", *figures.psnr, figures.is_stand_in ? " stand-in" : "");
+}
+
+std::string score_help(const PictureSet& set) {
+    if (set.no_truth.empty()) return "The score is the picture's PSNR against the true view. Higher is better.";
+    return printable(set.no_truth) +
+           " The stand-in is the PSNR of each eye redrawn from the other. It judges the depth alone, and rewards wrong "
+           "depth that fits the colours.";
+}
+
 void draw_picture_overlays(const Choices& choices, Presenter& presenter, Box area, Box picture, float scale) {
     Pictures& pictures = presenter.pictures();
     const PictureRequest& request = pictures.request();
     if (choices.show_matches && request.layer == Layer::left_eye) draw_matches(pictures.rig_report(), picture);
-    if (request.held) draw_wipe(pictures, area, picture);
+    if (request.held && !request.difference) draw_wipe(pictures, area, picture);
 
     const bool needs_scale_1 =
         request.layer == Layer::picture && must_be_unscaled(request.settings.render.display.kind);
@@ -161,9 +177,16 @@ void draw_picture_overlays(const Choices& choices, Presenter& presenter, Box are
     if (!choices.options.controls) return;
     draw_layer_legend(pictures, area);
     const ImVec2 top_right = area.at(1, 0) + ImVec2(-em(0.6f), em(0.6f));
-    if (pictures.set().psnr && !request.held) caption(with_psnr("PSNR", pictures.set().psnr), top_right, {1, 0});
-    if (!pictures.set().no_truth.empty()) {
-        caption(printable(pictures.set().no_truth), top_right, {1, 0}, kDimColour, em(20));
+    const PictureSet& set = pictures.set();
+    if (const std::optional<double> psnr = set.psnr_between) {
+        caption(std::isinf(*psnr) ? "A and B are the same" : fmt::format("A against B  {:.2f} dB", *psnr), top_right,
+                {1, 0});
+    }
+    if (request.held) return;
+    const float height = set.figures.psnr ? caption(with_score("PSNR", set.figures), top_right, {1, 0}).size.y : 0;
+    // The stand-in needs no excuse, unless there is a true view that is not being used.
+    if (!set.no_truth.empty() && (!set.figures.psnr || presenter.truth().has_file())) {
+        caption(printable(set.no_truth), top_right + ImVec2(0, height * 1.15f), {1, 0}, kDimColour, em(20));
     }
 }
 

@@ -6,7 +6,12 @@
 
 namespace midview::ui {
 
-/// Draws the legend, the wipe's line, the rig's matches and the measured PSNR. `picture` is where the picture lies, and
+/// Returns a score as "31.20 dB" or "27.05 dB stand-in", or an empty text if there is none.
+std::string score_text(const Figures& figures);
+/// Returns what the set's scores mean, for a tooltip.
+std::string score_help(const PictureSet& set);
+
+/// Draws the legend, the wipe's line, the rig's matches and the score. `picture` is where the picture lies, and
 /// `scale` is how many screen pixels one of its pixels covers.
 void draw_picture_overlays(const Choices& choices, Presenter& presenter, Box area, Box picture, float scale);
 

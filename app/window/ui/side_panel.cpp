@@ -7,67 +7,16 @@
 #include <array>
 #include <cmath>
 
+#include "app/window/ui/overlays.hpp"
 #include "core/text.hpp"
-#include "render/display/panel.hpp"
 
 namespace midview::ui {
 namespace {
 
-using Kind = Parameter::Kind;
-
-// A slider that spans more than this is logarithmic. It is only some 200 pixels long, and the small values are the
-// useful ones.
-constexpr double kWidestLinearSpan = 800;
-
-ImGuiSliderFlags slider_flags(Limits limits) {
-    const bool wide = limits.max - limits.min > kWidestLinearSpan;
-    return ImGuiSliderFlags_AlwaysClamp | (wide ? ImGuiSliderFlags_Logarithmic : 0);
-}
-
-/// Returns a printf format for a number followed by its unit.
-std::string with_unit(const char* number, const std::string& unit) {
-    return unit.empty() ? number : fmt::format("{} {}", number, unit == "%" ? "%%" : unit);
-}
-
-bool slide(const char* id, int& value, Limits limits, const std::string& unit = "") {
-    const int least = int(limits.min);
-    if (!ImGui::SliderInt(id, &value, least, int(limits.max), with_unit("%d", unit).c_str(), slider_flags(limits))) {
-        return false;
-    }
-    value -= (value - least) % limits.step;
-    return true;
-}
-
-bool slide(const char* id, float& value, Limits limits, const std::string& unit) {
-    const std::string format = with_unit(limits.max - limits.min > 4 ? "%.2f" : "%.3f", unit);
-    return ImGui::SliderFloat(id, &value, float(limits.min), float(limits.max), format.c_str(), slider_flags(limits));
-}
-
 /// The pages' names, in the order of Tab.
-constexpr std::array kTabNames = {"View", "Depth", "Rig", "Input", "Timing"};
+constexpr std::array kTabNames = {"View", "Tune", "Rig", "Input", "Timing"};
 
-struct GroupPlace {
-    std::string_view group;
-    Tab tab;
-    bool initially_open;
-};
-
-/// The page of each group of parameters. A group that is not listed goes on the Depth page and starts folded.
-constexpr std::array<GroupPlace, 8> kGroupPlaces = {{
-    {"View", Tab::view, true},
-    {"Display", Tab::view, true},
-    {"Depth on the display", Tab::view, false},
-    {"Panel", Tab::view, false},
-    {"Matching", Tab::depth, true},
-    {"Rig", Tab::rig, true},
-    {"Input", Tab::input, true},
-    {"Hardware", Tab::input, true},
-}};
-
-GroupPlace place_of(std::string_view group) {
-    const auto found = std::ranges::find(kGroupPlaces, group, &GroupPlace::group);
-    return found == kGroupPlaces.end() ? GroupPlace{group, Tab::depth, false} : *found;
-}
+constexpr float kTruthButtonEms = 6;
 
 ImU32 colour_of(Advice::Level level) {
     return level == Advice::Level::fine ? kFineColour : level == Advice::Level::note ? kWarningColour : kErrorColour;
@@ -75,168 +24,131 @@ ImU32 colour_of(Advice::Level level) {
 
 }  // namespace
 
-void ParameterRows::group(const std::string& name, bool initially_open) {
-    if (!ImGui::CollapsingHeader(name.c_str(), initially_open ? ImGuiTreeNodeFlags_DefaultOpen : 0)) return;
-    for (const Parameter& parameter : choices_.parameters().all()) {
-        const bool under_the_picture = parameter.name == "position" || parameter.name == "sweep";
-        if (parameter.group != name || under_the_picture) continue;
-        ImGui::PushID(parameter.name.c_str());
-        ImGui::BeginGroup();
-        row(parameter);
-        ImGui::EndGroup();
-        tooltip(parameter_tooltip(parameter));
-        ImGui::PopID();
-    }
-    ImGui::Spacing();
-}
-
-void ParameterRows::row(const Parameter& parameter) {
-    begin_labelled_row(as_label(parameter.name));
-    const std::string value = parameter.text();
-    if (parameter.name == "range") return range(parameter);
-    switch (parameter.kind) {
-        case Kind::flag:
-            if (bool on = value == "true"; ImGui::Checkbox("##", &on)) {
-                choices_.set(parameter.name, on ? "true" : "false");
-            }
-            return;
-        case Kind::integer:
-            if (int number = std::stoi(value); slide("##", number, parameter.limits, parameter.unit)) {
-                choices_.set(parameter.name, std::to_string(number));
-            }
-            return;
-        case Kind::real:
-            if (float number = std::stof(value); slide("##", number, parameter.limits, parameter.unit)) {
-                choices_.set(parameter.name, fmt::format("{}", number));
-            }
-            return;
-        case Kind::choice:
-            return choice(parameter);
-        case Kind::size:
-            return size(parameter);
-        case Kind::text:
-        case Kind::list:
-            return field(parameter);
-    }
-}
-
-void ParameterRows::choice(const Parameter& parameter) {
-    const std::string value = parameter.text();
-    if (!ImGui::BeginCombo("##", value.c_str(), ImGuiComboFlags_HeightLarge)) return;
-    for (const std::string& name : parameter.choices) {
-        if (ImGui::Selectable(name.c_str(), name == value)) choices_.set(parameter.name, name);
-    }
-    ImGui::EndCombo();
-}
-
-void ParameterRows::buttons(const Parameter& parameter) {
-    // Each button is as wide as its label, with an equal share of the rest of the row.
-    const auto label_width = [](const std::string& name) { return ImGui::CalcTextSize(as_label(name).c_str()).x; };
-    float padding = equal_width(int(parameter.choices.size()));
-    for (const std::string& name : parameter.choices) padding -= label_width(name) / float(parameter.choices.size());
-    for (const std::string& name : parameter.choices) {
-        const float width = std::floor(label_width(name) + padding);
-        if (name != parameter.choices.front()) ImGui::SameLine();
-        if (toggle_button(as_label(name).c_str(), name == parameter.text(), width)) choices_.set(parameter.name, name);
-        tooltip(parameter_tooltip(parameter));
-    }
-}
-
-void ParameterRows::size(const Parameter& parameter) {
-    // A picture's size must be exact, which a slider cannot give.
-    if (parameter.limits.max > kWidestLinearSpan) return field(parameter);
-    const std::string value = parameter.text();
-    int across = std::stoi(value);
-    int down = std::stoi(value.substr(value.find('x') + 1));
-    ImGui::SetNextItemWidth(equal_width(2));
-    bool changed = slide("##across", across, parameter.limits);
-    ImGui::SameLine();
-    ImGui::SetNextItemWidth(-FLT_MIN);
-    changed |= slide("##down", down, parameter.limits);
-    if (changed) choices_.set(parameter.name, fmt::format("{}x{}", across, down));
-}
-
-/// Lays out the disparity range. Its sliders show the automatic range, and moving one fixes the range at that value.
-void ParameterRows::range(const Parameter& parameter) {
-    const RigReport& report = presenter_.pictures().rig_report();
-    DisparityRange ends = choices_.settings.rig.range.value_or(report.range);
-    bool automatic = !choices_.settings.rig.range;
-    const bool switched = ImGui::Checkbox("automatic", &automatic);
-
-    const int reach = std::clamp(report.frame.width / 3, 64, kMaxDisparity);
-    const Limits limits{-std::floor(0.5 * reach), double(reach)};
-    begin_labelled_row("    farthest");
-    const bool moved_far = slide("##far", ends.min, limits, "px");
-    if (moved_far) ends.max = std::clamp(ends.max, ends.min, ends.min + kMaxDisparityCount - 1);
-    begin_labelled_row("    nearest");
-    const bool moved_near = slide("##near", ends.max, limits, "px");
-    if (moved_near) ends.min = std::clamp(ends.min, ends.max - kMaxDisparityCount + 1, ends.max);
-
-    if (switched && automatic) return choices_.set(parameter.name, "auto");
-    if (switched || moved_far || moved_near) choices_.set(parameter.name, fmt::format("{}:{}", ends.min, ends.max));
-}
-
-/// Lays out a text field. The typed value is assigned when the field loses the focus.
-void ParameterRows::field(const Parameter& parameter) {
-    const bool has_menu = parameter.name == "panel";
-    if (has_menu) ImGui::SetNextItemWidth(-ImGui::GetFrameHeight());
-    std::string value = edited_name_ == parameter.name ? edited_text_ : parameter.text();
-    if (parameter.kind == Kind::list) {
-        ImGui::InputTextMultiline("##", &value, {-FLT_MIN, ImGui::GetFrameHeight() + em(1)});
-    } else {
-        ImGui::InputTextWithHint("##", parameter.unit.c_str(), &value);
-    }
-    if (ImGui::IsItemActive()) {
-        edited_name_ = parameter.name;
-        edited_text_ = value;
-    } else if (edited_name_ == parameter.name) {
-        edited_name_.clear();
-    }
-    if (ImGui::IsItemDeactivatedAfterEdit()) choices_.set(parameter.name, value);
-
-    if (!has_menu) return;
-    ImGui::SameLine(0, 0);
-    if (!ImGui::BeginCombo("##models", "", ImGuiComboFlags_NoPreview | ImGuiComboFlags_HeightLarge)) return;
-    for (const std::string& name : panel_names()) {
-        if (ImGui::Selectable(name.c_str(), name == value)) choices_.set(parameter.name, name);
-    }
-    ImGui::EndCombo();
-}
-
 void SidePanel::lay_out(Box box) {
     begin_fixed("side panel", box);
-    Tab& tab = choices_.options.tab;
-    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.15f), ImGui::GetStyle().ItemSpacing.y});
-    const float width = equal_width(kTabNames.size());
-    for (std::size_t index = 0; index < kTabNames.size(); ++index) {
-        if (index > 0) ImGui::SameLine();
-        if (toggle_button(kTabNames[index], tab == Tab(index), width)) tab = Tab(index);
+    tabs();
+    search_box();
+    const Tab tab = choices_.options.tab;
+    const bool searching = !trim(choices_.search).empty();
+    finder_.update(presenter_.drawn_settings(), player_.playback().info());
+    // A flattened child lets Tab lead from the search box to the first result.
+    ImGui::BeginChild(searching ? "results" : kTabNames[std::size_t(tab)], {}, false, ImGuiWindowFlags_NavFlattened);
+    if (searching) {
+        search_results();
+    } else if (tab == Tab::view) {
+        view_page();
+    } else if (tab == Tab::tune) {
+        tune_page();
+    } else if (tab == Tab::rig) {
+        rig_page();
+    } else if (tab == Tab::input) {
+        input_page();
+    } else {
+        timing_.lay_out();
     }
-    ImGui::PopStyleVar();
-    ImGui::Separator();
-
-    ImGui::BeginChild(kTabNames[std::size_t(tab)]);
-    if (choices_.options.shows_previews()) {
-        rows_.buttons(*choices_.parameters().find("preset"));
-        previews();
-    }
-    if (tab == Tab::rig) rig_page();
-    if (tab == Tab::input) input_page();
-    if (tab == Tab::timing) timing_.lay_out();
-    groups_of(tab);
-    if (tab == Tab::view) monitor_choice();
     ImGui::EndChild();
     ImGui::End();
 }
 
-void SidePanel::groups_of(Tab tab) {
-    std::vector<std::string_view> done = {"Preset"};
-    for (const Parameter& parameter : choices_.parameters().all()) {
-        if (std::ranges::count(done, parameter.group) > 0) continue;
-        done.push_back(parameter.group);
-        const GroupPlace place = place_of(parameter.group);
-        if (place.tab == tab) rows_.group(parameter.group, place.initially_open);
+void SidePanel::tabs() {
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.15f), ImGui::GetStyle().ItemSpacing.y});
+    const float width = equal_width(kTabNames.size());
+    for (std::size_t index = 0; index < kTabNames.size(); ++index) {
+        if (index > 0) ImGui::SameLine();
+        if (!toggle_button(kTabNames[index], choices_.options.tab == Tab(index) && choices_.search.empty(), width))
+            continue;
+        choices_.options.tab = Tab(index);
+        choices_.search.clear();
     }
+    ImGui::PopStyleVar();
+}
+
+void SidePanel::search_box() {
+    std::string& query = choices_.search;
+    if (menus_.take_search_request()) ImGui::SetKeyboardFocusHere();
+    ImGui::SetNextItemWidth(query.empty() ? -FLT_MIN : -em(4.5f));
+    ImGui::InputTextWithHint("##search", "Search all settings (Ctrl+F)", &query, ImGuiInputTextFlags_AutoSelectAll);
+    if (ImGui::IsItemDeactivated() && escape_is_pressed()) query.clear();
+    if (!query.empty()) {
+        ImGui::SameLine();
+        if (ImGui::Button("Clear", {-FLT_MIN, 0})) query.clear();
+    }
+    ImGui::Separator();
+}
+
+void SidePanel::search_results() {
+    const ParameterList found = finder_.search(choices_.search);
+    if (found.empty()) wrapped_text("No setting matches that.", kDimColour);
+    rows_.lay_out(found);
+}
+
+void SidePanel::group(const std::string& name, ParameterList parameters, bool initially_open) {
+    std::erase_if(parameters, [&](const Parameter* parameter) { return parameter->group != name; });
+    if (parameters.empty() || !rows_.header(name, parameters, initially_open)) return;
+    rows_.lay_out(parameters);
+    ImGui::Spacing();
+}
+
+void SidePanel::view_page() {
+    const Parameter& display = *choices_.parameters().find("display");
+    rows_.buttons(display, 3);
+    wrapped_text(display_help(display.text()) + ".", kDimColour);
+    monitor_choice();
+    ImGui::Spacing();
+    ParameterList parameters = finder_.others(Tab::view);
+    std::erase(parameters, &display);
+    const bool has_panel = is_multi_view(choices_.settings.render.display.kind);
+    if (has_panel) group("Panel", parameters, true);
+    for (const char* name : {"Display", "Depth on the display", "View"}) group(name, parameters, true);
+    if (!has_panel) rows_.lay_out({choices_.parameters().find("test-card")});  // Of "Panel", only this acts.
+}
+
+void SidePanel::tune_page() {
+    const Parameter& preset = *choices_.parameters().find("preset");
+    rows_.buttons(preset, int(preset.choices.size()));
+    previews();
+    score_row();
+    changes_row();
+    ImGui::Separator();
+    rows_.lay_out(finder_.essentials());
+    const ParameterList others = finder_.others(Tab::tune);
+    if (others.empty() || !rows_.header("More settings", others, false)) return;
+    std::string_view group;
+    for (const Parameter* parameter : others) {
+        if (std::exchange(group, parameter->group) != parameter->group) text(parameter->group, kAccentColour);
+        rows_.lay_out({parameter});
+    }
+}
+
+void SidePanel::score_row() {
+    if (toggle_button("Score", choices_.measure, em(4))) choices_.measure = !choices_.measure;
+    tooltip("Measure each picture against the true view or, without one, by the stand-in of `midview evaluate` (M)");
+    ImGui::SameLine();
+    const std::string score = score_text(presenter_.pictures().set().figures);
+    text(score.empty() ? "not measured" : score, score.empty() ? kDimColour : kTextColour);
+    tooltip(score_help(presenter_.pictures().set()));
+    const GroundTruth& truth = presenter_.truth();
+    ImGui::SameLine(ImGui::GetContentRegionMax().x - em(kTruthButtonEms));
+    if (toggle_button("True view…", truth.has_file(), -FLT_MIN)) menus_.choose_truth();
+    tooltip(truth.has_file() ? "The true view is " + printable(truth.file_info().name)
+                             : "Load a photograph or film that was taken from the viewpoint (Ctrl+T)\n--truth");
+}
+
+void SidePanel::changes_row() {
+    const ParameterList changed = finder_.changed(Tab::tune);
+    const char* preset = name_of(choices_.settings.preset);
+    ImGui::AlignTextToFramePadding();
+    if (changed.empty()) return text(fmt::format("All is as in the preset {}", preset), kDimColour);
+    text(fmt::format("{} {} from {}", changed.size(), changed.size() == 1 ? "differs" : "differ", preset),
+         kChangedColour);
+    ImGui::SameLine(ImGui::GetContentRegionMax().x - em(kTruthButtonEms + 3.8f) - ImGui::GetStyle().ItemSpacing.x);
+    if (ImGui::Button("List", {em(3.8f), 0})) choices_.search = SettingFinder::kChanged;
+    tooltip("List the settings of all pages that differ from the preset");
+    ImGui::SameLine();
+    if (ImGui::Button("Reset all", {-FLT_MIN, 0})) {
+        for (const Parameter* parameter : changed) choices_.reset(*parameter);
+    }
+    tooltip("Give every setting of this page its preset's value. Ctrl+Z undoes it.");
 }
 
 void SidePanel::previews() {
@@ -296,6 +208,7 @@ void SidePanel::rig_page() {
     tooltip("Over the left eye, a line to where each corner lies in the right. Green ones agree with the alignment.");
     ImGui::SameLine();
     right_aligned_text(fmt::format("{} of {} agree", report.inliers, report.matches.size()), kDimColour);
+    group("Rig", finder_.others(Tab::rig), true);
 }
 
 void SidePanel::input_page() {
@@ -307,6 +220,7 @@ void SidePanel::input_page() {
     wrapped_text(fmt::format("Computed on: {}\nDrawn with: {}", player_.device().info().name,
                              presenter_.pictures().drawn_with()),
                  kDimColour);
+    for (const char* name : {"Input", "Hardware"}) group(name, finder_.others(Tab::input), true);
 }
 
 }  // namespace midview::ui

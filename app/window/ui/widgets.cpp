@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <initializer_list>
+#include <span>
 #include <string>
 
 namespace midview::ui {
@@ -60,6 +61,16 @@ void set_colours(ImGuiStyle& style) {
     set(IM_COL32(0, 0, 0, 140), {ImGuiCol_ModalWindowDimBg});
 }
 
+ImVec2 tooltip_corner(ImVec2 size) {
+    const ImVec2 first = ImGui::GetItemRectMin();
+    const ImVec2 last = ImGui::GetItemRectMax();
+    const ImVec2 most = ImGui::GetIO().DisplaySize - size;
+    const float gap = em(0.4f);
+    const float beside = ImGui::GetWindowPos().x - ImGui::GetStyle().WindowPadding.x - gap - size.x;
+    if (beside >= 0) return {beside, std::min(first.y, most.y)};
+    return {std::max(std::min(first.x, most.x), 0.0f), last.y + gap <= most.y ? last.y + gap : first.y - gap - size.y};
+}
+
 }  // namespace
 
 void apply_theme(float scale) {
@@ -105,8 +116,12 @@ void right_aligned_text(const std::string& line, ImU32 colour) {
 
 void tooltip(const std::string& help) {
     if (!ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) || ImGui::IsItemActive()) return;
+    const float wrap_width = em(24);
+    const ImVec2 padding = ImGui::GetStyle().WindowPadding;
+    const ImVec2 size = ImGui::CalcTextSize(help.c_str(), nullptr, false, wrap_width) + padding * 2;
+    ImGui::SetNextWindowPos(tooltip_corner(size));
     ImGui::BeginTooltip();
-    ImGui::PushTextWrapPos(em(24));
+    ImGui::PushTextWrapPos(padding.x + wrap_width);
     text(help);
     ImGui::PopTextWrapPos();
     ImGui::EndTooltip();
@@ -141,11 +156,15 @@ float equal_width(int count) {
     return std::floor((ImGui::GetContentRegionAvail().x - gaps) / float(count));
 }
 
-void begin_labelled_row(const std::string& label) {
+bool escape_is_pressed() {
+    return ImGui::IsKeyPressed(ImGuiKey(ImGui::GetKeyIndex(ImGuiKey_Escape)));
+}
+
+void begin_labelled_row(const std::string& label, ImU32 colour) {
     const float start = ImGui::GetCursorPosX();
-    const float width = std::floor(0.48f * ImGui::GetContentRegionAvail().x);
+    const float width = std::floor(0.51f * ImGui::GetContentRegionAvail().x);
     ImGui::AlignTextToFramePadding();
-    text(label);
+    text(label, colour);
     ImGui::SameLine(start + width);
     ImGui::SetNextItemWidth(-FLT_MIN);
 }
@@ -153,6 +172,11 @@ void begin_labelled_row(const std::string& label) {
 std::string as_label(std::string name) {
     std::ranges::replace(name, '-', ' ');
     name.front() = char(std::toupper(name.front()));
+    for (const std::string_view acronym : {"Sbs", " sbs", "Tb", " tb", "Rgbd", "Bp ", "Sad "}) {
+        const std::size_t start = name.find(acronym);
+        if (start == std::string::npos) continue;
+        for (char& letter : std::span(name).subspan(start, acronym.size())) letter = char(std::toupper(letter));
+    }
     return name;
 }
 

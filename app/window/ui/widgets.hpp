@@ -16,8 +16,13 @@ inline constexpr ImU32 kAccentColour = IM_COL32(74, 144, 226, 255);
 inline constexpr ImU32 kFineColour = IM_COL32(110, 200, 130, 255);
 inline constexpr ImU32 kWarningColour = IM_COL32(240, 190, 80, 255);
 inline constexpr ImU32 kErrorColour = IM_COL32(250, 112, 102, 255);
+/// The colour of a setting that differs from the preset.
+inline constexpr ImU32 kChangedColour = kWarningColour;
 /// The colour behind text that lies over the picture.
 inline constexpr ImU32 kBackdropColour = IM_COL32(16, 18, 22, 215);
+
+/// The rows under the picture have labels of this width.
+inline constexpr float kRowLabelEms = 7.5f;
 
 /// Replaces ImGui's style and font. Call it only between frames.
 void apply_theme(float scale);
@@ -52,7 +57,7 @@ void begin_fixed(const char* name, Box box, ImGuiWindowFlags flags = 0);
 void text(const std::string& line, ImU32 colour = kTextColour);
 void wrapped_text(const std::string& paragraph, ImU32 colour = kTextColour);
 void right_aligned_text(const std::string& line, ImU32 colour = kTextColour);
-/// Gives the last item a tooltip.
+/// Gives the last item a tooltip, which lies left of the item's panel or else below or above the item, and never on it.
 void tooltip(const std::string& help);
 
 /// Draws a dark rounded rectangle and returns its box. The point `pivot`, in fractions of its size, lies at `anchor`.
@@ -66,8 +71,11 @@ bool toggle_button(const char* label, bool on, float width = 0);
 /// Returns the width that each of `count` items gets if they share the rest of the row.
 float equal_width(int count);
 
+/// Returns whether Esc went down in this frame.
+bool escape_is_pressed();
+
 /// Starts a row with a label, and sizes the next item to fill it.
-void begin_labelled_row(const std::string& label);
+void begin_labelled_row(const std::string& label, ImU32 colour = kTextColour);
 /// Turns a parameter's name into a label: "sweep-period" becomes "Sweep period".
 std::string as_label(std::string name);
 /// Returns a parameter's help and its flag.

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <thread>
 
+#include "app/window/user_state.hpp"
 #include "media/formats/still.hpp"
 
 namespace midview {
@@ -67,6 +68,7 @@ void DesktopTest::SetUp() {
         return run_program({"sh", "-c", "command -v " + name}).exit_code == 0;
     };
     if (!installed("xdotool")) GTEST_SKIP() << "xdotool is not installed";
+    UserState(state_folder()).set_welcomed();
     if (std::getenv("MIDVIEW_TEST_DISPLAY") && std::getenv("DISPLAY")) {
         display_ = std::getenv("DISPLAY");
         return;

@@ -95,12 +95,17 @@ protected:
     std::string command_line();
     Image<Rgb> saved_picture(const std::string& keys = "s");
 
+    /// Returns where the window keeps its state. It starts as that of a user who has seen the welcome.
+    std::string state_folder() const { return logs_ / "state/midview"; }
+
     ScratchFolder folder;
     /// The program that run_in_background() starts.
     Words midview = {midview_program()};
 
 private:
-    Words on_display(const Words& words) const { return Words{"env", "DISPLAY=" + display_} + words; }
+    Words on_display(const Words& words) const {
+        return Words{"env", "DISPLAY=" + display_, "XDG_STATE_HOME=" + logs_ / "state"} + words;
+    }
 
     ScratchFolder logs_;
     std::string display_;
