@@ -103,6 +103,7 @@ public:
     void toggle_wipe();
     /// Changes between the wipe and the difference, and starts A/B if need be.
     void toggle_difference();
+    bool asks_for_score() const { return measure || options.layer == Layer::error; }
     bool cutting() const { return awaits_box || cut_box; }
     void clear_cut_out();
 

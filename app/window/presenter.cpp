@@ -75,12 +75,14 @@ Workload Presenter::workload_at_rest() const {
 }
 
 PictureRequest Presenter::request_for(const Workload& workload) const {
+    // The Tune page scores a picture unasked, but only once it has come to rest, so that sliders stay quick.
+    const bool tunes = choices_.options.shows_previews() && !plays_video() && !choices_.settings.render.sweep;
     PictureRequest wanted{{player_.playback().frame(), choices_.settings, choices_.held, choices_.cut_box},
                           choices_.wipe,
                           choices_.difference,
                           choices_.options.layer,
                           choices_.options.shows_previews(),
-                          choices_.measure || choices_.options.layer == Layer::error,
+                          choices_.asks_for_score() || (tunes && (at_rest_ || !attended())),
                           truths_loaded_};
     RenderSettings& render = wanted.settings.render;
     fit_to_screen(render.display);
@@ -94,8 +96,8 @@ PictureRequest Presenter::request_for(const Workload& workload) const {
         wanted.held->render.renderer = own.renderer;
         wanted.playing = plays_video();
     }
-    const bool needs_stand_in =
-        wanted.measure && wanted.frame && !truth_.obstacle(*wanted.frame, player_.playback().info(), render).empty();
+    const bool needs_stand_in = (wanted.measure || tunes) && wanted.frame &&
+                                !truth_.obstacle(*wanted.frame, player_.playback().info(), render).empty();
 
     bool networks = false;
     bool cpu_alone = !workload.on_cuda;

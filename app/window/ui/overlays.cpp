@@ -182,7 +182,7 @@ void draw_picture_overlays(const Choices& choices, Presenter& presenter, Box are
         caption(std::isinf(*psnr) ? "A and B are the same" : fmt::format("A against B  {:.2f} dB", *psnr), top_right,
                 {1, 0});
     }
-    if (request.held) return;
+    if (request.held || !choices.asks_for_score()) return;
     const float height = set.figures.psnr ? caption(with_score("PSNR", set.figures), top_right, {1, 0}).size.y : 0;
     // The stand-in needs no excuse, unless there is a true view that is not being used.
     if (!set.no_truth.empty() && (!set.figures.psnr || presenter.truth().has_file())) {

@@ -122,10 +122,10 @@ void SidePanel::tune_page() {
 
 void SidePanel::score_row() {
     if (toggle_button("Score", choices_.measure, em(4))) choices_.measure = !choices_.measure;
-    tooltip("Measure each picture against the true view or, without one, by the stand-in of `midview evaluate` (M)");
+    tooltip("Score every picture, also while it moves and on the other pages, which makes frames slower (M)");
     ImGui::SameLine();
     const std::string score = score_text(presenter_.pictures().set().figures);
-    text(score.empty() ? "not measured" : score, score.empty() ? kDimColour : kTextColour);
+    text(score.empty() ? "none yet" : score, score.empty() ? kDimColour : kTextColour);
     tooltip(score_help(presenter_.pictures().set()));
     const GroundTruth& truth = presenter_.truth();
     ImGui::SameLine(ImGui::GetContentRegionMax().x - em(kTruthButtonEms));

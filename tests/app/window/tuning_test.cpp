@@ -35,9 +35,8 @@ protected:
         xdotool({"type", "--delay", "2", "--", value});
         press("Return");
     }
-    /// Ends the program, and returns the last value of a counter in the trace.
-    double last_traced(const std::string& counter) {
-        stop(SIGTERM);
+    /// Returns the last value of a counter in the trace of a program that has ended.
+    double last_traced(const std::string& counter) const {
         const TraceSummary summary = read_trace(trace[1]);
         if (!summary.find(counter)) throw std::runtime_error("the trace has no " + counter);
         return summary.find(counter)->samples.back();
@@ -147,10 +146,16 @@ TEST_F(Tuning, WithoutATrueViewBothSidesGetTheStandInOfEvaluateAndATime) {
     start(balanced + trace);
     for (const char* key : {"b", "shift+p", "shift+p"}) press(key);
     wait_for_title("(paper,");
+    stop(SIGTERM);
     EXPECT_NEAR(last_traced("held stand-in dB"), evaluated({"--preset", "balanced"}, "redrawn_psnr_db"), 0.01);
     EXPECT_NEAR(last_traced("stand-in dB"), evaluated({"--preset", "paper"}, "redrawn_psnr_db"), 0.01);
     EXPECT_GT(last_traced("A ms"), 0);
     EXPECT_GT(last_traced("B ms"), 0);
+}
+
+TEST_F(Tuning, TheTunePageScoresAStillUnasked) {
+    ASSERT_EQ(play(balanced + trace + Words{"--tab", "tune", "--quit-after", "1"}).exit_code, 0);
+    EXPECT_NEAR(last_traced("stand-in dB"), evaluated({"--preset", "balanced"}, "redrawn_psnr_db"), 0.01);
 }
 
 TEST_F(Tuning, LoadsATrueViewWhileItRuns) {
@@ -165,6 +170,7 @@ TEST_F(Tuning, LoadsATrueViewWhileItRuns) {
     choose_file("ctrl+t", truth);
     wait_for_message("loaded ");
     settle();
+    stop(SIGTERM);
     EXPECT_NEAR(last_traced("PSNR dB"), evaluated({"--preset", "balanced", "--truth", truth}, "psnr_db"), 0.01);
 }
 
