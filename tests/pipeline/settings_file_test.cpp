@@ -114,6 +114,16 @@ TEST_F(SettingsFile, AFileThatWasSavedUnderAutoReopensAsAuto) {
     EXPECT_EQ(choose_preset(load(stored), {.on_cuda = true}).preset, Preset::balanced);
 }
 
+TEST_F(SettingsFile, AFileOfTheSecondReleaseKeepsItsNewKeys) {
+    settings = load(read_file("tests/fixtures/settings-v2-release-1.1.toml"));
+    const std::pair<const char*, const char*> saved[] = {
+        {"preset", "best"},     {"viewpoint", "0.25,0.5,1"}, {"sweep-path", "circle"},    {"pan", "0.5"},
+        {"tilt", "-0.5"},       {"edges", "crop"},           {"parallax-tag", "false"},   {"flip", "off"},
+        {"look", "10,5,90"},    {"mount", "keep"},           {"sample-bits", "12"},       {"sync", "3"},
+        {"deinterlace", "off"}, {"depth-near", "dark"},      {"input-projection", "flat"}};
+    for (const auto& [key, value] : saved) EXPECT_EQ(parameters.find(key)->text(), value) << key;
+}
+
 TEST_F(SettingsFile, ThePresetIsAppliedFirstWhereverItStands) {
     set("preset", "paper");
     set("matcher", "sgm");
