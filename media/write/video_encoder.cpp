@@ -35,6 +35,7 @@ constexpr const char* kNvencAtOnce = "tune=ll,zerolatency=1,delay=0";
 constexpr Candidate kCandidates[] = {
     {Codec::h264, "h264_nvenc", "preset=p4,rc=vbr", "cq", 51, 14, kNvencAtOnce},
     {Codec::h264, "libx264", "preset=veryfast", "crf", 51, 12, "tune=zerolatency"},
+    {Codec::h264, "libopenh264", "profile=high,coder=cabac"},  // An LGPL build of FFmpeg has no x264.
     {Codec::hevc, "hevc_nvenc", "preset=p4,rc=vbr,tier=high", "cq", 51, 14, kNvencAtOnce},
     {Codec::hevc, "libx265", "preset=veryfast,x265-params='log-level=none'", "crf", 51, 14, "tune=zerolatency"},
     {Codec::av1, "av1_nvenc", "preset=p4,rc=vbr,tier=1", "cq", 51, 14},
@@ -246,8 +247,9 @@ VideoEncoder::VideoEncoder(const std::string& name, const Config& config, Size s
     }
     if (!codec_) {
         throw Error(
-            "cannot write {}: {} cannot encode {}x{} here{}; try another --codec or --encoder, or a sequence of stills",
-            name, fmt::join(tried, " and "), size.width, size.height,
+            "cannot write {}: {} cannot encode {}x{}{} here{}; try another --codec or --encoder, or a sequence of "
+            "stills",
+            name, fmt::join(tried, " and "), size.width, size.height, config.full_chroma ? " in 4:4:4" : "",
             config.options.empty() ? "" : " with those --encoder-options");
     }
     if (Size{codec_->width, codec_->height} != size) {
