@@ -135,7 +135,8 @@ A setting has one name everywhere:
 
 A file is applied first and flags after it. Within each, `preset` comes first, wherever it is written. A file should state
 `format-version = {}`: without it, the file is one of release 1.0 and [keeps the rules](matching.md#presets). The defaults below
-are the program's; the library starts at `balanced`. The [options of single commands](#options-of-single-commands) are flags only.
+are the program's; the library starts at `balanced`. Options that are not settings, such as `--output`, are listed by `midview COMMAND --help` and
+`man midview`.
 
 Midview warns of a flag that has no effect in a run, such as `--p2` with another matcher, and names what the flag needs. It does
 not warn of a file's keys, since a saved file holds them all.
@@ -151,48 +152,13 @@ std::string values_cell(const Parameter& setting) {
     return limits.empty() ? fmt::format("`{}`", escaped(setting.unit, "|")) : limits;
 }
 
-/// Returns the cells for an option's values, default and meaning.
-std::string description_cells(const Parameter& option) {
-    const std::string initial = option.kind == Parameter::Kind::flag ? option.text() : default_text(option);
-    return fmt::format("{} | {} | {}", values_cell(option), initial.empty() ? "" : fmt::format("`{}`", initial),
-                       escaped(option.help, "|"));
-}
-
 std::string group_table(const OptionGroup& group) {
     std::string text = fmt::format("\n## {}\n\n| Name | Values | Default | Meaning |\n|---|---|---|---|\n", group.name);
     for (const Parameter* setting : group.options) {
-        text += fmt::format("| `{}` | {} |\n", setting->name, description_cells(*setting));
+        const std::string initial = setting->kind == Parameter::Kind::flag ? setting->text() : default_text(*setting);
+        text += fmt::format("| `{}` | {} | {} | {} |\n", setting->name, values_cell(*setting),
+                            initial.empty() ? "" : fmt::format("`{}`", initial), escaped(setting->help, "|"));
     }
-    return text;
-}
-
-/// Returns the table of the options that are not settings. It leaves out -o, which each command's page explains.
-std::string command_table(const Parameters& settings) {
-    struct Row {
-        std::string name, cells;
-        std::vector<std::string> commands;
-    };
-    std::vector<Row> rows;
-    for (const CommandInfo& command : all_commands()) {
-        const DeclaredCommand declared(command);
-        for (const Parameter& option : declared.options.all()) {
-            const Parameter* setting = settings.find(option.name);
-            if (option.name == "output" || (setting && (setting->help == option.help || option.name == "backend")))
-                continue;
-            const std::string cells = description_cells(option);
-            auto row = std::ranges::find_if(
-                rows, [&](const Row& other) { return other.name == option.name && other.cells == cells; });
-            if (row == rows.end()) row = rows.insert(row, {option.name, cells, {}});
-            row->commands.push_back(command.name);
-        }
-    }
-    // The options that most commands share come first.
-    std::ranges::stable_sort(rows, {},
-                             [](const Row& row) { return std::pair(-std::ssize(row.commands), row.commands); });
-    std::string text =
-        "\n## Options of single commands\n\n| Command | Flag | Values | Default | Meaning |\n|---|---|---|---|---|\n";
-    for (const Row& row : rows)
-        text += fmt::format("| {} | `--{}` | {} |\n", fmt::join(row.commands, ", "), row.name, row.cells);
     return text;
 }
 
@@ -224,8 +190,7 @@ std::string settings_page() {
     values.declare(settings);
     std::string text = fmt::format(kSettingsIntroduction, kSettingsFormatVersion);
     for (const OptionGroup& group : groups_of(settings)) text += group_table(group);
-    text += preset_table(settings);
-    return text + command_table(settings);
+    return text + preset_table(settings);
 }
 
 }  // namespace midview
