@@ -22,6 +22,7 @@ foreach(folder core vision media rig render stereo pipeline tools app)
 endforeach()
 target_link_libraries(core_tests PRIVATE hwy::hwy)
 target_link_libraries(media_tests PRIVATE PkgConfig::stills midview_heif)
+target_link_libraries(stereo_tests PRIVATE TBB::tbb)
 target_link_libraries(pipeline_tests PRIVATE rapidcheck)
 add_dependencies(app_tests midview)
 

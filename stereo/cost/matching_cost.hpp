@@ -9,11 +9,11 @@
 // differences over a window (cost_volume.hpp). Storing costs is slow, so most matchers fuse them into their kernels:
 //
 //   Matcher             Back end  Where its costs are computed
-//   local and BP        CPU       CostRows::compute in stereo/cost/cost_rows.cpp
+//   local and BP        CPU       CostRows::compute in stereo/cost/cost_rows.cpp, or for census in a box as SGM does
 //   local               CUDA      StripCosts::at in stereo/local/strip_costs.cuh, fused with aggregation
 //   local               OpenGL    shaders/match/cost.frag
 //   BP                  CUDA      RunPixels::scores in stereo/bp/solve_cuda.cu, as the data term
-//   SGM, census         CPU       costs_at in stereo/sgm/cpu_engine.cpp, fused with aggregation
+//   SGM, census         CPU       CensusRun in stereo/cost/label_vectors.hpp, fused with aggregation
 //   SGM, fused engine   CUDA      Chunk in stereo/sgm/fused/aggregation.cuh, fused with aggregation
 //   SGM, anything else  both      stereo/cost/cost_volume.cu, which stores a cost volume
 #pragma once

@@ -38,6 +38,9 @@ void LocalMatcher::match_view(const MatchTask& task, const LocalSettings& settin
     if constexpr (kWithCuda) {
         if (device_.is_cuda()) return local::search_on_cuda(device_, search, lowest_sums_);
     }
+    if (task.cost == Cost::census && search.has_16_bit_sums() && search.view.position == 0) {
+        return local::search_census_on_cpu(search);
+    }
     cost_rows_.load(search.images, search.range);
     local::search_on_cpu(search, cost_rows_);
 }

@@ -82,6 +82,8 @@ struct Search {
 };
 
 void search_on_cpu(const Search& search, const CostRows& costs);
+/// Takes only census costs with 16-bit sums, in the left eye's view.
+void search_census_on_cpu(const Search& search);
 void search_on_cuda(const Device& device, const Search& search, Image<std::uint32_t>& lowest_sums);
 
 }  // namespace midview::local

@@ -1,5 +1,10 @@
-// SGM on the CPU. Paths that cross rows are aggregated into a volume of sums, with a group of neighbouring lines in
-// each task. The two paths along a row go last, and winner-take-all runs while the row is still in the cache.
+// SGM on the CPU. Moving a volume through memory takes longer than computing it, so little is stored:
+//
+//   1. The paths that cross rows, except the downward one, are summed into a volume, with a group of neighbouring lines
+//      in each task. With four paths that leaves only the upward one, whose costs fit in bytes.
+//   2. A checkpoint pass saves the downward path's costs at the top of each band of rows.
+//   3. Each thread sweeps down a band. It runs the downward path and the two along each row, and winner-take-all while
+//      the row is still in the cache.
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -12,19 +17,51 @@
 #define MIDVIEW_SGM_CPU_JOB
 namespace midview::sgm {
 
-constexpr int kCodeBytes = sizeof(CensusCode);
+/// The first paths' numbers, as path_step() takes them.
+constexpr int kRightwards = 0, kLeftwards = 1, kDownwards = 2, kUpwards = 3;
+
+/// A view of the states of several paths. A state is the costs at the pixel that the path last reached, followed by a
+/// guard. The guard's first and last bytes are 255, and stand for the labels past the range's ends.
+struct PathStates {
+    static constexpr int kGuard = 32;
+    /// The place in the guard that holds the least of the costs.
+    static constexpr int kLeast = kGuard / 2;
+
+    static std::size_t bytes_needed(int count, int pitch) { return std::size_t(count) * (pitch + kGuard) + kGuard; }
+
+    std::uint8_t* operator[](int index) const { return bytes + bytes_needed(index, pitch); }
+
+    /// Makes all costs of some states equal, which is the same as having no predecessor.
+    void restart(int begin, int end) const {
+        if (begin == 0) bytes[kGuard - 1] = 255;
+        for (int index = begin; index < end; ++index) {
+            std::uint8_t* guard = std::fill_n((*this)[index], pitch, 0);
+            std::fill_n(guard, kGuard, 255);
+            guard[kLeast] = 0;
+        }
+    }
+
+    std::uint8_t* bytes;
+    int pitch;
+};
 
 struct CpuJob {
     ImageView<const Grey> grey;
     Config config;
     Winners winners;
-    SumVolume sums;
-    CostVolume stored_costs;  ///< The cells are null for census, whose costs are not stored.
-    ImageView<const CensusCode> left_codes;
-    /// The right eye's codes, with one row for each of their bytes. The rows run backwards, so the labels of the left
-    /// pixel x are consecutive from column width - 1 - x.
-    ImageView<const std::uint8_t> right_planes;
-    std::array<std::uint8_t, 256> jump_penalties;
+    int pitch = 0;
+    int bands = 0;
+    std::byte* sums = nullptr;  ///< The volume of the paths from kUpwards on.
+    PathStates downward{};      ///< One state for each band and column.
+    CostVolume stored_costs{};  ///< The cells are null for census, whose costs are not stored.
+    EyePair<CensusCode> codes{};
+    std::array<std::uint8_t, 256> jump_penalties{};
+
+    int first_row(int band) const { return grey.height * band / bands; }
+    template <class Sum>
+    Sum* sums_at(int x, int y) const {
+        return CellVolume<Sum>{reinterpret_cast<Sum*>(sums), grey.width, pitch}.at(x, y);
+    }
 };
 
 }  // namespace midview::sgm
@@ -32,109 +69,112 @@ struct CpuJob {
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stereo/sgm/cpu_engine.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "stereo/cost/label_vectors.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace midview::sgm::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
+namespace {
 
-constexpr hn::CappedTag<std::uint8_t, 32> kBytes;
-constexpr hn::CappedTag<std::uint16_t, 16> kWords;
-constexpr hn::Rebind<std::uint8_t, decltype(kWords)> kNarrowWords;
-constexpr int kTaskLines = 32;
+using namespace labels::HWY_NAMESPACE;
 
-/// Returns a pixel's matching costs. They come from the cost volume if there is one, and are otherwise computed into
-/// `scratch`.
-HWY_INLINE const std::uint8_t* costs_at(const CpuJob& job, int x, int y, std::uint8_t* HWY_RESTRICT scratch) {
-    if (job.stored_costs.cells) return job.stored_costs.at(x, y);
-    const int width = job.grey.width;
-    const int pitch = job.sums.pitch;
-    const CensusCode left = job.left_codes(x, y);
-    const std::uint8_t* right = job.right_planes.row(kCodeBytes * y) + width - 1 - x;
-    const std::ptrdiff_t plane = job.right_planes.stride;
-    for (int label = 0; label < pitch; label += int(hn::Lanes(kBytes))) {
-        const auto bits = [&](int byte) HWY_ATTR {
-            const auto own = hn::Set(kBytes, std::uint8_t(left >> 8 * byte));
-            return hn::PopulationCount(own ^ hn::LoadU(kBytes, right + byte * plane + label));
-        };
-        hn::StoreU(bits(0) + bits(1) + bits(2) + bits(3), kBytes, scratch + label);
-    }
-    const int count = job.config.range.count();
-    const int first_right_x = x - job.config.range.min;
-    std::fill(scratch, scratch + std::clamp(first_right_x - width + 1, 0, count), kNeutralCensusCost);
-    std::fill(scratch + std::clamp(first_right_x + 1, 0, count), scratch + count, kNeutralCensusCost);
-    std::fill(scratch + count, scratch + pitch, kMaxVolumeCost);
-    return scratch;
-}
+constexpr int kTaskLines = 128;
 
-/// One path's costs at the pixel that it last reached. All costs start equal, which is the same as having no
-/// predecessor.
-class Path {
+/// The matching costs of a run of pixels in a row: from the cost volume if there is one, and otherwise from the codes.
+class RunCosts {
 public:
-    explicit Path(int pitch) : pitch_(pitch), storage_(2 * pitch + 3 * kGuard, 255) { restart(); }
+    RunCosts(const CpuJob& job, int longest_run)
+        : stored_(job.stored_costs), census_(job.codes, job.config.range, longest_run) {}
 
-    void restart() {
-        std::fill_n(costs(side_), pitch_, 0);
-        least_ = 0;
+    void load(int y, int end) {
+        y_ = y;
+        if (!stored_.cells) census_.load(y, end);
     }
 
-    /// Advances to a pixel whose matching costs are `match`. It sets `sums` to the path's new costs, plus `earlier`
-    /// unless that is null.
-    HWY_INLINE void advance(const std::uint8_t* match, int p1, int p2, const std::uint16_t* earlier,
-                            std::uint16_t* sums) {
-        const std::uint8_t* previous = costs(side_);
-        std::uint8_t* now = costs(side_ ^= 1);
-        const int pitch = pitch_;
-        const auto least = hn::Set(kBytes, least_);
-        const auto step = hn::Set(kBytes, std::uint8_t(p1));
-        const auto jump = hn::SaturatedAdd(least, hn::Set(kBytes, std::uint8_t(p2)));
-        for (int label = 0; label < pitch; label += int(hn::Lanes(kBytes))) {
-            const auto beside =
-                hn::Min(hn::LoadU(kBytes, previous + label - 1), hn::LoadU(kBytes, previous + label + 1));
-            const auto best =
-                hn::Min(hn::Min(hn::LoadU(kBytes, previous + label), jump), hn::SaturatedAdd(beside, step));
-            hn::StoreU(best - least + hn::LoadU(kBytes, match + label), kBytes, now + label);
-        }
-        auto lowest = hn::Set(kWords, 255);
-        for (int label = 0; label < pitch; label += int(hn::Lanes(kWords))) {
-            const auto own = hn::PromoteTo(kWords, hn::LoadU(kNarrowWords, now + label));
-            lowest = hn::Min(lowest, own);
-            hn::StoreU(earlier ? own + hn::LoadU(kWords, earlier + label) : own, kWords, sums + label);
-        }
-        least_ = std::uint8_t(hn::GetLane(hn::MinOfLanes(kWords, lowest)));
+    HWY_INLINE void compute(int x, std::uint8_t* costs) const {
+        if (!stored_.cells) return census_.compute(x, costs);
+        std::copy_n(stored_.at(x, y_), stored_.pitch, costs);
     }
 
 private:
-    /// The number of bytes of 255 around each of the two cost arrays. They stand for the labels past the range's ends.
-    static constexpr int kGuard = 32;
-
-    std::uint8_t* costs(int side) { return storage_.data() + kGuard + side * (pitch_ + kGuard); }
-
-    int pitch_;
-    std::vector<std::uint8_t> storage_;
-    int side_ = 0;
-    std::uint8_t least_ = 0;
+    CostVolume stored_;
+    CensusRun census_;
+    int y_ = 0;
 };
 
-HWY_INLINE int jump_penalty(const CpuJob& job, int x, int y, Step step) {
-    return job.jump_penalties[std::abs(job.grey(x, y) - job.grey.clamped(x - step.x, y - step.y))];
+/// Advances a path to the pixel (x, y), whose matching costs are `match`. The two states may be the same.
+HWY_INLINE void advance(const CpuJob& job, Step step, int x, int y, const std::uint8_t* match, const std::uint8_t* from,
+                        std::uint8_t* to) {
+    const int pitch = job.pitch, lanes = int(hn::Lanes(kBytes));
+    const int grey_step = std::abs(job.grey(x, y) - job.grey.clamped(x - step.x, y - step.y));
+    const Bytes least = hn::Set(kBytes, from[pitch + PathStates::kLeast]);
+    const Bytes p1 = hn::Set(kBytes, std::uint8_t(job.config.p1));
+    const Bytes p2 = hn::Set(kBytes, job.jump_penalties[grey_step]);
+    Bytes below = hn::LoadU(kBytes, from - 1);
+    Bytes lowest = hn::Set(kBytes, 255);
+    for (int label = 0; label < pitch; label += lanes) {
+        const Bytes beside = hn::SaturatedAdd(hn::Min(below, hn::LoadU(kBytes, from + label + 1)), p1);
+        const Bytes costs =
+            hn::Min(hn::Min(hn::LoadU(kBytes, from + label), beside) - least, p2) + hn::LoadU(kBytes, match + label);
+        below = hn::LoadU(kBytes, from + label + lanes - 1);
+        hn::StoreU(costs, kBytes, to + label);
+        lowest = hn::Min(lowest, costs);
+    }
+    to[pitch + PathStates::kLeast] = std::uint8_t(least_lane(lowest));
 }
 
-/// Aggregates one path over kTaskLines neighbouring lines. Line n is at column n + step.x * (rows walked / |step.y|).
-/// With a step of two rows, a line holds two interleaved paths.
-void aggregate_lines(const CpuJob& job, Step step, bool adds, int first_line) {
-    const int rows_per_step = std::abs(step.y);
-    std::vector<Path> paths(std::size_t(kTaskLines) * rows_per_step, Path(job.sums.pitch));
-    std::vector<std::uint8_t> scratch(job.sums.pitch);
+/// Adds one path to the volume, over kTaskLines neighbouring lines. Line n is at column n + step.x * (rows walked /
+/// |step.y|). With a step of two rows, a line holds two interleaved paths.
+template <class Sum>
+void aggregate_lines(const CpuJob& job, int path, int first_line) {
+    const Step step = path_step(path);
+    const int rows_per_step = std::abs(step.y), pitch = job.pitch;
+    std::uint8_t* match = scratch_memory(pitch + PathStates::bytes_needed(kTaskLines * rows_per_step, pitch));
+    const PathStates states{match + pitch, pitch};
+    states.restart(0, kTaskLines * rows_per_step);
+    RunCosts costs(job, kTaskLines);
     for (int walked = 0; walked < job.grey.height; ++walked) {
         const int y = step.y > 0 ? walked : job.grey.height - 1 - walked;
         const int first_x = first_line + step.x * (walked / rows_per_step);
-        for (int x = std::max(first_x, 0); x < std::min(first_x + kTaskLines, job.grey.width); ++x) {
-            std::uint16_t* sums = job.sums.at(x, y);
-            paths[(x - first_x) * rows_per_step + walked % rows_per_step].advance(
-                costs_at(job, x, y, scratch.data()), job.config.p1, jump_penalty(job, x, y, step),
-                adds ? sums : nullptr, sums);
+        const int begin = std::max(first_x, 0), end = std::min(first_x + kTaskLines, job.grey.width);
+        if (begin < end) costs.load(y, end);
+        for (int x = begin; x < end; ++x) {
+            std::uint8_t* state = states[(x - first_x) * rows_per_step + (walked & (rows_per_step - 1))];
+            costs.compute(x, match);
+            advance(job, step, x, y, match, state, state);
+            Sum* sums = job.sums_at<Sum>(x, y);
+            if constexpr (sizeof(Sum) == 1) {
+                for (int label = 0; label < pitch; label += int(hn::Lanes(kBytes))) {
+                    hn::Stream(hn::Load(kBytes, state + label), kBytes, sums + label);
+                }
+            } else {
+                for (int label = 0; label < pitch; label += int(hn::Lanes(kWords))) {
+                    const Words own = load_words(state + label);
+                    hn::Store(path == kUpwards ? own : own + load_words(sums + label), kWords, sums + label);
+                }
+            }
+        }
+    }
+    hwy::FlushStream();
+}
+
+/// Runs the downward path over some columns as far as the last band, and leaves each band the states above it.
+void save_checkpoints(const CpuJob& job, int begin, int end) {
+    const int width = job.grey.width;
+    std::uint8_t* match = scratch_memory(job.pitch);
+    RunCosts costs(job, end - begin);
+    for (int band = 1; band < job.bands; ++band) {
+        for (int y = job.first_row(band - 1); y < job.first_row(band); ++y) {
+            costs.load(y, end);
+            for (int x = begin; x < end; ++x) {
+                std::uint8_t* state = job.downward[band * width + x];
+                const std::uint8_t* from = y == job.first_row(band - 1) ? job.downward[(band - 1) * width + x] : state;
+                costs.compute(x, match);
+                advance(job, path_step(kDownwards), x, y, match, from, state);
+            }
         }
     }
 }
@@ -145,76 +185,101 @@ HWY_INLINE Key least_key(const std::uint16_t* sums, int begin, int end) {
     return least;
 }
 
-/// Writes one row of winners. `backward_keys` is scratch memory, indexed like the right planes.
-void winner_take_all(const CpuJob& job, SumVolume row_sums, int y, std::vector<Key>& backward_keys) {
+/// Adds up a pixel's paths into `sums`, and returns its disparity by winner-take-all.
+template <class Sum>
+HWY_INLINE Disparity select_winner(const CpuJob& job, const std::array<const std::uint8_t*, 3>& states,
+                                   const Sum* stored, std::uint16_t* HWY_RESTRICT sums) {
     const Config& config = job.config;
-    const int width = job.grey.width;
-    const int count = config.range.count();
-    for (int x = 0; x < width; ++x) {
-        const std::uint16_t* sums = row_sums.at(x, 0);
-        const Key winner = least_key(sums, 0, count);
-        const int label = label_of(winner);
-        const bool unique =
-            config.uniqueness == 0 ||
-            config.is_unique(winner,
-                             sum_of(std::min(least_key(sums, 0, label - 1), least_key(sums, label + 2, count))));
-        job.winners.left(x, y) =
-            unique ? config.disparity_of(winner, [&](int at) { return sums[at]; }) : kUnknownDisparity;
+    const int pitch = job.pitch, lanes = int(hn::Lanes(kWords));
+    WinnerTakeAll least;
+    for (int label = 0; label < pitch; label += lanes) {
+        const Words sum = (load_words(states[0] + label) + load_words(states[1] + label)) +
+                          (load_words(states[2] + label) + load_words(stored + label));
+        hn::Store(sum, kWords, sums + label);
+        least.add(sum);
     }
-    if (job.winners.right_keys.empty()) return;
-    backward_keys.assign(width + count, kNoKey);
-    for (int x = 0; x < width; ++x) {
-        const std::uint16_t* sums = row_sums.at(x, 0);
-        Key* keys = &backward_keys[width - 1 - x];
-        for (int label = 0; label < count; ++label) keys[label] = std::min(keys[label], make_key(sums[label], label));
+    const int label = least.label();
+    const Key winner = make_key(sums[label], label);
+    if (config.uniqueness > 0) {
+        const Key runner_up = std::min(least_key(sums, 0, label - 1), least_key(sums, label + 2, config.range.count()));
+        if (!config.is_unique(winner, sum_of(runner_up))) return kUnknownDisparity;
     }
-    for (int x = 0; x < width; ++x) {
-        const int index = width - 1 - x - config.range.min;
-        if (index >= 0 && index < width + count) job.winners.right_keys(x, y) = backward_keys[index];
+    return config.disparity_of(winner, [&](int at) { return sums[at]; });
+}
+
+/// Lowers the keys of the right pixels that a left pixel's labels lead to.
+HWY_INLINE void offer_to_right(const std::uint16_t* HWY_RESTRICT sums, int count, Key* HWY_RESTRICT keys) {
+    for (int label = 0; label < count; ++label) keys[label] = std::min(keys[label], make_key(sums[label], label));
+}
+
+/// A path that the settings leave out keeps its first state, and so adds nothing.
+template <class Sum>
+void sweep_band(const CpuJob& job, int band) {
+    const int width = job.grey.width, pitch = job.pitch, paths = job.config.paths, count = job.config.range.count();
+    const std::size_t row_cells = std::size_t(width) * pitch;
+    std::uint8_t* memory = scratch_memory(2 * pitch + row_cells + PathStates::bytes_needed(width + 2, pitch));
+    auto* sums = reinterpret_cast<std::uint16_t*>(memory);
+    const CostVolume match{memory + 2 * pitch, width, pitch};
+    // State 0 stays as it starts. The rightward path's state at each pixel follows, and then the leftward path's.
+    const PathStates states{match.cells + row_cells, pitch};
+    states.restart(0, width + 2);
+    std::uint8_t* leftward = states[width + 1];
+    RunCosts costs(job, width);
+    std::vector<Key> backward_keys;
+
+    for (int y = job.first_row(band); y < job.first_row(band + 1); ++y) {
+        costs.load(y, width);
+        for (int x = 0; x < width; ++x) {
+            std::uint8_t* downward = job.downward[band * width + x];
+            costs.compute(x, match.at(x, 0));
+            advance(job, path_step(kRightwards), x, y, match.at(x, 0), states[x], states[x + 1]);
+            if (paths > kDownwards) advance(job, path_step(kDownwards), x, y, match.at(x, 0), downward, downward);
+        }
+        const bool wants_right = !job.winners.right_keys.empty();
+        if (wants_right) backward_keys.assign(width + count, kNoKey);
+        states.restart(width + 1, width + 2);
+        for (int x = width - 1; x >= 0; --x) {
+            if (paths > kLeftwards) advance(job, path_step(kLeftwards), x, y, match.at(x, 0), leftward, leftward);
+            const Sum* stored = paths > kUpwards ? job.sums_at<Sum>(x, y) : reinterpret_cast<const Sum*>(states[0]);
+            job.winners.left(x, y) =
+                select_winner(job, {states[x + 1], leftward, job.downward[band * width + x]}, stored, sums);
+            if (wants_right) offer_to_right(sums, count, &backward_keys[width - 1 - x]);
+        }
+        for (int x = 0; x < width && wants_right; ++x) {
+            const int index = width - 1 - x - job.config.range.min;
+            if (index >= 0 && index < width + count) job.winners.right_keys(x, y) = backward_keys[index];
+        }
     }
 }
 
-void finish_rows(const CpuJob& job, int begin, int end) {
+template <class Sum>
+void run_passes(const CpuJob& job) {
+    const auto for_each_task = [](int count, const auto& run) {
+        parallel_for(count, [&](int begin, int end) {
+            for (int task = begin; task < end; ++task) run(task);
+        });
+    };
     const int width = job.grey.width;
-    const int pitch = job.sums.pitch;
-    // Each thread keeps these buffers, because allocating a megabyte for every task would take longer than its rows.
-    thread_local std::vector<std::uint8_t> scratch;
-    thread_local std::vector<std::uint16_t> sums;
-    thread_local std::vector<Key> backward_keys;
-    scratch.resize(std::size_t(width) * pitch);
-    sums.resize(scratch.size());
-    const SumVolume row_sums{sums.data(), width, pitch};
-    Path path(pitch);
-    for (int y = begin; y < end; ++y) {
-        path.restart();
-        for (int x = 0; x < width; ++x) {
-            path.advance(costs_at(job, x, y, &scratch[std::size_t(x) * pitch]), job.config.p1,
-                         jump_penalty(job, x, y, path_step(0)), job.config.paths > 2 ? job.sums.at(x, y) : nullptr,
-                         row_sums.at(x, 0));
-        }
-        const std::uint8_t* row_costs = job.stored_costs.cells ? job.stored_costs.at(0, y) : scratch.data();
-        path.restart();
-        for (int x = width - 1; x >= 0 && job.config.paths > 1; --x) {
-            path.advance(row_costs + std::ptrdiff_t(x) * pitch, job.config.p1, jump_penalty(job, x, y, path_step(1)),
-                         row_sums.at(x, 0), row_sums.at(x, 0));
-        }
-        winner_take_all(job, row_sums, y, backward_keys);
+    for (int path = kUpwards; path < job.config.paths; ++path) {
+        const Step step = path_step(path);
+        const int drift = step.x * ((job.grey.height - 1) / std::abs(step.y));
+        for_each_task(ceil_div(width + std::abs(drift), kTaskLines),
+                      [&](int task) { aggregate_lines<Sum>(job, path, task * kTaskLines - std::max(drift, 0)); });
     }
+    job.downward.restart(0, job.bands * width);
+    if (job.config.paths > kDownwards) {
+        for_each_task(ceil_div(width, kTaskLines), [&](int task) {
+            save_checkpoints(job, task * kTaskLines, std::min((task + 1) * kTaskLines, width));
+        });
+    }
+    for_each_task(job.bands, [&](int band) { sweep_band<Sum>(job, band); });
 }
 
 void run_job(const CpuJob& job) {
-    for (int path = 2; path < job.config.paths; ++path) {
-        const Step step = path_step(path);
-        const int drift = step.x * ((job.grey.height - 1) / std::abs(step.y));
-        parallel_for(ceil_div(job.grey.width + std::abs(drift), kTaskLines), [&](int begin, int end) {
-            for (int task = begin; task < end; ++task) {
-                aggregate_lines(job, step, path > 2, task * kTaskLines - std::max(drift, 0));
-            }
-        });
-    }
-    parallel_for(job.grey.height, [&](int begin, int end) { finish_rows(job, begin, end); });
+    job.config.paths > kUpwards + 1 ? run_passes<std::uint16_t>(job) : run_passes<std::uint8_t>(job);
 }
 
+}  // namespace
 }  // namespace midview::sgm::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -222,15 +287,13 @@ HWY_AFTER_NAMESPACE();
 namespace midview::sgm {
 namespace {
 
-void split_into_planes(ImageView<const CensusCode> codes, int min_disparity, ImageView<std::uint8_t> planes) {
-    parallel_for(codes.height, [&](int begin, int end) {
-        for (int y = begin; y < end; ++y) {
-            for (int column = 0; column < planes.width; ++column) {
-                const CensusCode code = codes.clamped(codes.width - 1 - column - min_disparity, y);
-                for (int byte = 0; byte < kCodeBytes; ++byte) planes(column, kCodeBytes * y + byte) = code >> 8 * byte;
-            }
-        }
-    });
+int band_count(Size size) {
+    constexpr int kFewestRows = 4;
+    return std::clamp(size.height / kFewestRows, 1, thread_count());
+}
+
+std::size_t checkpoint_bytes(Size size, int disparities) {
+    return PathStates::bytes_needed(band_count(size) * size.width, volume_pitch(disparities));
 }
 
 }  // namespace
@@ -241,23 +304,26 @@ void CpuEngine::match(const MatchTask& task, const Config& config, const Winners
     const Device cpu = Device::cpu();
     const Size size = task.grey.size();
     const int count = task.range.count();
-    CpuJob job{task.grey.left, config, winners, make_volume<std::uint16_t>(cpu, sums_, size, count), {}, {}, {}, {}};
+    CpuJob job{task.grey.left, config, winners, volume_pitch(count), band_count(size)};
     for (int step = 0; step < 256; ++step) job.jump_penalties[step] = std::uint8_t(config.jump_penalty(step));
     if (task.cost == Cost::census) {
-        const EyePair<CensusCode> codes = prepare_cost_images(cpu, task, kNoTruncation, census_).census;
-        split_into_planes(codes.right, task.range.min,
-                          right_planes_.resize(cpu, {size.width + job.sums.pitch, kCodeBytes * size.height}));
-        job.left_codes = codes.left;
-        job.right_planes = right_planes_;
+        job.codes = prepare_cost_images(cpu, task, kNoTruncation, census_).census;
     } else {
         job.stored_costs = make_volume<std::uint8_t>(cpu, costs_, size, count);
-        compute_sad_costs(cpu, task, config.sad_window, job.sums, job.stored_costs);
+        compute_sad_costs(cpu, task, config.sad_window, make_volume<std::uint16_t>(cpu, sums_, size, count),
+                          job.stored_costs);
     }
+    const std::size_t cell_bytes = std::clamp(config.paths - kUpwards, 0, 2);
+    sums_.reserve(Memory::host, volume_cells(size, count) * cell_bytes);
+    checkpoints_.reserve(Memory::host, checkpoint_bytes(size, count));
+    job.sums = sums_.data();
+    job.downward = {reinterpret_cast<std::uint8_t*>(checkpoints_.data()), job.pitch};
     HWY_DYNAMIC_DISPATCH(run_job)(job);
 }
 
 std::size_t CpuEngine::bytes_needed(Size size, int disparities, Cost cost) {
-    return volume_cells(size, disparities) * (cost == Cost::census ? 2 : 3) + 3 * sizeof(CensusCode) * size.area();
+    return volume_cells(size, disparities) * (cost == Cost::census ? 2 : 3) + checkpoint_bytes(size, disparities) +
+           census_bytes(size, cost);
 }
 
 }  // namespace midview::sgm

@@ -95,7 +95,7 @@ public:
 
 private:
     EyeImages<CensusCode> census_;
-    Image<std::uint8_t> right_planes_;
+    Buffer checkpoints_;
     Buffer costs_;
     Buffer sums_;
 };

@@ -1,10 +1,13 @@
 #include "stereo/sgm/sgm_matcher.hpp"
 
+#include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <vector>
 
 #include "core/error.hpp"
 #include "stereo/sgm/engines.hpp"
+#include "tests/stereo/match_scene.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/images.hpp"
 
@@ -222,6 +225,23 @@ TEST(SgmOnCuda, EqualsTheCpuWhileOtherStreamsCompeteForTheCard) {
         }
     }
     for (Stream& stream : streams) EXPECT_TRUE(same_pixels(to_host(stream.device, stream.map.view()), expected.left));
+}
+
+/// The CPU engine splits the picture into a band for each thread, and has code of its own for each instruction set.
+TEST(SgmOnCpu, EqualsTheReferenceWithAnyThreadsAndInstructionSet) {
+    const Case test{{150, 41}, {-9, 60}};
+    const Eyes eyes(test.size, test.range);
+    const Maps expected = reference_match(test, eyes);
+    on_each_instruction_set([&] {
+        for (const int threads : {1, 3, 16}) {
+            SCOPED_TRACE(threads);
+            SgmMatcher matcher(Device::cpu());
+            const Maps actual =
+                tbb::task_arena(threads).execute([&] { return match(Device::cpu(), matcher, test, eyes); });
+            EXPECT_TRUE(same_pixels(actual.left, expected.left));
+            EXPECT_TRUE(same_pixels(actual.right, expected.right));
+        }
+    });
 }
 
 TEST(SgmSettings, RefuseP1AboveP2) {
