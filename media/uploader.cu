@@ -20,6 +20,50 @@ struct ConvertEye {
     MIDVIEW_HD void operator()(int x, int y) const { eye(x, y) = pixels(lattice.at(x, y)); }
 };
 
+/// One call converts the two pixels that share a column of chroma.
+template <class Pixels>
+struct ConvertPairs {
+    Pixels pixels;
+    Offset first;  ///< The column of chroma and the row at which `part` begins.
+    ImageView<Rgba> part;
+
+    MIDVIEW_HD void operator()(int pair, int y) const {
+        using Word [[gnu::may_alias]] = std::uint32_t;  // The compiler vectorises stores of words far better.
+        const auto word = [](Rgba pixel) { return pixel.r | pixel.g << 8 | pixel.b << 16 | 255u << 24; };
+        const auto [even, odd] = pixels.pair(first.x + pair, first.y + y);
+        reinterpret_cast<Word*>(part.row(y))[2 * pair] = word(even);
+        reinterpret_cast<Word*>(part.row(y))[2 * pair + 1] = word(odd);
+    }
+};
+
+template <class Pixels>
+void convert_each_pixel(const Device& device, const Pixels& pixels, Lattice lattice, ImageView<Rgba> eye, int begin,
+                        int end) {
+    lattice.origin = lattice.at(begin, 0);
+    const ImageView<Rgba> part = eye.crop({begin, 0, end - begin, eye.height});
+    for_each_pixel(device, part.size(), ConvertEye<Pixels>{pixels, lattice, part});
+}
+
+template <class Pixels>
+void convert_eye(const Device& device, const Pixels& pixels, Lattice lattice, ImageView<Rgba> eye) {
+    convert_each_pixel(device, pixels, lattice, eye, 0, eye.width);
+}
+
+/// The CPU converts an upright eye of ordinary video in pairs of pixels, except for a few columns at its sides.
+template <class Sample>
+void convert_eye(const Device& device, const YuvPixels<Sample, false>& pixels, Lattice lattice, ImageView<Rgba> eye) {
+    const int begin = 2 + lattice.origin.x % 2, pairs = (eye.width - begin - 1) / 2;
+    const bool upright = lattice.across.x == 1 && lattice.across.y == 0 && lattice.down.x == 0 && lattice.down.y == 1;
+    if (device.is_cuda() || !upright || !pixels.has_half_width_chroma() || pairs <= 0) {
+        return convert_each_pixel(device, pixels, lattice, eye, 0, eye.width);
+    }
+    const Offset first{(lattice.origin.x + begin) / 2, lattice.origin.y};
+    convert_each_pixel(device, pixels, lattice, eye, 0, begin);
+    for_each_pixel(device, {pairs, eye.height},
+                   ConvertPairs<YuvPixels<Sample, false>>{pixels, first, eye.crop({begin, 0, 2 * pairs, eye.height})});
+    convert_each_pixel(device, pixels, lattice, eye, begin + 2 * pairs, eye.width);
+}
+
 /// The four Catmull-Rom taps of an output pixel along one axis, in integers so that both processors agree.
 struct CubicAxis {
     static constexpr int kPlaceBits = 16;
@@ -144,9 +188,8 @@ void Uploader::convert(const Raster& raster, const Eye& eye, ImageView<Rgba> res
     const Size stored_size = eye.lattice.size;
     const bool stretched = stored_size != result.size();
     const ImageView<Rgba> stored = stretched ? unstretched_.resize(device_, stored_size) : result;
-    with_pixels(raster, tone_maps_.for_raster(device_, raster), [&](auto pixels) {
-        for_each_pixel(device_, stored_size, ConvertEye<decltype(pixels)>{pixels, eye.lattice, stored});
-    });
+    with_pixels(raster, tone_maps_.for_raster(device_, raster),
+                [&](const auto& pixels) { convert_eye(device_, pixels, eye.lattice, stored); });
     if (!stretched) return;
     for_each_pixel(device_, result.size(),
                    StretchEye{stored, CubicAxis(stored.width, result.width, eye.phase_x),

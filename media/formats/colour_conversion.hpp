@@ -1,6 +1,7 @@
 // Reads a raster's pixels as 8-bit sRGB, with identical results on the CPU and the GPU.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <map>
@@ -111,8 +112,35 @@ public:
         // (x, y) is the position in the chroma planes, in quarters of a sample.
         const int x = coding_.chroma_shift_x ? 2 * at.x - coding_.centred_chroma : 4 * at.x;
         const int y = coding_.chroma_shift_y ? 2 * at.y - 1 : 4 * at.y;
-        const int cb = chroma(cb_, x, y) - matrix_.neutral;
-        const int cr = chroma(cr_, x, y) - matrix_.neutral;
+        return colour(at, chroma(cb_, x, y), chroma(cr_, x, y));
+    }
+
+    bool has_half_width_chroma() const { return coding_.chroma_shift_x == 1; }
+
+    /// Reads the two pixels of a row that belong to one column of half-width chroma, which must be neither the first
+    /// nor the last. The result is the same as reading each, but no column is clamped, so a loop of calls vectorises.
+    MIDVIEW_HD std::array<Rgba, 2> pair(int column, int row) const {
+        const int y = coding_.chroma_shift_y ? 2 * row - 1 : 4 * row;
+        const int centred = coding_.centred_chroma;
+        const auto interpolate = [&](const Plane& plane) {
+            const auto in_column = [&](int x) {
+                return (4 - (y & 3)) * sample(plane, x * chroma_step_, clamp_index(y >> 2, plane.height)) +
+                       (y & 3) * sample(plane, x * chroma_step_, clamp_index((y >> 2) + 1, plane.height));
+            };
+            const int own = in_column(column);
+            return std::array{4 * own + centred * (in_column(column - 1) - own),
+                              4 * own + (2 - centred) * (in_column(column + 1) - own)};
+        };
+        const std::array<int, 2> cb = interpolate(cb_), cr = interpolate(cr_);
+        return {colour({2 * column, row}, cb[0], cr[0]), colour({2 * column + 1, row}, cb[1], cr[1])};
+    }
+
+private:
+    using Plane = ImageView<const std::uint8_t>;
+
+    MIDVIEW_HD Rgba colour(Offset at, int coded_cb, int coded_cr) const {
+        const int cb = coded_cb - matrix_.neutral;
+        const int cr = coded_cr - matrix_.neutral;
         const int grey = (sample(luma_, at.x, at.y) - matrix_.black) * matrix_.luma_gain;
         const int red = grey + matrix_.red_from_cr * cr;
         const int green = grey - matrix_.green_from_cr * cr - matrix_.green_from_cb * cb;
@@ -124,9 +152,6 @@ public:
             return {std::uint8_t(level<0>(red)), std::uint8_t(level<0>(green)), std::uint8_t(level<0>(blue)), 255};
         }
     }
-
-private:
-    using Plane = ImageView<const std::uint8_t>;
 
     /// Masks the unused high bits of a 16-bit word. A raw file may set them, which would overflow the matrix.
     MIDVIEW_HD int sample(const Plane& plane, int x, int y) const {

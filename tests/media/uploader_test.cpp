@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "media/formats/colour_conversion.hpp"
 #include "media/formats/packing.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/devices.hpp"
@@ -76,6 +77,25 @@ TEST_P(Upload, SqueezedEyesKeepACircleRound) {
                                   split_and_show(make_image({120, 40}, disc({60, 40})), Layout::sbs, 2.0 / 3)}) {
         ASSERT_EQ(shown.right.size(), round.size());
         EXPECT_GT(psnr(shown.right, round), 50);
+    }
+}
+
+TEST_P(Upload, ACropHoldsWhatEachPixelConvertsTo) {
+    const YuvCoding codings[] = {{},
+                                 {.interleaved_chroma = true},
+                                 {.centred_chroma = true, .full_range = true},
+                                 {.bits = 10, .chroma_shift_y = 0}};
+    Uploader uploader(device);
+    for (const YuvCoding& coding : codings) {
+        const Raster raster = yuv_raster({97, 21}, coding);
+        for (const Rect crop : {Rect{0, 0, 97, 21}, Rect{1, 3, 96, 8}, Rect{48, 0, 48, 21}, Rect{3, 1, 4, 2}}) {
+            const Image<Rgba> eye =
+                to_host(device, uploader.upload({raster, {crop.size(), {crop.x, crop.y}}}, crop.size()));
+            with_pixels(raster, nullptr, [&](const auto& pixels) {
+                const auto pixel = [&](int x, int y) { return pixels({crop.x + x, crop.y + y}); };
+                EXPECT_TRUE(same_pixels(eye, make_image(crop.size(), pixel)));
+            });
+        }
     }
 }
 
