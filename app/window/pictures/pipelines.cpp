@@ -1,5 +1,6 @@
 #include "app/window/pictures/pipelines.hpp"
 
+#include "core/gl/context.hpp"
 #include "core/progress.hpp"
 #include "core/trace/trace.hpp"
 
@@ -15,7 +16,11 @@ bool have_same_depth(const RenderRequest& one, const RenderRequest& other) {
 
 Rendering Pipelines::Branch::render(const RenderRequest& request, Settings settings) {
     if (request.in_background) settings.render.renderer = RendererKind::cpu;
-    const ResolvedSettings resolved = resolve(std::move(settings), {.destination = Destination::window});
+    // Where the CPU also runs OpenGL, it paints four times as fast with its own stages as with the shaders.
+    const bool cpu_paints =
+        request.in_background || (!pipeline.device().is_cuda() && gl::renderer_name().starts_with("llvmpipe"));
+    const ResolvedSettings resolved =
+        resolve(std::move(settings), {.destination = cpu_paints ? Destination::memory : Destination::window});
     Rendering made;
     if (request.held) {
         made.milliseconds = request.playing ? stopwatch.time_in_play(pipeline, request.frame, resolved)

@@ -35,12 +35,17 @@ void Blitter::blit(TextureView texture, Placement placement, Rect clip, int flip
     for (const GLenum test : {GL_BLEND, GL_DEPTH_TEST, GL_SCISSOR_TEST, GL_CULL_FACE}) glDisable(test);
     glViewport(left, flip_height ? flip_height - bottom : top, right - left, bottom - top);
     const float stride = 1 / placement.scale;
+    const int taps = int(std::min(std::ceil(stride / 1.5f), 4.0f));  // A bilinear tap covers two texels each way.
+    const gl::Program& program = stride == 1 || stride < 0.3f ? nearest_ : taps == 1 ? linear_ : average_;
+    if (taps > 1) {
+        glProgramUniform1f(average_.name(), 1, stride);
+        glProgramUniform1i(average_.name(), 2, taps);
+    }
     const auto texel = [&](int pixel, int origin) { return float(pixel - origin) * stride; };
-    glProgramUniform4f(program_.name(), 0, texel(left, placement.x), texel(flip_height ? bottom : top, placement.y),
+    glProgramUniform4f(program.name(), 0, texel(left, placement.x), texel(flip_height ? bottom : top, placement.y),
                        texel(right, placement.x), texel(flip_height ? top : bottom, placement.y));
-    glProgramUniform1f(program_.name(), 1, stride);
     glBindTextureUnit(0, texture.name);
-    program_.draw();
+    program.draw();
     gl::check("showing the picture");
 }
 

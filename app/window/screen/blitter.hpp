@@ -46,7 +46,10 @@ public:
 private:
     void blit(TextureView texture, Placement placement, Rect clip, int flip_height) const;
 
-    gl::Program program_{"window_blit.vert", "window_blit.frag"};
+    // Each filter is a program of its own, because a software rasteriser would run every branch of a common one.
+    gl::Program nearest_{"window_blit.vert", "window_blit_nearest.frag"};
+    gl::Program linear_{"window_blit.vert", "window_blit_linear.frag"};
+    gl::Program average_{"window_blit.vert", "window_blit_average.frag"};
 };
 
 /// Fills the bound framebuffer with black.
