@@ -16,10 +16,11 @@ using Bounds = CoarseMatcher::Bounds;
 
 /// The thumbnail pixels from one matched point to the next.
 constexpr int kSpacing = 2;
+constexpr int kPatchSide = 5;
 constexpr int kSteepest = 40;
 /// The cost that noise alone can add.
 constexpr int kCostNoise = 12;
-/// A patch that differs by less than this from those beside it is plain.
+/// A patch is plain unless it differs from those beside it by this much more than its noise explains.
 constexpr int kLeastDetail = 2 * kCostNoise;
 /// Bounds wider than this are ignored.
 constexpr int kWidestBounds = 32;
@@ -116,6 +117,14 @@ struct BoundDisparity {
         return std::max(relative, between_pixels) + std::min(relative, between_pixels) / 4 + kCostNoise;
     }
 
+    /// Estimates by how much noise makes patches differ, from the least cost. The least of many such differences is
+    /// about two thirds of a typical one. A high cost has another cause, such as a background that differs between the
+    /// eyes.
+    MIDVIEW_HD static int noise_in(int least) {
+        constexpr int kMostNoise = 4 * sizeof(Signature);  // Four levels in each byte.
+        return std::min(least * 3 / 2, int(kMostNoise));
+    }
+
     MIDVIEW_HD void operator()(Team team, int point, Shared& shared) const {
         const int column = point % bounds.width;
         const int row = point / bounds.width;
@@ -130,9 +139,12 @@ struct BoundDisparity {
         compare(team, right(partner, row), left.row(row), within_reach(partner), shared);
         const Columns in_left = good_columns(team, within_reach(partner), tolerated, shared);
         if (!team.leads()) return;
-        bounds(column, row) = {std::int16_t(std::min(x - in_right.last, in_left.first - partner)),
-                               std::int16_t(std::max(x - in_right.first, in_left.last - partner)),
-                               std::max(from_before, from_after) < kLeastDetail};
+        const int low = std::min(x - in_right.last, in_left.first - partner);
+        const int high = std::max(x - in_right.first, in_left.last - partner);
+        // Detail that fails to pin the match down to the patch's own width may be no more than noise.
+        const int noise = high - low > kPatchSide ? noise_in(int(best >> 16)) : 0;
+        bounds(column, row) = {std::int16_t(low), std::int16_t(high),
+                               std::max(from_before, from_after) < kLeastDetail + noise};
     }
 };
 

@@ -20,13 +20,16 @@ struct SampleDepth {
     DisparityRange range;
     DepthMeter::Samples* samples;
 
+    MIDVIEW_HD static int gradient(ImageView<const Rgba> eye, int x, int y) {
+        return luma(eye.clamped(x + 2, y)) - luma(eye.clamped(x - 2, y));
+    }
+
     /// Returns whether a pixel and its counterpart differ much in colour or in horizontal gradient.
     MIDVIEW_HD bool is_mismatched(int x, int y) const {
         constexpr int kColourTolerance = 60, kGradientTolerance = 16;
         const int other = other_column(Side::left, x, map(x, y));
         if (!eyes.right.contains(other, y)) return false;
-        const int left = luma(eyes.left.clamped(x + 2, y)) - luma(eyes.left.clamped(x - 2, y));
-        const int right = luma(eyes.right.clamped(other + 2, y)) - luma(eyes.right.clamped(other - 2, y));
+        const int left = gradient(eyes.left, x, y), right = gradient(eyes.right, other, y);
         return colour_distance(eyes.left(x, y), eyes.right(other, y)) > kColourTolerance ||
                2 * std::abs(left - right) > kGradientTolerance + std::abs(left) + std::abs(right);
     }
@@ -34,6 +37,7 @@ struct SampleDepth {
     MIDVIEW_HD void operator()(int column, int row) const {
         constexpr int kColumns = DepthMeter::kGrid.width, kRows = DepthMeter::kGrid.height;
         constexpr Confidence kTrusted = 128;
+        constexpr int kGradientNoise = 6;
         if (column < kColumns && row < kRows) {
             const int x = (2 * column + 1) * map.width / (2 * kColumns), y = (2 * row + 1) * map.height / (2 * kRows);
             samples->grid[row * kColumns + column] = map(x, y);
@@ -42,8 +46,11 @@ struct SampleDepth {
         const int x = column * kOverflowSpacing, y = row * kOverflowSpacing;
         if (!map.contains(x, y) || map(x, y) == kUnknownDisparity) return;
         if (!confidence.empty() && confidence(x, y) < kTrusted) return;
-        if (whole_pixels(map(x, y)) <= range.min + 1) atomic_add(samples->at_min, 1);
-        if (whole_pixels(map(x, y)) >= range.max - 1) atomic_add(samples->at_max, 1);
+        const bool at_min = whole_pixels(map(x, y)) <= range.min + 1, at_max = whole_pixels(map(x, y)) >= range.max - 1;
+        // In a plain sky every disparity fits, so both eyes confidently settle on an end of any range.
+        if (!(at_min || at_max) || std::abs(gradient(eyes.left, x, y)) <= kGradientNoise) return;
+        if (at_min) atomic_add(samples->at_min, 1);
+        if (at_max) atomic_add(samples->at_max, 1);
     }
 };
 

@@ -27,7 +27,7 @@ public:
     static constexpr Size kGrid{64, 48};
     struct Samples {
         Disparity grid[kGrid.area()];  ///< Evenly spread over the map, for its percentiles.
-        int at_min, at_max;            ///< Counts of the trusted samples at each end of the range, on a finer grid.
+        int at_min, at_max;            ///< Counts of the sure, textured samples at each end, on a finer grid.
         int mismatches;                ///< Counted on the coarser grid.
     };
 

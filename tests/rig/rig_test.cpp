@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "core/error.hpp"
 #include "tests/rig/lens_flaws.hpp"
 #include "tests/support/devices.hpp"
@@ -89,6 +91,26 @@ TEST_P(RigStage, DoesNotTakeASkysShadingForDepth) {
     }
     show(eyes);
     EXPECT_LE(report().scene.value().max, 7);
+}
+
+TEST_P(RigStage, DoesNotTakeASkysNoiseForDetail) {
+    // The same sky, but with noise in each eye that makes its patches differ from those beside them.
+    for (int seed = 0; seed < 4; ++seed) {
+        Eyes eyes = bands(kSize, {5}, seed);
+        std::mt19937 random(seed);
+        for (int y = 0; y < 60; ++y) {
+            for (int x = 0; x < kSize.width; ++x) {
+                const auto sky = [&](int column) {
+                    const auto level = Grey(40 + column / 2 + int(random() % 5));
+                    return Rgba{level, level, level, 255};
+                };
+                eyes.left(x, y) = sky(x);
+                eyes.right(x, y) = sky(x + 64);
+            }
+        }
+        show(eyes);
+        EXPECT_LE(report().scene.value().max, 7) << seed;
+    }
 }
 
 TEST_P(RigStage, WarnsOnceOfARangeBeyondThePicture) {
@@ -256,6 +278,20 @@ TEST_P(RigStage, WidensTheRangeThatADenseMatchOverflows) {
     EXPECT_EQ(observe(range.max - 5, 255), range);
     EXPECT_EQ(observe(range.max, 0), range);
     EXPECT_EQ(observe(range.max, 255), (DisparityRange{range.min, range.max + 32}));
+}
+
+TEST_P(RigStage, KeepsTheRangeWhoseEndAPlainSkySettlesOn) {
+    constexpr int kSkyRows = 60;
+    Eyes eyes = bands(kSize, {10});
+    for (Image<Rgba>* eye : {&eyes.left, &eyes.right}) {
+        std::fill_n(eye->data(), kSkyRows * kSize.width, Rgba{255, 255, 255, 255});
+    }
+    Frame matched = show(eyes);
+    const auto disparity = [&](int, int y) { return Disparity(kSubpixels * (y < kSkyRows ? matched.range.min : 10)); };
+    matched.eye(Side::left).disparity = shared_on(device, make_image(kSize, disparity));
+    DepthMeter meter;
+    Rig::add_depth(*history, meter.measure(device, matched));
+    EXPECT_EQ(show(eyes, false, 2).range, matched.range);
 }
 
 TEST_P(RigStage, NoticesSwappedEyes) {
