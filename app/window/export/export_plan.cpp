@@ -8,6 +8,7 @@
 #include "app/idle_flags.hpp"
 #include "app/run_options.hpp"
 #include "app/window/photo_folder.hpp"
+#include "media/formats/packing.hpp"
 #include "pipeline/settings_file.hpp"
 #include "render/display/panel.hpp"
 
@@ -21,6 +22,19 @@ constexpr std::array kOfferedSettings = {"display", "display-size", "frames", "s
 
 const ExportFormat& first_format_of(std::string_view kind) {
     return *std::ranges::find(kExportFormats, kind, &ExportFormat::kind);
+}
+
+/// Drops a stem's last words for as long as it declares a layout or a projection, which the output will not have.
+std::string without_layout(std::string stem) {
+    const auto declares = [](const std::string& name) {
+        return packing_from_name(name) || is_rgbd_name(name) ||
+               projection_from_name(name).kind != Projection::Kind::unknown;
+    };
+    while (declares(stem + ".png")) {
+        const std::size_t separator = stem.find_last_of("-_. ");
+        stem.erase(separator == std::string::npos ? 0 : separator);
+    }
+    return stem.empty() ? "midview" : stem;
 }
 
 std::string without_ending(const std::string& name) {
@@ -52,15 +66,20 @@ ExportPlan::ExportPlan(Settings settings, std::vector<std::string> inputs, Sourc
     }
 }
 
-std::string ExportPlan::suggested_name() {
-    std::string stem = source_.files.empty() ? "demo" : pair_by_name(source_.files).front().stem;
+std::string ExportPlan::suggested_name() const {
+    std::string stem = source_.files.empty() ? "demo" : without_layout(pair_by_name(source_.files).front().stem);
     std::ranges::replace(stem, '%', '_');
-    stem += fmt::format("-{}", declared_.parameters.find("display")->text());
+    const DisplaySettings& display = shown_.render.display;
+    std::string suffix;
     try {
-        stem += name_suffix(shown_.render.display);
+        suffix = name_suffix(display);
     } catch (const Error&) {  // The export reports a panel that cannot be found.
     }
-    return stem + format_->ending;
+    if (suffix.empty()) {
+        const bool full = display.kind == Display::side_by_side || display.kind == Display::top_bottom;
+        suffix = fmt::format("-{}{}", full ? "f" : "", DeclaredSettings(shown_).parameters.find("display")->text());
+    }
+    return stem + suffix + format_->ending;
 }
 
 std::string ExportPlan::choose_format(const std::string& name, const ExportFormat& format) {

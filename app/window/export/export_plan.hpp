@@ -49,7 +49,8 @@ public:
 
     /// Returns the number of photographs in the input's folder, or 0 if the input is not one of them.
     std::size_t photographs() const { return photographs_; }
-    std::string suggested_name();
+    /// Returns the input's name, with the word by which players know the display in place of the input's own layout.
+    std::string suggested_name() const;
     /// Chooses a format, and returns the name with that format's ending.
     std::string choose_format(const std::string& name, const ExportFormat& format);
     bool has_format(const std::string& name, const ExportFormat& format) const;

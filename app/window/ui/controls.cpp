@@ -15,6 +15,8 @@ namespace {
 constexpr float kSidePanelEms = 23.5f;
 // The sliders of the bottom bar leave this many ems for the buttons on their right.
 constexpr float kRightMargin = 13.5f;
+// A bottom bar of this many ems has room for both sides of A/B in one row.
+constexpr float kComparisonEms = 52;
 // The demo has no end, so its slider covers this many seconds at a time.
 constexpr double kEndlessSeconds = 60;
 
@@ -104,6 +106,7 @@ void viewpoint_row(Choices& choices, const Player& player, Presenter& presenter)
     tooltip(parameter_tooltip(declared));
     const Box slider{ImGui::GetItemRectMin(), ImGui::GetItemRectSize()};
     for (const int eye : {0, 1}) {
+        if (slider.size.x < em(12)) break;  // The marks would run into the number.
         const ImVec2 mark = slider.at((float(eye) - least) / (most - least), 0.5f);
         ImGui::GetWindowDrawList()->AddText(mark - ImVec2(em(0.28f), em(0.5f)), kDimColour, eye == 0 ? "L" : "R");
     }
@@ -116,7 +119,8 @@ void viewpoint_row(Choices& choices, const Player& player, Presenter& presenter)
     if (toggle_button("A/B", choices.held.has_value(), em(3))) choices.toggle_wipe();
     tooltip("Hold the present settings on the left of a wipe, and change those on its right (B)");
     ImGui::SameLine();
-    if (toggle_button("Cut out", choices.cutting(), -FLT_MIN)) presenter.toggle_cut_out();
+    const char* label = ImGui::GetContentRegionAvail().x < em(3.6f) ? "Cut" : "Cut out";
+    if (toggle_button(label, choices.cutting(), -FLT_MIN)) presenter.toggle_cut_out();
     tooltip("Drag a box around a subject, to see it alone, converge on it or save it (X, or Shift+drag)");
 }
 
@@ -135,25 +139,50 @@ void side_figures(const char* name, Preset preset, const Figures& own, const Fig
         figure(fmt::format("{:+.2f}", gain), gain > 0 ? kFineColour : kErrorColour, 0.4f);
 }
 
-void comparison_row(Choices& choices, const Pictures& pictures) {
+/// Lays out the two sides' figures in one row or, if the bar is `narrow`, in two.
+void comparison_rows(Choices& choices, const Pictures& pictures, bool narrow) {
     constexpr float kButtonEms = 5.6f;
     const PictureSet& set = pictures.set();
     const PictureRequest& request = pictures.request();
-    const ImVec2 start = ImGui::GetCursorScreenPos();
-    const float room = ImGui::GetContentRegionAvail().x - em(kButtonEms);
-    ImGui::PushClipRect(start, start + ImVec2(room, ImGui::GetFrameHeight()), true);
+    const std::string help = "A has the held settings, and B the present ones. The time is that of a whole frame. ";
+    const ImVec2 below = ImGui::GetCursorPos() + ImVec2(0, float(1 + narrow) * ImGui::GetFrameHeightWithSpacing());
     ImGui::BeginGroup();
     ImGui::AlignTextToFramePadding();
     side_figures("A", request.held.value_or(*choices.held).preset, set.held_figures, nullptr);
-    ImGui::SameLine(0, em(1));
-    ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), 0.46f * room));
+    if (!narrow) ImGui::SameLine(em(kComparisonEms - kButtonEms) * 0.45f);
+    ImGui::AlignTextToFramePadding();
     side_figures("B", request.settings.preset, set.figures, &set.held_figures);
     ImGui::EndGroup();
-    tooltip("A has the held settings, and B the present ones. The time is that of a whole frame. " + score_help(set));
-    ImGui::PopClipRect();
-    ImGui::SameLine(ImGui::GetContentRegionMax().x - em(kButtonEms));
-    if (toggle_button("Difference", choices.difference, -FLT_MIN)) choices.toggle_difference();
+    tooltip(help + score_help(set));
+    ImGui::SameLine(ImGui::GetContentRegionMax().x - em(narrow ? 2.6f : kButtonEms));
+    if (toggle_button(narrow ? "Diff" : "Difference", choices.difference, -FLT_MIN)) choices.toggle_difference();
     tooltip("Show where A and B differ on this layer, in place of the wipe (Shift+B)");
+    ImGui::SetCursorPos(below);
+}
+
+/// Lays out a button for each layer or, if those would not fit, a list.
+void layer_choice(Layer& shown, float bar_height) {
+    constexpr float kButtonsEms = 44;  // This leaves room for the status.
+    const float top = std::floor((bar_height - ImGui::GetFrameHeight()) / 2);
+    const bool as_list = ImGui::GetContentRegionAvail().x < em(kButtonsEms);
+    ImGui::SetCursorPosY(top);
+    if (as_list) {
+        ImGui::SetNextItemWidth(em(7.5f));
+        if (!ImGui::BeginCombo("##layer", info_of(shown).name, ImGuiComboFlags_HeightLarge)) return;
+        for (std::size_t index = 0; index < kLayers.size(); ++index) {
+            if (ImGui::Selectable(kLayers[index].name, shown == Layer(index))) shown = Layer(index);
+        }
+        return ImGui::EndCombo();
+    }
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.15f), 0});
+    ImGui::PushID("layers");
+    for (std::size_t index = 0; index < kLayers.size(); ++index) {
+        ImGui::SetCursorPosY(top);
+        if (toggle_button(kLayers[index].name, shown == Layer(index))) shown = Layer(index);
+        tooltip(fmt::format("{} ({})", kLayers[index].help, index + 1));
+    }
+    ImGui::PopID();
+    ImGui::PopStyleVar();
 }
 
 }  // namespace
@@ -189,12 +218,14 @@ void Controls::lay_out() {
 float Controls::bottom_bar(Box area) {
     const bool exports = viewer_.exporter.running();
     const bool compares = viewer_.choices.held.has_value();
+    const bool narrow = area.size.x < em(kComparisonEms);
+    const int rows = 2 + exports + (compares ? 1 + narrow : 0);
     const ImGuiStyle& style = ImGui::GetStyle();
-    const float height = float(2 + exports + compares) * ImGui::GetFrameHeightWithSpacing() - style.ItemSpacing.y +
-                         2 * style.WindowPadding.y;
+    const float height =
+        float(rows) * ImGui::GetFrameHeightWithSpacing() - style.ItemSpacing.y + 2 * style.WindowPadding.y;
     begin_fixed("transport", {area.at(0, 1) - ImVec2(0, height), {area.size.x, height}});
     if (exports) export_row(viewer_.exporter);
-    if (compares) comparison_row(viewer_.choices, viewer_.presenter.pictures());
+    if (compares) comparison_rows(viewer_.choices, viewer_.presenter.pictures(), narrow);
     time_row(viewer_.player.playback(), viewer_.choices.options);
     viewpoint_row(viewer_.choices, viewer_.player, viewer_.presenter);
     ImGui::End();
@@ -217,17 +248,7 @@ float Controls::top_bar() {
     if (!open) return height;
     menus_.lay_out_entries();
     ImGui::Dummy({em(0.5f), 0});
-
-    Layer& shown = viewer_.choices.options.layer;
-    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.15f), 0});
-    ImGui::PushID("layers");
-    for (std::size_t index = 0; index < kLayers.size(); ++index) {
-        ImGui::SetCursorPosY(std::floor((height - ImGui::GetFrameHeight()) / 2));
-        if (toggle_button(kLayers[index].name, shown == Layer(index))) shown = Layer(index);
-        tooltip(fmt::format("{} ({})", kLayers[index].help, index + 1));
-    }
-    ImGui::PopID();
-    ImGui::PopStyleVar();
+    layer_choice(viewer_.choices.options.layer, height);
     ImGui::SetCursorPosY(0);
     status();
     ImGui::EndMainMenuBar();

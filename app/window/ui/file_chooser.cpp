@@ -55,7 +55,7 @@ void FileChooser::lay_out() {
     }
     text(printable(folder_.string()), kDimColour);
     const float below = (task_.takes_pair ? 3 : 2) * ImGui::GetFrameHeightWithSpacing();
-    ImGui::BeginChild("entries", {task_.options ? equal_width(2) : 0, -below}, true);
+    ImGui::BeginChild("entries", {task_.options ? 0.42f * ImGui::GetContentRegionAvail().x : 0, -below}, true);
     list_entries();
     ImGui::EndChild();
     if (task_.options) {

@@ -81,7 +81,7 @@ std::string with_score(const std::string& label, const Figures& figures) {
     return figures.psnr ? label + "  " + score_text(figures) : label;
 }
 
-void draw_wipe(const Pictures& pictures, Box area, Box picture) {
+void draw_wipe(const Pictures& pictures, Box area, Box picture, bool with_scores) {
     const PictureSet& set = pictures.set();
     const float x = std::floor(picture.at(pictures.request().wipe, 0).x);
     const float top = std::max(picture.corner.y, area.corner.y);
@@ -89,8 +89,8 @@ void draw_wipe(const Pictures& pictures, Box area, Box picture) {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddLine({x, top}, {x, bottom}, IM_COL32_WHITE, em(0.1f));
     list.AddCircleFilled({x + 0.5f, (top + bottom) / 2}, em(0.5f), IM_COL32_WHITE);
-    caption(with_score("A: held", set.held_figures), {x - em(0.5f), top + em(0.6f)}, {1, 0});
-    caption(with_score("B: current", set.figures), {x + em(0.5f), top + em(0.6f)}, {0, 0});
+    caption(with_score("A: held", with_scores ? set.held_figures : Figures{}), {x - em(0.5f), top + em(0.6f)}, {1, 0});
+    caption(with_score("B: current", with_scores ? set.figures : Figures{}), {x + em(0.5f), top + em(0.6f)}, {0, 0});
 }
 
 /// Draws a line from each match's place in the left eye to its place in the right, so that a misaligned rig shows as
@@ -165,7 +165,8 @@ void draw_picture_overlays(const Choices& choices, Presenter& presenter, Box are
     Pictures& pictures = presenter.pictures();
     const PictureRequest& request = pictures.request();
     if (choices.show_matches && request.layer == Layer::left_eye) draw_matches(pictures.rig_report(), picture);
-    if (request.held && !request.difference) draw_wipe(pictures, area, picture);
+    // With the controls, the scores stand in a row under the picture.
+    if (request.held && !request.difference) draw_wipe(pictures, area, picture, !choices.options.controls);
 
     const bool needs_scale_1 =
         request.layer == Layer::picture && must_be_unscaled(request.settings.render.display.kind);

@@ -16,7 +16,8 @@ namespace {
 /// The pages' names, in the order of Tab.
 constexpr std::array kTabNames = {"View", "Tune", "Rig", "Input", "Timing"};
 
-constexpr float kTruthButtonEms = 6;
+/// The width of the button that ends each of the Tune page's first rows.
+constexpr float kLastButtonEms = 4.8f;
 
 ImU32 colour_of(Advice::Level level) {
     return level == Advice::Level::fine ? kFineColour : level == Advice::Level::note ? kWarningColour : kErrorColour;
@@ -121,31 +122,29 @@ void SidePanel::tune_page() {
 }
 
 void SidePanel::score_row() {
-    if (toggle_button("Score", choices_.measure, em(4))) choices_.measure = !choices_.measure;
+    if (toggle_button("Score", choices_.measure, em(3.4f))) choices_.measure = !choices_.measure;
     tooltip("Score every picture, also while it moves and on the other pages, which makes frames slower (M)");
     ImGui::SameLine();
     const std::string score = score_text(presenter_.pictures().set().figures);
     text(score.empty() ? "none yet" : score, score.empty() ? kDimColour : kTextColour);
     tooltip(score_help(presenter_.pictures().set()));
     const GroundTruth& truth = presenter_.truth();
-    ImGui::SameLine(ImGui::GetContentRegionMax().x - em(kTruthButtonEms));
-    if (toggle_button("True view…", truth.has_file(), -FLT_MIN)) menus_.choose_truth();
+    ImGui::SameLine(ImGui::GetContentRegionMax().x - em(kLastButtonEms));
+    if (toggle_button("Truth…", truth.has_file(), -FLT_MIN)) menus_.choose_truth();
     tooltip(truth.has_file() ? "The true view is " + printable(truth.file_info().name)
                              : "Load a photograph or film that was taken from the viewpoint (Ctrl+T)\n--truth");
 }
 
 void SidePanel::changes_row() {
     const ParameterList changed = finder_.changed(Tab::tune);
-    const char* preset = name_of(choices_.settings.preset);
     ImGui::AlignTextToFramePadding();
-    if (changed.empty()) return text(fmt::format("All is as in the preset {}", preset), kDimColour);
-    text(fmt::format("{} {} from {}", changed.size(), changed.size() == 1 ? "differs" : "differ", preset),
-         kChangedColour);
-    ImGui::SameLine(ImGui::GetContentRegionMax().x - em(kTruthButtonEms + 3.8f) - ImGui::GetStyle().ItemSpacing.x);
-    if (ImGui::Button("List", {em(3.8f), 0})) choices_.search = SettingFinder::kChanged;
+    if (changed.empty()) return text("Nothing differs from the preset", kDimColour);
+    text(fmt::format("{} changed", changed.size()), kChangedColour);
+    ImGui::SameLine(ImGui::GetContentRegionMax().x - em(kLastButtonEms + 3) - ImGui::GetStyle().ItemSpacing.x);
+    if (ImGui::Button("List", {em(3), 0})) choices_.search = SettingFinder::kChanged;
     tooltip("List the settings of all pages that differ from the preset");
     ImGui::SameLine();
-    if (ImGui::Button("Reset all", {-FLT_MIN, 0})) {
+    if (toggle_button("Reset all", false, -FLT_MIN)) {
         for (const Parameter* parameter : changed) choices_.reset(*parameter);
     }
     tooltip("Give every setting of this page its preset's value. Ctrl+Z undoes it.");

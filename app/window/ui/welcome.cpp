@@ -8,7 +8,7 @@ namespace {
 constexpr float kTextEms = 30;
 constexpr float kControlEms = 7.5f;
 constexpr float kPaddingEms = 1;
-constexpr float kLeastAreaHeightEms = 18;
+constexpr float kLeastAreaHeightEms = 14;
 
 /// Starts a row with a step's name and its explanation, and leaves the cursor where its control goes.
 void step(const char* name, const char* explanation) {
@@ -23,6 +23,7 @@ void step(const char* name, const char* explanation) {
 
 void lay_out_welcome(Choices& choices, Menus& menus, Box area) {
     const float width = em(kTextEms + kControlEms + 2 * kPaddingEms);
+    if (area.size.x < width) area.size.x = ImGui::GetIO().DisplaySize.x;
     if (area.size.x < width || area.size.y < em(kLeastAreaHeightEms)) return;
     ImGui::SetNextWindowPos(area.at(0.5f, 1) - ImVec2(0, em(2.8f)), ImGuiCond_Always, {0.5f, 1});
     ImGui::SetNextWindowSize({width, 0});

@@ -68,7 +68,10 @@ ImVec2 tooltip_corner(ImVec2 size) {
     const float gap = em(0.4f);
     const float beside = ImGui::GetWindowPos().x - ImGui::GetStyle().WindowPadding.x - gap - size.x;
     if (beside >= 0) return {beside, std::min(first.y, most.y)};
-    return {std::max(std::min(first.x, most.x), 0.0f), last.y + gap <= most.y ? last.y + gap : first.y - gap - size.y};
+    const float above = ImGui::GetWindowPos().y - gap - size.y;
+    return {std::max(std::min(first.x, most.x), 0.0f), above >= 0               ? above
+                                                       : last.y + gap <= most.y ? last.y + gap
+                                                                                : first.y - gap - size.y};
 }
 
 }  // namespace
@@ -146,7 +149,11 @@ bool toggle_button(const char* label, bool on, float width) {
     const ImU32 lit = ImGui::GetColorU32(ImGuiCol_ButtonActive);
     ImGui::PushStyleColor(ImGuiCol_Button, on ? lit : ImGui::GetColorU32(ImGuiCol_Button));
     ImGui::PushStyleColor(ImGuiCol_ButtonHovered, on ? lit : ImGui::GetColorU32(ImGuiCol_ButtonHovered));
+    // Padding would push the label of a narrow button off its centre.
+    const ImVec2 padding = ImGui::GetStyle().FramePadding;
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {width == 0 ? padding.x : 0, padding.y});
     const bool pressed = ImGui::Button(label, {width, 0});
+    ImGui::PopStyleVar();
     ImGui::PopStyleColor(2);
     return pressed;
 }

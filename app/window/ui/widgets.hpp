@@ -57,7 +57,8 @@ void begin_fixed(const char* name, Box box, ImGuiWindowFlags flags = 0);
 void text(const std::string& line, ImU32 colour = kTextColour);
 void wrapped_text(const std::string& paragraph, ImU32 colour = kTextColour);
 void right_aligned_text(const std::string& line, ImU32 colour = kTextColour);
-/// Gives the last item a tooltip, which lies left of the item's panel or else below or above the item, and never on it.
+/// Gives the last item a tooltip, which lies left of the item's panel or above it if there is room, and never on the
+/// item.
 void tooltip(const std::string& help);
 
 /// Draws a dark rounded rectangle and returns its box. The point `pivot`, in fractions of its size, lies at `anchor`.

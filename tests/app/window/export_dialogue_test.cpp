@@ -16,7 +16,7 @@ using testing::Contains, testing::ElementsAre, testing::HasSubstr, testing::Not;
 
 class WindowExport : public DesktopTest {
 protected:
-    /// Starts an export that would take hours, and waits until it has reported progress.
+    /// Starts a long export, and waits until it has reported progress.
     void start_long_export() {
         start(kPausedDemo + Words{"--frames", "0:2000"});
         choose_file("ctrl+e", folder / "long.mp4");
@@ -109,6 +109,7 @@ TEST_F(ExportPlans, EveryFormatIsOneThatRenderWritesWithoutAWarning) {
 }
 
 TEST_F(ExportPlans, OffersTheOptionsOfTheFormatWithItsDefaults) {
+    EXPECT_EQ(plan->suggested_name(), "a-view.png") << "fsbs in the name would make players split the view";
     EXPECT_FALSE(option("a.png", "quality"));
     EXPECT_FALSE(option("a.jpg", "codec"));
     EXPECT_EQ(option("a.html", "quality")->text(), "98");
