@@ -89,62 +89,54 @@ private:
     Words labels_;
 };
 
-/// Row n holds the Hamming distances from the nibble n to each nibble.
+/// The 16 bytes from 16 n on are the Hamming distances from the nibble n to each nibble.
 alignas(16) inline constexpr auto kNibbleDistances = [] {
-    std::array<std::array<std::uint8_t, 16>, 16> distances{};
-    for (unsigned a = 0; a < 16; ++a) {
-        for (unsigned b = 0; b < 16; ++b) distances[a][b] = std::uint8_t(std::popcount(a ^ b));
-    }
+    std::array<std::uint8_t, 256> distances{};
+    for (unsigned pair = 0; pair < 256; ++pair) distances[pair] = std::uint8_t(std::popcount(pair / 16 ^ pair % 16));
     return distances;
 }();
 
-/// The census costs of a run of pixels in a row. The right eye's codes are split into a plane for each nibble, so a
-/// vector of costs takes eight table look-ups. The planes run backwards, so a pixel's labels are consecutive.
+/// The census costs along a row. For a run of pixels at a time, the right eye's codes are split into a plane for each
+/// nibble, so a vector of costs takes eight table look-ups. The planes run backwards, so a pixel's labels are
+/// consecutive.
 class CensusRun {
 public:
-    CensusRun(EyePair<CensusCode> codes, DisparityRange range, int longest_run)
-        : codes_(codes),
-          range_(range),
-          pitch_(volume_pitch(range.count())),
-          stride_(round_up(longest_run, 32) + pitch_),
-          backward_codes_(stride_),
-          planes_(std::size_t(kNibbles) * stride_),
-          padding_(pitch_) {
-        std::fill(padding_.begin() + range.count(), padding_.end(), kMaxVolumeCost);
+    CensusRun(EyePair<CensusCode> codes, DisparityRange range)
+        : codes_(codes), range_(range), pitch_(volume_pitch(range.count())) {
+        std::fill(padding_ + range.count(), padding_ + pitch_, kMaxVolumeCost);
     }
 
-    /// Prepares for the run of row `y` that ends before the column `end`.
-    void load(int y, int end) {
+    /// Prepares for pixels of row `y` that lie before the column `end`.
+    void start(int y, int end) {
         left_ = codes_.left.row(y);
+        right_ = codes_.right.row(y);
         end_ = end;
-        const int last = end - 1 - range_.min, stride = stride_, stop = std::min(last + 1, stride);
-        const CensusCode* row = codes_.right.row(y);
-        CensusCode* HWY_RESTRICT codes = backward_codes_.data();
-        for (int i = std::max(last + 1 - codes_.right.width, 0); i < stop; ++i) codes[i] = row[last - i];
-        for (int nibble = 0; nibble < kNibbles; ++nibble) {
-            std::uint8_t* HWY_RESTRICT plane = &planes_[std::size_t(nibble) * stride];
-            for (int i = 0; i < stride; ++i) plane[i] = codes[i] >> 4 * nibble & 15;
-        }
+        run_end_ = 0;
     }
 
-    /// Writes a pixel's costs as a cost volume would hold them, padding included.
-    HWY_INLINE void compute(int x, std::uint8_t* costs) const {
+    /// Writes a pixel's costs as a cost volume would hold them, padding included. Pixels must come from left to right.
+    HWY_INLINE void compute(int x, std::uint8_t* costs) {
+        if (x >= run_end_) split_run(x);
         const CensusCode left = left_[x];
-        const std::uint8_t *right = &planes_[end_ - 1 - x], *padding = padding_.data();
-        const std::ptrdiff_t stride = stride_, pitch = pitch_;
-        for (std::ptrdiff_t label = 0; label < pitch; label += std::ptrdiff_t(hn::Lanes(kBytes))) {
-            const auto distances = [&](int nibble) HWY_ATTR {
-                const std::uint8_t* table = kNibbleDistances[left >> 4 * nibble & 15].data();
-                const Bytes others = hn::LoadU(kBytes, right + nibble * stride + label);
+        const std::uint8_t* right = planes_ + (run_end_ - 1 - x);
+        const auto table = [&](int nibble) HWY_ATTR {
+            const std::uint8_t* distances = &kNibbleDistances[std::rotr(left, 4 * nibble - 4) & 0xf0];
 #if HWY_TARGET == HWY_SCALAR
-                return hn::Set(kBytes, table[hn::GetLane(others)]);
+            return [=](Bytes others) { return hn::Set(kBytes, distances[hn::GetLane(others)]); };
 #else
-                return hn::TableLookupBytes(hn::LoadDup128(kBytes, table), others);
+            return [loaded = hn::LoadDup128(kBytes, distances)](Bytes others)
+                       HWY_ATTR { return hn::TableLookupBytes(loaded, others); };
 #endif
+        };
+        const std::array tables{table(0), table(1), table(2), table(3), table(4), table(5), table(6), table(7)};
+        const std::size_t pitch = pitch_;
+        for (std::size_t label = 0; label < pitch; label += hn::Lanes(kBytes)) {
+            const auto distances = [&](int nibble) HWY_ATTR {
+                return tables[nibble](hn::LoadU(kBytes, right + nibble * kStride + label));
             };
             const Bytes sum = (distances(0) + distances(1)) + (distances(2) + distances(3)) +
                               ((distances(4) + distances(5)) + (distances(6) + distances(7)));
-            hn::StoreU(hn::Max(sum, hn::LoadU(kBytes, padding + label)), kBytes, costs + label);
+            hn::StoreU(hn::Max(sum, hn::LoadU(kBytes, padding_ + label)), kBytes, costs + label);
         }
         const int count = range_.count(), width = codes_.right.width, first_right_x = x - range_.min;
         if (first_right_x >= count - 1 && first_right_x < width) return;
@@ -154,16 +146,33 @@ public:
 
 private:
     static constexpr int kNibbles = kCensusBits / 4;
+    static constexpr int kLongestRun = 416;
+    static constexpr std::ptrdiff_t kStride = kLongestRun + volume_pitch(kMaxDisparityCount);
+
+    HWY_NOINLINE void split_run(int begin) {
+        run_end_ = std::min(begin + kLongestRun, end_);
+        const int length = round_up(run_end_ - begin, 32) + pitch_;
+        const int last = run_end_ - 1 - range_.min, stop = std::min(last + 1, length);
+        const CensusCode* right = right_;
+        for (int i = std::max(last + 1 - codes_.right.width, 0); i < stop; ++i) backward_codes_[i] = right[last - i];
+        for (int i = 0; i < length; ++i) {
+            for (int nibble = 0; nibble < kNibbles; ++nibble) {
+                planes_[nibble * kStride + i] = backward_codes_[i] >> 4 * nibble & 15;
+            }
+        }
+    }
 
     EyePair<CensusCode> codes_;
     DisparityRange range_;
     int pitch_;
-    int stride_;
-    std::vector<CensusCode> backward_codes_;
-    std::vector<std::uint8_t> planes_;
-    std::vector<std::uint8_t> padding_;  ///< 0 for each real label, and the highest cost for the others.
     const CensusCode* left_ = nullptr;
+    const CensusCode* right_ = nullptr;
     int end_ = 0;
+    int run_end_ = 0;
+    CensusCode backward_codes_[kStride] = {};
+    std::uint8_t planes_[kNibbles * kStride] = {};
+    /// 0 for each real label, and the highest cost for the others.
+    std::uint8_t padding_[volume_pitch(kMaxDisparityCount)] = {};
 };
 
 }  // namespace midview::labels::HWY_NAMESPACE

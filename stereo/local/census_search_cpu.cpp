@@ -36,12 +36,12 @@ void search_census_tile(const Search& search, Rect tile) {
     auto* const window_sums = reinterpret_cast<std::uint16_t*>(memory + ring_bytes);
     const SumVolume column_sums{window_sums + std::ptrdiff_t(1 + window_width) * pitch, columns, pitch};
 
-    CensusRun costs(search.images.census, range, columns);
+    CensusRun costs(search.images.census, range);
     for (int row = std::max(tile.y - radius_y, 0); row < tile.y + tile.height + radius_y; ++row) {
         const int y = row - radius_y, newest = row % ring_rows, oldest = (row + 1) % ring_rows;
         if (row < map.height) {
             const int end = std::min(first_x + columns, map.width);
-            costs.load(row, end);
+            costs.start(row, end);
             for (int x = std::max(first_x, 0); x < end; ++x) costs.compute(x, ring.at(x - first_x, newest));
         } else {
             std::fill_n(ring.at(0, newest), columns * pitch, 0);
@@ -52,7 +52,7 @@ void search_census_tile(const Search& search, Rect tile) {
             std::uint16_t* sums = column_sums.at(column, 0);
             const std::uint16_t* passed = column_sums.at(column - window_width, 0);
             WinnerTakeAll winner;
-            for (int label = 0; label < pitch; label += int(hn::Lanes(kWords))) {
+            for (std::size_t label = 0; label < std::size_t(pitch); label += hn::Lanes(kWords)) {
                 const Words sum = load_words(sums + label) + load_words(entering + label) - load_words(leaving + label);
                 const Words window = load_words(window_sums + label) + (sum - load_words(passed + label));
                 hn::Store(sum, kWords, sums + label);

@@ -83,48 +83,68 @@ using namespace labels::HWY_NAMESPACE;
 
 constexpr int kTaskLines = 128;
 
-/// The matching costs of a run of pixels in a row: from the cost volume if there is one, and otherwise from the codes.
-class RunCosts {
+/// The matching costs along a row: from the cost volume if there is one, and otherwise from the census codes.
+class RowCosts {
 public:
-    RunCosts(const CpuJob& job, int longest_run)
-        : stored_(job.stored_costs), census_(job.codes, job.config.range, longest_run) {}
+    explicit RowCosts(const CpuJob& job) : stored_(job.stored_costs), census_(job.codes, job.config.range) {}
 
-    void load(int y, int end) {
+    void start(int y, int end) {
         y_ = y;
-        if (!stored_.cells) census_.load(y, end);
+        if (!stored_.cells) census_.start(y, end);
     }
 
-    HWY_INLINE void compute(int x, std::uint8_t* costs) const {
+    HWY_INLINE void compute(int x, std::uint8_t* costs) {
         if (!stored_.cells) return census_.compute(x, costs);
         std::copy_n(stored_.at(x, y_), stored_.pitch, costs);
     }
 
 private:
     CostVolume stored_;
-    CensusRun census_;
     int y_ = 0;
+    CensusRun census_;
 };
 
-/// Advances a path to the pixel (x, y), whose matching costs are `match`. The two states may be the same.
-HWY_INLINE void advance(const CpuJob& job, Step step, int x, int y, const std::uint8_t* match, const std::uint8_t* from,
-                        std::uint8_t* to) {
-    const int pitch = job.pitch, lanes = int(hn::Lanes(kBytes));
-    const int grey_step = std::abs(job.grey(x, y) - job.grey.clamped(x - step.x, y - step.y));
-    const Bytes least = hn::Set(kBytes, from[pitch + PathStates::kLeast]);
-    const Bytes p1 = hn::Set(kBytes, std::uint8_t(job.config.p1));
-    const Bytes p2 = hn::Set(kBytes, job.jump_penalties[grey_step]);
-    Bytes below = hn::LoadU(kBytes, from - 1);
-    Bytes lowest = hn::Set(kBytes, 255);
-    for (int label = 0; label < pitch; label += lanes) {
-        const Bytes beside = hn::SaturatedAdd(hn::Min(below, hn::LoadU(kBytes, from + label + 1)), p1);
-        const Bytes costs =
-            hn::Min(hn::Min(hn::LoadU(kBytes, from + label), beside) - least, p2) + hn::LoadU(kBytes, match + label);
-        below = hn::LoadU(kBytes, from + label + lanes - 1);
-        hn::StoreU(costs, kBytes, to + label);
-        lowest = hn::Min(lowest, costs);
+/// Advances paths of one direction to the pixels of one row.
+class PathStep {
+public:
+    HWY_INLINE PathStep(const CpuJob& job, int path, int y)
+        : p1_(hn::Set(kBytes, std::uint8_t(job.config.p1))),
+          pitch_(job.pitch),
+          grey_(job.grey.row(y)),
+          previous_grey_(job.grey.row(clamp_index(y - path_step(path).y, job.grey.height))),
+          step_x_(path_step(path).x),
+          width_(job.grey.width),
+          jump_penalties_(job.jump_penalties.data()) {}
+
+    /// `match` holds the matching costs at column `x`. The two states may be the same.
+    HWY_INLINE void advance(int x, const std::uint8_t* match, const std::uint8_t* from, std::uint8_t* to) const {
+        const std::size_t pitch = pitch_, lanes = hn::Lanes(kBytes);
+        // A path that has just entered the picture has equal costs, and any penalty will do.
+        const int previous_x = unsigned(x - step_x_) < unsigned(width_) ? x - step_x_ : x;
+        const Bytes p2 = hn::Set(kBytes, jump_penalties_[std::abs(grey_[x] - previous_grey_[previous_x])]);
+        const Bytes least = hn::Set(kBytes, from[pitch + PathStates::kLeast]);
+        Bytes below = hn::LoadU(kBytes, from - 1);
+        Bytes lowest = hn::Set(kBytes, 255);
+        for (std::size_t label = 0; label < pitch; label += lanes) {
+            const Bytes beside = hn::SaturatedAdd(hn::Min(below, hn::LoadU(kBytes, from + label + 1)), p1_);
+            const Bytes costs = hn::Min(hn::Min(hn::LoadU(kBytes, from + label), beside) - least, p2) +
+                                hn::LoadU(kBytes, match + label);
+            below = hn::LoadU(kBytes, from + label + lanes - 1);
+            hn::StoreU(costs, kBytes, to + label);
+            lowest = hn::Min(lowest, costs);
+        }
+        to[pitch + PathStates::kLeast] = std::uint8_t(least_lane(lowest));
     }
-    to[pitch + PathStates::kLeast] = std::uint8_t(least_lane(lowest));
-}
+
+private:
+    Bytes p1_;
+    int pitch_;
+    const Grey* grey_;
+    const Grey* previous_grey_;
+    int step_x_;
+    int width_;
+    const std::uint8_t* jump_penalties_;
+};
 
 /// Adds one path to the volume, over kTaskLines neighbouring lines. Line n is at column n + step.x * (rows walked /
 /// |step.y|). With a step of two rows, a line holds two interleaved paths.
@@ -135,16 +155,17 @@ void aggregate_lines(const CpuJob& job, int path, int first_line) {
     std::uint8_t* match = scratch_memory(pitch + PathStates::bytes_needed(kTaskLines * rows_per_step, pitch));
     const PathStates states{match + pitch, pitch};
     states.restart(0, kTaskLines * rows_per_step);
-    RunCosts costs(job, kTaskLines);
+    RowCosts costs(job);
     for (int walked = 0; walked < job.grey.height; ++walked) {
         const int y = step.y > 0 ? walked : job.grey.height - 1 - walked;
         const int first_x = first_line + step.x * (walked / rows_per_step);
         const int begin = std::max(first_x, 0), end = std::min(first_x + kTaskLines, job.grey.width);
-        if (begin < end) costs.load(y, end);
+        costs.start(y, end);
+        const PathStep onwards(job, path, y);
         for (int x = begin; x < end; ++x) {
             std::uint8_t* state = states[(x - first_x) * rows_per_step + (walked & (rows_per_step - 1))];
             costs.compute(x, match);
-            advance(job, step, x, y, match, state, state);
+            onwards.advance(x, match, state, state);
             Sum* sums = job.sums_at<Sum>(x, y);
             if constexpr (sizeof(Sum) == 1) {
                 for (int label = 0; label < pitch; label += int(hn::Lanes(kBytes))) {
@@ -164,16 +185,17 @@ void aggregate_lines(const CpuJob& job, int path, int first_line) {
 /// Runs the downward path over some columns as far as the last band, and leaves each band the states above it.
 void save_checkpoints(const CpuJob& job, int begin, int end) {
     const int width = job.grey.width;
+    const PathStates states = job.downward;
     std::uint8_t* match = scratch_memory(job.pitch);
-    RunCosts costs(job, end - begin);
+    RowCosts costs(job);
     for (int band = 1; band < job.bands; ++band) {
         for (int y = job.first_row(band - 1); y < job.first_row(band); ++y) {
-            costs.load(y, end);
+            costs.start(y, end);
+            const PathStep down(job, kDownwards, y);
+            const int from = (y == job.first_row(band - 1) ? band - 1 : band) * width;
             for (int x = begin; x < end; ++x) {
-                std::uint8_t* state = job.downward[band * width + x];
-                const std::uint8_t* from = y == job.first_row(band - 1) ? job.downward[(band - 1) * width + x] : state;
                 costs.compute(x, match);
-                advance(job, path_step(kDownwards), x, y, match, from, state);
+                down.advance(x, match, states[from + x], states[band * width + x]);
             }
         }
     }
@@ -212,6 +234,12 @@ HWY_INLINE void offer_to_right(const std::uint16_t* HWY_RESTRICT sums, int count
     for (int label = 0; label < count; ++label) keys[label] = std::min(keys[label], make_key(sums[label], label));
 }
 
+template <class T>
+HWY_INLINE void prefetch(const T* values, int count) {
+    constexpr int kCacheLine = 64;
+    for (int i = 0; i < count; i += kCacheLine / sizeof(T)) __builtin_prefetch(values + i, 0, 2);
+}
+
 /// A path that the settings leave out keeps its first state, and so adds nothing.
 template <class Sum>
 void sweep_band(const CpuJob& job, int band) {
@@ -223,26 +251,29 @@ void sweep_band(const CpuJob& job, int band) {
     // State 0 stays as it starts. The rightward path's state at each pixel follows, and then the leftward path's.
     const PathStates states{match.cells + row_cells, pitch};
     states.restart(0, width + 2);
+    const PathStates from_above{job.downward[band * width] - PathStates::kGuard, pitch};
     std::uint8_t* leftward = states[width + 1];
-    RunCosts costs(job, width);
+    RowCosts costs(job);
     std::vector<Key> backward_keys;
 
     for (int y = job.first_row(band); y < job.first_row(band + 1); ++y) {
-        costs.load(y, width);
+        costs.start(y, width);
+        const PathStep right(job, kRightwards, y), left(job, kLeftwards, y), down(job, kDownwards, y);
         for (int x = 0; x < width; ++x) {
-            std::uint8_t* downward = job.downward[band * width + x];
+            std::uint8_t* downward = from_above[x];
             costs.compute(x, match.at(x, 0));
-            advance(job, path_step(kRightwards), x, y, match.at(x, 0), states[x], states[x + 1]);
-            if (paths > kDownwards) advance(job, path_step(kDownwards), x, y, match.at(x, 0), downward, downward);
+            // The stored sums come from main memory, and have arrived by the time that the way back needs them.
+            if (paths > kUpwards) prefetch(job.sums_at<Sum>(x, y), pitch);
+            right.advance(x, match.at(x, 0), states[x], states[x + 1]);
+            if (paths > kDownwards) down.advance(x, match.at(x, 0), downward, downward);
         }
         const bool wants_right = !job.winners.right_keys.empty();
         if (wants_right) backward_keys.assign(width + count, kNoKey);
         states.restart(width + 1, width + 2);
         for (int x = width - 1; x >= 0; --x) {
-            if (paths > kLeftwards) advance(job, path_step(kLeftwards), x, y, match.at(x, 0), leftward, leftward);
+            if (paths > kLeftwards) left.advance(x, match.at(x, 0), leftward, leftward);
             const Sum* stored = paths > kUpwards ? job.sums_at<Sum>(x, y) : reinterpret_cast<const Sum*>(states[0]);
-            job.winners.left(x, y) =
-                select_winner(job, {states[x + 1], leftward, job.downward[band * width + x]}, stored, sums);
+            job.winners.left(x, y) = select_winner(job, {states[x + 1], leftward, from_above[x]}, stored, sums);
             if (wants_right) offer_to_right(sums, count, &backward_keys[width - 1 - x]);
         }
         for (int x = 0; x < width && wants_right; ++x) {
