@@ -94,7 +94,7 @@ TEST_F(Window, ZoomsAboutThePointerAndPans) {
 
 TEST_F(Window, SeeksAndSteps) {
     const std::string clip = make_clip(6);
-    start({clip, "--preset", "fast", "--paused", "--no-loop"});
+    start({clip, "--preset", "fast", "--renderer", "gl", "--paused", "--no-loop"});
     wait_for_title("frame 0");
     drag(
         {kSliderMiddle + 15, kTimeRow}, {kSliderRight + 30, kTimeRow}, [&] { return has(title(), "frame 3"); },
@@ -110,8 +110,14 @@ TEST_F(Window, SeeksAndSteps) {
     wait_for_title("frame 5");
 }
 
+TEST_F(Window, TheCpuPaintsItsOwnPlansOnSoftwareOpenGl) {
+    if (std::getenv("MIDVIEW_TEST_DISPLAY")) GTEST_SKIP() << "the display may have a GPU";
+    start(kPausedDemo + Words{"--backend", "cpu"});
+    EXPECT_TRUE(same_pixels(saved_picture(), exported(kDemo + Words{"--preset", "fast", "--backend", "cpu"})));
+}
+
 TEST_F(Window, SwitchesPresetAndDisplay) {
-    start(kPausedDemo);
+    start(kPausedDemo + Words{"--renderer", "gl"});
     press("shift+p");
     wait_for_title("(paper, view)");
     EXPECT_TRUE(same_pixels(saved_picture(), exported(kDemo + Words{"--preset", "paper", "--renderer", "gl"})));
@@ -156,7 +162,7 @@ TEST_F(Window, ShowsEveryLayerAndWipesBetweenSettings) {
 }
 
 TEST_F(Window, SavesAndReloadsSettings) {
-    start(kPausedDemo + Words{"--position", "0.25", "--display", "anaglyph"});
+    start(kPausedDemo + Words{"--position", "0.25", "--display", "anaglyph", "--renderer", "gl"});
     const std::string saved = command_line();
     choose_file("ctrl+s", folder / "mine");
     const std::string file = wait_for_message("saved ");
