@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <span>
 
 #include "app/window/user_state.hpp"
 #include "tests/app/window/desktop.hpp"

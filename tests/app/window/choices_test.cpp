@@ -1,7 +1,9 @@
 // The window's settings without a window: partners, resets, undo and the search.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <cmath>
+#include <set>
+#include <span>
 
 #include "app/run_options.hpp"
 #include "app/window/setting_finder.hpp"

@@ -18,7 +18,7 @@ class WindowExport : public DesktopTest {
 protected:
     /// Starts a long export, and waits until it has reported progress.
     void start_long_export() {
-        start(kPausedDemo + Words{"--frames", "0:2000"});
+        start(kPausedDemo + Words{"--frames", "0:20000"});
         choose_file("ctrl+e", folder / "long.mp4");
         wait_until([&] { return testing::Matches(testing::ContainsRegex("exporting [1-9]"))(title()); }, "progress");
     }
