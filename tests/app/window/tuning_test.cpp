@@ -161,7 +161,7 @@ TEST_F(Tuning, TheTunePageScoresAStillUnasked) {
 TEST_F(Tuning, LoadsATrueViewWhileItRuns) {
     const std::string truth = folder / "truth.png";
     run_midview(Words{"render", "--preset", "paper", "-o", truth} + kDemo);
-    start(balanced + trace);
+    start(balanced + trace + Words{"--renderer", "gl"});
     choose_file("ctrl+t", photograph + ".missing");
     EXPECT_THAT(wait_for_message("error: "), HasSubstr(".missing"));
     run_midview(Words{"render", "--preset", "paper", "--display-size", "64x36", "-o", folder / "small.png"} + kDemo);
