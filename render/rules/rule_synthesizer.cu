@@ -229,7 +229,7 @@ struct PlanAmbiguousPixels : PlanningImages {
                                                             : inputs.doubled.left.clamped(nearest.x, nearest.z);
         });
         const SplatPair source = window(moved(to_source).x, moved(to_source).y);
-        const auto right = std::uint8_t(right_share(view.position, source.visibility()) * 255 + 0.5f);
+        const auto right = std::uint8_t(floor(right_share(view.position, source.visibility()) * 255 + 0.5f));
         const auto kind = std::uint8_t(in_column ? kInpaintedInColumn : kInpaintedInRow);
         return {Disparity(source.front().disparity()), Disparity(to_source), right, 0, 0, kind};
     }
