@@ -103,7 +103,10 @@ private:
         presenter_.update(now);
         presenter_.watch_monitor();
         viewer_.captures.watch_trace();
-        if (!std::exchange(tracing_, viewer_.captures.tracing()) && tracing_) trace_settings(viewer_.choices.settings);
+        if (!std::exchange(tracing_, viewer_.captures.tracing()) && tracing_) {
+            trace_settings(viewer_.choices.settings);
+            if (viewer_.choices.settings.preset == Preset::automatic) trace_mark(presenter_.preset_label());
+        }
         viewer_.browser.update();
         if (viewer_.exporter.update()) frames_to_draw_ = std::max(frames_to_draw_, 1);
         if (viewer_.notices.refresh() || player_changed || controls_.outdated()) frames_to_draw_ = kFramesToSettle;
