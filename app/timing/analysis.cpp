@@ -229,6 +229,9 @@ void TraceAnalysis::split_at_marks() {
     for (std::size_t index = 0; index < frames.size(); ++index) {
         if (index == 0 || !frames[index].marks.empty()) starts.push_back(index);
     }
+    // A trace that starts during a frame holds the end of that frame before its first marks.
+    if (starts.size() > 1 && starts[1] == 1 && frames[0].marks.empty() && frames[0].start_ms.value_or(1) <= 0)
+        starts.erase(starts.begin());
     // The values that a slider passes through share a segment. The value at which it stops begins one of its own.
     const auto is_passed = [&](std::size_t at) {
         return at + 1 < starts.size() &&
@@ -240,7 +243,8 @@ void TraceAnalysis::split_at_marks() {
         const Marks& marks = frames[first].marks;
         std::string label = fmt::to_string(fmt::join(marks, "; "));
         if (starts[at] != first) label = fmt::format("dragging {}", key_of(marks[0]));
-        segments_.push_back({{first, at + 1 < starts.size() ? starts[at + 1] : frames.size()}, std::move(label)});
+        segments_.push_back({{segments_.empty() ? 0 : first, at + 1 < starts.size() ? starts[at + 1] : frames.size()},
+                             std::move(label)});
     }
 }
 

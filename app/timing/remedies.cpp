@@ -78,6 +78,7 @@ std::vector<Remedy> all_remedies(const Settings& settings) {
         {{"encode"}, true, "a faster disk or reader"},
         {{"window"}, true, "--no-controls"},
         {{"window"}, true, "a smaller --window-size"},
+        {{"other"}, true, "in the window, a smaller --window-size"},
         {{"layers"}, true, "--show picture"},
         {{"truth"}, true, "playing without --truth"},
         {{"measure", "other"}, true, "closing other programs that use the processor or the card"},

@@ -119,11 +119,13 @@ void Verdict::explain(const Blame& blame, std::vector<std::string>& lines) const
     } else {
         lines.push_back(blame.stall ? fmt::format("Stalled{}: {} took {}, and usually takes {}.", where,
                                                   subject_of(blame), as_time(blame.took), as_time(blame.usual))
-                                    : fmt::format("Too slow{}: {} is the longest stage, at {}.", where,
-                                                  subject_of(blame), as_time(blame.took)));
+                                    : fmt::format("Too slow{}: {} takes the most time, {}.", where, subject_of(blame),
+                                                  as_time(blame.took)));
+        // The source frames of a film that loops would only confuse.
         const std::vector<std::int64_t> source = source_frames_of(blame.frames);
-        lines.push_back(fmt::format("  Missed: {}{}.", as_frames(numbers_of(blame.frames)),
-                                    source.empty() ? "" : fmt::format(" (source {})", as_frames(source))));
+        lines.push_back(fmt::format(
+            "  Missed: {}{}.", as_frames(numbers_of(blame.frames)),
+            source.empty() || !std::ranges::is_sorted(source) ? "" : fmt::format(" (source {})", as_frames(source))));
     }
     lines.push_back(fmt::format("  Try: {}.", fmt::join(remedies(blame), "; ")));
 }

@@ -105,7 +105,7 @@ TEST(TraceCommand, ComparesTheSettingsOfOneRecording) {
     EXPECT_THAT(outcome.out, ContainsRegex("1 +1-3 +2 +10.0 +100.000 +100.000 +preset = best"));
     EXPECT_THAT(outcome.out, ContainsRegex("2 +4-6 +0 +50.0 +20.000 +20.000 +preset = fast"));
     EXPECT_THAT(outcome.out, ContainsRegex("CPU/refine ms +75.000 +5.000\n"));
-    EXPECT_THAT(outcome.out, HasSubstr("Too slow in segment 1: CPU/refine is the longest stage, at 75.0 ms.\n"
+    EXPECT_THAT(outcome.out, HasSubstr("Too slow in segment 1: CPU/refine takes the most time, 75.0 ms.\n"
                                        "    Missed: frames 2-3.\n    Try: --refinement rules"));
 
     const Json run = Json::parse(run_midview({"trace", folder / "a.csv", "--json"}).out)[0];

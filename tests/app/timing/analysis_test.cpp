@@ -75,10 +75,18 @@ TEST(TraceAnalysis, AWaitForTheDecoderCountsOnlyWhileNothingElseRuns) {
 
 TEST(TraceAnalysis, TheValuesThatASliderPassesShareASegment) {
     const TraceSummary trace = trace_of(
-        "marks", {"0,5", "30,5,p2 = 81", "60,5,p2 = 85", "90,5,p2 = 90", "120,5", "2000,5,p2 = 20", "2030,5,p1 = 5"});
+        "marks", {"1,5", "30,5,p2 = 81", "60,5,p2 = 85", "90,5,p2 = 90", "120,5", "2000,5,p2 = 20", "2030,5,p1 = 5"});
     const auto segment = [](const char* label) { return Field(&Segment::label, label); };
     EXPECT_THAT(TraceAnalysis(trace).segments(), ElementsAre(segment(""), segment("dragging p2"), segment("p2 = 90"),
                                                              segment("p2 = 20"), segment("p1 = 5")));
+}
+
+TEST(TraceAnalysis, AFrameThatBeganBeforeTheTraceOnlyWarmsUp) {
+    const TraceSummary trace = trace_of("marks", {"-90,100", "30,5,preset = fast", "60,5"});
+    const TraceAnalysis analysis(trace, 16);
+    EXPECT_THAT(analysis.segments(), ElementsAre(Field(&Segment::label, "preset = fast")));
+    EXPECT_EQ(analysis.pace().judged, 2);
+    EXPECT_EQ(analysis.pace().missed, 0);
 }
 
 TEST(Remedies, FollowTheSettingsThatTheMarksRecord) {
