@@ -31,7 +31,7 @@ public:
             throw UsageError("--head: cannot listen on {}: {}", host, gai_strerror(failure));
         }
         const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> address(found, freeaddrinfo);
-        socket_ = Descriptor(socket(address->ai_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+        socket_ = FileDescriptor(socket(address->ai_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
         if (socket_.get() < 0 || bind(socket_.get(), address->ai_addr, address->ai_addrlen) != 0) {
             throw Error("--head: cannot listen on {} port {}: {}", host, port, std::strerror(errno));
         }
@@ -60,7 +60,7 @@ private:
                         nanoseconds(0));
     }
 
-    Descriptor socket_;
+    FileDescriptor socket_;
 };
 
 }  // namespace

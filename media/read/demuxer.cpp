@@ -132,7 +132,7 @@ bool Demuxer::seek_to_byte(std::int64_t position) {
 }
 
 void Demuxer::open_pipe(const std::string& input) {
-    pipe_ = Descriptor(input == "-" ? dup(STDIN_FILENO) : open(input.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    pipe_ = FileDescriptor(input == "-" ? dup(STDIN_FILENO) : open(input.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     if (pipe_.get() < 0) throw Error("cannot read {}: {}", name_, std::strerror(errno));
     const auto read = [](void* self, std::uint8_t* bytes, int capacity) {
         return static_cast<Demuxer*>(self)->read_pipe(bytes, capacity);

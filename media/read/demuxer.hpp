@@ -82,7 +82,7 @@ private:
     PictureBounds bounds_;
     bool remote_;
     std::chrono::steady_clock::time_point deadline_;
-    Descriptor pipe_;  ///< FFmpeg's pipe protocol is not used, because its read() cannot be cancelled.
+    FileDescriptor pipe_;  ///< FFmpeg's pipe protocol is not used, because its read() cannot be cancelled.
     ffmpeg::Owned<AVIOContext> pipe_io_;
     ffmpeg::Owned<AVFormatContext> format_;
     std::map<int, std::deque<ffmpeg::Packet>> shared_;  ///< The waiting packets of each shared stream.

@@ -7,16 +7,16 @@
 
 namespace midview {
 
-class Descriptor {
+class FileDescriptor {
 public:
     /// Takes the result of a call such as open(). A negative number is no descriptor.
-    explicit Descriptor(int number = -1) : number_(number) {}
-    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-    Descriptor& operator=(Descriptor&& other) noexcept {
+    explicit FileDescriptor(int number = -1) : number_(number) {}
+    FileDescriptor(FileDescriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+    FileDescriptor& operator=(FileDescriptor&& other) noexcept {
         std::swap(number_, other.number_);
         return *this;
     }
-    ~Descriptor() {
+    ~FileDescriptor() {
         if (number_ >= 0) close(number_);
     }
 

@@ -59,7 +59,7 @@ private:
 
     std::string name_;
     std::string path_;
-    Descriptor descriptor_;  ///< Closing it stops the capture.
+    FileDescriptor descriptor_;  ///< Closing it stops the capture.
     std::vector<std::unique_ptr<std::uint8_t, Unmap>> buffers_;
 };
 

@@ -32,7 +32,7 @@ public:
 
     /// Returns all that the next sender sends.
     std::string receive_all() const {
-        const Descriptor sender(accept(socket_.get(), nullptr, nullptr));
+        const FileDescriptor sender(accept(socket_.get(), nullptr, nullptr));
         std::string all;
         char part[4096];
         for (ssize_t count; (count = read(sender.get(), part, sizeof part)) > 0;) all.append(part, count);
@@ -40,7 +40,7 @@ public:
     }
 
 private:
-    Descriptor socket_;
+    FileDescriptor socket_;
     sockaddr_in address_ = {};
 };
 

@@ -61,7 +61,7 @@ bool remove_prefix(std::string_view& text, std::string_view prefix) {
 
 struct Exporter::Process {
     pid_t id = 0;
-    Descriptor messages;  ///< The reading end of its stderr.
+    FileDescriptor messages;  ///< The reading end of its stderr.
     std::string unread;
 };
 
@@ -89,8 +89,8 @@ void Exporter::start(const std::vector<std::string>& words, const std::string& o
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) check(errno);
     auto process = std::make_unique<Process>();
-    process->messages = Descriptor(ends[0]);
-    const Descriptor writing_end(ends[1]);
+    process->messages = FileDescriptor(ends[0]);
+    const FileDescriptor writing_end(ends[1]);
     if (fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0) check(errno);
     process->id = Spawning().start_this_program(arguments.data(), variables.data(), writing_end.get());
     // This fails only if the process has already ended, which update() reports.

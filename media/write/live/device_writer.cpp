@@ -109,7 +109,7 @@ private:
 
     std::string path_;
     double rate_;
-    Descriptor device_;
+    FileDescriptor device_;
     std::optional<VideoEncoder> converter_;
 };
 

@@ -78,10 +78,10 @@ public:
 
 private:
     /// A named pipe opens only once it has a reader.
-    Descriptor open_pipe(const std::string& path) {
+    FileDescriptor open_pipe(const std::string& path) {
         const bool standard = path == "-" || path == "/dev/stdout";
         while (true) {
-            Descriptor pipe(standard ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
+            FileDescriptor pipe(standard ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
             if (pipe.get() >= 0) return pipe;
             if (errno != ENXIO) check(AVERROR(errno));
             if (patience_.is_over()) throw Interrupted();
@@ -108,7 +108,7 @@ private:
         Muxer::check(status);
     }
 
-    Descriptor pipe_;
+    FileDescriptor pipe_;
     int flags_;
     ffmpeg::Owned<AVIOContext> io_;
 };

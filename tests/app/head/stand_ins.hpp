@@ -29,7 +29,7 @@ public:
         address_.sin_family = AF_INET;
         address_.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
         socklen_t length = sizeof address_;
-        const Descriptor probe(socket(AF_INET, SOCK_DGRAM, 0));
+        const FileDescriptor probe(socket(AF_INET, SOCK_DGRAM, 0));
         EXPECT_EQ(bind(probe.get(), address(), length), 0);
         EXPECT_EQ(getsockname(probe.get(), address(), &length), 0);
     }
@@ -44,7 +44,7 @@ private:
     sockaddr* address() { return reinterpret_cast<sockaddr*>(&address_); }
 
     sockaddr_in address_{};
-    Descriptor socket_{socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
+    FileDescriptor socket_{socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
 };
 
 /// Moves scikit-image's photograph of an astronaut about, with fresh noise in each frame.

@@ -18,12 +18,12 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-class Descriptor {
+class FileDescriptor {
 public:
-    explicit Descriptor(int number) : number_(number) { EXPECT_GE(number, 0); }
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor() { close(number_); }
+    explicit FileDescriptor(int number) : number_(number) { EXPECT_GE(number, 0); }
+    FileDescriptor(const FileDescriptor&) = delete;
+    FileDescriptor& operator=(const FileDescriptor&) = delete;
+    ~FileDescriptor() { close(number_); }
 
     int number() const { return number_; }
     void send(const std::string& bytes) const {
@@ -49,11 +49,13 @@ public:
     }
 
     /// Waits for a client, sends it `bytes` and closes the connection.
-    void serve(const std::string& bytes) const { Descriptor(accept(listener_.number(), nullptr, nullptr)).send(bytes); }
+    void serve(const std::string& bytes) const {
+        FileDescriptor(accept(listener_.number(), nullptr, nullptr)).send(bytes);
+    }
 
     /// Serves `bytes` after reading a request, because closing a connection with unread bytes would reset it.
     void answer(const std::string& bytes) const {
-        const Descriptor client(accept(listener_.number(), nullptr, nullptr));
+        const FileDescriptor client(accept(listener_.number(), nullptr, nullptr));
         std::string request;
         for (char byte = 0; !request.ends_with("\r\n\r\n") && read(client.number(), &byte, 1) == 1;) request += byte;
         client.send(bytes);
@@ -62,7 +64,7 @@ public:
     std::string host;
 
 private:
-    Descriptor listener_{socket(AF_INET, SOCK_STREAM, 0)};
+    FileDescriptor listener_{socket(AF_INET, SOCK_STREAM, 0)};
 };
 
 /// Returns a Y4M stream. It is uncompressed, so each frame can be decoded as soon as it is sent.
@@ -96,14 +98,14 @@ protected:
 };
 
 TEST_F(LiveSources, AnExportDropsNoFrameOfAPipe) {
-    const std::jthread writer([&] { Descriptor(open(pipe.c_str(), O_WRONLY)).send(y4m(60)); });
+    const std::jthread writer([&] { FileDescriptor(open(pipe.c_str(), O_WRONLY)).send(y4m(60)); });
     const std::vector<RgbFrame> frames = read_frames({pipe}, settings);
     ASSERT_EQ(frames.size(), 60u);
     EXPECT_NEAR(frames.back().frame->time, 59 / 30.0, 1e-6);
 }
 
 TEST_F(LiveSources, PollingGivesTheNewestFrameAndNeverBlocks) {
-    const Descriptor writer(open(pipe.c_str(), O_RDWR));
+    const FileDescriptor writer(open(pipe.c_str(), O_RDWR));
     writer.send(y4m(20));
     const auto source = open_source({pipe}, settings, Device::cpu());
     ASSERT_TRUE(source->info().live);
@@ -161,7 +163,8 @@ TEST_F(LiveSources, APasswordReachesNoMessage) {
 TEST_F(LiveSources, BothTracksOfAPipeAreRead) {
     SKIP_WITHOUT_FFMPEG();
     shell(folder, "ffmpeg -f lavfi -i color=black:48x16:d=1 -f lavfi -i color=white:48x16:d=1 -map 0 -map 1 two.mkv");
-    const std::jthread writer([&] { Descriptor(open(pipe.c_str(), O_WRONLY)).send(read_file(folder / "two.mkv")); });
+    const std::jthread writer(
+        [&] { FileDescriptor(open(pipe.c_str(), O_WRONLY)).send(read_file(folder / "two.mkv")); });
     const std::vector<RgbFrame> frames = read_frames({pipe});
     ASSERT_EQ(frames.size(), 25u);
     EXPECT_EQ(frames[24].left(0, 0).g, 0);

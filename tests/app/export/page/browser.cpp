@@ -9,9 +9,9 @@ namespace {
 
 constexpr int kTimeoutMilliseconds = 90'000;
 
-Descriptor make_pipe(const std::string& path) {
+FileDescriptor make_pipe(const std::string& path) {
     if (mkfifo(path.c_str(), 0600) != 0) throw Error("cannot make {}", path);
-    return Descriptor(open(path.c_str(), O_RDWR | O_CLOEXEC));
+    return FileDescriptor(open(path.c_str(), O_RDWR | O_CLOEXEC));
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ Browser::Browser(const Words& flags)
 
 Browser::~Browser() {
     // Chromium's helpers write to the profile until it has closed them, which a signal would not wait for.
-    commands_ = Descriptor();
+    commands_ = FileDescriptor();
     for (int waited = 0; program_->running() && waited < kTimeoutMilliseconds; waited += 10) poll(nullptr, 0, 10);
 }
 

@@ -30,8 +30,8 @@ private:
     Json receive();
 
     ScratchFolder folder_;
-    Descriptor commands_;
-    Descriptor answers_;
+    FileDescriptor commands_;
+    FileDescriptor answers_;
     std::optional<BackgroundProgram> program_;
     std::string unread_;
     std::string session_;

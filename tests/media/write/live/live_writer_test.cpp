@@ -33,7 +33,7 @@ class NamedPipe : public testing::Test {
 protected:
     NamedPipe() { EXPECT_EQ(mkfifo(path.c_str(), 0600), 0); }
 
-    Descriptor open_reader() const { return Descriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK)); }
+    FileDescriptor open_reader() const { return FileDescriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK)); }
 
     /// Returns the numbers of the pictures that come until the pipe is closed.
     std::future<std::vector<int>> read_to_end() const {
@@ -51,7 +51,7 @@ protected:
 };
 
 TEST_F(NamedPipe, AReaderThatStallsCostsACameraItsOldPictures) {
-    const Descriptor stalled = open_reader();
+    const FileDescriptor stalled = open_reader();
     Sink sink(path, {}, camera(), Device::cpu());
     for (int number = 0; number < 200; ++number) write_numbered(sink, number);
     auto received = read_to_end();
@@ -65,7 +65,7 @@ TEST_F(NamedPipe, AReaderThatStallsCostsACameraItsOldPictures) {
 TEST_F(NamedPipe, NoPictureOfAnotherPipeIsLost) {
     SourceInfo source = camera();
     source.files = {"/dev/stdin"};
-    const Descriptor stalled = open_reader();
+    const FileDescriptor stalled = open_reader();
     auto written = std::async(std::launch::async, [&] {
         Sink sink(path, {}, source, Device::cpu());
         for (int number = 0; number < 50; ++number) write_numbered(sink, number);
@@ -77,11 +77,11 @@ TEST_F(NamedPipe, NoPictureOfAnotherPipeIsLost) {
 }
 
 TEST_F(NamedPipe, AClosedPipeIsToldFromAFailure) {
-    Descriptor reader = open_reader();
+    FileDescriptor reader = open_reader();
     const auto previous = std::signal(SIGPIPE, SIG_IGN);
     Sink sink(path, {}, {}, Device::cpu());
     write_numbered(sink, 0);
-    reader = Descriptor();
+    reader = FileDescriptor();
     write_numbered(sink, 1);
     EXPECT_THROW(sink.finish(), ReaderGone);
     std::signal(SIGPIPE, previous);
