@@ -26,6 +26,33 @@ __global__ void __launch_bounds__(kStageBlockThreads) pixel_kernel(Size size, co
     const int y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x < size.width && y < size.height) stage(x, y);
 }
+
+inline constexpr Size kSelectionTile{32, 16};
+inline constexpr int kSelectionWarps = 4;
+
+/// A block lists the selected pixels of its tile in shared memory, and then gives each a thread.
+template <class Stage>
+__global__ void __launch_bounds__(32 * kSelectionWarps)
+    selected_pixel_kernel(Size size, const __grid_constant__ Stage stage) {
+    constexpr int kWidth = kSelectionTile.width, kHeight = kSelectionTile.height;
+    __shared__ std::uint16_t places[kWidth * kHeight];
+    __shared__ int count;
+    const int thread = threadIdx.y * kWidth + threadIdx.x;
+    if (thread == 0) count = 0;
+    __syncthreads();
+    const int left = blockIdx.x * kWidth, top = blockIdx.y * kHeight;
+#pragma unroll
+    for (int first = 0; first < kHeight; first += kSelectionWarps) {
+        const int x = left + threadIdx.x, y = top + first + threadIdx.y;
+        if (x < size.width && y < size.height && stage.select(x, y)) {
+            places[atomicAdd(&count, 1)] = std::uint16_t(first * kWidth + thread);
+        }
+    }
+    __syncthreads();
+    for (int n = thread; n < count; n += kWidth * kSelectionWarps) {
+        stage(left + places[n] % kWidth, top + places[n] / kWidth);
+    }
+}
 #endif
 
 /// Runs a stage over a rectangle on one CPU thread. The stage is passed by value, which tells the compiler that no
@@ -84,7 +111,34 @@ struct IndexStage {
     MIDVIEW_HD void operator()(int x, int /*y*/) const { stage(x); }
 };
 
+template <class Stage>
+struct SelectingStage {
+    Stage stage;
+    void operator()(int x, int y) const {
+        if (stage.select(x, y)) stage(x, y);
+    }
+};
+
 }  // namespace detail
+
+/// Runs a stage in which most pixels need little work. Its `bool select(int x, int y)` runs for every pixel and does
+/// that work, and `operator()` runs where it returned true. Warps stay full however thinly those pixels are scattered.
+template <class Stage>
+void for_each_selected_pixel([[maybe_unused]] const Device& device, Size size, const Stage& stage) {
+    if (size.empty()) return;
+#ifdef __CUDACC__
+    if (device.is_cuda()) {
+        constexpr Size tile = detail::kSelectionTile;
+        const dim3 grid(ceil_div(size.width, tile.width), ceil_div(size.height, tile.height));
+        detail::selected_pixel_kernel<<<grid, dim3(tile.width, detail::kSelectionWarps), 0, device.stream()>>>(size,
+                                                                                                               stage);
+        return check_launch("a pixel stage");
+    }
+#endif
+    parallel_for(size.height, [&](int begin, int end) {
+        detail::run_rect_widest(detail::SelectingStage<Stage>{stage}, {0, begin, size.width, end - begin});
+    });
+}
 
 /// Runs a stage with `operator()(int index)` for each index from 0 to count - 1.
 template <class Stage>

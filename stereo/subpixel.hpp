@@ -1,6 +1,7 @@
 // Sub-pixel interpolation of a winning disparity.
 #pragma once
 
+#include "core/integers.hpp"
 #include "core/stereo.hpp"
 
 namespace midview {
@@ -12,13 +13,7 @@ MIDVIEW_HD int subpixel_offset(int below, int best, int above) {
     const int rise = (below > above ? below : above) - best;
     if (rise <= 0) return 0;
     const int shifted = kSubpixels * (below - above) + (kSubpixels + 1) * rise;  // A numerator >= 0 rounds evenly.
-#ifdef __CUDA_ARCH__
-    // This equals the integer division, because the quotient is at least 2^-16 from a whole number and its error is
-    // less.
-    return int(__fdividef(float(shifted) + 0.5f, float(2 * rise))) - kSubpixels / 2;
-#else
-    return shifted / (2 * rise) - kSubpixels / 2;
-#endif
+    return small_quotient(shifted, 2 * rise) - kSubpixels / 2;
 }
 
 }  // namespace midview

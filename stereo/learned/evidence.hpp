@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/integers.hpp"
 #include "core/nn/activations.hpp"
 #include "core/nn/tensor.hpp"
 #include "core/stereo.hpp"
@@ -86,18 +87,6 @@ struct SeparableMedian {
 };
 
 inline constexpr int kMaskBits = 32;
-
-/// These return the index of a bit that is set. The mask must have one.
-MIDVIEW_HD int highest_bit(std::uint32_t mask) {
-#ifdef __CUDA_ARCH__
-    return kMaskBits - 1 - __clz(int(mask));
-#else
-    return kMaskBits - 1 - __builtin_clz(mask);
-#endif
-}
-MIDVIEW_HD int lowest_bit(std::uint32_t mask) {
-    return highest_bit(mask & (0 - mask));
-}
 
 /// The left-right consistency check. Each pixel's result is a bit of a mask, so that the search for the nearest
 /// consistent pixel crosses a wide occlusion in a few steps. A thread writes one byte of a little-endian mask.

@@ -13,6 +13,15 @@ struct AddPosition {
     MIDVIEW_HD void operator()(int x, int y) const { image(x, y) += 1000 * y + x; }
 };
 
+/// Selects whole tiles at the top, and scattered pixels below.
+struct AddPositionToSome : AddPosition {
+    MIDVIEW_HD static bool wants(int x, int y) { return y < 20 || (x + 3 * y) % 7 == 0; }
+    MIDVIEW_HD bool select(int x, int y) const {
+        ++image(x, y);
+        return wants(x, y);
+    }
+};
+
 struct AtomicReduce {
     int* sum_least_most;
     MIDVIEW_HD void operator()(int index) const {
@@ -32,6 +41,16 @@ TEST_P(ForEachPixel, VisitsEveryPixelOnce) {
         for_each_pixel(device, size, AddPosition{image});
         EXPECT_TRUE(
             same_pixels(to_host(device, image.view()), make_image(size, [](int x, int y) { return 1000 * y + x; })));
+    }
+}
+
+TEST_P(ForEachPixel, AsksOfEveryPixelOnceAndVisitsTheSelectedOnce) {
+    for (Size size : {Size{1, 1}, Size{97, 61}, Size{700, 1}, Size{1, 300}, Size{0, 0}}) {
+        Image<int> image(device, size);
+        fill_bytes(device, image, 0);
+        for_each_selected_pixel(device, size, AddPositionToSome{{image}});
+        const auto expected = [](int x, int y) { return 1 + (AddPositionToSome::wants(x, y) ? 1000 * y + x : 0); };
+        EXPECT_TRUE(same_pixels(to_host(device, image.view()), make_image(size, expected)));
     }
 }
 
