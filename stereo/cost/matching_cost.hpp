@@ -14,7 +14,7 @@
 //   local               OpenGL    shaders/match/cost.frag
 //   BP                  CUDA      RunPixels::scores in stereo/bp/solve_cuda.cu, as the data term
 //   SGM, census         CPU       CensusRun in stereo/cost/label_vectors.hpp, fused with aggregation
-//   SGM, fused engine   CUDA      Chunk in stereo/sgm/fused/aggregation.cuh, fused with aggregation
+//   SGM, fused engine   CUDA      CensusCosts in stereo/sgm/fused/half_line.cuh, fused with aggregation
 //   SGM, anything else  both      stereo/cost/cost_volume.cu, which stores a cost volume
 #pragma once
 

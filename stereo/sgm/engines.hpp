@@ -2,9 +2,9 @@
 // disparity minus the lowest of the range.
 #pragma once
 
-#include <optional>
 #include <vector>
 
+#include "core/side_stream.hpp"
 #include "stereo/cost/cost_volume.hpp"
 #include "stereo/sgm/sgm_matcher.hpp"
 #include "stereo/subpixel.hpp"
@@ -118,20 +118,11 @@ class FusedEngine {
 public:
     static bool supports(int disparities, Cost cost, const SgmSettings& settings);
     void match(const Device& device, const MatchTask& task, const Config& config, const Winners& winners);
-    static std::size_t bytes_needed(Size size, int disparities, int paths);
+    static std::size_t bytes_needed(Size size, int disparities, const SgmSettings& settings);
 
 private:
-    /// A stream on which one axis runs concurrently with the others.
-    struct AxisStream {
-        Device device;
-        Fence done;
-    };
-
     Buffer storage_;
-    /// The picture size and the number of labels in a lane for which the padding in storage_ was last cleared.
-    std::optional<std::pair<Size, int>> cleared_for_;
-    Fence census_done_;
-    std::vector<AxisStream> axis_streams_;
+    std::vector<SideStream> axis_streams_;  ///< One for each axis but the rows.
 };
 
 }  // namespace midview::sgm

@@ -1,6 +1,8 @@
-// One SGM path in the registers of a warp. Each lane owns V consecutive labels, with two 16-bit costs in a register.
-// One DPX instruction then handles two labels, and the minimum over all labels is one warp reduction.
+// SGM paths in the registers of a warp. A group of G lanes follows one path, and each lane owns V consecutive labels,
+// with two 16-bit costs in a register. One instruction then handles two labels.
 #pragma once
+
+#include <cuda_fp16.h>
 
 #include <cstdint>
 
@@ -13,6 +15,42 @@ using Word = std::uint32_t;
 
 /// Multiplying a 16-bit value by this puts it in both halves of a word.
 inline constexpr Word kBothHalves = 0x10001;
+
+/// Registers hold a path's costs plus this bias, and less than 0x8800 in all. Read as half-precision floats, such
+/// values are negative and evenly spaced, so cards without 16-bit integer minima can use their floating-point units.
+inline constexpr Word kBias = 0x8100 * kBothHalves;
+
+/// Returns the minimum of two pairs of biased costs. In `b` alone, 0xffff may stand for infinity.
+__device__ __forceinline__ Word min_costs(Word a, Word b) {
+#if __CUDA_ARCH__ >= 900
+    return __vminu2(a, b);
+#else
+    const auto first = reinterpret_cast<const __half2&>(a), second = reinterpret_cast<const __half2&>(b);
+#if __CUDA_ARCH__ >= 800
+    const __half2 least = __hmax2(first, second);
+#else
+    const __half2 least = __hadd2(first, __hsub2_sat(second, first));
+#endif
+    return reinterpret_cast<const Word&>(least);
+#endif
+}
+
+__device__ __forceinline__ Word min_costs(Word a, Word b, Word c) {
+#if __CUDA_ARCH__ >= 900
+    return __vimin3_u16x2(a, b, c);
+#else
+    return min_costs(min_costs(a, b), c);
+#endif
+}
+
+/// Returns min_costs(a + penalty, b).
+__device__ __forceinline__ Word add_and_min_costs(Word a, Word penalty, Word b) {
+#if __CUDA_ARCH__ >= 900
+    return __viaddmin_u16x2(a, penalty, b);
+#else
+    return min_costs(a + penalty, b);
+#endif
+}
 
 /// Permutes bytes. It is written in PTX because __byte_perm drops the selector bits that replicate a byte's sign.
 __device__ __forceinline__ Word permute(Word a, Word b, Word selector) {
@@ -29,14 +67,15 @@ __device__ __forceinline__ Word join_halves(Word high, Word low) {
 
 /// A lane's costs as they are stored, one byte each.
 template <int V>
-struct alignas(V) PackedCosts {
-    Word word[V / 4];
+struct alignas(round_up(V, 4) & -round_up(V, 4)) PackedCosts {
+    static constexpr int kWords = ceil_div(V, 4);
+    Word word[kWords];
 };
 
-/// A lane's costs in registers. Register r holds the lane's labels r and r + V/2, so all but two of the neighbours d -
-/// 1 and d + 1 are whole registers and need no shifting.
+/// A lane's costs in registers. Register r holds the lane's labels r and r + V/2, so all but two of a label's
+/// neighbours are whole registers and need no shifting.
 template <int V>
-struct alignas(2 * V) LaneCosts {
+struct alignas(2 * (V & -V)) LaneCosts {
     static constexpr int kPairs = V / 2;
     Word pair[kPairs];
 
@@ -49,6 +88,7 @@ struct alignas(2 * V) LaneCosts {
         PackedCosts<V> packed;
         MIDVIEW_UNROLL
         for (int w = 0; w < V / 4; ++w) packed.word[w] = pair[2 * w] + pair[2 * w + 1] * 256;
+        if constexpr (kPairs % 2 == 1) packed.word[V / 4] = pair[kPairs - 1];
         return packed;
     }
 
@@ -59,19 +99,27 @@ struct alignas(2 * V) LaneCosts {
             pair[2 * w] += packed.word[w] - odd_bytes * 256;
             pair[2 * w + 1] += odd_bytes;
         }
+        if constexpr (kPairs % 2 == 1) pair[kPairs - 1] += packed.word[V / 4] & 0x00ff00ff;
+    }
+
+    /// Returns the least of these biased costs in each half of the registers.
+    __device__ __forceinline__ Word least_of_halves() const {
+        Word least = kPairs % 2 == 1 ? pair[0] : min_costs(pair[0], pair[1]);
+        MIDVIEW_UNROLL
+        for (int r = 2 - kPairs % 2; r < kPairs; r += 2) least = min_costs(least, pair[r], pair[r + 1]);
+        return least;
     }
 };
 
-/// The state of a path. A step omits the usual subtraction of the minimum, so the path must be rebased every few steps.
-/// The costs keep their top bit set, so that a sign-replicating permute makes an infinite neighbour past each end of
-/// the range.
-template <int V>
+/// The state of a path. A step omits the usual subtraction of the minimum, so the path must be rebased at least every
+/// 32 steps. All lanes of the warp must advance together.
+template <int G, int V>
 class LanePath {
 public:
     /// Resumes a path from a checkpoint. A checkpoint of zeros starts a new path.
     __device__ __forceinline__ explicit LanePath(const PackedCosts<V>& saved = {}) {
         MIDVIEW_UNROLL
-        for (int r = 0; r < kPairs; ++r) costs_.pair[r] = kBase;
+        for (int r = 0; r < kPairs; ++r) costs_.pair[r] = kBias;
         costs_.add(saved);
     }
 
@@ -84,9 +132,9 @@ public:
         MIDVIEW_UNROLL
         for (int r = 0; r < kPairs; ++r) {
             relative.pair[r] = costs_.pair[r] - least_;
-            costs_.pair[r] = relative.pair[r] + kBase;
+            costs_.pair[r] = relative.pair[r] + kBias;
         }
-        least_ = kBase;
+        least_ = kBias;
         return relative.pack();
     }
 
@@ -94,30 +142,57 @@ public:
     /// their words.
     __device__ __forceinline__ Word advance(const LaneCosts<V>& match, Word p1, Word extra) {
         const Word offset = least_;
-        const Word ceiling = least_ + extra;
+        replay(match, p1, offset + extra);
+        least_ = group_min(costs_.least_of_halves());
+        return offset;
+    }
+
+    /// Repeats a step whose offset is known, which spares the search for the minimum. `ceiling` is that offset plus
+    /// P2 - P1. Only further replays may follow.
+    __device__ __forceinline__ void replay(const LaneCosts<V>& match, Word p1, Word ceiling) {
+        const int lane = threadIdx.x % G;
         const Word first = costs_.pair[0];
         const Word last = costs_.pair[kPairs - 1];
-        Word below = permute(__shfl_up_sync(kAllLanes, last, 1), last, threadIdx.x == 0 ? 0x54bb : 0x5432);
-        const Word top = permute(first, __shfl_down_sync(kAllLanes, first, 1), threadIdx.x == 31 ? 0xbb32 : 0x5432);
-        Word lowest = 0;
+        // Past each end of the range, the permute replicates the bias's top bit, which makes an infinite neighbour.
+        Word below = permute(__shfl_up_sync(kAllLanes, last, 1), last, lane == 0 ? 0x54bb : 0x5432);
+        const Word top = permute(first, __shfl_down_sync(kAllLanes, first, 1), lane == G - 1 ? 0xbb32 : 0x5432);
         MIDVIEW_UNROLL
         for (int r = 0; r < kPairs; ++r) {
             const Word same = costs_.pair[r];
-            const Word other = __vimin3_u16x2(below, r + 1 < kPairs ? costs_.pair[r + 1] : top, ceiling);
-            costs_.pair[r] = __viaddmin_u16x2(other, p1, same) + match.pair[r];
-            lowest = r == 0 ? costs_.pair[r] : __vminu2(lowest, costs_.pair[r]);
+            const Word other = min_costs(ceiling, below, r + 1 < kPairs ? costs_.pair[r + 1] : top);
+            costs_.pair[r] = add_and_min_costs(other, p1, same) + match.pair[r];
             below = same;
         }
-        least_ = warp_min(__vminu2(lowest, __byte_perm(lowest, 0, 0x1032)));
-        return offset;
     }
 
 private:
     static constexpr int kPairs = V / 2;
-    static constexpr Word kBase = 0x8000 * kBothHalves;
+
+    /// Returns the minimum over the group's lanes and over both halves, in both halves.
+    __device__ __forceinline__ static Word group_min(Word halves) {
+#if __CUDA_ARCH__ >= 800
+        if constexpr (2 * G == kWarpSize) {
+            // A reduction spans the warp, so there is one for each group, with the other group's values raised.
+            const bool second = threadIdx.x >= G;
+            const auto high_half_min = [&](Word raise) {
+                return warp_min(__viaddmin_u32(halves, raise, join_halves(halves, raise)));
+            };
+            const Word raise = second * 0x40000000u;
+            return __byte_perm(high_half_min(raise), high_half_min(raise ^ 0x40000000u), second ? 0x7676 : 0x3232);
+        }
+#endif
+        Word value = min_costs(halves, __byte_perm(halves, 0, 0x1032));
+        if constexpr (G == kWarpSize) {
+            return warp_min(value);
+        } else {
+            MIDVIEW_UNROLL
+            for (int lanes = 1; lanes < G; lanes *= 2) value = min(value, __shfl_xor_sync(kAllLanes, value, lanes));
+            return value;
+        }
+    }
 
     LaneCosts<V> costs_;
-    Word least_ = kBase;  ///< The minimum over all labels, in both halves.
+    Word least_ = kBias;  ///< The minimum over all labels, in both halves.
 };
 
 }  // namespace midview::sgm

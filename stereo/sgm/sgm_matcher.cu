@@ -71,7 +71,7 @@ std::size_t SgmMatcher::bytes_needed(const Device& device, Size size, int dispar
     if constexpr (kWithCuda) {
         if (device.is_cuda()) {
             return sgm::FusedEngine::supports(disparities, cost, settings)
-                       ? sgm::FusedEngine::bytes_needed(size, disparities, settings.paths)
+                       ? sgm::FusedEngine::bytes_needed(size, disparities, settings)
                        : sgm::VolumeEngine::bytes_needed(size, disparities);
         }
     }

@@ -66,7 +66,7 @@ __global__ void __launch_bounds__(kWarpSize* kBlockWarps)
         return cells;
     };
 
-    LanePath<V> path;
+    LanePath<kWarpSize, V> path;
     int2 at = starts[line];
     Cells<V> next = fetch(at);
     for (int last_grey = 0; grey.contains(at.x, at.y);) {

@@ -1,326 +1,207 @@
 // The fused engine's aggregation, which sums the two opposite paths of an axis without storing either of them or any
-// matching cost. A warp takes half of a line, in two passes:
+// matching cost. Each half of a line is walked in two passes:
 //
-//   1. The checkpoint pass runs one path from the line's end to its middle, and stores only its state at every chunk.
-//   2. The aggregation pass continues that path from the middle outwards. In each chunk it replays the opposite path
-//      from its checkpoint into registers, so that both paths share one set of census costs.
+//   1. The checkpoint pass runs the inward path from the line's end to its middle, and stores only its state at every
+//      chunk. At the middle, that path becomes the other half's outward path.
+//   2. The aggregation pass runs the outward path. In each chunk it first replays the inward path from its checkpoint
+//      into registers, so that both paths share one set of census costs.
 //
 // The sum of two paths fits in a byte, so an axis writes one byte a cell, once. The rows go last and store no sums,
 // because winner-take-all is fused into their pass (winner_take_all.cuh).
+//
+// Only two to four warps share a scheduler, so latency is also hidden within a warp: a chunk is straight-line code, and
+// its loads are issued a chunk ahead.
 #pragma once
 
-#include <type_traits>
-
 #include "core/cuda.hpp"
-#include "stereo/sgm/fused/workspace.cuh"
-#include "stereo/sgm/lane_path.cuh"
+#include "stereo/sgm/fused/half_line.cuh"
 
 namespace midview::sgm::fused {
 
-/// A block has this many warps, and so this many lines.
+/// A block has a warp for each of a multiprocessor's schedulers.
 inline constexpr int kBlockWarps = 4;
 
-/// Returns the grid of a pass over the lines of an axis. The grid's y selects the half of the line.
-inline dim3 line_grid(const Workspace& work, Axis axis) {
-    return dim3(ceil_div(work.lines(axis), kBlockWarps * work.lane_labels) * work.lane_labels, 2);
+/// The number of blocks that a multiprocessor should hold, which limits their registers.
+template <class S>
+inline constexpr int kResidentBlocks = S::kLaneLabels <= 8    ? 4
+                                       : S::kLaneLabels <= 12 ? 3
+                                                              : 2;
+
+/// Returns a value that all lanes share through a shuffle, which tells the compiler so.
+__device__ __forceinline__ int uniform(int value) {
+    return __shfl_sync(kAllLanes, value, 0);
 }
 
-/// Returns threadIdx.y through a shuffle, so that the compiler knows that all lanes agree and can use the uniform
-/// registers.
-__device__ __forceinline__ int warp_in_block() {
-    return __shfl_sync(kAllLanes, threadIdx.y, 0);
+/// Returns the value that the group's lane i holds for the chunk's pixel i.
+template <class S>
+__device__ __forceinline__ Word of_pixel(int i, Word value) {
+    return __shfl_sync(kAllLanes, value, i, S::kLanes);
 }
 
-/// A line of the picture, in whole chunks.
-template <int V, Axis A>
-class Line {
-public:
-    static constexpr int kStepX = axis_step(A).x;
-    static constexpr int kStepY = axis_step(A).y;
-
-    /// Returns the index of this warp's line in a launch on line_grid().
-    __device__ __forceinline__ static int own_index() {
-        const int block = blockIdx.x;
-        // On the other axes, a block's lines are V apart, so that they share their quads in the cache.
-        return A == kRows ? block * kBlockWarps + warp_in_block()
-                          : (block / V * kBlockWarps + warp_in_block()) * V + block % V;
-    }
-
-    __device__ __forceinline__ Line(const Workspace& work, int line) : index(line) {
-        if (A == kRows) {
-            first_y_ = index;
-            chunks = work.columns / kChunk;
-        } else if (A == kColumns) {
-            first_column_ = index;
-            chunks = ceil_div(work.size.height, kChunk);
-        } else {
-            first_column_ = max(index - work.size.height + 1, 0) / kChunk * kChunk;
-            first_y_ = A == kAntidiagonal ? index - first_column_ : work.size.height - 1 - index + first_column_;
-            chunks = (min(index, work.columns - 1) - first_column_) / kChunk + 1;
-        }
-        checkpoints_ = reinterpret_cast<PackedCosts<V>*>(work.checkpoints[A]) +
-                       (std::size_t(index) * work.checkpoints_per_line(A) + 2) * kWarpSize + threadIdx.x;
-    }
-
-    __device__ __forceinline__ int column(int chunk) const { return first_column_ + chunk * kChunk * kStepX; }
-    __device__ __forceinline__ int y(int chunk) const { return first_y_ + chunk * kChunk * kStepY; }
-    /// Returns the state with which the checkpoint pass entered the chunk.
-    __device__ __forceinline__ PackedCosts<V>& checkpoint(int chunk) const { return checkpoints_[chunk * kWarpSize]; }
-    /// Returns the state from which the path of that direction continues. The checkpoint pass leaves it at the middle.
-    __device__ __forceinline__ PackedCosts<V>& frontier(bool forward) const { return checkpoint(forward ? -1 : -2); }
-    /// Returns the number of chunks that the aggregation pass takes in that direction.
-    __device__ __forceinline__ int half(bool forward) const { return forward ? chunks - chunks / 2 : chunks / 2; }
-
-    int index;
-    int chunks;
-
-private:
-    int first_column_ = 0;
-    int first_y_ = 0;
-    PackedCosts<V>* checkpoints_;
-};
-
-/// Returns the address of this lane's labels of a pixel in an axis's sums.
-template <int V>
-__device__ __forceinline__ PackedCosts<V>* sums_at(const Workspace& work, int axis, int column, int y) {
-    return reinterpret_cast<PackedCosts<V>*>(work.sums[axis]) + std::ptrdiff_t(y * work.columns + column) * kWarpSize +
-           threadIdx.x;
-}
-
-/// What a lane reads for one chunk.
-template <int V, Axis A>
-class ChunkInputs {
-public:
-    __device__ __forceinline__ ChunkInputs(const Workspace& work, const Line<V, A>& line, int chunk) {
-        const int column = line.column(chunk);
-        const int y = line.y(chunk);
-        const int lane = threadIdx.x;
-        const int pixel_step = line.kStepY * work.pixel_pitch + line.kStepX;
-        pixel = __ldg(work.pixels + (y * work.pixel_pitch + column + min(lane, kChunk) * pixel_step));
-        MIDVIEW_UNROLL
-        for (int q = 0; q < kQuads; ++q) {
-            // Along a row, the pixels share most of their right codes, and every fourth quad covers them all.
-            const int i = q / (V / 4);
-            const int dx = A == kRows ? 4 * q + 3 - V : i * line.kStepX - q % (V / 4) * 4;
-            // The index is split so that all of a chunk's quads lie at fixed distances from one address.
-            const uint4* start = work.quads + (work.quad_index<V>(A == kColumns ? column + dx : column & -V, y) - lane);
-            quads_[q] = __ldg(start + work.quad_index<V>(A == kColumns ? 0 : dx, i * line.kStepY));
+/// Runs the inward path through a half line, and stores its state before every chunk and at the middle.
+template <class S, class C>
+__device__ __forceinline__ void store_checkpoints(const Workspace& work, const HalfLine<S, C>& line) {
+    const Word p1 = work.config.p1 * kBothHalves;
+    const CensusCosts<S> census(work);
+    typename S::Path path;
+    if (line.chunks() > 0) {
+        ChunkInputs<S, C> inputs(work, line, line.chunks() - 1);
+#pragma unroll 1
+        for (int chunk = line.chunks() - 1; chunk >= 0; --chunk) {
+            line.checkpoint(work, chunk).store(path.rebase());
+            const Word extras = line.jump_penalty(inputs.pixel, /*inwards=*/true) - p1;
+            ChunkInputs<S, C> next;
+            // A row's inputs are few enough to be held twice. Others replace the present ones pixel by pixel.
+            if constexpr (C::kInRow) next = ChunkInputs<S, C>(work, line, max(chunk - 1, 0));
+            Word own_offset = 0;
+            census.for_each_pixel_inwards(work, line, chunk, inputs, [&](int i, const typename S::Costs& costs) {
+                if constexpr (!C::kInRow) next.load(work, line, max(chunk - 1, 0), i);
+                const Word offset = path.advance(costs, p1, of_pixel<S>(i, extras));
+                if (S::lane() % S::kChunk == i) own_offset = offset;
+            });
+            line.inward_offset(work, chunk) = std::uint16_t(own_offset);
+            inputs = next;
         }
     }
-
-    /// Returns the right code that the chunk's pixel i pairs with at this lane's n-th label.
-    __device__ __forceinline__ CensusCode right_code(int i, int n) const {
-        const uint4 quad = quads_[A == kRows ? (i - n + V) / 4 : (i * V + n) / 4];
-        const int k = (A == kRows ? 3 - i + n : n) & 3;
-        return k == 0 ? quad.x : k == 1 ? quad.y : k == 2 ? quad.z : quad.w;
-    }
-
-    uint2 pixel;  ///< Lane i holds pixel i, up to and including the next chunk's first.
-
-private:
-    static constexpr int kQuads = A == kRows ? (kChunk + V) / 4 : kChunk * V / 4;
-    uint4 quads_[kQuads];
-};
-
-/// Calls `body(std::true_type)` if a match of the chunk leaves the picture or the chunk starts in the padding, and
-/// otherwise `body(std::false_type)`. The border tests are thus compiled out of nearly all the work.
-template <Axis A, class Body>
-__device__ __forceinline__ void split_by_border(const Workspace& work, int column, Body body) {
-    const int x = column - work.left_padding;
-    const DisparityRange range = work.config.range;
-    if (x >= max(range.max, 0) && x + (kChunk - 1) * axis_step(A).x - range.min < work.size.width) {
-        body(std::false_type{});
-    } else {
-        body(std::true_type{});
-    }
+    line.opposite_frontier(work).store(path.rebase());
 }
 
-/// A mask for each of a lane's labels, which is all ones if the label lies past the range. It costs nothing to apply,
-/// because it becomes the third input of the census XOR.
-template <int V>
-struct PaddingLabels {
-    Word mask[V];
-
-    __device__ __forceinline__ explicit PaddingLabels(const Workspace& work) {
-        MIDVIEW_UNROLL
-        for (int n = 0; n < V; ++n) {
-            // Without the shuffle, the assembler would treat the mask as a predicate and spend a select on every cell.
-            mask[n] = __shfl_xor_sync(kAllLanes, V * int(threadIdx.x ^ 1) + n < work.config.range.count() ? 0 : ~0u, 1);
+/// Aggregates the chunks from `begin` to before `end`, and returns the outward path's state. The sink has these calls:
+///
+///   load(chunk)              a chunk ahead; only in rows
+///   begin_sums(i, inward)    returns a pixel's sums so far, given the inward path's costs
+///   add_more(chunk, sums)    may add to the sums of the whole chunk; only in rows
+///   excess(offset)           returns what to take from such sums, given the inward path's offset
+///   take(chunk, i, sums)     receives a pixel's finished sums
+///   end(chunk)
+template <class S, class C, class Sink>
+__device__ __forceinline__ typename S::Packed aggregate_chunks(const Workspace& work, const HalfLine<S, C>& line,
+                                                               int begin, int end, const CensusCosts<S>& census,
+                                                               Sink& sink) {
+    constexpr int kPairs = S::Costs::kPairs;
+    const Word p1 = work.config.p1 * kBothHalves;
+    typename S::Path outward(line.frontier(work).load());
+    typename S::Packed checkpoint = line.checkpoint(work, begin).load();
+    Word inward_offsets = line.inward_offset(work, begin);
+    ChunkInputs<S, C> inputs(work, line, begin);
+    if constexpr (C::kInRow) sink.load(begin);
+#pragma unroll 1
+    for (int chunk = begin; chunk < end; ++chunk) {
+        typename S::Costs costs[S::kChunk], sums[S::kChunk];
+        typename S::Path inward(checkpoint);
+        const Word ceilings = inward_offsets * kBothHalves + line.jump_penalty(inputs.pixel, /*inwards=*/true) - p1;
+        census.for_each_pixel_inwards(work, line, chunk, inputs, [&](int i, const typename S::Costs& matching) {
+            costs[i] = matching;
+            inward.replay(matching, p1, of_pixel<S>(i, ceilings));
+            sums[i] = sink.begin_sums(i, inward.costs());
+        });
+        const Word extras = line.jump_penalty(inputs.pixel, /*inwards=*/false) - p1;
+        const Word excess = sink.excess(inward_offsets * kBothHalves);
+        const int next = min(chunk + 1, end - 1);
+        checkpoint = line.checkpoint(work, next).load();
+        inward_offsets = line.inward_offset(work, next);
+        if constexpr (C::kInRow) {
+            sink.add_more(chunk, sums);
+            inputs = ChunkInputs<S, C>(work, line, next);
+            sink.load(next);
         }
-    }
-};
-
-/// A chunk's matching costs and penalties, in registers. The constructor computes the census costs.
-template <int V>
-class Chunk {
-public:
-    template <Axis A, bool AtBorder>
-    __device__ __forceinline__ Chunk(const Workspace& work, const ChunkInputs<V, A>& inputs,
-                                     const PaddingLabels<V>& padding_labels, int column, std::bool_constant<AtBorder>)
-        : p1_(work.config.p1 * kBothHalves) {
-        const Word own_extra = __byte_perm(inputs.pixel.y, 0, 0x4040 + 0x101 * A) - p1_;
         MIDVIEW_UNROLL
-        for (int i = 0; i <= kChunk; ++i) extra_[i] = __shfl_sync(kAllLanes, own_extra, i);
-        MIDVIEW_UNROLL
-        for (int i = 0; i < kChunk; ++i) {
-            const CensusCode left = __shfl_sync(kAllLanes, inputs.pixel.x, i);
-            const int x = column - work.left_padding + i * axis_step(A).x;
-            const auto cost = [&](int n) -> Word {
-                const unsigned right_x = x - work.config.range.min - V * int(threadIdx.x) - n;
-                const bool outside = AtBorder && right_x >= unsigned(work.size.width);
-                return __popc((outside ? kNeutralBits : left ^ inputs.right_code(i, n)) | padding_labels.mask[n]);
-            };
-            const Word padding = AtBorder && A == kRows && x < 0 ? kPaddingCost * kBothHalves : 0;
+        for (int i = 0; i < S::kChunk; ++i) {
+            const Word offset = outward.advance(costs[i], p1, of_pixel<S>(i, extras)) + of_pixel<S>(i, excess);
             MIDVIEW_UNROLL
-            for (int r = 0; r < V / 2; ++r) costs_[i].pair[r] = join_halves(cost(r + V / 2), cost(r)) + padding;
+            for (int r = 0; r < kPairs; ++r) sums[i].pair[r] += outward.costs().pair[r] - offset;
+            sink.take(chunk, i, sums[i]);
+            if constexpr (!C::kInRow) inputs.load(work, line, next, S::kChunk - 1 - i);
         }
+        outward.rebase();
+        sink.end(chunk);
     }
-
-    /// Advances `path` through the chunk, and calls `visit(pixel, offset)` after each step.
-    template <bool Forward, class Visit>
-    __device__ __forceinline__ void walk(LanePath<V>& path, Visit visit) const {
-        MIDVIEW_UNROLL
-        for (int n = 0; n < kChunk; ++n) {
-            const int i = Forward ? n : kChunk - 1 - n;
-            visit(i, path.advance(costs_[i], p1_, extra_[Forward ? i : i + 1]));
-        }
-    }
-
-private:
-    static constexpr CensusCode kNeutralBits = (1u << kNeutralCensusCost) - 1;
-    /// The cost of a padding column exceeds any real sum, so that no right pixel takes the padding for its match.
-    static constexpr Word kPaddingCost = 1024;
-
-    LaneCosts<V> costs_[kChunk];
-    Word p1_;
-    Word extra_[kChunk + 1];  ///< P2 - P1 between the pixels i - 1 and i.
-};
-
-/// Aggregates the chunks from `begin` to before `end`, counted from the middle, and returns the path's state. For each
-/// chunk it calls `sink.begin(column, y)`, then `sink.take(pixel, sum of both paths)` in path order, then
-/// `sink.end(column)`.
-template <bool Forward, int V, Axis A, class Sink>
-__device__ __forceinline__ PackedCosts<V> aggregate_chunks(const Workspace& work, const Line<V, A>& line, int begin,
-                                                           int end, Sink& sink) {
-    constexpr int step = Forward ? 1 : -1;
-    const int innermost = line.chunks / 2 - (Forward ? 0 : 1);
-    const int stop = innermost + step * end;
-    int c = innermost + step * begin;
-    const PaddingLabels<V> padding_labels(work);
-    LanePath<V> path(line.frontier(Forward));
-    PackedCosts<V> saved = line.checkpoint(c);
-#pragma unroll 1
-    for (ChunkInputs next(work, line, c); c != stop; c += step) {
-        split_by_border<A>(work, line.column(c), [&](auto at_border) {
-            sink.begin(line.column(c), line.y(c));
-            LanePath<V> opposite(saved);
-            const Chunk<V> chunk(work, next, padding_labels, line.column(c), at_border);
-            // The branch keeps the compiler from moving these prefetches later. The rows are faster without the branch.
-            const int following = A == kRows && c + step == stop ? c : c + step;
-            if (A == kRows || following != stop) {
-                saved = line.checkpoint(following);
-                next = ChunkInputs(work, line, following);
-            }
-            LaneCosts<V> sums[kChunk];
-            Word offsets[kChunk];
-            chunk.template walk<!Forward>(opposite, [&](int i, Word offset) {
-                sums[i] = opposite.costs();
-                offsets[i] = offset;
-            });
-            chunk.template walk<Forward>(path, [&](int i, Word offset) {
-                MIDVIEW_UNROLL
-                for (int r = 0; r < V / 2; ++r) sums[i].pair[r] += path.costs().pair[r] - (offset + offsets[i]);
-                sink.take(i, sums[i]);
-            });
-        });
-        path.rebase();
-        sink.end(line.column(c));
-    }
-    return path.rebase();
+    return outward.rebase();
 }
 
-/// Runs one path from an end of the line to its middle, and stores its state at the start of every chunk.
-template <bool Forward, int V, Axis A>
-__device__ __forceinline__ void checkpoint_half(const Workspace& work, const Line<V, A>& line) {
-    // There are few rows, so they load a chunk ahead. The other axes have enough warps to hide the latency.
-    constexpr bool loads_ahead = A == kRows;
-    constexpr int step = Forward ? 1 : -1;
-    const int stop = line.chunks / 2 - (Forward ? 0 : 1);
-    int c = Forward ? 0 : line.chunks - 1;
-    const PaddingLabels<V> padding_labels(work);
-    LanePath<V> path;
-#pragma unroll 1
-    for (ChunkInputs next(work, line, c); c != stop; c += step) {
-        split_by_border<A>(work, line.column(c), [&](auto at_border) {
-            const Chunk<V> chunk(work, loads_ahead ? next : ChunkInputs(work, line, c), padding_labels, line.column(c),
-                                 at_border);
-            if (loads_ahead) next = ChunkInputs(work, line, c + step != stop ? c + step : c);
-            line.checkpoint(c) = path.rebase();
-            chunk.template walk<Forward>(path, [](int, Word) {});
-        });
-    }
-    line.frontier(Forward) = path.rebase();
-    if (A == kRows && threadIdx.x == 0) {
-        work.frontier_ready[2 * line.index + Forward] = 0;
-        if (Forward && line.index == 0) *work.started_blocks = 0;
-    }
+/// Returns this warp's number among those with the same blockIdx.y, which selects the half of the lines.
+__device__ __forceinline__ int own_warp() {
+    return uniform(blockIdx.x * kBlockWarps + threadIdx.y);
 }
 
-/// One warp takes half of a line, and each lane V labels.
-template <int V, Axis A>
-__global__ void __launch_bounds__(kWarpSize* kBlockWarps, (V == 4 ? 32 : 20) / kBlockWarps)
-    checkpoint_kernel(const __grid_constant__ Workspace work) {
-    const Line<V, A> line(work, Line<V, A>::own_index());
-    if (line.index >= work.lines(A)) return;
-    blockIdx.y == 1 ? checkpoint_half<true>(work, line) : checkpoint_half<false>(work, line);
+template <class S>
+__global__ void __launch_bounds__(kWarpSize* kBlockWarps, kResidentBlocks<S>)
+    row_checkpoint_kernel(const __grid_constant__ Workspace work) {
+    const int warp = own_warp();
+    if (warp >= warps_for<S>(work, kRows)) return;
+    if (blockIdx.y == 0) {
+        store_checkpoints(work, HalfLine<S, Leftwards>(work, warp));
+    } else {
+        store_checkpoints(work, HalfLine<S, Rightwards>(work, warp));
+    }
+    if (threadIdx.x >= 2) return;
+    work.frontier_ready[2 * warp + threadIdx.x] = 0;
+    if (warp == 0) work.tickets[threadIdx.x] = 0;
 }
 
-template <int V>
-constexpr void (*kCheckpointKernels[])(Workspace) = {checkpoint_kernel<V, kRows>, checkpoint_kernel<V, kColumns>,
-                                                     checkpoint_kernel<V, kDiagonal>,
-                                                     checkpoint_kernel<V, kAntidiagonal>};
+/// Calls `use` with this warp's half line in a launch by aggregate_axis().
+template <class S, bool Diagonals, class Use>
+__device__ __forceinline__ void with_own_half_line(const Workspace& work, Axis axis, Use use) {
+    constexpr int kPlanes = S::quad_planes(Diagonals);
+    const bool lower = blockIdx.y == 1;
+    const int warp = own_warp();
+    if (warp >= warps_for<S>(work, axis)) return;
+    if constexpr (Diagonals) {
+        const int drift = lower ? forward_step(axis).x : -forward_step(axis).x;
+        if (drift > 0) return use(HalfLine<S, Course<1, 1, kPlanes>>(work, axis, lower, warp));
+        if (drift < 0) return use(HalfLine<S, Course<-1, 1, kPlanes>>(work, axis, lower, warp));
+    }
+    use(HalfLine<S, Course<0, 1, kPlanes>>(work, axis, lower, warp));
+}
 
-/// Writes the checkpoints of an axis.
-inline void checkpoint_pass(const Device& device, const Workspace& work, Axis axis) {
-    const auto kernel = work.lane_labels == 4 ? kCheckpointKernels<4>[axis] : kCheckpointKernels<8>[axis];
-    kernel<<<line_grid(work, axis), dim3(kWarpSize, kBlockWarps), 0, device.stream()>>>(work);
-    check_launch("sgm::checkpoint_pass");
+template <class S, bool Diagonals>
+__global__ void __launch_bounds__(kWarpSize* kBlockWarps, kResidentBlocks<S>)
+    checkpoint_kernel(const __grid_constant__ Workspace work, Axis axis) {
+    with_own_half_line<S, Diagonals>(work, axis, [&](const auto& line) { store_checkpoints(work, line); });
 }
 
 /// The sink of aggregate_chunks() for every axis but the rows.
-template <int V, Axis A>
+template <class S, class C>
 struct StoreSums {
     const Workspace& work;
-    PackedCosts<V>* cells = nullptr;
+    const HalfLine<S, C>& line;
 
-    __device__ __forceinline__ void begin(int column, int y) { cells = sums_at<V>(work, A, column, y); }
-    __device__ __forceinline__ void take(int i, const LaneCosts<V>& sum) const {
-        cells[i * (axis_step(A).y * work.columns + axis_step(A).x) * kWarpSize] = sum.pack();
+    __device__ __forceinline__ typename S::Costs begin_sums(int /*i*/, const typename S::Costs& inward) const {
+        return inward;
     }
-    __device__ __forceinline__ void end(int /*column*/) const {}
+    __device__ __forceinline__ Word excess(Word inward_offset) const { return inward_offset; }
+    __device__ __forceinline__ void take(int chunk, int i, const typename S::Costs& sums) const {
+        line.own_sums(work, chunk, i).store(sums.pack());
+    }
+    __device__ __forceinline__ void end(int /*chunk*/) const {}
 };
 
-/// One warp takes half of a line, and each lane V labels. Replaying a path takes more registers, so fewer warps fit.
-template <int V, Axis A>
-__global__ void __launch_bounds__(kWarpSize* kBlockWarps, (V == 4 ? 16 : 12) / kBlockWarps)
-    aggregation_kernel(const __grid_constant__ Workspace work) {
-    const Line<V, A> line(work, Line<V, A>::own_index());
-    const bool forward = blockIdx.y == 1;
-    if (line.index >= work.lines(A) || line.half(forward) == 0) return;
-    StoreSums<V, A> sink{work};
-    forward ? aggregate_chunks<true>(work, line, 0, line.half(true), sink)
-            : aggregate_chunks<false>(work, line, 0, line.half(false), sink);
+template <class S, bool Diagonals>
+__global__ void __launch_bounds__(kWarpSize* kBlockWarps, kResidentBlocks<S>)
+    aggregation_kernel(const __grid_constant__ Workspace work, Axis axis) {
+    with_own_half_line<S, Diagonals>(work, axis, [&]<class C>(const HalfLine<S, C>& line) {
+        StoreSums<S, C> sink{work, line};
+        if (line.chunks() > 0) aggregate_chunks(work, line, 0, line.chunks(), CensusCosts<S>(work), sink);
+    });
 }
 
-template <int V>
-constexpr void (*kAggregationKernels[])(Workspace) = {
-    nullptr, aggregation_kernel<V, kColumns>, aggregation_kernel<V, kDiagonal>, aggregation_kernel<V, kAntidiagonal>};
+/// Writes the rows' checkpoints. A single path needs only the frontier at the left edge: its inward path is replayed
+/// from unwritten checkpoints, and then weighted by 0.
+template <class S>
+void row_checkpoint_pass(const Device& device, const Workspace& work) {
+    const dim3 grid(ceil_div(warps_for<S>(work, kRows), kBlockWarps), work.config.paths == 1 ? 1 : 2);
+    row_checkpoint_kernel<S><<<grid, dim3(kWarpSize, kBlockWarps), 0, device.stream()>>>(work);
+    check_launch("sgm::row_checkpoint_pass");
+}
 
-/// Writes the sums of an axis other than the rows, after its checkpoint pass.
-inline void aggregation_pass(const Device& device, const Workspace& work, Axis axis) {
-    const auto kernel = work.lane_labels == 4 ? kAggregationKernels<4>[axis] : kAggregationKernels<8>[axis];
-    kernel<<<line_grid(work, axis), dim3(kWarpSize, kBlockWarps), 0, device.stream()>>>(work);
-    check_launch("sgm::aggregation_pass");
+/// Writes the sums of an axis other than the rows, by both passes. `Diagonals` is Workspace::has_diagonals().
+template <class S, bool Diagonals>
+void aggregate_axis(const Device& device, const Workspace& work, Axis axis) {
+    const dim3 grid(ceil_div(warps_for<S>(work, axis), kBlockWarps), 2), block(kWarpSize, kBlockWarps);
+    checkpoint_kernel<S, Diagonals><<<grid, block, 0, device.stream()>>>(work, axis);
+    check_launch("sgm::checkpoint_kernel");
+    aggregation_kernel<S, Diagonals><<<grid, block, 0, device.stream()>>>(work, axis);
+    check_launch("sgm::aggregation_kernel");
 }
 
 }  // namespace midview::sgm::fused

@@ -5,89 +5,100 @@
 namespace midview::sgm {
 namespace {
 
+using fused::Shape;
 using fused::Workspace;
 
-constexpr int kMaxDisparities = 256;
+template <class First, class... Wider, class Use>
+auto with_first_that_holds(int disparities, Use use) {
+    if constexpr (sizeof...(Wider) > 0) {
+        if (disparities > First::kLabels) return with_first_that_holds<Wider...>(disparities, use);
+    }
+    return use(First{});
+}
 
-Workspace shape_workspace(Size size, int disparities) {
+constexpr int kMostWithDiagonals = 256;
+
+/// Returns `use(shape, whether there are diagonals)` for the narrowest shape that holds the range. Each shape takes
+/// seconds to compile, so the rarer settings have fewer.
+template <class Use>
+auto with_shape(int disparities, int paths, Use use) {
+    const auto straight = [&](auto shape) { return use(shape, std::false_type{}); };
+    const auto diagonal = [&](auto shape) { return use(shape, std::true_type{}); };
+    if (paths > 4) return with_first_that_holds<Shape<16, 4>, Shape<16, 8>, Shape<32, 8>>(disparities, diagonal);
+    return with_first_that_holds<Shape<16, 4>, Shape<16, 6>, Shape<16, 8>, Shape<16, 10>, Shape<16, 12>, Shape<32, 8>,
+                                 Shape<32, 16>, Shape<32, 32>>(disparities, straight);
+}
+
+template <class S>
+Workspace shape_workspace(Size size, const Config& config) {
     Workspace work{};
+    work.config = config;
     work.size = size;
-    work.lane_labels = disparities <= kMaxDisparities / 2 ? 4 : 8;
-    work.columns = round_up(size.width, fused::kChunk);
-    work.left_padding = work.columns - size.width;
-    work.pixel_pitch = work.columns + 2;  // A chunk reads one pixel past its end.
-    work.quad_pitch = (work.columns + work.labels()) / work.lane_labels;
+    work.labels = S::kLabels;
+    // A warp's lines span this many columns, and it follows a diagonal until the last of them has left the picture.
+    constexpr int span = S::kLines * S::kLaneLabels;
+    work.margin = work.has_diagonals() ? round_up(span + S::kChunk, S::ForRows::kChunk) : 0;
+    work.padded = {round_up(round_up(size.width, span), S::ForRows::kChunk) + 2 * work.margin,
+                   round_up(size.height, fused::kBandRows)};
+    work.upper_rows = work.padded.height / (2 * fused::kBandRows) * fused::kBandRows;
+    work.quad_planes = S::quad_planes(work.has_diagonals());
     return work;
 }
 
-struct Extent {
-    std::size_t inputs;  ///< The bytes of the pixels and quads, whose padding must be zero.
-    std::size_t total;
-};
-
 /// Points the workspace's arrays into the memory at `base`, and returns their size. A null `base` only measures.
-Extent lay_out(Workspace& work, int axes, std::byte* base) {
+template <class S>
+std::size_t lay_out(Workspace& work, std::byte* base) {
     std::size_t used = 0;
-    const auto place = [&]<class T>(T*& array, std::size_t rows, std::size_t pitch, std::size_t margin_rows) {
-        if (base) array = reinterpret_cast<T*>(base + used) + margin_rows * pitch;
-        used += ((rows + 2 * margin_rows) * pitch * sizeof(T) + 255) / 256 * 256;
+    const auto place = [&]<class T>(T*& array, std::size_t count) {
+        if (base) array = reinterpret_cast<T*>(base + used);
+        used += (count * sizeof(T) + 255) / 256 * 256;
     };
-    const std::size_t labels = work.labels();
-    place(work.pixels, work.size.height, work.pixel_pitch, Workspace::kMarginRows);
-    place(work.quads, work.size.height, work.columns + labels, Workspace::kMarginRows);
-    const std::size_t inputs = used;
-    place(work.frontier_ready, work.size.height, 2, 0);
-    place(work.started_blocks, 1, 1, 0);
-    for (int axis = 0; axis < axes; ++axis) {
-        place(work.checkpoints[axis], work.lines(axis), work.checkpoints_per_line(axis) * labels, 0);
-        if (axis != fused::kRows)
-            place(work.sums[axis], work.size.height, work.columns * labels, Workspace::kMarginRows);
+    const std::size_t pixels = work.padded.area();
+    const int quad_entries = round_up(ceil_div(work.padded.width + work.labels, S::kLaneLabels), fused::kTileQuads);
+    place(work.quads, std::size_t(work.padded.height) * work.quad_planes * quad_entries);
+    place(work.frontier_ready, 2 * work.padded.height);
+    place(work.tickets, 2);
+    for (int axis = 0; axis < work.axes(); ++axis) {
+        const int warps = fused::warps_for<S>(work, fused::Axis(axis));
+        if (axis % 2 == 0) place(work.pixels[axis / 2], pixels);
+        place(work.cells[axis], (axis == fused::kRows ? pixels / S::ForRows::kChunk : pixels) * S::kCellBytes);
+        place(work.offsets[axis], pixels);
+        place(work.frontiers[axis], std::size_t(2 * warps) * S::kLines * S::kCellBytes);
     }
-    return {inputs, used};
+    return used;
 }
 
 }  // namespace
 
 bool FusedEngine::supports(int disparities, Cost cost, const SgmSettings& settings) {
     const bool two_paths_fit_a_byte = 2 * (settings.p2 + kMaxVolumeCost) < 256;
-    return cost == Cost::census && disparities <= kMaxDisparities && (settings.paths == 4 || settings.paths == 8) &&
-           two_paths_fit_a_byte;
+    return cost == Cost::census &&
+           (settings.paths <= 4 || (settings.paths == 8 && disparities <= kMostWithDiagonals)) && two_paths_fit_a_byte;
 }
 
-std::size_t FusedEngine::bytes_needed(Size size, int disparities, int paths) {
-    Workspace work = shape_workspace(size, disparities);
-    return lay_out(work, paths / 2, nullptr).total;
+std::size_t FusedEngine::bytes_needed(Size size, int disparities, const SgmSettings& settings) {
+    return with_shape(disparities, settings.paths, [&]<class S>(S, auto /*diagonals*/) {
+        Workspace work = shape_workspace<S>(size, {settings, {}});
+        return lay_out<S>(work, nullptr);
+    });
 }
 
 void FusedEngine::match(const Device& device, const MatchTask& task, const Config& config, const Winners& winners) {
-    const int axes = config.paths / 2;
-    Workspace work = shape_workspace(task.grey.size(), task.range.count());
-    work.config = config;
-    const Extent extent = lay_out(work, axes, nullptr);
-    if (extent.total > storage_.capacity()) cleared_for_.reset();
-    storage_.reserve(Memory::gpu, extent.total);
-    lay_out(work, axes, storage_.data());
-    if (const std::pair shape(work.size, work.lane_labels); cleared_for_ != shape) {
-        device.fill_bytes(storage_.data(), 0, extent.inputs);
-        cleared_for_ = shape;
-    }
-
-    fused::census_pass(device, work, task.grey);
-    census_done_.place(device);
-    // Checkpoint passes are bound by arithmetic and aggregation passes by memory, so the axes gain from running
-    // concurrently.
-    while (int(axis_streams_.size()) < axes - 1) axis_streams_.push_back({device.sibling(), {}});
-    for (int axis = 1; axis < axes; ++axis) {
-        AxisStream& stream = axis_streams_[axis - 1];
-        census_done_.hold(stream.device);
-        fused::checkpoint_pass(stream.device, work, fused::Axis(axis));
-        fused::aggregation_pass(stream.device, work, fused::Axis(axis));
-        stream.done.place(stream.device);
-    }
-    winners.reset_right_keys(device);
-    fused::checkpoint_pass(device, work, fused::kRows);
-    for (int axis = 1; axis < axes; ++axis) axis_streams_[axis - 1].done.hold(device);
-    fused::winner_take_all_pass(device, work, winners);
+    storage_.reserve(Memory::gpu, bytes_needed(task.size(), task.range.count(), config));
+    with_shape(task.range.count(), config.paths, [&]<class S, bool Diagonals>(S, std::bool_constant<Diagonals>) {
+        Workspace work = shape_workspace<S>(task.size(), config);
+        lay_out<S>(work, storage_.data());
+        fused::census_pass<S>(device, work, task.grey);
+        // No axis has lines enough to fill a large card, so the axes run concurrently.
+        while (std::ssize(axis_streams_) < work.axes() - 1) axis_streams_.emplace_back(device);
+        for (int axis = fused::kColumns; axis < work.axes(); ++axis) {
+            fused::aggregate_axis<S, Diagonals>(axis_streams_[axis - 1].fork(), work, fused::Axis(axis));
+        }
+        winners.reset_right_keys(device);
+        fused::row_checkpoint_pass<typename S::ForRows>(device, work);
+        for (int axis = fused::kColumns; axis < work.axes(); ++axis) axis_streams_[axis - 1].join();
+        fused::winner_take_all_pass<typename S::ForRows>(device, work, winners);
+    });
 }
 
 }  // namespace midview::sgm

@@ -9,219 +9,323 @@
 
 namespace midview::sgm::fused {
 
-/// One chunk's total sums and winning keys in shared memory, from which one lane finishes each pixel.
-template <int V>
-struct ChunkResults {
-    LaneCosts<V> sums[kChunk][kWarpSize];
-    Key left[kChunk];
-    Key right[kChunk];  ///< The key of the right pixel that leaves the range at this pixel.
+/// One pixel's biased total sums for all lanes of a warp, in shared memory. A run is the V/2 consecutive labels that
+/// one half of a lane's registers holds.
+template <class S>
+struct alignas(16) PixelTotals {
+    static constexpr int kPairs = S::Costs::kPairs;
+    static constexpr int kVectorWords = kPairs % 4 == 0 ? 4 : 2 - kPairs % 2;
+    struct alignas(4 * kVectorWords) Vector {
+        Word word[kVectorWords];
+    };
+
+    __device__ __forceinline__ void store(const typename S::Costs& sums) {
+        MIDVIEW_UNROLL
+        for (int n = 0; n < kPairs / kVectorWords; ++n)
+            vectors[n][threadIdx.x] = reinterpret_cast<const Vector*>(&sums)[n];
+        least_of_runs[threadIdx.x] = sums.least_of_halves();
+    }
+
+    __device__ __forceinline__ typename S::Costs of_lane(int lane) const {
+        typename S::Costs sums;
+        MIDVIEW_UNROLL
+        for (int n = 0; n < kPairs / kVectorWords; ++n)
+            reinterpret_cast<Vector*>(&sums)[n] = vectors[n][first_lane() + lane];
+        return sums;
+    }
+
+    __device__ __forceinline__ int sum_at(unsigned label) const {
+        const unsigned run = label / kPairs, r = label % kPairs;
+        const Word* word = &vectors[r / kVectorWords][first_lane() + run / 2].word[r % kVectorWords];
+        return reinterpret_cast<const std::uint16_t*>(word)[run % 2] - std::uint16_t(kBias);
+    }
+
+    /// Finds the run with the least sum, and then the label within it. Both searches use keys of 16 bits, two at once.
+    __device__ __forceinline__ Key winner() const {
+        constexpr Word kPlaces = 64;
+        const auto keys = [](Word sums, int low_place, int high_place) {
+            return (sums - kBias) * kPlaces + (high_place << 16 | low_place);
+        };
+        Word runs = ~0u;
+        MIDVIEW_UNROLL
+        for (int lane = 0; lane < S::kLanes; ++lane) {
+            const Word* least = static_cast<const Word*>(__builtin_assume_aligned(least_of_runs + first_lane(), 16));
+            runs = __vminu2(runs, keys(least[lane], 2 * lane, 2 * lane + 1));
+        }
+        const Word run = min(runs >> 16, runs & 0xffff) % kPlaces;
+        const typename S::Costs sums = of_lane(run / 2);
+        Word labels = ~0u;
+        MIDVIEW_UNROLL
+        for (int r = 0; r < kPairs; ++r) labels = __vminu2(labels, keys(sums.pair[r], r, r));
+        const Word key = run % 2 == 0 ? labels & 0xffff : labels >> 16;
+        return make_key(key / kPlaces, run * kPairs + key % kPlaces);
+    }
+
+    /// Returns the least sum that lies more than one label from the winner.
+    __device__ __noinline__ int runner_up(int winner, int count) const {
+        int least = sum_of(kNoKey);
+        for (int first = 0; first < count; first += kPairs) {
+            if (winner + 1 < first || winner - 1 >= first + kPairs) {
+                const auto* runs = reinterpret_cast<const std::uint16_t*>(least_of_runs + first_lane());
+                least = min(least, runs[first / kPairs] - std::uint16_t(kBias));
+                continue;
+            }
+            for (int label = first; label < min(first + kPairs, count); ++label) {
+                if (abs(label - winner) > 1) least = min(least, sum_at(label));
+            }
+        }
+        return least;
+    }
+
+    __device__ static int first_lane() { return S::line() * S::kLanes; }
+
+    Vector vectors[kPairs / kVectorWords][kWarpSize];
+    Word least_of_runs[kWarpSize];
+    Word padding[4];  ///< The lanes that read different pixels then use different banks.
 };
 
-/// The sink of aggregate_chunks() for the rows. A left pixel's winner is one warp reduction. A right pixel's best key
-/// slides through the labels, and so through the lanes, as the warp moves along the row.
-template <bool Forward, int V, int StoredAxes, bool WithRight>
-class WinnerTakeAll {
+/// The right pixels' best keys. As a warp moves along a row, a right pixel's key slides through the labels, and so
+/// through the lanes, and is written when it leaves the range. Until then it holds the left column in place of the
+/// label.
+template <class S, class C>
+class SlidingKeys {
 public:
-    __device__ __forceinline__ WinnerTakeAll(const Workspace& work, const Winners& winners, int y,
-                                             ChunkResults<V>& results)
-        : work_(work), winners_(winners), y_(y), results_(results) {
+    __device__ __forceinline__ SlidingKeys(const Workspace& work, const Winners& winners, const HalfLine<S, C>& row)
+        : work_(work), winners_(winners), row_(row) {
         MIDVIEW_UNROLL
-        for (int n = 0; n < V; ++n) {
-            const int label = V * lane_ + n;
-            labels_[n] = label < work.config.range.count() ? label : kNoKey & 0xffff0000;
-            sliding_[n] = kNoKey;
-        }
+        for (Key& key : keys_) key = ~0u;
     }
 
-    __device__ __forceinline__ void begin(int column, int /*y*/) {
+    __device__ __forceinline__ void take_chunk(int chunk, const PixelTotals<S>* totals, const CensusCosts<S>& census) {
+        Key handicaps[V];
         MIDVIEW_UNROLL
-        for (int axis = 0; axis < StoredAxes; ++axis) {
-            const PackedCosts<V>* cells = sums_at<V>(work_, axis + 1, column, y_);
-            MIDVIEW_UNROLL
-            for (int i = 0; i < kChunk; ++i) stored_[axis][i] = cells[i * kWarpSize];
-            const auto* two_chunks_on = cells + (Forward ? 2 : -2) * kChunk * kWarpSize + lane_ * (kChunk - 1);
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(two_chunks_on));
+        for (int label = 0; label < V; ++label) handicaps[label] = census.past_range[label] & kNoMatch;
+        Key left_range = ~0u;
+#pragma unroll 4
+        for (int i = 0; i < S::kChunk; ++i) {
+            const int x = row_.x(chunk, i);
+            slide(totals[i].of_lane(S::lane()), x < work_.size.width ? x : kNoMatch, handicaps);
+            const Key leaving = __shfl_sync(kAllLanes, keys_[V - 1], kLastLane, S::kLanes);
+            if (S::lane() == i) left_range = leaving;
         }
+        write(row_.x(chunk, S::lane()), kRightwards ? S::kLabels - 1 : 0, left_range);
     }
 
-    __device__ __forceinline__ void take(int i, LaneCosts<V> sum) {
+    /// Writes the keys that are still in the range after that chunk.
+    __device__ __forceinline__ void finish(int chunk) const {
         MIDVIEW_UNROLL
-        for (int axis = 0; axis < StoredAxes; ++axis) sum.add(stored_[axis][i]);
-        results_.sums[i][lane_] = sum;
-        Key keys[V];
-        make_keys(sum, keys);
-        Key least = keys[0];
-        MIDVIEW_UNROLL
-        for (int n = 1; n < V; ++n) least = min(least, keys[n]);
-        results_.left[i] = warp_min(least);
-        if (WithRight) slide_right_keys(i, keys);
-    }
-
-    __device__ __forceinline__ void end(int column) {
-        __syncwarp();
-        const int runner_up = work_.config.uniqueness > 0 ? find_runners_up() : sum_of(kNoKey);
-        if (lane_ < kChunk) {
-            const auto* sums = reinterpret_cast<const std::uint16_t*>(results_.sums[lane_]);
-            const Key winner = results_.left[lane_];
-            const Disparity disparity =
-                work_.config.disparity_of(winner, [&](int label) { return sums[LaneCosts<V>::half_index(label)]; });
-            const int x = column + lane_ - work_.left_padding;
-            if (x >= 0)
-                winners_.left(x, y_) = work_.config.is_unique(winner, runner_up) ? disparity : kUnknownDisparity;
-            if (WithRight) update_right_key(column + lane_, Forward ? kWarpSize * V - 1 : 0, results_.right[lane_]);
-        }
-        __syncwarp();
-    }
-
-    /// Writes the keys of the right pixels that are still in the range at the column where the warp stops.
-    __device__ __forceinline__ void finish(int column) {
-        MIDVIEW_UNROLL
-        for (int n = 0; WithRight && n < V; ++n) {
-            update_right_key(column, V * lane_ + (Forward ? n : V - 1 - n), sliding_[n]);
-        }
+        for (int n = 0; n < V; ++n) write(row_.x(chunk, S::kChunk - 1), V * S::lane() + label_at(n), keys_[n]);
     }
 
 private:
-    __device__ __forceinline__ void make_keys(const LaneCosts<V>& sum, Key (&keys)[V]) const {
-        MIDVIEW_UNROLL
-        for (int r = 0; r < V / 2; ++r) {
-            keys[r] = join_halves(sum.pair[r], labels_[r]);
-            keys[r + V / 2] = (sum.pair[r] & 0xffff0000) | labels_[r + V / 2];
-        }
+    static constexpr int V = S::kLaneLabels;
+    /// This is added to the keys of a column past the picture and of a label past the range.
+    static constexpr Key kNoMatch = 0x20000000;
+    static constexpr bool kRightwards = C::kX > 0;
+    static constexpr int kLastLane = kRightwards ? S::kLanes - 1 : 0;
+
+    __device__ static constexpr int label_at(int n) {
+        return kRightwards ? n : V - 1 - n;
     }
 
-    __device__ __forceinline__ void slide_right_keys(int i, const Key (&keys)[V]) {
-        constexpr int first_lane = Forward ? 0 : kWarpSize - 1;
-        const Key leaving = sliding_[V - 1];
-        Key entering = Forward ? __shfl_up_sync(kAllLanes, leaving, 1) : __shfl_down_sync(kAllLanes, leaving, 1);
-        entering += lane_ == first_lane ? kNoKey : 0;  // An add fuses with the minimum below, and a select would not.
+    __device__ __forceinline__ void slide(const typename S::Costs& sums, Word column, const Key (&handicaps)[V]) {
+        Key entering =
+            kRightwards ? __shfl_up_sync(kAllLanes, keys_[V - 1], 1) : __shfl_down_sync(kAllLanes, keys_[V - 1], 1);
+        if (S::lane() == S::kLanes - 1 - kLastLane) entering = ~0u;
         MIDVIEW_UNROLL
-        for (int n = 0; n < V; ++n) {
-            const Key next = sliding_[n];
-            sliding_[n] = min(keys[Forward ? n : V - 1 - n], entering);
-            entering = next;
+        for (int n = V - 1; n >= 0; --n) {
+            const int label = label_at(n);
+            const Word pair = sums.pair[label % (V / 2)];
+            const Key key = label < V / 2 ? join_halves(pair, column) : (pair & 0xffff0000) | column;
+            keys_[n] = __viaddmin_u32(key, handicaps[label], n == 0 ? entering : keys_[n - 1]);
         }
-        if (lane_ == kWarpSize - 1 - first_lane) results_.right[i] = sliding_[V - 1];
     }
 
     /// The update is atomic because several warps may reach the same right pixel.
-    __device__ __forceinline__ void update_right_key(int column, int label, Key key) const {
-        const int x = column - work_.left_padding - work_.config.range.min - label;
-        if (unsigned(x) < unsigned(work_.size.width)) atomicMin(&winners_.right_keys(x, y_), key);
-    }
-
-    /// Returns, in lane i, the least sum of pixel i that lies more than one label from its winner.
-    __device__ __forceinline__ int find_runners_up() const {
-        int own = 0;
-#pragma unroll 1
-        for (int i = 0; i < kChunk; ++i) {
-            Key keys[V];
-            make_keys(results_.sums[i][lane_], keys);
-            Key runner_up = kNoKey;
-            MIDVIEW_UNROLL
-            for (int n = 0; n < V; ++n) {
-                if (abs(V * lane_ + n - label_of(results_.left[i])) > 1) runner_up = min(runner_up, keys[n]);
-            }
-            runner_up = warp_min(runner_up);
-            if (lane_ == i) own = sum_of(runner_up);
-        }
-        return own;
+    __device__ __forceinline__ void write(int column, int label, Key key) const {
+        const int unshifted = column - label, x = unshifted - work_.config.range.min, y = row_.y();
+        if (key < (kBias << 16) + kNoMatch && winners_.right_keys.contains(x, y))
+            atomicMin(&winners_.right_keys(x, y), key - (kBias << 16) - unshifted);
     }
 
     const Workspace& work_;
     const Winners& winners_;
-    const int y_;
-    const int lane_ = threadIdx.x;
-    ChunkResults<V>& results_;
-    Key labels_[V];   ///< A label past the range makes a key that cannot win.
-    Key sliding_[V];  ///< The right pixels' best keys so far, in the order in which they slide.
-    PackedCosts<V> stored_[StoredAxes][kChunk];
+    const HalfLine<S, C>& row_;
+    Key keys_[V];
 };
 
-/// This is as many warps as the registers allow.
-template <int V>
-inline constexpr int kWarpsPerMultiprocessor = V == 4 ? 16 : 12;
+/// The sink of aggregate_chunks() for the rows. A chunk's totals go to shared memory, and then each of its pixels has
+/// one lane that finds the winner.
+template <class S, class C>
+class WinnerTakeAll {
+public:
+    __device__ __forceinline__ WinnerTakeAll(const Workspace& work, const Winners& winners, const HalfLine<S, C>& row,
+                                             const CensusCosts<S>& census, PixelTotals<S>* totals)
+        : right(work, winners, row), work_(work), winners_(winners), row_(row), census_(census), totals_(totals) {}
 
-/// Finds the winners of the chunks from `begin` to before `end` of half a row. A segment that does not start at the
-/// row's middle first waits for the path's state from the warp that has the chunks before it.
-template <bool Forward, int V, int StoredAxes, bool WithRight>
-__device__ __forceinline__ void finish_segment(const Workspace& work, const Winners& winners, const Line<V, kRows>& row,
-                                               int begin, int end, ChunkResults<V>& results) {
-    end = min(end, row.half(Forward));
+    __device__ __forceinline__ void load(int chunk) {
+        MIDVIEW_UNROLL
+        for (int i = S::kChunk - 1; i >= 0; --i) {
+            columns_[i] = {};
+            if (work_.axes() > kColumns) columns_[i] = row_.sums(work_, kColumns, chunk, i).load();
+        }
+    }
+
+    __device__ __forceinline__ typename S::Costs begin_sums(int i, const typename S::Costs& inward) const {
+        typename S::Costs sums{};
+        sums.add(columns_[i]);
+        MIDVIEW_UNROLL
+        for (int r = 0; r < S::Costs::kPairs; ++r) sums.pair[r] += inward_weight_ * inward.pair[r];
+        return sums;
+    }
+
+    __device__ __forceinline__ Word excess(Word inward_offset) const { return inward_weight_ * inward_offset - kBias; }
+
+    /// Adds the diagonals' sums, for which no registers are left earlier.
+    __device__ __forceinline__ void add_more(int chunk, typename S::Costs* sums) const {
+        if (!work_.has_diagonals()) return;
+        MIDVIEW_UNROLL
+        for (const Axis axis : {kDiagonal, kAntidiagonal}) {
+            MIDVIEW_UNROLL
+            for (int i = 0; i < S::kChunk; ++i) sums[i].add(row_.sums(work_, axis, chunk, i).load());
+            prefetch_into_cache(axis, min(chunk + 1, row_.chunks() - 1));
+        }
+    }
+
+    __device__ __forceinline__ void take(int /*chunk*/, int i, const typename S::Costs& sums) {
+        totals_[i].store(sums);
+    }
+
+    __device__ __forceinline__ void end(int chunk) {
+        __syncwarp();
+        if (work_.axes() > kColumns) prefetch_into_cache(kColumns, min(chunk + 2, row_.chunks() - 1));
+        const int x = row_.x(chunk, S::lane()), y = row_.y();
+        if (S::lane() < S::kChunk && winners_.left.contains(x, y)) {
+            const Config& config = work_.config;
+            const PixelTotals<S>& totals = totals_[S::lane()];
+            const Key winner = totals.winner();
+            const bool unique = config.uniqueness == 0 ||
+                                config.is_unique(winner, totals.runner_up(label_of(winner), config.range.count()));
+            const Disparity disparity = config.disparity_of(winner, [&](int label) { return totals.sum_at(label); });
+            winners_.left(x, y) = unique ? disparity : kUnknownDisparity;
+        }
+        if (!winners_.right_keys.empty()) right.take_chunk(chunk, totals_, census_);
+        __syncwarp();
+    }
+
+    SlidingKeys<S, C> right;
+
+private:
+    /// Each lane asks the L2 cache for its share of a chunk's cells.
+    __device__ __forceinline__ void prefetch_into_cache(int axis, int chunk) const {
+        const unsigned byte = S::lane() * S::kChunk * sizeof(typename S::Packed);
+        const std::size_t cell = work_.cell_index(row_.x(chunk, byte / S::kCellBytes), row_.row(0, 0));
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(work_.cells[axis] + cell * S::kCellBytes + byte % S::kCellBytes));
+    }
+
+    const Workspace& work_;
+    const Winners& winners_;
+    const HalfLine<S, C>& row_;
+    const CensusCosts<S>& census_;
+    PixelTotals<S>* totals_;
+    /// This is 0 for a single path. The shuffle keeps the compiler from turning the multiplication into selects.
+    const Word inward_weight_ = uniform(work_.config.paths > 1);
+    typename S::Packed columns_[S::kChunk];
+};
+
+/// Finds the winners of the chunks from `begin` to before `end` of a warp's half rows. A segment that does not start at
+/// the middle first waits for the path's state from the warp that has the chunks before it.
+template <class S, class C>
+__device__ __forceinline__ void finish_segment(const Workspace& work, const Winners& winners, int rows, int begin,
+                                               int end, PixelTotals<S>* totals) {
+    const HalfLine<S, C> row(work, rows);
+    end = min(end, row.chunks());
     if (begin >= end) return;
-    volatile int& frontier_ready = work.frontier_ready[2 * row.index + Forward];
+    volatile int& frontier_ready = work.frontier_ready[2 * rows + (C::kX > 0)];
     if (begin > 0) {
         while (!__all_sync(kAllLanes, frontier_ready)) __nanosleep(200);
         __threadfence();
     }
-    WinnerTakeAll<Forward, V, StoredAxes, WithRight> sink(work, winners, row.index, results);
-    const PackedCosts<V> reached = aggregate_chunks<Forward>(work, row, begin, end, sink);
-    sink.finish(Forward ? row.column(row.chunks / 2 + end) - 1 : row.column(row.chunks / 2 - end));
-    if (end < row.half(Forward)) {
-        row.frontier(Forward) = reached;
+    const CensusCosts<S> census(work);
+    WinnerTakeAll<S, C> sink(work, winners, row, census, totals);
+    const typename S::Packed reached = aggregate_chunks(work, row, begin, end, census, sink);
+    if (end < row.chunks()) {
+        row.frontier(work).store(reached);
         __threadfence();
         __syncwarp();
         if (threadIdx.x == 0) frontier_ready = 1;
     }
+    if (!winners.right_keys.empty()) sink.right.finish(end - 1);
 }
 
-/// With one warp for each half row, a few rows too many would add a second, nearly empty wave. So the halves are laid
-/// end to end, and one wave of warps takes `share` chunks each. A share is at least half a row, and a warp takes its
-/// segments last to first. The segment that the next warp needs thus comes first and never waits, and the segment that
-/// needs the previous warp comes last.
+/// How the half rows of one direction are shared out. They are laid end to end.
+struct Shares {
+    int halves;
+    int half_chunks;  ///< The most chunks that a half has.
+    int warp_chunks;  ///< Each warp takes this many, which is at least a half.
+    int blocks;
+};
+
+/// This is as many blocks as the registers allow on a multiprocessor. The shared memory of sm_75 holds only one.
+inline constexpr int kResidentRowBlocks = 2;
+
+/// Returns this block's ticket: its number among the rightward blocks, or that number plus `blocks` among the leftward.
+/// The instruction cache holds the code of only one direction, so blocks prefer that of their multiprocessor.
+__device__ inline int take_ticket(const Workspace& work, int blocks) {
+    unsigned multiprocessor = 0;
+    asm("mov.u32 %0, %%smid;" : "=r"(multiprocessor));
+    const int preferred = work.config.paths > 1 && multiprocessor / 2 % 2 == 1;
+    const int number = atomicAdd(&work.tickets[preferred], 1);
+    return number < blocks ? preferred * blocks + number
+                           : !preferred * blocks + atomicAdd(&work.tickets[!preferred], 1);
+}
+
+/// With one warp for each half, a few rows too many would add to the load of some schedulers, and so to the time. A
+/// warp therefore takes an equal share of all chunks, and works through its segments last to first. The segment that
+/// the next warp needs thus comes first and never waits, and the segment that needs the previous warp comes last.
 ///
 /// CUDA promises neither that all blocks are resident at once nor that they start in order. It does promise that every
 /// thread of a block that has started makes progress (libcu++, "Execution model"). Blocks therefore take their shares
 /// in the order in which they start, by a ticket, and not by blockIdx. The warp that another one waits for is then
 /// always in a block that has started, however few blocks fit beside other streams or processes.
-template <int V, int StoredAxes, bool WithRight>
-__global__ void __launch_bounds__(kWarpSize* kBlockWarps, kWarpsPerMultiprocessor<V> / kBlockWarps)
+template <class S>
+__global__ void __launch_bounds__(kWarpSize* kBlockWarps, kResidentRowBlocks)
     winner_take_all_kernel(const __grid_constant__ Workspace work, const __grid_constant__ Winners winners,
-                           int half_chunks, int share) {
-    __shared__ ChunkResults<V> block_results[kBlockWarps];
-    ChunkResults<V>& results = block_results[threadIdx.y];
+                           Shares shares) {
+    __shared__ PixelTotals<S> totals[kBlockWarps][S::kChunk];
     __shared__ int ticket;
-    if (threadIdx.x == 0 && threadIdx.y == 0) ticket = atomicAdd(work.started_blocks, 1);
+    if (threadIdx.x == 0 && threadIdx.y == 0) ticket = take_ticket(work, shares.blocks);
     __syncthreads();
-    // The shuffle tells the compiler that all lanes agree, as in warp_in_block().
-    const int first = __shfl_sync(kAllLanes, ticket * kBlockWarps + int(threadIdx.y), 0) * share;
-    const int last_half = min((first + share - 1) / half_chunks, 2 * work.size.height - 1);
+    const bool rightwards = uniform(ticket) < shares.blocks;
+    const int first = uniform(ticket % shares.blocks * kBlockWarps + threadIdx.y) * shares.warp_chunks;
+    const int last_half = min((first + shares.warp_chunks - 1) / shares.half_chunks, shares.halves - 1);
 #pragma unroll 1
-    for (int half = last_half; half >= first / half_chunks; --half) {
-        // All backward halves come first, so that a multiprocessor's instruction cache holds one direction's code.
-        const bool forward = half >= work.size.height;
-        const Line<V, kRows> row(work, forward ? half - work.size.height : half);
-        const int begin = first - half * half_chunks;
-        if (forward) {
-            finish_segment<true, V, StoredAxes, WithRight>(work, winners, row, max(begin, 0), begin + share, results);
+    for (int half = last_half; half >= first / shares.half_chunks; --half) {
+        const int begin = first - half * shares.half_chunks, end = begin + shares.warp_chunks;
+        if (rightwards) {
+            finish_segment<S, Rightwards>(work, winners, half, max(begin, 0), end, totals[threadIdx.y]);
         } else {
-            finish_segment<false, V, StoredAxes, WithRight>(work, winners, row, max(begin, 0), begin + share, results);
+            finish_segment<S, Leftwards>(work, winners, half, max(begin, 0), end, totals[threadIdx.y]);
         }
     }
 }
 
-template <int V, int StoredAxes>
-void launch_winner_take_all(const Device& device, const Workspace& work, const Winners& winners) {
-    const int half_chunks = ceil_div(work.columns / kChunk, 2);
-    const int all_chunks = 2 * work.size.height * half_chunks;
-    const int share =
-        std::max(half_chunks, ceil_div(all_chunks, device.info().multiprocessors * kWarpsPerMultiprocessor<V>));
-    const auto kernel = winners.right_keys.empty() ? winner_take_all_kernel<V, StoredAxes, false>
-                                                   : winner_take_all_kernel<V, StoredAxes, true>;
-    kernel<<<ceil_div(all_chunks, share * kBlockWarps), dim3(kWarpSize, kBlockWarps), 0, device.stream()>>>(
-        work, winners, half_chunks, share);
+/// Writes the winners. It must follow the rows' checkpoint pass and the passes of all other axes.
+template <class S>
+void winner_take_all_pass(const Device& device, const Workspace& work, const Winners& winners) {
+    const int directions = work.config.paths == 1 ? 1 : 2;
+    Shares shares{};
+    shares.halves = warps_for<S>(work, kRows);
+    shares.half_chunks = ceil_div(ceil_div(work.size.width, S::kChunk), directions);
+    // Every scheduler gets the same number of warps, which is raised only if it would be loaded by a quarter or more.
+    const int schedulers = std::max(device.info().multiprocessors / directions, 1) * kBlockWarps;
+    const int warps = schedulers * std::clamp((shares.halves + 3 * schedulers / 4) / schedulers, 1, kResidentRowBlocks);
+    const int all_chunks = shares.halves * shares.half_chunks;
+    shares.warp_chunks = std::max(shares.half_chunks, ceil_div(all_chunks, warps));
+    shares.blocks = ceil_div(all_chunks, shares.warp_chunks * kBlockWarps);
+    winner_take_all_kernel<S>
+        <<<directions * shares.blocks, dim3(kWarpSize, kBlockWarps), 0, device.stream()>>>(work, winners, shares);
     check_launch("sgm::winner_take_all_pass");
-}
-
-/// Writes the winners. It must follow the rows' checkpoint pass and the aggregation passes of all other axes.
-inline void winner_take_all_pass(const Device& device, const Workspace& work, const Winners& winners) {
-    if (work.lane_labels == 4) {
-        work.config.paths == 4 ? launch_winner_take_all<4, 1>(device, work, winners)
-                               : launch_winner_take_all<4, 3>(device, work, winners);
-    } else {
-        work.config.paths == 4 ? launch_winner_take_all<8, 1>(device, work, winners)
-                               : launch_winner_take_all<8, 3>(device, work, winners);
-    }
 }
 
 }  // namespace midview::sgm::fused

@@ -169,6 +169,18 @@ TEST_P(Sgm, EqualsTheReferenceForAnyRange) {
     }
 }
 
+/// The fused engine has kernels for eight widths of range. Each is tried when it is full and when it is just needed.
+TEST_P(Sgm, EqualsTheReferenceAtEveryWidthOfRange) {
+    int narrower = 0;
+    for (int count : {64, 96, 128, 160, 192, 256, 512, 1024}) {
+        expect_reference_results({{{count + 37, 10}, {-3, count - 4}, {.paths = 4}},
+                                  {{75, 21}, {-narrower / 2, narrower - narrower / 2}, {.paths = 4, .uniqueness = 5}},
+                                  {{75, 37}, {-narrower / 2, narrower - narrower / 2}, {.paths = 8}},
+                                  {{41, 5}, {-count / 2, count / 2 - 2}, {.paths = 1}}});
+        narrower = count;
+    }
+}
+
 TEST_P(Sgm, EqualsTheReferenceInEveryMode) {
     const Size size{83, 19};
     const DisparityRange range{-7, 30};
@@ -189,7 +201,8 @@ TEST(SgmOnCuda, EqualsTheCpuOnLargePictures) {
     SgmMatcher on_cpu(devices[0]);
     SgmMatcher on_cuda(devices[1]);
     for (const Case& test :
-         {Case{{333, 187}, {-20, 60}, {16}}, Case{{1920, 1080}, {0, 127}}, Case{{1918, 1079}, {-30, 200}, {8}},
+         {Case{{333, 187}, {-20, 60}, {16}}, Case{{500, 2300}, {0, 150}, {1}}, Case{{300, 700}, {0, 90}, {8}},
+          Case{{1920, 1080}, {0, 127}}, Case{{1918, 1079}, {-30, 200}, {8}},
           Case{{2100, 2050}, {-500, 523}}}) {  // The last has over 2^32 cells.
         const Eyes eyes(test.size, test.range);
         const Maps expected = match(devices[0], on_cpu, test, eyes);
