@@ -1,7 +1,7 @@
 #include "stereo/upsample.hpp"
 
 #include "core/for_each_pixel.hpp"
-#include "stereo/refine/vote.hpp"
+#include "vision/imgproc/weighted_median.hpp"
 
 namespace midview {
 namespace {

@@ -32,7 +32,6 @@ public:
 private:
     Image<Strip> strips_;
     Image<int> parents_;
-    Image<int> areas_;
 };
 
 /// Gives a disparity to every unknown pixel, whether it is an occlusion or a mismatch (occlusion_fill.cu). A filler
@@ -57,6 +56,7 @@ public:
 private:
     Image<SlopeSums> sums_;
     Image<Slope> slopes_;
+    Image<unsigned> known_bits_;
 };
 
 /// Moves the edges of a dense map onto those of the picture (median.cu). It takes the median, weighted by colour, of

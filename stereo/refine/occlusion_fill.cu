@@ -4,8 +4,10 @@
 // fill from the background. The occlusions of a new view are filled later, by the shaders in shaders/rules/ and
 // shaders/classic/.
 #include "core/for_each_pixel.hpp"
+#include "core/integers.hpp"
 #include "stereo/refine/filters.hpp"
-#include "stereo/refine/vote.hpp"
+#include "stereo/refine/known_pixels.hpp"
+#include "vision/imgproc/weighted_median.hpp"
 
 namespace midview {
 namespace {
@@ -73,24 +75,10 @@ struct AverageSlopes {
     }
 };
 
-struct RayDirection {
-    int x;  ///< The components of a unit vector, in 64ths.
-    int y;
-};
-
-/// Returns the direction of one of 16 rays. The first 4 and the first 8 are also evenly spread.
-MIDVIEW_HD constexpr RayDirection ray_direction(int ray) {
-    constexpr RayDirection first_quadrant[] = {{64, 0}, {45, 45}, {59, 24}, {24, 59}};
-    const RayDirection base = first_quadrant[ray / 4];
-    const RayDirection turned = ray % 2 == 0 ? base : RayDirection{-base.y, base.x};
-    return ray % 4 < 2 ? turned : RayDirection{-turned.x, -turned.y};
-}
-
 template <int Rays>
 struct FillAlongRays {
-    /// A ray's step grows by its length divided by this, so that it crosses any hole in a few dozen steps.
-    static constexpr int kGrowthDivisor = 6;
-    /// The edge of a known region is its least reliable part, so a ray reads this many pixels further in if it can.
+    /// The edge of a known region is its least reliable part, so a ray reads about this many pixels further in if it
+    /// can.
     static constexpr int kInset = 4;
     static constexpr int kHalvingDistance = 100;
     static constexpr int kOccluderDivisor = 20;
@@ -100,53 +88,104 @@ struct FillAlongRays {
     ImageView<const Disparity> map;
     ImageView<const Disparity> other;
     ImageView<const Slope> slopes;
+    KnownPixels known;
     DisparityRange range;
     ImageView<Disparity> filled;
 
-    MIDVIEW_HD bool known(int x, int y) const { return map.contains(x, y) && map(x, y) != kUnknownDisparity; }
+    /// What each ray has found. The loops over these arrays have no branches, so the CPU runs them as vectors.
+    struct Hits {
+        int steps[Rays];  ///< 0 if the ray found nothing.
+        int distance[Rays];
+        int disparity[Rays];
+        int rise[Rays];  ///< Of the surface on its way to the pixel, times kSlopeRun.
+        unsigned colour[Rays];
+    };
 
-    MIDVIEW_HD bool hides_other_eyes_surface(int x, int y, int disparity) const {
-        const int other_x = other_column(side, x, disparity);
-        if (!other.contains(other_x, y) || other(other_x, y) == kUnknownDisparity) return false;
-        return other(other_x, y) < disparity - 2 * kSubpixels;
-    }
-
-    /// The ray is a template parameter, so that its steps fold into constants on the CPU too.
+    /// The ray is a template parameter, so that its direction folds into constants on the CPU too.
     template <int Ray = 0>
-    MIDVIEW_HD void cast_each_ray(int x, int y, WeightedMedian<Rays>& votes) const {
-        cast_ray(x, y, Ray, votes);
-        if constexpr (Ray + 1 < Rays) cast_each_ray<Ray + 1>(x, y, votes);
+    MIDVIEW_HD void cast_rays(int x, int y, Hits& hits) const {
+        constexpr bool forwards = Ray % 2 == 0;
+        constexpr LineFamily family = LineFamily::number(Ray / 2);
+        const int steps = known.steps_to_nearest<Ray / 2, forwards>(x, y);
+        const auto end_of_ray = [&](int length, int& u, int& v) {
+            const int major = family.major_is_x ? x : y;
+            const int drift = family.drift(major + length) - family.drift(major);
+            u = x + (family.major_is_x ? length : drift);
+            v = y + (family.major_is_x ? drift : length);
+        };
+        constexpr int inset = (forwards ? 1 : -1) * ((kInset * 64 + family.step_length / 2) / family.step_length);
+        int u = 0, v = 0;
+        end_of_ray(steps + inset, u, v);
+        const int length = steps + inset * int(map.contains(u, v) && map(u, v) != kUnknownDisparity);
+        end_of_ray(length, u, v);
+
+        const Slope slope = slopes(unsigned(u) / kBlock, unsigned(v) / kBlock);
+        hits.steps[Ray] = steps;
+        hits.distance[Ray] = std::abs(length) * family.step_length >> 6;
+        hits.disparity[Ray] = map(u, v);
+        hits.rise[Ray] = slope.x * (x - u) + slope.y * (y - v);
+        hits.colour[Ray] = __builtin_bit_cast(unsigned, colour(u, v));
+        if constexpr (Ray + 1 < Rays) cast_rays<Ray + 1>(x, y, hits);
     }
 
-    MIDVIEW_HD void cast_ray(int x, int y, int ray, WeightedMedian<Rays>& votes) const {
-        const RayDirection direction = ray_direction(ray);
-        const auto x_at = [&](int length) { return x + length * direction.x / 64; };
-        const auto y_at = [&](int length) { return y + length * direction.y / 64; };
-        int length = ray < 4 ? 1 : 2;
-        while (map.contains(x_at(length), y_at(length)) && map(x_at(length), y_at(length)) == kUnknownDisparity) {
-            length += 1 + length / kGrowthDivisor;
+    /// Returns whether an unknown pixel's aligned 2x2 cell is all unknown and of nearly one colour. Its pixels' rays
+    /// and weights would then hardly differ, so the first is filled for all.
+    MIDVIEW_HD bool shares_cell(int x, int y) const {
+        const int left = x & ~1, top = y & ~1;
+        if (left + 1 >= map.width || top + 1 >= map.height) return false;
+        int highest = map(left, top), contrast = 0;
+        MIDVIEW_UNROLL
+        for (int n = 1; n < 4; ++n) {
+            highest = std::max<int>(highest, map(left + n % 2, top + n / 2));
+            contrast = std::max(contrast, colour_distance(colour(left, top), colour(left + n % 2, top + n / 2)));
         }
-        if (!map.contains(x_at(length), y_at(length))) return votes.set(ray, 0, 0);
-        if (known(x_at(length + kInset), y_at(length + kInset))) length += kInset;
+        return highest == kUnknownDisparity && contrast <= kHalvingContrast;
+    }
 
-        const int u = x_at(length);
-        const int v = y_at(length);
-        const Slope slope = slopes(u / kBlock, v / kBlock);
-        const int extrapolated = map(u, v) + (slope.x * (x - u) + slope.y * (y - v)) / kSlopeRun;
-        const int disparity = std::min(std::max(extrapolated, range.min * kSubpixels), range.max * kSubpixels);
-        const int weight =
-            likeness(colour(x, y), colour(u, v)) * (kHalvingDistance * 256 / (kHalvingDistance + length));
-        votes.set(ray, disparity, 1 + (hides_other_eyes_surface(x, y, disparity) ? weight / kOccluderDivisor : weight));
+    MIDVIEW_HD bool select(int x, int y) const {
+        if (map(x, y) == kUnknownDisparity) return (x | y) % 2 == 0 || !shares_cell(x, y);
+        filled(x, y) = map(x, y);
+        return false;
     }
 
     MIDVIEW_HD void operator()(int x, int y) const {
-        filled(x, y) = map(x, y);
-        if (map(x, y) != kUnknownDisparity) return;
+        const auto disparity = Disparity(vote(x, y));
+        filled(x, y) = disparity;
+        if ((x | y) % 2 == 0 && shares_cell(x, y))
+            filled(x + 1, y) = filled(x, y + 1) = filled(x + 1, y + 1) = disparity;
+    }
+
+    MIDVIEW_HD int vote(int x, int y) const {
+        Hits hits;
+        cast_rays(x, y, hits);
+        int disparities[Rays], other_columns[Rays], seen_by_other[Rays];
+        MIDVIEW_ACROSS_LANES
+        for (int ray = 0; ray < Rays; ++ray) {
+            const int extrapolated = hits.disparity[ray] + hits.rise[ray] / kSlopeRun;
+            disparities[ray] = std::min(std::max(extrapolated, range.min * kSubpixels), range.max * kSubpixels);
+            other_columns[ray] = other_column(side, x, disparities[ray]);
+        }
+        MIDVIEW_UNROLL
+        for (int ray = 0; ray < Rays; ++ray) {
+            const bool inside = unsigned(other_columns[ray]) < unsigned(other.width);
+            seen_by_other[ray] = inside ? other(other_columns[ray], y) : kUnknownDisparity;
+        }
         WeightedMedian<Rays> votes;
-        cast_each_ray(x, y, votes);
+        const Rgba own = colour(x, y);
+        MIDVIEW_ACROSS_LANES
+        for (int ray = 0; ray < Rays; ++ray) {
+            const int nearness = small_quotient(kHalvingDistance * 256, kHalvingDistance + hits.distance[ray]);
+            const unsigned weight = likeness(own, {Grey(hits.colour[ray]), Grey(hits.colour[ray] >> 8),
+                                                   Grey(hits.colour[ray] >> 16), 255}) *
+                                    nearness;
+            const int seen = seen_by_other[ray];
+            const bool hides = (seen != kUnknownDisparity) & (seen < disparities[ray] - 2 * kSubpixels);
+            const int votes_for = 1 + int(hides ? weight / kOccluderDivisor : weight);
+            votes.set(ray, disparities[ray], votes_for & -int(hits.steps[ray] != 0));
+        }
         // If no ray finds a surface, the pixel takes the disparity nearest to zero, which moves the picture least.
         const int unmoved = std::min(std::max(0, range.min), range.max) * kSubpixels;
-        filled(x, y) = Disparity(votes.value(unmoved));
+        return votes.value(unmoved);
     }
 };
 
@@ -158,9 +197,13 @@ void HoleFiller::fill(const Device& device, Side side, ImageView<const Rgba> col
     const Size blocks{ceil_div(map.width, kBlock), ceil_div(map.height, kBlock)};
     for_each_pixel(device, blocks, SumSlopes{map, sums_.resize(device, blocks)});
     for_each_pixel(device, blocks, AverageSlopes{sums_, slopes_.resize(device, blocks)});
+    const Size words = KnownPixels::size_for(map.size(), directions / 2);
+    for_each_pixel(device, words, MarkKnownPixels{{known_bits_.resize(device, words), map.size()}, map});
+    const KnownPixels known{{known_bits_, map.size()}};
     const auto run = [&]<int Rays>() {
-        for_each_pixel(device, map.size(),
-                       FillAlongRays<Rays>{side, colour, map, eye_of(maps, opposite(side)), slopes_, range, filled});
+        for_each_selected_pixel(
+            device, map.size(),
+            FillAlongRays<Rays>{side, colour, map, eye_of(maps, opposite(side)), slopes_, known, range, filled});
     };
     if (directions == 4) return run.operator()<4>();
     directions == 8 ? run.operator()<8>() : run.operator()<16>();

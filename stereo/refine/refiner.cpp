@@ -30,6 +30,11 @@ void RefineSettings::declare(Parameters& parameters) {
         .needs(refines);
 }
 
+template <class Work>
+void Refiner::for_both_eyes(Work work) {
+    right_stream_.run_both([&] { work(right_stream_.device(), Side::right); }, [&] { work(device_, Side::left); });
+}
+
 void Refiner::refine(Frame& frame, EyePair<Disparity> raw, DisparityRange range, const RefineSettings& settings) {
     const StereoPair pair = frame.pair();
     for (auto* maps : {&checked_, &scratch_}) maps->resize(device_, pair.size());
@@ -37,7 +42,7 @@ void Refiner::refine(Frame& frame, EyePair<Disparity> raw, DisparityRange range,
                                        results_.allocate(device_, frame.eye(Side::right))};
     if (settings.enabled) check(raw, settings);
     const EyePair<Disparity> known = settings.enabled ? checked_.pair() : raw;
-    streams_.for_both([&](const Device& device, Side side) {
+    for_both_eyes([&](const Device& device, Side side) {
         fillers_[int(side)].fill(device, side, eye_of(pair, side), known, range, settings.fill_directions,
                                  results[int(side)].disparity);
         if (!settings.enabled || settings.median_radius == 0) return;
@@ -53,7 +58,7 @@ void Refiner::refine(Frame& frame, EyePair<Disparity> raw, DisparityRange range,
 void Refiner::check(EyePair<Disparity> raw, const RefineSettings& settings) {
     for (Side side : kSides) median_3x3(device_, eye_of(raw, side), scratch_[side]);
     const int tolerance = int(settings.check_tolerance * kSubpixels);
-    streams_.for_both([&](const Device& device, Side side) {
+    for_both_eyes([&](const Device& device, Side side) {
         check_consistency(device, side, scratch_[side], scratch_[opposite(side)], tolerance, checked_[side]);
         speckles_[int(side)].remove(device, settings.peak_area, checked_[side]);
     });

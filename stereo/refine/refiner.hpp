@@ -5,6 +5,7 @@
 
 #include "core/frame.hpp"
 #include "core/parameters.hpp"
+#include "core/side_stream.hpp"
 #include "core/stereo.hpp"
 #include "stereo/refine/filters.hpp"
 
@@ -29,44 +30,22 @@ struct RefineSettings {
     bool operator==(const RefineSettings&) const = default;
 };
 
-/// Runs work for both eyes on two streams. Many stages are short, or end in a tail of a few slow pixels, and would
-/// leave a card half idle on their own.
-class EyeStreams {
-public:
-    explicit EyeStreams(const Device& device) : left_(device), right_(device.sibling()) {}
-
-    /// Calls `work(device, side)` for each side. The work of both runs after what the device had queued, and before
-    /// what it queues next.
-    template <class Work>
-    void for_both(Work work) {
-        forked_.place(left_);
-        forked_.hold(right_);
-        work(left_, Side::left);
-        work(right_, Side::right);
-        joined_.place(right_);
-        joined_.hold(left_);
-    }
-
-private:
-    Device left_;
-    Device right_;
-    Fence forked_;
-    Fence joined_;
-};
-
 class Refiner {
 public:
-    explicit Refiner(const Device& device) : device_(device), streams_(device) {}
+    explicit Refiner(const Device& device) : device_(device), right_stream_(device) {}
 
     /// Gives the frame's eyes dense maps made from `raw`: a left-right consistency check, speckle removal, hole filling
     /// and an edge-aware median. If the settings turn refinement off, only the holes are filled.
     void refine(Frame& frame, EyePair<Disparity> raw, DisparityRange range, const RefineSettings& settings);
 
 private:
+    /// Calls `work(device, side)` for both eyes, on two streams.
+    template <class Work>
+    void for_both_eyes(Work work);
     void check(EyePair<Disparity> raw, const RefineSettings& settings);
 
     Device device_;
-    EyeStreams streams_;
+    SideStream right_stream_;
     SpeckleFilter speckles_[2];
     HoleFiller fillers_[2];
     EyeImages<Disparity> checked_;

@@ -2,10 +2,10 @@
 // bit masks, and the nodes are the runs of connected pixels within a strip. Most strips are certainly part of a large
 // component, and start under one common root. Large components, which would make deep and contended trees, thus cost
 // almost nothing. No thread waits for another, and the result does not depend on their order.
-#include <bit>
 #include <cstdlib>
 
 #include "core/for_each_pixel.hpp"
+#include "core/integers.hpp"
 #include "stereo/refine/filters.hpp"
 
 namespace midview {
@@ -17,6 +17,8 @@ constexpr int kStripWidth = 16;
 constexpr unsigned kWholeStrip = (1u << kStripWidth) - 1;
 /// The common root of all components that are known to be large.
 constexpr int kLarge = 0;
+/// In place of a parent, a root holds this plus its component's area. It is above every node's number.
+constexpr int kRoot = 1 << 30;
 
 /// Reads a word that other threads may be changing.
 MIDVIEW_HD int load_latest(const int& word) {
@@ -27,33 +29,28 @@ MIDVIEW_HD int load_latest(const int& word) {
 #endif
 }
 
-/// Returns the index of the lowest set bit. The mask must not be 0.
-MIDVIEW_HD int lowest_bit(unsigned mask) {
-#ifdef __CUDA_ARCH__
-    return __ffs(int(mask)) - 1;
-#else
-    return std::countr_zero(mask);
-#endif
-}
-
-MIDVIEW_HD int highest_bit(unsigned mask) {
-#ifdef __CUDA_ARCH__
-    return 31 - __clz(int(mask));
-#else
-    return 31 - std::countl_zero(mask);
-#endif
-}
-
 struct FindConnections {
     ImageView<const Disparity> map;
     ImageView<Strip> strips;
 
     MIDVIEW_HD static unsigned connected(int own, int neighbour) {
-        return own != kUnknownDisparity && neighbour != kUnknownDisparity && std::abs(own - neighbour) <= kSubpixels;
+        return unsigned(own != kUnknownDisparity) & unsigned(neighbour != kUnknownDisparity) &
+               unsigned(std::abs(own - neighbour) <= kSubpixels);
     }
 
     MIDVIEW_HD void operator()(int column, int y) const {
-        const auto at = [&](int u, int v) -> int { return map.contains(u, v) ? map(u, v) : kUnknownDisparity; };
+        if (column > 0 && y > 0 && (column + 1) * kStripWidth <= map.width) {
+            return connect(column, y, [&](int u, int v) -> int { return map(u, v); });
+        }
+        // Loads that no branch guards can all be under way at once.
+        connect(column, y, [&](int u, int v) -> int {
+            const Disparity nearest = map.clamped(u, v);
+            return map.contains(u, v) ? nearest : kUnknownDisparity;
+        });
+    }
+
+    template <class At>
+    MIDVIEW_HD void connect(int column, int y, At at) const {
         unsigned known = 0;
         unsigned west = 0;
         unsigned north = 0;
@@ -70,8 +67,7 @@ struct FindConnections {
 
 struct UnionFind {
     ImageView<const Strip> strips;
-    int* parents;  ///< A parent never has a higher number than its child.
-    int* areas;
+    int* parents;  ///< A parent has a lower number than its child.
     int min_area;
 
     /// Returns the node of the run that holds a known pixel. The runs that start at bit 0 have consecutive numbers,
@@ -93,10 +89,10 @@ struct UnionFind {
 
     /// Returns the root of a node, and halves the path to it on the way.
     MIDVIEW_HD int root(int at) const {
-        for (int parent = load_latest(parents[at]); parent != at;) {
+        for (int parent = load_latest(parents[at]); parent < kRoot;) {
             if (parent == kLarge) return kLarge;
             const int grandparent = load_latest(parents[parent]);
-            if (grandparent != parent) atomic_min(parents[at], grandparent);
+            if (grandparent < kRoot) atomic_min(parents[at], grandparent);
             at = parent;
             parent = grandparent;
         }
@@ -108,7 +104,7 @@ struct UnionFind {
             const int low = a < b ? a : b;
             const int high = a < b ? b : a;
             const int was = atomic_min(parents[high], low);
-            if (was == high) return;
+            if (was >= kRoot) return;
             a = root(was);  // Another thread linked `high` first, so that tree must be united too.
             b = root(low);
         }
@@ -128,12 +124,9 @@ struct InitialiseRuns : UnionFind {
     }
 
     MIDVIEW_HD void operator()(int column, int y) const {
-        if (column == 0 && y == 0) parents[kLarge] = kLarge;
+        if (column == 0 && y == 0) parents[kLarge] = kRoot;
         const bool large = certainly_large(column, y);
-        for_each_run(column, y, [&](int run, int /*first*/, int /*length*/) {
-            parents[run] = large ? kLarge : run;
-            areas[run] = 0;
-        });
+        for_each_run(column, y, [&](int run, int /*first*/, int /*length*/) { parents[run] = large ? kLarge : kRoot; });
     }
 };
 
@@ -154,7 +147,8 @@ struct MeasureComponents : UnionFind {
     MIDVIEW_HD void operator()(int column, int y) const {
         for_each_run(column, y, [&](int run, int /*first*/, int length) {
             const int component = root(run);
-            if (component != kLarge && load_latest(areas[component]) < min_area) atomic_add(areas[component], length);
+            if (component != kLarge && load_latest(parents[component]) < kRoot + min_area)
+                atomic_add(parents[component], length);
         });
     }
 };
@@ -165,7 +159,7 @@ struct RemoveSpeckles : UnionFind {
     MIDVIEW_HD void operator()(int column, int y) const {
         for_each_run(column, y, [&](int run, int first, int length) {
             const int component = root(run);
-            if (component == kLarge || areas[component] >= min_area) return;
+            if (component == kLarge || parents[component] >= kRoot + min_area) return;
             for (int bit = first; bit < first + length; ++bit) map(column * kStripWidth + bit, y) = kUnknownDisparity;
         });
     }
@@ -178,7 +172,7 @@ void SpeckleFilter::remove(const Device& device, int min_area, ImageView<Dispari
     const Size size{ceil_div(map.width, kStripWidth), map.height};
     const Size nodes{1 + kStripWidth * int(size.area()), 1};
     for_each_pixel(device, size, FindConnections{map, strips_.resize(device, size)});
-    const UnionFind sets{strips_, parents_.resize(device, nodes).data, areas_.resize(device, nodes).data, min_area};
+    const UnionFind sets{strips_, parents_.resize(device, nodes).data, min_area};
     for_each_pixel(device, size, InitialiseRuns{sets});
     for_each_pixel(device, size, UniteRuns{sets});
     for_each_pixel(device, size, MeasureComponents{sets});

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "vision/flow/jet.hpp"
+#include "vision/imgproc/weighted_median.hpp"
 
 namespace midview::tracking {
 
@@ -150,6 +151,12 @@ using Taps = std::int16_t[kTaps];
 /// Returns the least value that has half of the weight at or below it. Masks replace branches, so that the CPU ranks
 /// all taps in one vector.
 MIDVIEW_HD std::int16_t weighted_median(const Taps& values, const Taps& weights, int total) {
+#ifdef __CUDA_ARCH__
+    WeightedMedian<kTaps> votes;
+    MIDVIEW_UNROLL
+    for (int tap = 0; tap < kTaps; ++tap) votes.set(tap, values[tap], weights[tap]);
+    return std::int16_t(votes.value(0));
+#else
     Taps ranks = {};
     MIDVIEW_UNROLL
     for (int other = 0; other < kTaps; ++other) {
@@ -165,6 +172,7 @@ MIDVIEW_HD std::int16_t weighted_median(const Taps& values, const Taps& weights,
         median = candidate < median ? candidate : median;
     }
     return median;
+#endif
 }
 
 /// Filters one pixel along one axis. It takes the weighted median of taps three pixels apart, and then the weighted

@@ -124,6 +124,31 @@ TEST_P(HoleFilling, ExtrapolatesASlantIntoTheSideStrip) {
     EXPECT_NEAR(filled(0, 30), plane(0, 30), kSubpixels);  // A flat fill would be 7.5 px off.
 }
 
+/// Rays pass over no pixel, however far they go, and they turn at no band's end.
+TEST_P(HoleFilling, ReachesOneKnownPixelFromExactlyItsLines) {
+    const Size size{211, 135};
+    // With stripes, no pixel shares its result with another.
+    const auto stripes = [](int x, int) { return x % 2 == 0 ? kGrey : Rgba{0, 0, 0, 255}; };
+    const auto colour = to_device(device, make_image(size, stripes).view());
+    const auto nothing = to_device(device, make_image(size, unknown).view());
+    HoleFiller filler;
+    Image<Disparity> filled(device, size);
+    for (const auto& [u, v] : {std::pair{0, 0}, {210, 134}, {96, 63}, {31, 101}}) {
+        const auto only_one = [u = u, v = v](int x, int y) { return x == u && y == v ? pixels(7) : kUnknownDisparity; };
+        const auto map = to_device(device, make_image(size, only_one).view());
+        for (const int directions : {4, 8, 16}) {
+            filler.fill(device, Side::left, colour, {map, nothing}, {0, 63}, directions, filled);
+            const auto expected = make_image(size, [&, u = u, v = v](int x, int y) {
+                const bool on_axis = x == u || y == v, on_diagonal = std::abs(x - u) == std::abs(y - v);
+                const bool between = x - u == (y >> 1) - (v >> 1) || x - u == (-y >> 1) - (-v >> 1) ||
+                                     y - v == (x >> 1) - (u >> 1) || y - v == (-x >> 1) - (-u >> 1);
+                return pixels(on_axis || (directions >= 8 && on_diagonal) || (directions == 16 && between) ? 7 : 0);
+            });
+            EXPECT_TRUE(same_pixels(to_host(device, filled.view()), expected)) << u << " " << v << " " << directions;
+        }
+    }
+}
+
 TEST_P(HoleFilling, IsDenseEvenWithNothingKnown) {
     EXPECT_TRUE(
         same_pixels(fill_left(grey, unknown, unknown, {5, 9}), make_image(kSize, [](int, int) { return pixels(5); })));
