@@ -30,6 +30,39 @@ MIDVIEW_HD constexpr unsigned both_halves(int value) {
     return (unsigned(value) & 0xffff) * 0x10001u;
 }
 
+/// An amount to take from two scores, in the forms that integer and half-float instructions need.
+struct Penalty {
+    Penalty() = default;
+    __host__ __device__ explicit Penalty(int amount)
+        : negated(both_halves(-amount)), as_halves(both_halves(amount < 2047 ? amount : 2047)) {}
+
+    unsigned negated;
+    unsigned as_halves;
+};
+
+/// Returns the maxima of two pairs of scores. Cards before sm_90 have no instruction for that, but the bit patterns 0
+/// to 2047 are evenly spaced as half floats. `a` may also be such a float's negative.
+__device__ inline unsigned max_scores(unsigned a, unsigned b) {
+#if __CUDA_ARCH__ >= 900
+    return __vmaxu2(a, b);
+#else
+    const auto first = reinterpret_cast<const __half2&>(a), second = reinterpret_cast<const __half2&>(b);
+    const __half2 highest = __hadd2(second, __hsub2_sat(first, second));
+    return reinterpret_cast<const unsigned&>(highest);
+#endif
+}
+
+/// Returns max_scores(a - penalty, b).
+__device__ inline unsigned max_with_penalty(unsigned a, Penalty penalty, unsigned b) {
+#if __CUDA_ARCH__ >= 900
+    return __viaddmax_s16x2(a, penalty.negated, b);
+#else
+    const __half2 lowered =
+        __hsub2(reinterpret_cast<const __half2&>(a), reinterpret_cast<const __half2&>(penalty.as_halves));
+    return max_scores(reinterpret_cast<const unsigned&>(lowered), b);
+#endif
+}
+
 /// The lanes that hold one pixel's labels. Their number need not be a power of two. A warp holds as many whole groups
 /// as fit, and the idle lanes that are left over must exit the kernel at once.
 class LaneGroup {
@@ -112,9 +145,9 @@ struct Scores {
 
     /// Returns the highest score of each run, in the two halves of a word.
     __device__ unsigned highest() const {
-        unsigned result = __vmaxu2(word[0], word[1]);
+        unsigned result = word[0];
 #pragma unroll
-        for (int i = 2; i < kWords; i += 2) result = __vimax3_u16x2(result, word[i], word[i + 1]);
+        for (int i = 1; i < kWords; ++i) result = max_scores(result, word[i]);
         return result;
     }
 
@@ -144,13 +177,13 @@ __device__ Packed<kWords>& lane_bytes(const Volume& volume, const LaneGroup& gro
 struct Smoothness {
     explicit Smoothness(const BpSettings& settings)
         : slope(settings.smoothness), limit(settings.smoothness_limit), reach(bp::reach(settings)) {
-        for (int labels = 0; labels <= kWideLaneWords; ++labels) penalty[labels] = both_halves(-labels * slope);
+        for (int labels = 0; labels <= kWideLaneWords; ++labels) penalty[labels] = Penalty(labels * slope);
     }
 
     int slope;
     int limit;
     int reach;
-    unsigned penalty[kWideLaneWords + 1];  ///< Entry n is the word to add to scores that move by n labels.
+    Penalty penalty[kWideLaneWords + 1];  ///< Entry n is for scores that move by n labels.
 };
 
 /// Returns, for each of a lane's two runs, the half of `word` that belongs to the run `runs` places earlier, or zero if
@@ -176,20 +209,20 @@ __device__ void upper_envelope(Scores<kWords> (&messages)[kDirections], const La
     for (int direction = 0; direction < kDirections; ++direction) {
         unsigned* word = messages[direction].word;
 #pragma unroll
-        for (int i = 1; i < kWords; ++i) word[i] = __viaddmax_s16x2(word[i - 1], smoothness.penalty[1], word[i]);
+        for (int i = 1; i < kWords; ++i) word[i] = max_with_penalty(word[i - 1], smoothness.penalty[1], word[i]);
         from_below[direction] = from_earlier_run<+1>(group, word[kWords - 1], 1);
 #pragma unroll
-        for (int i = kWords - 2; i >= 0; --i) word[i] = __viaddmax_s16x2(word[i + 1], smoothness.penalty[1], word[i]);
+        for (int i = kWords - 2; i >= 0; --i) word[i] = max_with_penalty(word[i + 1], smoothness.penalty[1], word[i]);
         from_above[direction] = from_earlier_run<-1>(group, word[0], 1);
     }
 #pragma unroll 1
     for (int runs = 1; runs * kWords < smoothness.reach; runs *= 2) {
-        const unsigned penalty = both_halves(-runs * kWords * smoothness.slope);
+        const Penalty penalty(runs * kWords * smoothness.slope);
 #pragma unroll
         for (int direction = 0; direction < kDirections; ++direction) {
-            from_below[direction] = __viaddmax_s16x2(from_earlier_run<+1>(group, from_below[direction], runs), penalty,
+            from_below[direction] = max_with_penalty(from_earlier_run<+1>(group, from_below[direction], runs), penalty,
                                                      from_below[direction]);
-            from_above[direction] = __viaddmax_s16x2(from_earlier_run<-1>(group, from_above[direction], runs), penalty,
+            from_above[direction] = max_with_penalty(from_earlier_run<-1>(group, from_above[direction], runs), penalty,
                                                      from_above[direction]);
         }
     }
@@ -199,9 +232,9 @@ __device__ void upper_envelope(Scores<kWords> (&messages)[kDirections], const La
 #pragma unroll
         for (int direction = 0; direction < kDirections; ++direction) {
             unsigned* word = messages[direction].word;
-            word[i] = __viaddmax_s16x2(from_below[direction], smoothness.penalty[i + 1], word[i]);
+            word[i] = max_with_penalty(from_below[direction], smoothness.penalty[i + 1], word[i]);
             word[kWords - 1 - i] =
-                __viaddmax_s16x2(from_above[direction], smoothness.penalty[i + 1], word[kWords - 1 - i]);
+                max_with_penalty(from_above[direction], smoothness.penalty[i + 1], word[kWords - 1 - i]);
         }
     }
 }
@@ -215,11 +248,11 @@ __device__ void finish_messages(Scores<kWords> (&messages)[kDirections], int cei
     for (int axis = 0; axis < kDirections / 2; ++axis) {
         const unsigned first = messages[2 * axis].highest();
         const unsigned second = messages[2 * axis + 1].highest();
-        highest[axis] = __vmaxu2(__byte_perm(first, second, 0x5410), __byte_perm(first, second, 0x7632));
+        highest[axis] = max_scores(__byte_perm(first, second, 0x5410), __byte_perm(first, second, 0x7632));
     }
     group.all_reduce([&](auto other) {
 #pragma unroll
-        for (unsigned& word : highest) word = __vmaxu2(word, other(word));
+        for (unsigned& word : highest) word = max_scores(word, other(word));
     });
     upper_envelope(messages, group, smoothness);
 #pragma unroll
@@ -249,10 +282,9 @@ __device__ int winner_take_all(const Scores<kWords>& beliefs, const LaneGroup& g
                                bool subpixel) {
     // A key holds a belief in its high bits and the label, counted backwards, in its low bits. The first keys count
     // within a run, and the second within the range.
-    Scores<kWords> keys;
+    unsigned runs = 0;
 #pragma unroll
-    for (int i = 0; i < kWords; ++i) keys.word[i] = beliefs.word[i] * kWords + both_halves(kWords - 1 - i);
-    const unsigned runs = keys.highest();
+    for (int i = 0; i < kWords; ++i) runs = __vmaxu2(runs, beliefs.word[i] * kWords + both_halves(kWords - 1 - i));
     const auto widen = [](unsigned key) { return key / kWords * kMaxDisparityCount + key % kWords; };
     unsigned key = max(widen(runs & 0xffff) + kWords, widen(runs >> 16));
     key += kMaxDisparityCount - (group.lane + 1) * Scores<kWords>::kLabels;

@@ -65,8 +65,8 @@ __device__ Scores<kWords> without_padding(Scores<kWords> scores, int count) {
 template <int kWords>
 __device__ void store_coarse(Scores<kWords> sum, const Volume& coarse, const LaneGroup& group, int x, int y) {
     unsigned highest = sum.highest();
-    group.all_reduce([&](auto other) { highest = __vmaxu2(highest, other(highest)); });
-    sum.lower_by(excess_over(__vmaxu2(highest, __byte_perm(highest, 0, 0x1032)), kMaxCost));
+    group.all_reduce([&](auto other) { highest = max_scores(highest, other(highest)); });
+    sum.lower_by(excess_over(max_scores(highest, __byte_perm(highest, 0, 0x1032)), kMaxCost));
     if (x < coarse.size.width) lane_bytes<kWords>(coarse, group, x, y) = sum.packed();
 }
 

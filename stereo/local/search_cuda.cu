@@ -97,6 +97,15 @@ private:
     }
 
     __device__ static unsigned minimum(const Group& group) {
+#if __CUDA_ARCH__ < 900
+        if constexpr (kPerWord == 2) {
+            // Without 16-bit minima, the whole words give that of the high halves, and shifted words that of the low.
+            unsigned high = ~0u, low = ~0u;
+#pragma unroll
+            for (const unsigned word : group.words) high = min(high, word), low = min(low, word * 65536);
+            return __byte_perm(low, high, 0x7632);
+        }
+#endif
         const auto min3 = [](unsigned a, unsigned b, unsigned c) {
             return kPerWord == 2 ? __vimin3_u16x2(a, b, c) : __vimin3_u32(a, b, c);
         };
