@@ -226,7 +226,7 @@ void Session::time_stages(bool on) {
 
 std::string Session::stage_times() {
     if (!timer_) throw UsageError("stages are not being timed; call time_stages first");
-    return timer_->take_times(device());
+    return timer_->take_times(open().pipeline.streams());
 }
 
 }  // namespace midview

@@ -1,6 +1,7 @@
 #include "api/stage_timer.hpp"
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "core/trace/queue_timeline.hpp"
 
@@ -22,17 +23,20 @@ StageTimer::~StageTimer() {
     subscription_.reset();
 }
 
-std::string StageTimer::take_times(const Device& device) {
-    device.synchronize();
+std::string StageTimer::take_times(const std::vector<Device>& streams) {
+    for (const Device& stream : streams) stream.synchronize();
     {
         // The end of a subscription delivers every stage that has finished.
         const std::lock_guard lock(subscribing);
         subscription_.emplace(static_cast<TraceSink&>(*this));
     }
-    const int track = trace_track_of(device);
+    std::set<int> tracks;
+    for (const Device& stream : streams) tracks.insert(trace_track_of(stream));
     const std::lock_guard lock(mutex_);
     nlohmann::json times = nlohmann::json::object();
-    for (const auto& [stage, milliseconds] : times_by_track_[track]) times[std::string(stage)] = milliseconds;
+    for (const int track : tracks) {
+        for (const auto& [stage, milliseconds] : times_by_track_[track]) times[std::string(stage)] = milliseconds;
+    }
     times_by_track_.clear();
     return times.dump();
 }

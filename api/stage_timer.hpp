@@ -17,9 +17,9 @@ public:
     StageTimer();
     ~StageTimer() override;
 
-    /// Waits for the device, and returns its milliseconds in each stage since the last call, as a JSON object. It must
-    /// be called on the thread that ran the stages.
-    std::string take_times(const Device& device);
+    /// Waits for the streams, and returns their milliseconds in each stage since the last call, as a JSON object. It
+    /// must be called on the thread that ran the stages.
+    std::string take_times(const std::vector<Device>& streams);
 
 private:
     void record(std::span<const TraceEvent> events) override;

@@ -133,17 +133,34 @@ Uploader::~Uploader() {
     }
 }
 
+/// Calls `use` with the raster's pixels in the device's memory.
+template <class Use>
+void Uploader::on_device(const Raster& raster, Use use) {
+    if (!device_.is_cuda() || raster.memory == Memory::gpu) return use(raster);
+    Planes& planes = planes_[copies_++ % planes_.size()];
+    planes.converted.hold(copying_.device());
+    const Raster copied = raster.copied_to(copying_.device(), planes.storage, Memory::gpu);
+    copying_.join();
+    use(copied);
+    planes.converted.place(device_);
+}
+
 Frame Uploader::upload(const DecodedFrame& decoded) {
     const TraceScope scope(device_, "upload");
     InFlight& upload = next_in_flight(decoded.left.raster, decoded.right.raster);
     SharedImage<Rgba> left, right;
-    const Raster first = on_device(decoded.left.raster);
-    convert(first, decoded.left, left.allocate(eyes_, device_, decoded.size));
-    if (decoded.depth_map) {
-        right = left;
-    } else {
-        convert(decoded.is_packed() ? first : on_device(decoded.right.raster), decoded.right,
-                right.allocate(eyes_, device_, decoded.size));
+    on_device(decoded.left.raster, [&](const Raster& raster) {
+        convert(raster, decoded.left, left.allocate(eyes_, device_, decoded.size));
+        if (decoded.depth_map) {
+            right = left;
+        } else if (decoded.is_packed()) {
+            convert(raster, decoded.right, right.allocate(eyes_, device_, decoded.size));
+        }
+    });
+    if (!decoded.depth_map && !decoded.is_packed()) {
+        on_device(decoded.right.raster, [&](const Raster& raster) {
+            convert(raster, decoded.right, right.allocate(eyes_, device_, decoded.size));
+        });
     }
     upload.done.place(device_);
 
@@ -167,7 +184,7 @@ SharedImage<Rgba> Uploader::upload(const Eye& eye, Size size) {
     const TraceScope scope(device_, "upload");
     InFlight& upload = next_in_flight(eye.raster);
     SharedImage<Rgba> picture;
-    convert(on_device(eye.raster), eye, picture.allocate(eyes_, device_, size));
+    on_device(eye.raster, [&](const Raster& raster) { convert(raster, eye, picture.allocate(eyes_, device_, size)); });
     upload.done.place(device_);
     return picture;
 }
@@ -177,11 +194,6 @@ Uploader::InFlight& Uploader::next_in_flight(const Raster& first, const Raster& 
     upload.done.wait();
     if (device_.is_cuda()) upload.pixels = {first.owner, second.owner};
     return upload;
-}
-
-Raster Uploader::on_device(const Raster& raster) {
-    const bool in_place = !device_.is_cuda() || raster.memory == Memory::gpu;
-    return in_place ? raster : raster.copied_to(device_, planes_, Memory::gpu);
 }
 
 void Uploader::convert(const Raster& raster, const Eye& eye, ImageView<Rgba> result) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/frame.hpp"
+#include "core/side_stream.hpp"
 #include "media/decoded_frame.hpp"
 #include "media/formats/colour_conversion.hpp"
 
@@ -11,7 +12,7 @@ namespace midview {
 
 class Uploader {
 public:
-    explicit Uploader(Device device) : device_(std::move(device)) {}
+    explicit Uploader(Device device) : device_(std::move(device)), copying_(device_) {}
     Uploader(const Uploader&) = delete;
     Uploader& operator=(const Uploader&) = delete;
     ~Uploader();
@@ -28,13 +29,21 @@ private:
         Fence done;
     };
 
+    struct Planes {
+        Buffer storage;
+        Fence converted;
+    };
+
     InFlight& next_in_flight(const Raster& first, const Raster& second = {});
-    Raster on_device(const Raster& raster);
+    template <class Use>
+    void on_device(const Raster& raster, Use use);
     void convert(const Raster& raster, const Eye& eye, ImageView<Rgba> result);
 
     Device device_;
     ToneMapCache tone_maps_;
-    Buffer planes_;  ///< It serves one picture after the other, in the order of the stream.
+    SideStream copying_;            ///< Copies need not wait for the work on earlier frames.
+    std::array<Planes, 2> planes_;  ///< They take turns, so that one is filled while the other is converted.
+    std::size_t copies_ = 0;
     Image<Rgba> unstretched_;
     ImagePool<Rgba> eyes_;
     ImagePool<Disparity> maps_;

@@ -68,6 +68,8 @@ public:
     const RigReport& rig_report();
 
     const Device& device() const { return device_; }
+    /// Returns the streams on which stages are traced.
+    std::vector<Device> streams() const { return {device_, estimator_.tracking_device()}; }
     const Rig& rig() const { return pairs_.at(shown_pair_).rig; }
     Renderer& renderer() { return renderer_; }
 

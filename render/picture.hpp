@@ -23,6 +23,8 @@ public:
     virtual Size size() const = 0;
     /// Copies the pixels to host memory, and waits for them.
     virtual void read(ImageView<Rgb> to) const = 0;
+    /// Like read(), but may return as soon as the copy is queued on the pipeline's device.
+    virtual void queue_read(ImageView<Rgb> to) const { read(to); }
     /// Copies the occlusion mask to host memory: 255 where the fill pass painted, and 0 elsewhere.
     virtual void read_occlusions(ImageView<Grey> to) const = 0;
     /// Returns the pixels in the memory of the renderer's device, with the occlusion mask as alpha. The view is empty

@@ -26,12 +26,13 @@ StereoHistory Estimator::estimate(Frame& frame, const StereoHistory& previous, c
         densify_given_maps(frame);
         return {};
     }
-    const Frame matched = match_coarse_to_fine(frame, 1, frame.range, settings);
-    for (Side side : kSides) {
-        frame.eye(side).disparity = matched.eye(side).disparity;
-        frame.eye(side).confidence = matched.eye(side).confidence;
-    }
-    return stabiliser_.stabilise(frame, previous, settings.stabiliser);
+    return stabiliser_.stabilise(frame, previous, settings.stabiliser, [&] {
+        const Frame matched = match_coarse_to_fine(frame, 1, frame.range, settings);
+        for (Side side : kSides) {
+            frame.eye(side).disparity = matched.eye(side).disparity;
+            frame.eye(side).confidence = matched.eye(side).confidence;
+        }
+    });
 }
 
 /// Returns one level of the frame's pyramid with its maps. A level whose cost volume is over the limit, or which is too

@@ -24,6 +24,8 @@ public:
     /// Returns the local matcher's raw map for the view at `position`, which is K1 to K3 of the classic chain.
     SharedImage<Disparity> match_view(Frame frame, float position, const StereoSettings& settings);
 
+    const Device& tracking_device() const { return stabiliser_.tracking_device(); }
+
 private:
     Frame match_coarse_to_fine(Frame& frame, int factor, DisparityRange range, const StereoSettings& settings);
     void refine(Frame& level, const RefineSettings& settings);

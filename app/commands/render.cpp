@@ -61,9 +61,10 @@ protected:
     }
 
     void write_at(const FrameTiming& timing) {
-        sink_.write(picture_->size(), timing, [&](ImageView<Rgb> pixels) {
+        sink_.write_queued(picture_->size(), timing, [&](ImageView<Rgb> pixels) {
+            if (!overlay_.picture || overlay_.picture->size() != pixels.size()) return picture_->queue_read(pixels);
             picture_->read(pixels);
-            if (overlay_.picture && overlay_.picture->size() == pixels.size()) overlay_.mix_into(pixels);
+            overlay_.mix_into(pixels);
         });
     }
 

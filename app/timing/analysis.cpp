@@ -38,6 +38,11 @@ bool is_on_gpu(const Series& stage) {
     return stage.track() == kCudaTrack || stage.track() == kGlTrack;
 }
 
+/// The pipeline computes optical flow on a stream of its own while it matches, so that time adds nothing to the frame.
+bool runs_beside_matching(const Series& stage, const TraceSummary& trace) {
+    return stage.track() == kCudaTrack && stage.name() == "track" && trace.find(stage_label(kCudaTrack, "match"));
+}
+
 bool is_encode_wait(const Series& stage) {
     return stage.name() == trace_name::kEncodeWait;
 }
@@ -132,12 +137,14 @@ public:
         constexpr double kMostOfTheFrame = 0.7;
         const auto time = [&](const Series* stage) { return usual(stage); };
         double gpu = 0;
-        for (const Series* stage : analysis_.outermost_) gpu += is_on_gpu(*stage) ? usual(stage) : 0;
+        const auto overlaps = [&](const Series* stage) { return runs_beside_matching(*stage, analysis_.trace_); };
+        for (const Series* stage : analysis_.outermost_)
+            gpu += is_on_gpu(*stage) && !overlaps(stage) ? usual(stage) : 0;
         const bool gpu_limits = gpu > kMostOfTheFrame * segment_.pace.busy.p50;
         const auto weight = [&](const Series* stage) {
             const bool may_wait_for_gpu =
                 !is_on_gpu(*stage) && !is_encode_wait(*stage) && stage != &analysis_.decode_wait_;
-            return gpu_limits && may_wait_for_gpu ? 0 : usual(stage);
+            return overlaps(stage) || (gpu_limits && may_wait_for_gpu) ? 0 : usual(stage);
         };
         return innermost(std::ranges::max(analysis_.outermost_, {}, weight), time);
     }
@@ -205,7 +212,7 @@ void TraceAnalysis::choose_stages() {
     if (!decode_wait_.samples.empty()) layers_.push_back(&decode_wait_);
     // The CPU's stages come in the order in which they ran. One that only queues work gives way to the GPU's stage.
     const auto add_layer = [&](const Series* stage) {
-        if (!is_layer(*stage)) layers_.push_back(stage);
+        if (!is_layer(*stage) && !runs_beside_matching(*stage, trace_)) layers_.push_back(stage);
     };
     for (const Series* stage : outermost_) {
         if (is_on_gpu(*stage)) continue;

@@ -88,6 +88,11 @@ public:
         : writer_(std::move(writer)), device_(std::move(device)), flow_(std::move(flow)), thread_([this] { run(); }) {}
 
     ~Worker() {
+        try {
+            push_last_in_flight();
+        } catch (const std::exception&) {
+            // The device or the encoder has failed, and that failure is what ends the run.
+        }
         writer_->cancel();
         close();
         try {
@@ -104,6 +109,7 @@ public:
     }
 
     void push(Job job) {
+        push_last_in_flight();
         const FrameTiming timing = job.timing;
         if (flow_.pacer) {
             const TraceScope early(trace_name::kPacingWait);
@@ -127,9 +133,21 @@ public:
         if (flow_.pacer) flow_.pacer->start(timing.time);
     }
 
+    /// Takes a picture that the device is still filling, and queues it with the next call. The caller thus runs one
+    /// picture ahead, and the device never idles. A live output prefers the least latency, and waits at once.
+    void push_in_flight(Job job) {
+        Fence filled;
+        filled.place(device_);
+        push_last_in_flight();
+        filled_ = std::move(filled);
+        in_flight_ = std::move(job);
+        if (flow_.live || filled_.passed()) push_last_in_flight();
+    }
+
     bool is_lost() const { return writer_->is_lost(); }
 
     void finish(bool with_remaining_sound) {
+        push_last_in_flight();
         close();
         if (failure_) std::rethrow_exception(failure_);
         writer_->finish(with_remaining_sound);
@@ -137,6 +155,14 @@ public:
     }
 
 private:
+    /// Waits for the picture that is in flight, if there is one, and queues it.
+    void push_last_in_flight() {
+        std::optional<Job> job = std::exchange(in_flight_, std::nullopt);
+        if (!job) return;
+        filled_.wait();
+        push(std::move(*job));
+    }
+
     void drop_oldest() {
         queue_.pop_front();
         if (written_ == 0 || writer_->is_lost()) return;
@@ -188,6 +214,8 @@ private:
     Device device_;
     Flow flow_;
     Pool<Image<Rgb>> pictures_;
+    std::optional<Job> in_flight_;  ///< Its picture is complete once `filled_` has passed.
+    Fence filled_;
     std::int64_t dropped_ = 0;
     bool finished_ = false;
 
@@ -279,6 +307,12 @@ void Sink::write(Size size, const FrameTiming& timing, const std::function<void(
     std::shared_ptr<Image<Rgb>> picture = worker_->new_picture(size);
     fill(*picture);
     worker_->push({timing, std::move(picture), nullptr});
+}
+
+void Sink::write_queued(Size size, const FrameTiming& timing, const std::function<void(ImageView<Rgb>)>& queue_fill) {
+    std::shared_ptr<Image<Rgb>> picture = worker_->new_picture(size);
+    queue_fill(*picture);
+    worker_->push_in_flight({timing, std::move(picture), nullptr});
 }
 
 void Sink::write(ImageView<const Rgb> picture, const FrameTiming& timing) {

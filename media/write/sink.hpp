@@ -105,6 +105,8 @@ public:
     /// up a source that runs in real time, and drops its oldest queued picture instead.
     void write(Size size, const FrameTiming& timing, const std::function<void(ImageView<Rgb>)>& fill);
     void write(ImageView<const Rgb> picture, const FrameTiming& timing);
+    /// Like write(), for a picture that is complete only when the device has run the work that `queue_fill` gives it.
+    void write_queued(Size size, const FrameTiming& timing, const std::function<void(ImageView<Rgb>)>& queue_fill);
     /// Queues a source frame's unprocessed eyes, side by side.
     void write_eyes(const DecodedFrame& frame, const FrameTiming& timing);
 

@@ -92,20 +92,27 @@ public:
           forms_(std::move(forms)) {}
 
     Size size() const override { return pixels_.size(); }
-    void read(ImageView<Rgb> to) const override { download<TakeColours>(forms_->colours, to); }
-    void read_occlusions(ImageView<Grey> to) const override { download<TakeAlpha>(forms_->alpha, to); }
+    void read(ImageView<Rgb> to) const override {
+        queue_download<TakeColours>(forms_->colours, to);
+        painter_.synchronize();
+    }
+    void queue_read(ImageView<Rgb> to) const override {
+        on_planner_ ? queue_download<TakeColours>(forms_->colours, to) : read(to);
+    }
+    void read_occlusions(ImageView<Grey> to) const override {
+        queue_download<TakeAlpha>(forms_->alpha, to);
+        painter_.synchronize();
+    }
     ImageView<const Rgba> on_device() const override { return on_planner_ ? pixels_ : SharedImage<Rgba>(); }
     unsigned texture() const override { return presented().colour_alias(); }
     unsigned occlusion_texture() const override { return presented().alpha_alias(); }
 
 private:
     template <class Take, class T>
-    void download(Image<T>& staging, ImageView<T> to) const {
+    void queue_download(Image<T>& staging, ImageView<T> to) const {
         const ImageView<T> taken = painter_.is_cuda() ? staging.resize(painter_, size()) : to;
         for_each_pixel(painter_, size(), Take{pixels_, taken});
-        if (!painter_.is_cuda()) return;
-        copy(painter_, taken, to);
-        painter_.synchronize();
+        if (painter_.is_cuda()) copy(painter_, taken, to);
     }
 
     const gl::Texture& presented() const {
@@ -130,14 +137,8 @@ public:
             const TraceScope scope(device_, "warp");
             paint_views(device_, drawing, drawing.painted.allocate(views_, device_, glsl::to_size(views.picture)));
         }
-        SharedImage<Rgba> pixels = drawing.painted;
-        if (drawing.composition) {
-            const TraceScope scope(device_, "compose");
-            const ImageView<Rgba> picture =
-                pixels.allocate(composed_, device_, glsl::to_size(drawing.composition->size));
-            for_each_pixel(device_, picture.size(),
-                           Compose{drawing.painted, drawing.depth, views, *drawing.composition, picture});
-        }
+        if (drawing.composition && drawing.composed.empty()) compose_views(device_, drawing, composed_);
+        const SharedImage<Rgba> pixels = drawing.composition ? drawing.composed : drawing.painted;
         return std::make_shared<StagePicture>(planner_, planned, device_, pixels, forms_.take());
     }
 
@@ -162,6 +163,13 @@ void paint_views(const Device& device, const Drawing& drawing, ImageView<Rgba> p
     const bool has_bars = stack_size(drawing.layout.views).area() != picture.size().area();
     if (has_bars) device.fill_bytes(picture.data, 0, picture.size().area() * sizeof(Rgba));
     drawing.plan.passes->paint(device, drawing, picture);
+}
+
+void compose_views(const Device& device, Drawing& drawing, ImagePool<Rgba>& pool) {
+    const TraceScope scope(device, "compose");
+    const ImageView<Rgba> picture = drawing.composed.allocate(pool, device, glsl::to_size(drawing.composition->size));
+    for_each_pixel(device, picture.size(),
+                   Compose{drawing.painted, drawing.depth, drawing.layout.views, *drawing.composition, picture});
 }
 
 std::unique_ptr<Painter> make_stage_painter(const Device& planner, const Device& painter) {

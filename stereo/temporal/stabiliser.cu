@@ -221,8 +221,12 @@ void StabiliserSettings::declare(Parameters& parameters) {
     parameters.needing({"--steadiness above 0", [this] { return enabled(); }}, [&] { tracker.declare(parameters); });
 }
 
-StereoHistory Stabiliser::stabilise(Frame& frame, const StereoHistory& previous, const StabiliserSettings& settings) {
-    if (!settings.enabled()) return {};
+StereoHistory Stabiliser::stabilise(Frame& frame, const StereoHistory& previous, const StabiliserSettings& settings,
+                                    const std::function<void()>& match) {
+    if (!settings.enabled()) {
+        match();
+        return {};
+    }
     const Size size = frame.pair().size();
     const GreyPair grey = pyramid_.level(device_, frame, 1).grey;
     const int reduction = tracking_reduction(size);
@@ -230,7 +234,8 @@ StereoHistory Stabiliser::stabilise(Frame& frame, const StereoHistory& previous,
                                             pyramid_.level(device_, frame.eye(Side::right), reduction).shades};
     const bool continues = previous.eyes[0].disparity.size() == size;
     StereoHistory history;
-    history.tracks = tracker_.track(clips, reduction, continues ? previous.tracks : Tracks{}, settings.tracker);
+    const Tracks earlier = continues ? previous.tracks : Tracks{};
+    tracking_.run_both([&] { history.tracks = tracker_.track(clips, reduction, earlier, settings.tracker); }, match);
 
     const TraceScope scope(device_, "stabilise");
     for (Side side : kSides) {

@@ -2,7 +2,10 @@
 // stop flickering.
 #pragma once
 
+#include <functional>
+
 #include "core/frame.hpp"
+#include "core/side_stream.hpp"
 #include "vision/flow/tracker.hpp"
 #include "vision/imgproc/imgproc.hpp"
 
@@ -39,14 +42,21 @@ struct StereoHistory {
 class Stabiliser {
 public:
     explicit Stabiliser(const Device& device, PyramidBuilder pyramid = {})
-        : device_(device), tracker_(device), pyramid_(std::move(pyramid)) {}
+        : device_(device), tracking_(device), tracker_(tracking_.device()), pyramid_(std::move(pyramid)) {}
 
-    /// Replaces the frame's dense maps by stabilised ones, and returns the history for the next frame. `previous` is
-    /// left intact, so a frame may be processed again with other settings. A history of another size is ignored.
-    StereoHistory stabilise(Frame& frame, const StereoHistory& previous, const StabiliserSettings& settings);
+    /// Gives the frame's eyes stabilised maps, and returns the history for the next frame. `match()` must give them
+    /// dense maps; the optical flow is computed beside it. `previous` is left intact, so a frame may be processed again
+    /// with other settings. A history of another size is ignored.
+    StereoHistory stabilise(
+        Frame& frame, const StereoHistory& previous, const StabiliserSettings& settings,
+        const std::function<void()>& match = [] {});
+
+    /// Returns the stream on which the optical flow is computed.
+    const Device& tracking_device() const { return tracking_.device(); }
 
 private:
     Device device_;
+    SideStream tracking_;
     Tracker tracker_;
     PyramidBuilder pyramid_;
     DepthPool maps_;

@@ -40,6 +40,14 @@ TEST(TraceAnalysis, FramesInFlightHaveALatencyAboveTheirBudgetAndStillHoldIt) {
     EXPECT_THAT(analysis.stack(2), ElementsAre(1.25, 3.75, 0));
 }
 
+TEST(TraceAnalysis, TrackingBesideTheMatchAddsNothingToTheFrame) {
+    const TraceSummary trace =
+        trace_of("CUDA/match ms,CUDA/track ms,CUDA/refine ms", {"0,20,12,18,7", "20,20,12,18,7", "40,20,12,18,7"});
+    const TraceAnalysis analysis(trace, 16);
+    EXPECT_THAT(analysis.stack(1), ElementsAre(12, 7, 1));
+    EXPECT_THAT(analysis.blames(), ElementsAre(blames("CUDA/match", false, {1, 2})));
+}
+
 TEST(TraceAnalysis, IdleTimeAndWaitingUntilDueAreNotBusy) {
     const TraceSummary trace = trace_of("CPU/wait until due ms", {"0,10", "1000,10", "2000,50,40", "2050,50,40"});
     EXPECT_EQ(TraceAnalysis(trace).pace().throughput(), 100);

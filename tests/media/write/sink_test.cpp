@@ -8,6 +8,8 @@
 #include "media/write/output_file.hpp"
 #include "media/write/sink.hpp"
 #include "tests/support/clips.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/images.hpp"
 
 namespace midview {
 namespace {
@@ -253,6 +255,33 @@ TEST_F(Sinks, ASequenceIsNumberedAsItsSource) {
     sink.write(smooth_picture({5, 3}), {7, 0, 1});
     sink.finish();
     EXPECT_THAT(folder.names(), ElementsAre("a008.png"));
+}
+
+using QueuedPictures = OnEachDevice;
+ON_EACH_DEVICE(QueuedPictures);
+
+TEST_P(QueuedPictures, ArriveWholeAndInOrderEvenIfTheSinkIsAbandoned) {
+    const ScratchFolder folder;
+    const Size size{64, 48};
+    constexpr int kCount = 5;
+    std::vector<Image<Rgb>> pictures;
+    pictures.reserve(kCount);
+    for (int index = 0; index < kCount; ++index)
+        pictures.push_back(to_device(device, smooth_picture(size, index).view()));
+    Image<int> ballast(device, {4096, 4096});
+    {
+        Sink sink(folder / "a%d.png", {}, {}, device);
+        for (int index = 0; index < kCount; ++index) {
+            sink.write_queued(size, {index, double(index), 1}, [&](ImageView<Rgb> to) {
+                // These keep a card busy, so that the copy is still to come when this function returns.
+                for (int pass = 0; pass < (device.is_cuda() ? 100 : 0); ++pass) fill_bytes(device, ballast, 0);
+                copy(device, pictures[index], to);
+            });
+        }
+    }
+    for (int index = 0; index < kCount; ++index) {
+        EXPECT_TRUE(same_pixels(read_still(folder / fmt::format("a{}.png", index)), smooth_picture(size, index)));
+    }
 }
 
 TEST_F(Sinks, WrongNamesAreRefusedBeforeAnyWork) {
