@@ -115,9 +115,9 @@ void Renderer::draw_from_array(Drawing& drawing, const CameraRow& cameras, const
     drawing.parts = std::move(parts);
 }
 
-/// Paints on the device the views that the painter should not. CUDA paints quilts, because data-centre cards have
-/// little raster hardware for so many fragments. RGB-D is painted here because the painter gets the depth in place of
-/// the plan.
+/// Paints on the device the views that the painter should not. CUDA paints and composes quilts, because data-centre
+/// cards have little raster hardware for so many fragments. RGB-D is painted here because the painter gets the depth in
+/// place of the plan.
 void Renderer::paint_on_device(Drawing& drawing, const RenderSettings& settings) {
     const DisplaySettings& display = settings.display;
     const glsl::Views& views = drawing.layout.views;
@@ -130,6 +130,7 @@ void Renderer::paint_on_device(Drawing& drawing, const RenderSettings& settings)
         const TraceScope scope(device_, "warp");
         paint_views(device_, drawing, drawing.painted.allocate(painted_, device_, glsl::to_size(views.picture)));
     }
+    if (cuda_quilt && drawing.composition) compose_views(device_, drawing, composed_);
     if (display.kind == Display::rgbd) {
         const Drawing& planned = drawing.part_with(0);
         warp_depth(device_, SynthesisInputs(planned.sources).disparity, planned.layout.views, depth_splats_,

@@ -55,6 +55,7 @@ private:
     ViewFitter fitter_;
     ImagePool<Rgba> painted_;
     ImagePool<Rgba> painted_parts_;
+    ImagePool<Rgba> composed_;
     ImagePool<Disparity> depths_;
     Image<SplatPair> depth_splats_;
 };

@@ -59,6 +59,7 @@ struct Drawing {
     SharedImage<Disparity> depth;  ///< The view's depth, for a display that shows it.
     /// How the picture is composed of the views. If it is empty, the tiled views are the picture.
     std::optional<glsl::Composition> composition;
+    SharedImage<Rgba> composed;  ///< The picture of that composition, if the device has made it already.
 
     /// With a camera array, each pair that is needed draws its run of views as a part. `painted` then holds their
     /// blend, and `plan` is the first part's.

@@ -89,10 +89,11 @@ public:
         views_block_.bind(kViewsBlock, drawing.layout.views);
         plan_or_depth_.texture().bind(kPlanOrDepth);
         if (!picture) picture = warp_and_fill(drawing);
-        if (drawing.composition) picture = compose(*picture, *drawing.composition);
+        const bool composes = drawing.composition && drawing.composed.empty();
+        if (composes) picture = compose(*picture, *drawing.composition);
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
         gl::check("painting the views");
-        const bool picture_is_shared = !drawing.painted.empty() && !drawing.composition;
+        const bool picture_is_shared = !drawing.painted.empty() && !composes;
         if (!picture_is_shared) transfer_.map_for_next_frame();
         return std::make_shared<GlPicture>(planner_, drawing, context_, std::move(picture));
     }
@@ -110,7 +111,8 @@ public:
     }
 
 private:
-    /// Sends the images that the passes read. Returns the texture of the views if the device has painted them.
+    /// Sends the images that the passes read. If the device has painted the views, or the whole picture, it returns
+    /// their texture.
     TexturePointer transfer(const Drawing& drawing) {
         TexturePointer painted;
         if (drawing.painted.empty()) {
@@ -119,7 +121,7 @@ private:
             transfer_.add(plan_or_depth_, drawing.plan.bytes, drawing.plan.passes->plan_format);
         } else {
             const std::shared_ptr<gl::SharedTexture> shared = painted_.take();
-            transfer_.add(*shared, drawing.painted, gl::Format::rgba8);
+            transfer_.add(*shared, drawing.composed.empty() ? drawing.painted : drawing.composed, gl::Format::rgba8);
             if (!drawing.depth.empty()) transfer_.add(plan_or_depth_, drawing.depth, gl::Format::r16i);
             painted = {shared, &shared->texture()};
         }

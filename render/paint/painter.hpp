@@ -26,5 +26,7 @@ std::unique_ptr<Painter> make_stage_painter(const Device& planner, const Device&
 
 /// Paints a drawing's tiled views with pixel stages, into an image of the layout's size. Alpha is the occlusion mask.
 void paint_views(const Device& device, const Drawing& drawing, ImageView<Rgba> picture);
+/// Gives a drawing whose views are painted its `composed` picture, with a pixel stage.
+void compose_views(const Device& device, Drawing& drawing, ImagePool<Rgba>& pool);
 
 }  // namespace midview

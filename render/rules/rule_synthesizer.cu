@@ -1,5 +1,6 @@
 #include "render/rules/rule_synthesizer.hpp"
 
+#include "core/integers.hpp"
 #include "core/trace/trace.hpp"
 #include "render/for_each_view_pixel.hpp"
 #include "render/paint/warp_and_fill.hpp"
@@ -74,7 +75,11 @@ struct RowLists {
     /// Lists the pixel if it is `wanted`. The order within a row is left to chance, so no result may depend on it.
     MIDVIEW_HD void add_if(bool wanted, int x, int y) const {
 #ifdef __CUDA_ARCH__
-        if (wanted) columns(atomicAdd(&lengths[y], 1), y) = std::uint16_t(x);
+        if (!wanted) return;
+        // A warp lies in one row, so its lanes that get here together share one atomic.
+        const unsigned lanes = __activemask(), before = __popc(lanes & ((1u << threadIdx.x) - 1));
+        const int first = before == 0 ? atomicAdd(&lengths[y], __popc(lanes)) : 0;
+        columns(__shfl_sync(lanes, first, lowest_bit(lanes)) + before, y) = std::uint16_t(x);
 #else
         columns(lengths[y], y) = std::uint16_t(x);  // One thread runs a whole row.
         lengths[y] += wanted;
