@@ -85,11 +85,15 @@ void GlTransfer::send_through_interop() {
     }
     if constexpr (kWithCuda) {
         map_for_cuda(device_, mapped_);
+        computed_.place(device_);
         for (const Copy& copy : sending_) {
             const Texture& texture = copy.to->texture_;
             write_texture(device_, *copy.to->registration_, copy.texels, texture.size(), copy.stride,
                           texel_bytes(texture.format()));
         }
+        // While OpenGL has commands waiting, the card interrupts CUDA every two milliseconds to try them, and each
+        // such switch costs 0.3 ms. So OpenGL gets its commands only when CUDA has nearly finished.
+        computed_.wait();
         unmap_from_cuda(device_, mapped_);
     }
     mapped_.clear();

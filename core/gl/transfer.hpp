@@ -71,7 +71,7 @@ public:
         return true;
     }
 
-    /// Makes the added copies, which later OpenGL commands then see. Only the pinned route waits for the device.
+    /// Makes the added copies, which later OpenGL commands then see. It waits for the device's earlier work.
     void send();
     /// Maps the textures of the last send() in advance; OpenGL must not use them again before the next send(). Mapping
     /// while the card is still in the OpenGL context halves the context switches of a frame. The textures must then
@@ -98,6 +98,7 @@ private:
     Device device_;
     Registrar registrar_;
     Route route_;
+    Fence computed_;
     std::vector<Copy> queued_;
     std::vector<Copy> sending_;
     std::vector<CudaTexture*> sent_;
