@@ -76,6 +76,24 @@ const bool kFourPaths = register_bench_row("sgm4", [](Bench& bench) {
     time_opencv_sgbm(bench, "opencv-sgbm-3way", cv::StereoSGBM::MODE_SGBM_3WAY);
 });
 
+/// Each eye is matched in its own grid, as the presets do it, and then checked against the other and filtered.
+void time_sgm_of_both_eyes(Bench& bench) {
+    const Device& device = bench.device();
+    const DeviceGreyEyes eyes(bench, 0);
+    RawMatcher matcher(device);
+    EyeImages<Disparity> maps, checked;
+    maps.resize(device, bench.size());
+    checked.resize(device, bench.size());
+    bench.time_on_device("sgm4-both", [&](int /*run*/) {
+        matcher.match_eyes({eyes.pair(), {}, bench.range(), Cost::census}, {}, maps);
+        for (Side side : kSides)
+            check_consistency(device, side, maps[side], maps[opposite(side)], kSubpixels, checked[side]);
+        for (Side side : kSides) median_3x3(device, checked[side], maps[side]);
+    });
+}
+
+const bool kBothEyes = register_bench_row("sgm4-both", time_sgm_of_both_eyes);
+
 const bool kEightPaths = register_bench_row("sgm8", [](Bench& bench) { time_sgm(bench, 8); });
 
 /// Belief propagation does the work of OpenCV's: five levels of five iterations on grey differences.

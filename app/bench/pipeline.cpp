@@ -163,14 +163,15 @@ private:
     std::string path_;
 };
 
-/// Times the throughput from a side-by-side H.264 file, through decoding and a preset, to finished views.
-void time_stream(Bench& bench, const std::string& name, Preset preset) {
+/// Times the throughput from a side-by-side H.264 file, through decoding and a preset, to finished views. Without a
+/// preset, the file is only decoded.
+void time_stream(Bench& bench, const std::string& name, std::optional<Preset> preset) {
     const int warm_up_batches = bench.device().is_cuda() ? 3 : 1;
     const int batches = bench.device().is_cuda() ? 18 : 3;
     const TemporaryClip clip(bench, batches * kBatchFrames);
 
     Settings settings;
-    settings.apply(preset);
+    settings.apply(preset.value_or(Preset::balanced));
     settings.rig.range = bench.range();
     const ResolvedSettings resolved = resolve(settings);
     Pipeline pipeline(bench.device());
@@ -181,7 +182,7 @@ void time_stream(Bench& bench, const std::string& name, Preset preset) {
         for (int index = 0; index < kBatchFrames; ++index) {
             const Pipeline::Input frame = source->next();
             if (!frame) throw Error("{} lacks frames that were written to it", clip.path());
-            pipeline.process(frame, resolved);
+            if (preset) pipeline.process(frame, resolved);
         }
         pipeline.renderer().finish();
         if (batch >= warm_up_batches) milliseconds.push_back(milliseconds_since(start) / kBatchFrames);
@@ -189,12 +190,12 @@ void time_stream(Bench& bench, const std::string& name, Preset preset) {
     bench.report(name, std::move(milliseconds)).size = {2 * bench.size().width, bench.size().height};
 }
 
-bool register_stream_row(const std::string& name, Preset preset) {
+bool register_stream_row(const std::string& name, std::optional<Preset> preset) {
     return register_bench_row(name, [=](Bench& bench) { time_stream(bench, name, preset); });
 }
 
-const bool kStreams =
-    register_stream_row("stream", Preset::balanced) && register_stream_row("stream-best", Preset::best);
+const bool kStreams = register_stream_row("stream", Preset::balanced) &&
+                      register_stream_row("stream-best", Preset::best) && register_stream_row("decode", std::nullopt);
 
 }  // namespace
 }  // namespace midview

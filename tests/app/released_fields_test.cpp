@@ -49,9 +49,9 @@ TEST(ReleasedBenchRows, AllStillExist) {
                                               "frame-lenticular", "frame-paper", "local", "paradigms", "rig", "sgm4",
                                               "sgm8", "stitch", "stream", "sweep", "track"}));
     // New in 1.1.
-    EXPECT_THAT(names, testing::IsSupersetOf({"depth-convolutions", "depth-net", "frame-cameras", "frame-free",
-                                              "frame-lenticular-best", "redraw", "stream-best", "view-convolutions",
-                                              "view-net"}));
+    EXPECT_THAT(names, testing::IsSupersetOf({"decode", "sgm4-both", "depth-convolutions", "depth-net", "frame-cameras",
+                                              "frame-free", "frame-lenticular-best", "redraw", "stream-best",
+                                              "view-convolutions", "view-net"}));
 }
 
 }  // namespace
