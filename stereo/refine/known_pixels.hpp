@@ -64,11 +64,13 @@ struct MarkKnownPixels : KnownBits<unsigned> {
                         << step;
             }
         } else {
-            for (int step = 0; step < steps; ++step) {
+            // No branch guards the loads, so they can all be under way at once.
+            MIDVIEW_UNROLL
+            for (int step = 0; step < kBand; ++step) {
                 const int minor = first_minor + family.drift(step);
-                const int pixel = (first + step) * major_stride + clamp_index(minor, minors) * minor_stride;
-                word |= (unsigned(unsigned(minor) < unsigned(minors)) & unsigned(map.data[pixel] != kUnknownDisparity))
-                        << step;
+                const bool inside = step < steps && unsigned(minor) < unsigned(minors);
+                const int pixel = inside ? (first + step) * major_stride + minor * minor_stride : 0;
+                word |= (unsigned(inside) & unsigned(map.data[pixel] != kUnknownDisparity)) << step;
             }
         }
         words(line, row) = word;
