@@ -133,7 +133,8 @@ void Renderer::paint_on_device(Drawing& drawing, const RenderSettings& settings)
     if (cuda_quilt && drawing.composition) compose_views(device_, drawing, composed_);
     if (display.kind == Display::rgbd) {
         const Drawing& planned = drawing.part_with(0);
-        warp_depth(device_, SynthesisInputs(planned.sources).disparity, planned.layout.views, depth_splats_,
+        warp_depth(device_, SynthesisInputs(planned.sources).disparity, planned.layout.views,
+                   depth_splats_.resize(device_, stack_size(planned.layout.views)),
                    drawing.depth.allocate(depths_, device_, stack_size(views)));
     }
 }

@@ -92,15 +92,14 @@ struct ReadFrontDepth {
 
 }  // namespace
 
-void forward_warp(const Device& device, const DisparityPair& maps, const Views& views, Image<SplatPair>& stack) {
-    stack.resize(device, stack_size(views));
-    fill_bytes(device, stack, 0);
+void forward_warp(const Device& device, const DisparityPair& maps, const Views& views, ImageView<SplatPair> stack) {
+    device.fill_bytes(stack.data, 0, stack.size().area() * sizeof(SplatPair));
     if (views.on_baseline) return for_each_view_pixel(device, views.eye_width, ForwardWarp{maps, views, stack});
     const Size size{views.eye_width, views.count * views.eye_height};
     for_each_pixel(device, size, ForwardWarpInAnyDirection{maps, views, stack});
 }
 
-void warp_depth(const Device& device, const DisparityPair& maps, const Views& views, Image<SplatPair>& stack,
+void warp_depth(const Device& device, const DisparityPair& maps, const Views& views, ImageView<SplatPair> stack,
                 ImageView<Disparity> depth) {
     forward_warp(device, maps, views, stack);
     for_each_pixel(device, depth.size(), ReadFrontDepth{stack, views, depth});

@@ -81,13 +81,15 @@ MIDVIEW_HD void for_each_covered_pixel(const glsl::Views& views, const glsl::Vie
     }
 }
 
-/// Splats both maps into a stack of windows, where the nearest surface wins. Near surfaces are dilated by a pixel, so
-/// that the mixed pixels at their edges move with them. At an eye or beyond it, only that eye's map is used.
-void forward_warp(const Device& device, const DisparityPair& maps, const glsl::Views& views, Image<SplatPair>& stack);
+/// Splats both maps into a stack of windows of stack_size(), where the nearest surface wins. Near surfaces are dilated
+/// by a pixel, so that the mixed pixels at their edges move with them. At an eye or beyond it, only that eye's map is
+/// used.
+void forward_warp(const Device& device, const DisparityPair& maps, const glsl::Views& views,
+                  ImageView<SplatPair> stack);
 
 /// Writes the depth of one view: the nearest splat of each pixel, or the background beside a disocclusion. A plan's
 /// depth would not do for a display, because among surfaces of one colour the synthesizer may choose any.
-void warp_depth(const Device& device, const DisparityPair& maps, const glsl::Views& views, Image<SplatPair>& stack,
+void warp_depth(const Device& device, const DisparityPair& maps, const glsl::Views& views, ImageView<SplatPair> stack,
                 ImageView<Disparity> depth);
 
 /// A disocclusion: a run of pixels in a row or a column that neither eye has splatted, as seen from one of those

@@ -247,17 +247,19 @@ Plan RuleSynthesizer::plan(const Drawing& drawing, const RenderSettings& setting
     using namespace rules;
     const SynthesisInputs inputs(drawing.sources);
     const Views& views = drawing.layout.views;
+    const Size size = stack_size(views);
+    const auto [splats, columns, lengths] =
+        scratch_.images<SplatPair, std::uint16_t, int>(size, size, {size.height, 1});
     {
         const TraceScope scope(device_, "project");
-        forward_warp(device_, inputs.disparity, views, splats_);
+        forward_warp(device_, inputs.disparity, views, splats);
     }
     const TraceScope scope(device_, "plan");
     SharedImage<PlanEntry> entries;
-    const Size size = splats_.size();
-    const PlanningImages images{
-        inputs, splats_, views, entries.allocate(plans_, device_, to_size(views.grid * views.window)),
-        RowLists{listed_columns_.resize(device_, size), list_lengths_.resize(device_, {size.height, 1}).data}};
-    fill_bytes(device_, list_lengths_, 0);
+    const PlanningImages images{inputs, splats, views,
+                                entries.allocate(plans_, device_, to_size(views.grid * views.window)),
+                                RowLists{columns, lengths.data}};
+    device_.fill_bytes(lengths.data, 0, size.height * sizeof(int));
     const auto run = [&](const auto& stage) { for_each_view_pixel(device_, size.width, stage); };
     run(PlanConsistentPixels{images});
     switch (settings.synthesis) {

@@ -4,6 +4,7 @@
 // The CPU plans several pixels at a time with the same code (lanes.hpp).
 #pragma once
 
+#include "core/scratch.hpp"
 #include "render/splat.hpp"
 #include "render/synthesizer.hpp"
 
@@ -21,16 +22,14 @@ struct alignas(8) PlanEntry {
 
 class RuleSynthesizer final : public Synthesizer {
 public:
-    explicit RuleSynthesizer(Device device) : device_(std::move(device)) {}
+    explicit RuleSynthesizer(Device device) : device_(std::move(device)), scratch_(device_) {}
 
     bool needs_disparity() const override { return true; }
     Plan plan(const Drawing& drawing, const RenderSettings& settings) override;
 
 private:
     Device device_;
-    Image<SplatPair> splats_;
-    Image<std::uint16_t> listed_columns_;
-    Image<int> list_lengths_;
+    Scratch scratch_;
     ImagePool<PlanEntry> plans_;
 };
 

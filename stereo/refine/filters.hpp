@@ -14,25 +14,11 @@ void median_3x3(const Device& device, ImageView<const Disparity> map, ImageView<
 void check_consistency(const Device& device, Side side, ImageView<const Disparity> own,
                        ImageView<const Disparity> other, int tolerance, ImageView<Disparity> checked);
 
-/// Removes speckles, the small islands of disparity that mismatches leave (speckles.cu). A filter owns scratch memory,
-/// so it serves one stream at a time.
-class SpeckleFilter {
-public:
-    /// The connections of sixteen pixels of a row, as masks with one bit for each pixel.
-    struct alignas(8) Strip {
-        std::uint16_t starts;  ///< The pixel is the first of a run of connected pixels within the strip.
-        std::uint16_t west;    ///< The pixel is connected to the one on its left.
-        std::uint16_t north;   ///< The pixel is connected to the one above it.
-    };
-
-    /// Marks as unknown, in place, every connected component of fewer than `min_area` pixels. Neighbours in a row or a
-    /// column are connected if their disparities differ by at most one pixel.
-    void remove(const Device& device, int min_area, ImageView<Disparity> map);
-
-private:
-    Image<Strip> strips_;
-    Image<int> parents_;
-};
+/// Removes speckles, the small islands of disparity that mismatches leave (speckles.cu). It marks as unknown, in place,
+/// every connected component of fewer than `min_area` pixels. Neighbours in a row or a column are connected if their
+/// disparities differ by at most one pixel. `workspace` has the size speckle_workspace(), and no gaps between its rows.
+void remove_speckles(const Device& device, int min_area, ImageView<Disparity> map, ImageView<int> workspace);
+Size speckle_workspace(Size map);
 
 /// Gives a disparity to every unknown pixel, whether it is an occlusion or a mismatch (occlusion_fill.cu). A filler
 /// owns scratch memory, so it serves one stream at a time.

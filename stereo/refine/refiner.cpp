@@ -37,31 +37,34 @@ void Refiner::for_both_eyes(Work work) {
 
 void Refiner::refine(Frame& frame, EyePair<Disparity> raw, DisparityRange range, const RefineSettings& settings) {
     const StereoPair pair = frame.pair();
-    for (auto* maps : {&checked_, &scratch_}) maps->resize(device_, pair.size());
+    const Size size = pair.size(), nodes = speckle_workspace(size);
+    const auto [left_median, right_median, left_checked, right_checked, left_nodes, right_nodes] =
+        scratch_.images<Disparity, Disparity, Disparity, Disparity, int, int>(size, size, size, size, nodes, nodes);
+    const ImageView<Disparity> medians[] = {left_median, right_median}, checked[] = {left_checked, right_checked};
+    const ImageView<int> workspaces[] = {left_nodes, right_nodes};
     const DepthPool::Maps results[] = {results_.allocate(device_, frame.eye(Side::left)),
                                        results_.allocate(device_, frame.eye(Side::right))};
-    if (settings.enabled) check(raw, settings);
-    const EyePair<Disparity> known = settings.enabled ? checked_.pair() : raw;
+    if (settings.enabled) {
+        for (Side side : kSides) median_3x3(device_, eye_of(raw, side), medians[int(side)]);
+        const int tolerance = int(settings.check_tolerance * kSubpixels);
+        for_both_eyes([&](const Device& device, Side side) {
+            const int eye = int(side);
+            check_consistency(device, side, medians[eye], medians[1 - eye], tolerance, checked[eye]);
+            remove_speckles(device, settings.peak_area, checked[eye], workspaces[eye]);
+        });
+    }
+    const EyePair<Disparity> known = settings.enabled ? EyePair<Disparity>{checked[0], checked[1]} : raw;
     for_both_eyes([&](const Device& device, Side side) {
-        fillers_[int(side)].fill(device, side, eye_of(pair, side), known, range, settings.fill_directions,
-                                 results[int(side)].disparity);
+        const int eye = int(side);
+        const ImageView<Disparity> map = results[eye].disparity;
+        fillers_[eye].fill(device, side, eye_of(pair, side), known, range, settings.fill_directions, map);
         if (!settings.enabled || settings.median_radius == 0) return;
-        edge_aware_median(device, eye_of(pair, side), results[int(side)].disparity, settings.median_radius / 2,
-                          scratch_[side]);
-        median_3x3(device, scratch_[side], results[int(side)].disparity);
+        edge_aware_median(device, eye_of(pair, side), map, settings.median_radius / 2, medians[eye]);
+        median_3x3(device, medians[eye], map);
     });
     for (Side side : kSides)
         compute_confidence(device_, side, pair, {results[0].disparity, results[1].disparity}, eye_of(known, side),
                            results[int(side)].confidence);
-}
-
-void Refiner::check(EyePair<Disparity> raw, const RefineSettings& settings) {
-    for (Side side : kSides) median_3x3(device_, eye_of(raw, side), scratch_[side]);
-    const int tolerance = int(settings.check_tolerance * kSubpixels);
-    for_both_eyes([&](const Device& device, Side side) {
-        check_consistency(device, side, scratch_[side], scratch_[opposite(side)], tolerance, checked_[side]);
-        speckles_[int(side)].remove(device, settings.peak_area, checked_[side]);
-    });
 }
 
 }  // namespace midview

@@ -5,6 +5,7 @@
 
 #include "core/frame.hpp"
 #include "core/parameters.hpp"
+#include "core/scratch.hpp"
 #include "core/side_stream.hpp"
 #include "core/stereo.hpp"
 #include "stereo/refine/filters.hpp"
@@ -32,7 +33,7 @@ struct RefineSettings {
 
 class Refiner {
 public:
-    explicit Refiner(const Device& device) : device_(device), right_stream_(device) {}
+    explicit Refiner(const Device& device) : device_(device), right_stream_(device), scratch_(device) {}
 
     /// Gives the frame's eyes dense maps made from `raw`: a left-right consistency check, speckle removal, hole filling
     /// and an edge-aware median. If the settings turn refinement off, only the holes are filled.
@@ -42,14 +43,11 @@ private:
     /// Calls `work(device, side)` for both eyes, on two streams.
     template <class Work>
     void for_both_eyes(Work work);
-    void check(EyePair<Disparity> raw, const RefineSettings& settings);
 
     Device device_;
     SideStream right_stream_;
-    SpeckleFilter speckles_[2];
     HoleFiller fillers_[2];
-    EyeImages<Disparity> checked_;
-    EyeImages<Disparity> scratch_;
+    Scratch scratch_;
     DepthPool results_;
 };
 

@@ -11,7 +11,12 @@
 namespace midview {
 namespace {
 
-using Strip = SpeckleFilter::Strip;
+/// The connections of sixteen pixels of a row, as masks with one bit for each pixel.
+struct alignas(8) Strip {
+    std::uint16_t starts;  ///< The pixel is the first of a run of connected pixels within the strip.
+    std::uint16_t west;    ///< The pixel is connected to the one on its left.
+    std::uint16_t north;   ///< The pixel is connected to the one above it.
+};
 
 constexpr int kStripWidth = 16;
 constexpr unsigned kWholeStrip = (1u << kStripWidth) - 1;
@@ -167,12 +172,17 @@ struct RemoveSpeckles : UnionFind {
 
 }  // namespace
 
-void SpeckleFilter::remove(const Device& device, int min_area, ImageView<Disparity> map) {
+/// The workspace holds the strips, then the common root, and then a node for each pixel of each strip.
+Size speckle_workspace(Size map) {
+    return {ceil_div(map.width, kStripWidth) * int(kStripWidth + sizeof(Strip) / sizeof(int)) + 1, map.height};
+}
+
+void remove_speckles(const Device& device, int min_area, ImageView<Disparity> map, ImageView<int> workspace) {
     if (min_area <= 1) return;
     const Size size{ceil_div(map.width, kStripWidth), map.height};
-    const Size nodes{1 + kStripWidth * int(size.area()), 1};
-    for_each_pixel(device, size, FindConnections{map, strips_.resize(device, size)});
-    const UnionFind sets{strips_, parents_.resize(device, nodes).data, min_area};
+    const ImageView<Strip> strips{reinterpret_cast<Strip*>(workspace.data), size.width, size.height, size.width};
+    for_each_pixel(device, size, FindConnections{map, strips});
+    const UnionFind sets{strips, reinterpret_cast<int*>(strips.data + size.area()), min_area};
     for_each_pixel(device, size, InitialiseRuns{sets});
     for_each_pixel(device, size, UniteRuns{sets});
     for_each_pixel(device, size, MeasureComponents{sets});

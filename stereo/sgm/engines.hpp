@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "core/scratch.hpp"
 #include "core/side_stream.hpp"
 #include "stereo/cost/cost_volume.hpp"
 #include "stereo/sgm/sgm_matcher.hpp"
@@ -116,12 +117,14 @@ private:
 /// The fast CUDA engine takes only the usual settings, and stores no cost volume. fused/aggregation.cuh explains how.
 class FusedEngine {
 public:
+    explicit FusedEngine(const Device& device) : scratch_(device) {}
+
     static bool supports(int disparities, Cost cost, const SgmSettings& settings);
     void match(const Device& device, const MatchTask& task, const Config& config, const Winners& winners);
     static std::size_t bytes_needed(Size size, int disparities, const SgmSettings& settings);
 
 private:
-    Buffer storage_;
+    Scratch scratch_;
     std::vector<SideStream> axis_streams_;  ///< One for each axis but the rows.
 };
 

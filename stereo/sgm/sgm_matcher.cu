@@ -1,5 +1,7 @@
 #include "stereo/sgm/sgm_matcher.hpp"
 
+#include <optional>
+
 #include "core/error.hpp"
 #include "core/for_each_pixel.hpp"
 #include "stereo/sgm/engines.hpp"
@@ -39,7 +41,7 @@ void SgmSettings::check() const {
 struct SgmMatcher::Engines {
     sgm::CpuEngine cpu;
     sgm::VolumeEngine volume;
-    sgm::FusedEngine fused;
+    std::optional<sgm::FusedEngine> fused;
 };
 
 SgmMatcher::SgmMatcher(Device device) : device_(std::move(device)), engines_(std::make_unique<Engines>()) {}
@@ -57,9 +59,10 @@ void SgmMatcher::match(const MatchTask& task, const SgmSettings& settings, Image
         // The idle engine releases its volumes, so that bytes_needed() stays true.
         if (sgm::FusedEngine::supports(task.range.count(), task.cost, settings)) {
             engines_->volume = {};
-            engines_->fused.match(device_, task, config, winners);
+            if (!engines_->fused) engines_->fused.emplace(device_);
+            engines_->fused->match(device_, task, config, winners);
         } else {
-            engines_->fused = {};
+            engines_->fused.reset();
             engines_->volume.match(device_, task, config, winners);
         }
     }

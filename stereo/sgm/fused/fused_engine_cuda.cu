@@ -84,10 +84,10 @@ std::size_t FusedEngine::bytes_needed(Size size, int disparities, const SgmSetti
 }
 
 void FusedEngine::match(const Device& device, const MatchTask& task, const Config& config, const Winners& winners) {
-    storage_.reserve(Memory::gpu, bytes_needed(task.size(), task.range.count(), config));
+    std::byte* memory = scratch_.bytes(bytes_needed(task.size(), task.range.count(), config));
     with_shape(task.range.count(), config.paths, [&]<class S, bool Diagonals>(S, std::bool_constant<Diagonals>) {
         Workspace work = shape_workspace<S>(task.size(), config);
-        lay_out<S>(work, storage_.data());
+        lay_out<S>(work, memory);
         fused::census_pass<S>(device, work, task.grey);
         // No axis has lines enough to fill a large card, so the axes run concurrently.
         while (std::ssize(axis_streams_) < work.axes() - 1) axis_streams_.emplace_back(device);

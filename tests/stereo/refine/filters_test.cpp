@@ -66,14 +66,14 @@ using Speckles = OnEachDevice;
 ON_EACH_DEVICE(Speckles);
 
 TEST_P(Speckles, EqualAFloodFill) {
-    SpeckleFilter filter;
     for (Size size : {Size{1, 1}, Size{97, 61}, Size{333, 187}, Size{1, 200}}) {
         for (int steepness : {0, 1, 2, 3}) {  // The maps range from wide flat regions to thousands of speckles.
             auto map = make_image(size, [&](int x, int y) {
                 return grey_texture(x, y, 1) < 90 ? kUnknownDisparity : Disparity(steepness * grey_texture(x, y) - 200);
             });
             auto on_device = to_device(device, map.view());
-            filter.remove(device, 20 * steepness + 40, on_device);
+            Image<int> workspace(device, speckle_workspace(map.size()));
+            remove_speckles(device, 20 * steepness + 40, on_device, workspace);
             remove_speckles_by_flood_fill(map, 20 * steepness + 40);
             EXPECT_TRUE(same_pixels(to_host(device, on_device.view()), map));
         }
