@@ -159,7 +159,7 @@ struct FillAlongRays {
         Hits hits;
         cast_rays(x, y, hits);
         int disparities[Rays], other_columns[Rays], seen_by_other[Rays];
-        MIDVIEW_ACROSS_LANES
+        MIDVIEW_LANES
         for (int ray = 0; ray < Rays; ++ray) {
             const int extrapolated = hits.disparity[ray] + hits.rise[ray] / kSlopeRun;
             disparities[ray] = std::min(std::max(extrapolated, range.min * kSubpixels), range.max * kSubpixels);
@@ -172,7 +172,7 @@ struct FillAlongRays {
         }
         WeightedMedian<Rays> votes;
         const Rgba own = colour(x, y);
-        MIDVIEW_ACROSS_LANES
+        MIDVIEW_LANES
         for (int ray = 0; ray < Rays; ++ray) {
             const int nearness = small_quotient(kHalvingDistance * 256, kHalvingDistance + hits.distance[ray]);
             const unsigned weight = likeness(own, {Grey(hits.colour[ray]), Grey(hits.colour[ray] >> 8),

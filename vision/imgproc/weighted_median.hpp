@@ -5,16 +5,7 @@
 #include <cstdint>
 
 #include "core/colour.hpp"
-
-/// Marks a short loop that a kernel unrolls, and that the CPU's compiler must leave whole so that it can vectorise it.
-#if defined(__CUDA_ARCH__) || defined(__clang__)
-#define MIDVIEW_ACROSS_LANES MIDVIEW_UNROLL
-#else
-#ifdef __CUDACC__
-#pragma nv_diag_suppress 1675  // nvcc does not know the pragma, but hands it on to GCC.
-#endif
-#define MIDVIEW_ACROSS_LANES _Pragma("GCC unroll 1")
-#endif
+#include "vision/features/byte_vector.hpp"
 
 namespace midview {
 
@@ -70,7 +61,7 @@ private:
 
     MIDVIEW_HD int median_by_trial(Number total) const {
         Number lowest = INT16_MAX;
-        MIDVIEW_ACROSS_LANES
+        MIDVIEW_LANES
         for (int n = 0; n < N; ++n) {
             const Number candidate = has_half(values_[n], total) ? values_[n] : Number(INT16_MAX);
             lowest = candidate < lowest ? candidate : lowest;
