@@ -5,14 +5,19 @@
 
 #ifdef __CUDACC__
 #define MIDVIEW_HD __host__ __device__ inline
+#pragma nv_diag_suppress 1675  // nvcc does not know GCC's pragma below, but passes it on to the host compiler.
 #else
 #define MIDVIEW_HD inline
 #endif
 
+// MIDVIEW_UNROLL marks a loop that the GPU needs unrolled. MIDVIEW_LANES marks such a loop that the CPU should also
+// vectorise, which GCC does only if it has not unrolled the loop first.
 #ifdef __CUDA_ARCH__
 #define MIDVIEW_UNROLL _Pragma("unroll")
+#define MIDVIEW_LANES _Pragma("unroll")
 #else
 #define MIDVIEW_UNROLL
+#define MIDVIEW_LANES _Pragma("GCC unroll 1")
 #endif
 
 namespace midview {

@@ -5,17 +5,6 @@
 
 #include "core/portable.hpp"
 
-// Marks a short loop over a vector's elements. The GPU needs the loop unrolled, but GCC vectorises it only if it has
-// not unrolled it first.
-#if defined(__CUDA_ARCH__)
-#define MIDVIEW_LANES _Pragma("unroll")
-#else
-#define MIDVIEW_LANES _Pragma("GCC unroll 1")
-#endif
-#ifdef __CUDACC__
-#pragma nv_diag_suppress 1675  // nvcc does not know GCC's pragma, but passes it on to the host compiler.
-#endif
-
 namespace midview {
 
 template <int kLength>

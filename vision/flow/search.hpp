@@ -148,31 +148,11 @@ struct SearchLevel {
 inline constexpr int kTaps = 8;
 using Taps = std::int16_t[kTaps];
 
-/// Returns the least value that has half of the weight at or below it. Masks replace branches, so that the CPU ranks
-/// all taps in one vector.
-MIDVIEW_HD std::int16_t weighted_median(const Taps& values, const Taps& weights, int total) {
-#ifdef __CUDA_ARCH__
-    WeightedMedian<kTaps> votes;
+MIDVIEW_HD std::int16_t weighted_median(const Taps& values, const Taps& weights) {
+    WeightedMedian<kTaps, std::int16_t> votes;
     MIDVIEW_UNROLL
     for (int tap = 0; tap < kTaps; ++tap) votes.set(tap, values[tap], weights[tap]);
     return std::int16_t(votes.value(0));
-#else
-    Taps ranks = {};
-    MIDVIEW_UNROLL
-    for (int other = 0; other < kTaps; ++other) {
-        MIDVIEW_LANES
-        for (int tap = 0; tap < kTaps; ++tap) ranks[tap] += weights[other] & -(values[other] <= values[tap]);
-    }
-    const auto half = std::int16_t((total + 1) / 2);
-    std::int16_t median = INT16_MAX;
-    MIDVIEW_LANES
-    for (int tap = 0; tap < kTaps; ++tap) {
-        const std::int16_t value = values[tap];
-        const std::int16_t candidate = ranks[tap] >= half ? value : INT16_MAX;
-        median = candidate < median ? candidate : median;
-    }
-    return median;
-#endif
 }
 
 /// Filters one pixel along one axis. It takes the weighted median of taps three pixels apart, and then the weighted
@@ -184,7 +164,6 @@ MIDVIEW_HD PixelMatch median_filter(ImageView<const PixelMatch> matches, int x, 
 
     const Shade shade = matches(x, y).shade;
     Taps us, vs, weights;
-    int total = 0;
     MIDVIEW_UNROLL
     for (int tap = 0; tap < kTaps; ++tap) {
         const int offset = (2 * tap - (kTaps - 1)) * 3 / 2;
@@ -195,9 +174,8 @@ MIDVIEW_HD PixelMatch median_filter(ImageView<const PixelMatch> matches, int x, 
         us[tap] = match.motion.x;
         vs[tap] = match.motion.y;
         weights[tap] = std::int16_t(1 + (match.weight * similarity >> 4));
-        total += weights[tap];
     }
-    const Motion median{weighted_median(us, weights, total), weighted_median(vs, weights, total)};
+    const Motion median{weighted_median(us, weights), weighted_median(vs, weights)};
 
     int u_sum = 0, v_sum = 0, support = 0;
     MIDVIEW_LANES

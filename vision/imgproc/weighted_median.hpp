@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "core/colour.hpp"
-#include "vision/features/byte_vector.hpp"
 
 namespace midview {
 
@@ -19,8 +18,9 @@ MIDVIEW_HD int likeness(Rgba a, Rgba b) {
 }
 
 /// The weighted median of N values of 16 bits. Every slot must be set before value() is called, if only with a weight
-/// of zero. The weights must sum to less than 2^24.
-template <int N>
+/// of zero. The weights must sum to less than 2^24, and their sum must fit in `HostNumber`. That is the CPU's type for
+/// values and weights: a narrower one puts more of them in a vector.
+template <int N, class HostNumber = int>
 class WeightedMedian {
 public:
     MIDVIEW_HD void set(int slot, int value, int weight) {
@@ -46,9 +46,9 @@ private:
         return fmaf(weights_[n], __saturatef(values_[n] - limit), sum);
     }
 #else
-    using Number = int;
+    using Number = HostNumber;
     MIDVIEW_HD Number add_if_above(Number sum, int n, Number limit) const {
-        return sum + (weights_[n] & -int(values_[n] > limit));
+        return Number(sum + (weights_[n] & -int(values_[n] > limit)));
     }
 #endif
 
@@ -60,10 +60,18 @@ private:
     }
 
     MIDVIEW_HD int median_by_trial(Number total) const {
+        Number above[N] = {};
+        MIDVIEW_UNROLL
+        for (int other = 0; other < N; ++other) {
+            MIDVIEW_LANES
+            for (int n = 0; n < N; ++n) above[n] = add_if_above(above[n], other, values_[n]);
+        }
+        const auto half = Number(total / 2);
         Number lowest = INT16_MAX;
         MIDVIEW_LANES
         for (int n = 0; n < N; ++n) {
-            const Number candidate = has_half(values_[n], total) ? values_[n] : Number(INT16_MAX);
+            const Number value = values_[n];
+            const Number candidate = above[n] <= half ? value : Number(INT16_MAX);
             lowest = candidate < lowest ? candidate : lowest;
         }
         return int(lowest);
