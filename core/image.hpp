@@ -63,6 +63,8 @@ public:
     int width() const { return size().width; }
     int height() const { return size().height; }
     bool empty() const { return size().empty(); }
+    /// Returns how many pixels the image can hold without allocating.
+    std::size_t capacity() const { return buffer_.capacity() / sizeof(T); }
 
     T* data() { return reinterpret_cast<T*>(buffer_.data()); }
     const T* data() const { return reinterpret_cast<const T*>(buffer_.data()); }

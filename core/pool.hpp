@@ -1,9 +1,11 @@
 // Pools that recycle large buffers, and the shared images that stages hand to each other in them.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "core/image.hpp"
@@ -17,10 +19,19 @@ public:
     /// Returns the most recently released object, or a new one. The object returns to the pool when its last owner
     /// releases it, and may outlive the pool.
     std::shared_ptr<T> take() {
+        return take([](const T&) { return 0; });
+    }
+
+    /// Returns the released object of the lowest cost, and of equal ones the most recently released.
+    template <class Cost>
+    std::shared_ptr<T> take(Cost cost) {
         std::unique_lock lock(idle_->mutex);
-        if (idle_->items.empty()) idle_->items.push_back(std::make_unique<T>());
-        T* const item = idle_->items.back().release();
-        idle_->items.pop_back();
+        std::vector<std::unique_ptr<T>>& items = idle_->items;
+        if (items.empty()) items.push_back(std::make_unique<T>());
+        const auto best = std::min_element(items.rbegin(), items.rend(),
+                                           [&](const auto& a, const auto& b) { return cost(*a) < cost(*b); });
+        T* const item = best->release();
+        items.erase(std::next(best).base());
         lock.unlock();  // If the shared_ptr cannot be constructed, it calls the deleter at once.
         return {item, [idle = idle_](T* used) {
                     const std::lock_guard return_lock(idle->mutex);
@@ -65,7 +76,12 @@ public:
     /// writes them, before it hands the image on.
     ImageView<T> allocate(ImagePool<T>& pool, const Device& device, Size size) {
         *this = {};
-        const std::shared_ptr<Image<T>> image = pool.take();
+        // The best fit is taken, or else the largest image grows. Taking the most recent one would, where sizes differ,
+        // slowly grow every image of the pool to the largest size.
+        const std::shared_ptr<Image<T>> image = pool.take([needed = size.area()](const Image<T>& idle) {
+            const std::size_t held = idle.capacity();
+            return held >= needed ? std::pair(0, held - needed) : std::pair(1, needed - held);
+        });
         const ImageView<T> pixels = image->resize(device, size);
         *this = {image, pixels};
         return pixels;

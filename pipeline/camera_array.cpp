@@ -27,12 +27,16 @@ void CameraArray::take(const Input& input, const RigSettings& settings) {
     const bool same_cameras = input_ && input_->array->names == input->array->names &&
                               input_->array->grid == input->array->grid && input_->size == input->size &&
                               settings == settings_;
-    input_ = nullptr;
-    views_.clear();
+    release();
     if (!same_cameras) partial_surveys_ = 0;
     if (!same_cameras || (!geometry_.measured && partial_surveys_ < kMostPartialSurveys)) survey(*input, settings);
     input_ = input;
     settings_ = settings;
+}
+
+void CameraArray::release() {
+    input_ = nullptr;
+    views_.clear();
 }
 
 void CameraArray::survey(const DecodedFrame& input, const RigSettings& settings) {

@@ -19,6 +19,8 @@ public:
     /// Takes a frame that has an array, unless it has that one with those settings already. Other cameras or settings
     /// are surveyed afresh, and so is every frame until one has shown enough detail.
     void take(const Input& input, const RigSettings& settings);
+    /// Releases the frame that was taken last, and its cameras' pictures.
+    void release();
     const ArrayGeometry& geometry() const { return geometry_; }
 
     /// Returns the corrected camera of that number and the next one as a frame's eyes, with their neighbours.

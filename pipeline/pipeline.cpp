@@ -103,6 +103,7 @@ void Pipeline::begin(const Input& input) {
     matched_view_.clear();
     renderer_.release_sources();
     if (input_ && input_->array.has_value() != input->array.has_value()) {
+        array_.release();
         pairs_.clear();
         pairs_.try_emplace(0, device_, pyramid_);
     }

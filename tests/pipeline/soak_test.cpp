@@ -24,38 +24,87 @@ constexpr int kRounds = 5;
 
 struct Input {
     std::vector<std::string> names;
-    Layout layout = Layout::automatic;
+    SourceSettings source = {};
 };
 
 Size random_size(Random& random) {
     return {random_between(random, 16, 160), random_between(random, 16, 96)};
 }
 
-/// Stills, sequences and films of the demo scene, each of another size.
-std::vector<Input> make_inputs(const ScratchFolder& folder, int count) {
-    Random random(0);
-    std::vector<Input> inputs;
-    for (int index = 0; index < count; ++index) {
-        const Size size = random_size(random);
-        const DemoScene scene({size.width, round_up(size.height, 2)}, {-size.width / 32, size.width / 12});
-        const auto eye = [&](int frame, float position) {
-            Image<Rgb> view(scene.size());
-            scene.draw(frame / 30.0, {position}, view);
-            return view;
-        };
-        const std::string stem = folder / std::to_string(index);
-        if (index % 3 == 0) {
-            inputs.push_back({{stem + "left.png", stem + "right.jpg"}});
-            for (int side = 0; side < 2; ++side) write_still(inputs.back().names[side], eye(0, float(side)));
-            continue;
-        }
-        inputs.push_back({{stem + (index % 3 == 1 ? ".mp4" : "_%03d.png")}, Layout::sbs});
-        Sink sink(inputs.back().names[0], {}, {}, Device::cpu());
+/// Writes the demo scene, at one size, as each kind of input.
+class InputWriter {
+public:
+    InputWriter(std::string stem, Size size)
+        : stem_(std::move(stem)), scene_({size.width, round_up(size.height, 2)}, {-size.width / 32, size.width / 12}) {}
+
+    Input pair() const { return {{still("left.png", {0}), still("right.jpg", {1})}}; }
+
+    Input packed(const std::string& ending, SourceSettings source = {}) const {
+        source.layout = Layout::sbs;
+        Sink sink(stem_ + ending, {}, {}, Device::cpu());
         for (int frame = 0; frame < 12; ++frame) {
-            sink.write(side_by_side(eye(frame, 0), eye(frame, 1)), {frame, frame / 30.0, 1 / 30.0});
+            sink.write(side_by_side(view({0}, frame), view({1}, frame)), {frame, frame / 30.0, 1 / 30.0});
         }
         sink.finish();
+        return {{stem_ + ending}, source};
     }
+
+    Input array(Size grid) const {
+        Input input{{}, with(&SourceSettings::cameras, true)};
+        input.source.camera_grid = grid;
+        for (int camera = 0; camera < int(grid.area()); ++camera) {
+            const int column = camera % grid.width, row = camera / grid.width;
+            input.names.push_back(still(fmt::format("camera{}.png", camera), {float(column), float(row)}));
+        }
+        return input;
+    }
+
+    Input picture_with_depth() const {
+        Image<Disparity> disparity(scene_.size());
+        scene_.draw_disparity(0, {0.5f}, disparity);
+        Image<Rgb> depth(scene_.size());
+        for (int y = 0; y < depth.height(); ++y) {
+            for (int x = 0; x < depth.width(); ++x) {
+                const auto level = std::uint8_t(100 + disparity(x, y) / 2);
+                depth(x, y) = {level, level, level};
+            }
+        }
+        write_still(stem_ + "depth.png", depth);
+        return {{still("picture.png", {0.5f})}, with(&SourceSettings::depth_map, stem_ + "depth.png")};
+    }
+
+private:
+    Image<Rgb> view(const Camera& camera, int frame = 0) const {
+        Image<Rgb> pixels(scene_.size());
+        scene_.draw(frame / 30.0, camera, pixels);
+        return pixels;
+    }
+
+    std::string still(const std::string& ending, const Camera& camera) const {
+        write_still(stem_ + ending, view(camera));
+        return stem_ + ending;
+    }
+
+    std::string stem_;
+    DemoScene scene_;
+};
+
+/// Every kind of input in turn, `sets` times over, and each of another size.
+std::vector<Input> make_inputs(const ScratchFolder& folder, int sets) {
+    Random random(0);
+    std::vector<Input> inputs;
+    const auto next = [&] { return InputWriter(folder / fmt::format("{}-", inputs.size()), random_size(random)); };
+    for (int set = 0; set < sets; ++set) {
+        inputs.push_back(next().pair());
+        inputs.push_back(next().packed("film.mp4"));
+        inputs.push_back(next().packed("%03d.png"));
+        inputs.push_back(next().packed("fields.mkv", with(&SourceSettings::deinterlace, Deinterlace::on)));
+        inputs.push_back(
+            next().packed("vr180.mp4", with(&SourceSettings::projection, Projection::Kind::equirectangular)));
+        inputs.push_back(next().array(set % 2 == 0 ? Size{4, 1} : Size{3, 2}));
+        inputs.push_back(next().picture_with_depth());
+    }
+    inputs.push_back({{"demo"}});
     return inputs;
 }
 
@@ -72,6 +121,9 @@ void change_settings(Settings& settings, Random& random, const Device& device) {
     }
 
     settings.rig.calibration.clear();
+    settings.rig.camera_positions.clear();
+    const auto nudge = [&] { return float(random_between(random, -10, 10)) / 20; };
+    settings.render.head = random() % 4 == 0 ? Camera{nudge(), nudge(), nudge()} : Camera{};
     settings.stereo.sgm.p1 = std::min(settings.stereo.sgm.p1, settings.stereo.sgm.p2);
     settings.stereo.bp.iterations = std::min(settings.stereo.bp.iterations, 8);
     if (settings.render.renderer == RendererKind::cuda && !device.is_cuda())
@@ -108,10 +160,10 @@ protected:
         SCOPED_TRACE(testing::Message() << "in episode " << number);
         Random random(number);
         Settings& settings = run.settings = {};
-        const Input input = random() % 4 == 0 ? Input{{"demo"}} : inputs[random() % inputs.size()];
-        settings.source.layout = input.layout;
+        const Input& input = inputs[number % inputs.size()];
+        settings.source = input.source;
         settings.source.demo_size = random_size(random);
-        settings.source.swap_eyes = random() % 8 == 0;
+        settings.source.swap_eyes = random() % 8 == 0 && !input.source.cameras && input.source.depth_map.empty();
         // Seldom NVDEC, which takes a quarter of a second to set up and tear down.
         settings.source.decoder = random() % 4 == 0 ? Decoder::automatic : Decoder::software;
         const std::unique_ptr<Source> source = open_input(input.names, settings, device);
@@ -140,11 +192,11 @@ ON_EACH_DEVICE(Soak);
 // Buffers grow to the largest need and stay. After the first round has met every need, nothing may grow any more.
 TEST_P(Soak, HoldsNoMoreAfterTheFirstRound) {
     const char* asked = std::getenv("MIDVIEW_SOAK_FRAMES");
-    const int frames = asked ? parse_integer(asked, {kRounds * kFewestEpisodeFrames, 1e9}) : 600;
+    const int frames = asked ? parse_integer(asked, {kRounds * kFewestEpisodeFrames, 1e9}) : 700;
     std::vector<int> episodes(std::min(frames / (kRounds * kFewestEpisodeFrames), kMostEpisodes));
     episode_frames = ceil_div(frames, kRounds * int(episodes.size()));
     std::iota(episodes.begin(), episodes.end(), 1);
-    inputs = make_inputs(folder, std::clamp(int(episodes.size()), 3, 24));
+    inputs = make_inputs(folder, std::clamp(int(episodes.size()) / 8, 1, 4));
 
     std::vector<Holdings> held;
     {
