@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <climits>
-#include <cmath>
 #include <limits>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/for_each_pixel.hpp"
+#include "media/formats/map_files.hpp"
 
 namespace midview {
 namespace {
@@ -120,13 +120,10 @@ void require_whole_floats(std::ptrdiff_t stride) {
     throw UsageError("a disparity image's stride is {}, and must be a whole number of floats, in bytes", stride);
 }
 
-Disparity to_disparity(float pixels) {
-    if (!std::isfinite(pixels)) return kUnknownDisparity;
-    if (std::abs(pixels) > kMaxDisparity) {
-        throw UsageError("the map holds a disparity of {}, and the limit is ±{}; NaN stands for unknown", pixels,
-                         kMaxDisparity);
-    }
-    return Disparity(std::lround(pixels * kSubpixels));
+Disparity checked_disparity(float pixels) {
+    if (const std::optional<Disparity> disparity = to_disparity(pixels)) return *disparity;
+    throw UsageError("the map holds a disparity of {}, and the limit is ±{}; NaN stands for unknown", pixels,
+                     kMaxDisparity);
 }
 
 }  // namespace
@@ -166,7 +163,7 @@ Image<Disparity> Exchange::take(const InputDisparity& from) {
     Image<Disparity> map({from.width, from.height});
     for (int y = 0; y < from.height; ++y) {
         const float* row = reinterpret_cast<const float*>(rows.row(y));
-        std::transform(row, row + from.width, &map(0, y), to_disparity);
+        std::transform(row, row + from.width, &map(0, y), checked_disparity);
     }
     return map;
 }

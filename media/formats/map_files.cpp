@@ -106,12 +106,9 @@ Image<Disparity> read_disparity(const std::string& path) {
     const Image<float> values = bytes.starts_with("\x89PNG") ? parse_kitti(path, bytes) : parse_pfm(path, bytes);
     Image<Disparity> map(values.size());
     std::transform(values.data(), values.data() + values.size().area(), map.data(), [&](float value) {
-        if (!std::isfinite(value)) return kUnknownDisparity;
-        if (std::abs(value) > kMaxDisparity) {
-            throw Error("{} holds a disparity of {}, past the limit of {} pixels; is it depth, or scaled?", path, value,
-                        kMaxDisparity);
-        }
-        return Disparity(std::lround(value * kSubpixels));
+        if (const std::optional<Disparity> disparity = to_disparity(value)) return *disparity;
+        throw Error("{} holds a disparity of {}, past the limit of {} pixels; is it depth, or scaled?", path, value,
+                    kMaxDisparity);
     });
     return map;
 }

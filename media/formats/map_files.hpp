@@ -2,6 +2,8 @@
 // are in host memory, and every file is written atomically.
 #pragma once
 
+#include <cmath>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +15,13 @@ class Mat;
 }
 
 namespace midview {
+
+/// Converts a disparity in pixels. NaN and infinity become kUnknownDisparity. Returns nothing past kMaxDisparity.
+inline std::optional<Disparity> to_disparity(float pixels) {
+    if (!std::isfinite(pixels)) return kUnknownDisparity;
+    if (std::abs(pixels) > kMaxDisparity) return std::nullopt;
+    return Disparity(std::lround(pixels * kSubpixels));
+}
 
 /// Reads a PFM or a KITTI PNG, detected by its content. NaN, infinity and KITTI's 0 become kUnknownDisparity.
 Image<Disparity> read_disparity(const std::string& path);
