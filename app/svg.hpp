@@ -8,7 +8,13 @@ namespace midview {
 
 /// `attributes` starts with a space.
 inline std::string svg_text(double x, double y, const std::string& text, const char* attributes = "") {
-    return fmt::format("<text x=\"{:.0f}\" y=\"{:.0f}\"{}>{}</text>\n", x, y, attributes, as_markup_text(text));
+    std::string markup = as_markup_text(text);
+    // XML also forbids these two code points, and a viewer would refuse the whole document.
+    for (const std::string_view forbidden : {"\uFFFE", "\uFFFF"}) {
+        for (std::size_t at = 0; (at = markup.find(forbidden, at)) != markup.npos;)
+            markup.replace(at, forbidden.size(), "\uFFFD");
+    }
+    return fmt::format("<text x=\"{:.0f}\" y=\"{:.0f}\"{}>{}</text>\n", x, y, attributes, markup);
 }
 
 inline std::string svg_document(Size size, const std::string& body) {

@@ -12,6 +12,7 @@
 #include "core/cached.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
+#include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 #include "media/read/source.hpp"
 #include "media/write/output_file.hpp"
@@ -168,6 +169,7 @@ private:
             for (const TestScene& scene : scenes) {
                 const std::string map_stem =
                     maps_.empty() ? "" : std::filesystem::path(maps_) / as_file_name(scene.name + label);
+                trace_mark(scene.name + label);
                 try {
                     trial.scenes.emplace_back(scene.name, score_scene(scene, trial.settings, opened, map_stem));
                 } catch (const Interrupted&) {

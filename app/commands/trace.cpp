@@ -216,7 +216,8 @@ private:
     void draw_chart() const {
         std::vector<ChartedRun> charted;
         for (const JudgedRun& run : runs_) {
-            const std::string name = std::filesystem::path(run.path).filename();
+            std::string name = std::filesystem::path(run.path).filename();
+            if (runs_.size() > 1) name = fmt::format("{}: {}", "AB"[charted.size()], name);
             charted.push_back({run.verdict.held() ? name + " " + run.verdict.headline() : name, &run.analysis});
         }
         write_whole_file(chart_, draw_frame_chart(charted));

@@ -1,8 +1,11 @@
 #include "app/export/export_command.hpp"
 
 #include <fmt/format.h>
+#include <sys/prctl.h>
 
 #include <algorithm>
+#include <csignal>
+#include <cstdlib>
 #include <filesystem>
 #include <set>
 
@@ -11,6 +14,7 @@
 #include "app/export/resume.hpp"
 #include "core/interrupt.hpp"
 #include "core/log.hpp"
+#include "core/text.hpp"
 #include "core/trace/names.hpp"
 #include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
@@ -63,7 +67,10 @@ void warm_up(Source& source, int from, int first, const std::function<void(const
     source.seek(from);
     try {
         for (int index = from; index < first; ++index) {
-            if (const Pipeline::Input frame = source.next()) process(frame);
+            const Pipeline::Input frame = source.next();
+            if (!frame) continue;
+            const TraceFrame traced(frame->index);
+            process(frame);
         }
     } catch (const Interrupted&) {
         throw;
@@ -176,6 +183,8 @@ void ExportCommand::run(const Arguments& arguments) {
                         std::filesystem::is_directory(arguments[0], missing);
     idle_flags.report(Lacking().unless(folder, prerequisite::kFolder));
     catch_interrupts();
+    // An export ends with the window that started it, even if that is killed.
+    if (std::getenv(kProgressLinesVariable)) prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (!folder) check_name(output_.path());
     run_.start_trace(arguments);
     if (folder) {

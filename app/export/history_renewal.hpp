@@ -7,6 +7,8 @@
 #include <optional>
 #include <utility>
 
+#include "core/trace/names.hpp"
+#include "core/trace/trace.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace midview {
@@ -37,6 +39,7 @@ public:
             if (frame % kPeriod == 0) {
                 next_.reset();
             } else {
+                trace_counter(trace_name::kProcessedTwice, 1);
                 process();
                 const int frames_left = kPeriod - int(frame % kPeriod);
                 if (frames_left < kFade) fade_in_(1 - float(frames_left) / kFade);

@@ -19,6 +19,8 @@ using Marks = std::vector<std::string>;
 
 /// Changes of one setting that follow each other within this many milliseconds come from a drag of its slider.
 constexpr double kDragPause = 250;
+/// The name of the encoder's track, and of its one stage.
+constexpr const char* kEncode = "encode";
 
 std::optional<float> sample(const Series* series, std::size_t frame) {
     return series ? series->at(frame) : std::nullopt;
@@ -38,16 +40,12 @@ bool is_on_gpu(const Series& stage) {
     return stage.track() == kCudaTrack || stage.track() == kGlTrack;
 }
 
-/// The pipeline computes optical flow on a stream of its own while it matches, so that time adds nothing to the frame.
-bool runs_beside_matching(const Series& stage, const TraceSummary& trace) {
-    return stage.track() == kCudaTrack && stage.name() == "track" && trace.find(stage_label(kCudaTrack, "match"));
-}
-
 bool is_encode_wait(const Series& stage) {
     return stage.name() == trace_name::kEncodeWait;
 }
 
-/// Returns by how much a running total has risen. The total starts again with each input.
+/// Returns by how much a running total has risen. The total starts again with each input. Unless `starts_at_zero`,
+/// its first value stems from before the trace.
 std::int64_t rise_of(const Series* total, bool starts_at_zero) {
     if (!total) return 0;
     double rise = 0;
@@ -67,17 +65,25 @@ bool is_one_drag(const TraceSummary::Frame& first, double first_ms, const TraceS
            std::ranges::equal(first.marks, second.marks, {}, key_of, key_of);
 }
 
-/// Returns the frames that count. The first of a segment loads weights, compiles shaders and allocates buffers, so it
-/// counts only if it is alone.
-FrameSpan after_warm_up(FrameSpan segment) {
-    return {segment.first + (segment.size() > 1), segment.end};
+/// Returns the index after the frame that waited for the encoder to open, or 0 if none did. The encoder opens during
+/// its first call, on its own thread, and the frames wait for it only once its queue is full. Only the first
+/// quarter of a trace is searched, so that a short one keeps enough frames to judge.
+std::size_t end_of_encoder_start(const TraceSummary& trace) {
+    const Series* calls = trace.find(stage_label(kEncode, kEncode));
+    const Series* waits = trace.find(stage_label(kCpuTrack, trace_name::kEncodeWait));
+    if (!calls || calls->samples.size() < 2) return 0;
+    for (std::size_t frame = calls->frames[0]; frame <= calls->frames[1] && frame < trace.frames().size() / 4;
+         ++frame) {
+        if (time_of(waits, frame) > calls->samples[0] / 4) return frame + 1;
+    }
+    return 0;
 }
 
 Pace pace_of(const std::vector<TimedFrame>& frames, std::span<const Segment> segments) {
     Pace pace;
     std::vector<float> busy, latency;
     for (const Segment& segment : segments) {
-        for (std::size_t index = after_warm_up(segment.frames).first; index < segment.frames.end; ++index) {
+        for (std::size_t index = segment.frames.first + segment.warm_up; index < segment.frames.end; ++index) {
             busy.push_back(frames[index].busy);
             latency.push_back(frames[index].latency);
             pace.judged += frames[index].judged;
@@ -97,7 +103,7 @@ std::string Segment::short_label(std::size_t letters) const {
 }
 
 std::string blamed_name(const Series& stage) {
-    if (is_encode_wait(stage)) return "encode";
+    if (is_encode_wait(stage)) return kEncode;
     return stage.track().empty() ? stage.label : fmt::format("{}/{}", stage.track(), stage.name());
 }
 
@@ -110,9 +116,9 @@ public:
     double usual(const Series* stage) {
         const auto [place, is_new] = usual_.try_emplace(stage);
         if (is_new) {
-            const FrameSpan span = after_warm_up(segment_.frames);
             std::vector<float> times;
-            for (std::size_t frame = span.first; frame < span.end; ++frame) times.push_back(time_of(stage, frame));
+            for (std::size_t frame = segment_.frames.first + segment_.warm_up; frame < segment_.frames.end; ++frame)
+                times.push_back(time_of(stage, frame));
             place->second = distribution_of(std::move(times)).p50;
         }
         return place->second;
@@ -123,7 +129,11 @@ public:
         // A stall also shows in whatever waits for the stalled stage: on the CPU, on another stream, or in OpenGL. Of
         // the stages that show nearly all of it, the first on the GPU is taken for its origin.
         constexpr double kNearlyAll = 0.7;
-        const auto excess = [&](const Series* stage) { return time_of(stage, frame) - usual(stage); };
+        const auto above_usual = [&](const Series* stage) { return time_of(stage, frame) - usual(stage); };
+        // A stage that only overlaps less than usual has not stalled.
+        const auto excess = [&](const Series* stage) {
+            return std::min(above_usual(stage), above_usual(recorded(stage)));
+        };
         const double most = excess(std::ranges::max(analysis_.outermost_, {}, excess));
         const TimedFrame& timed = analysis_.frames_[frame];
         if (!(most > 0) || most < std::max((timed.busy - timed.budget) / 2.0, timed.budget / 20.0)) return nullptr;
@@ -132,31 +142,35 @@ public:
         return excess(stage) > usual(stage) / 4 ? innermost(stage, excess) : nullptr;
     }
 
+    /// Returns the stage that adds the most to the usual frame.
     const Series* longest() {
         // The CPU's stages include their waits for a GPU that is busy for most of the frame.
         constexpr double kMostOfTheFrame = 0.7;
         const auto time = [&](const Series* stage) { return usual(stage); };
         double gpu = 0;
-        const auto overlaps = [&](const Series* stage) { return runs_beside_matching(*stage, analysis_.trace_); };
-        for (const Series* stage : analysis_.outermost_)
-            gpu += is_on_gpu(*stage) && !overlaps(stage) ? usual(stage) : 0;
+        for (const Series* stage : analysis_.outermost_) gpu += is_on_gpu(*stage) ? usual(stage) : 0;
         const bool gpu_limits = gpu > kMostOfTheFrame * segment_.pace.busy.p50;
         const auto weight = [&](const Series* stage) {
             const bool may_wait_for_gpu =
                 !is_on_gpu(*stage) && !is_encode_wait(*stage) && stage != &analysis_.decode_wait_;
-            return overlaps(stage) || (gpu_limits && may_wait_for_gpu) ? 0 : usual(stage);
+            return gpu_limits && may_wait_for_gpu ? 0 : usual(stage);
         };
         return innermost(std::ranges::max(analysis_.outermost_, {}, weight), time);
     }
 
 private:
+    /// Returns a stage's times as the trace records them, with any overlap.
+    const Series* recorded(const Series* stage) const {
+        return is_on_gpu(*stage) ? analysis_.trace_.find(stage->label) : stage;
+    }
+
     /// Descends into nested stages for as long as one of them holds more than half of the amount.
     template <class Amount>
     const Series* innermost(const Series* stage, Amount amount) {
         for (const Series& inner : analysis_.trace_.series()) {
             if (inner.parent == stage->label && amount(&inner) > amount(stage) / 2) return innermost(&inner, amount);
         }
-        return stage;
+        return recorded(stage);
     }
 
     const TraceAnalysis& analysis_;
@@ -168,8 +182,11 @@ TraceAnalysis::TraceAnalysis(const TraceSummary& trace, std::optional<double> bu
     time_frames(budget);
     choose_stages();
     split_at_marks();
+    const std::size_t started = end_of_encoder_start(trace);
     for (Segment& segment : segments_) {
-        for (std::size_t index = after_warm_up(segment.frames).first; index < segment.frames.end; ++index)
+        const auto [first, end] = segment.frames;
+        segment.warm_up = std::min(std::max(first + 1, started), end - 1) - first;
+        for (std::size_t index = first + segment.warm_up; index < segment.frames.end; ++index)
             frames_[index].judged = frames_[index].budget > 0;
         segment.pace = pace_of(frames_, {&segment, 1});
     }
@@ -206,13 +223,13 @@ void TraceAnalysis::choose_stages() {
     for (const std::string_view track : {kCudaTrack, kGlTrack, kCpuTrack}) {
         for (const OutlineRow& row : outline) {
             if (row.depth == 0 && row.series->track() == track && row.series->name() != trace_name::kPacingWait)
-                outermost_.push_back(row.series);
+                outermost_.push_back(without_overlap(*row.series));
         }
     }
     if (!decode_wait_.samples.empty()) layers_.push_back(&decode_wait_);
     // The CPU's stages come in the order in which they ran. One that only queues work gives way to the GPU's stage.
     const auto add_layer = [&](const Series* stage) {
-        if (!is_layer(*stage) && !runs_beside_matching(*stage, trace_)) layers_.push_back(stage);
+        if (!is_layer(*stage)) layers_.push_back(stage);
     };
     for (const Series* stage : outermost_) {
         if (is_on_gpu(*stage)) continue;
@@ -228,6 +245,15 @@ void TraceAnalysis::choose_stages() {
         append(outside_, index, frames_[index].busy - std::max(cpu, layers));
     }
     outermost_.insert(outermost_.end(), {&decode_wait_, &outside_});
+}
+
+const Series* TraceAnalysis::without_overlap(const Series& stage) {
+    const Series* overlap = trace_.find(stage_label(trace_name::kOverlapTrack, stage.name()));
+    if (!overlap || stage.track() != kCudaTrack) return &stage;
+    Series& rest = shortened_.emplace_back(stage);
+    for (std::size_t index = 0; index < rest.samples.size(); ++index)
+        rest.samples[index] -= time_of(overlap, rest.frames[index]);
+    return &rest;
 }
 
 void TraceAnalysis::split_at_marks() {
@@ -306,7 +332,7 @@ std::vector<std::string> TraceAnalysis::layers() const {
 }
 
 bool TraceAnalysis::is_layer(const Series& stage) const {
-    return std::ranges::count(layers_, &stage) > 0;
+    return std::ranges::count(layers_, stage.label, &Series::label) > 0;
 }
 
 std::vector<float> TraceAnalysis::stack(std::size_t frame) const {

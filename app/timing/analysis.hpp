@@ -13,7 +13,7 @@ struct TimedFrame {
     float busy = 0;
     float latency = 0;
     float budget = 0;     ///< 0 if there is none.
-    bool judged = false;  ///< False without a budget, and for the warm-up frame with which a segment begins.
+    bool judged = false;  ///< False without a budget, and for the warm-up frames with which a segment begins.
 
     bool missed() const { return judged && busy > budget; }
 };
@@ -34,6 +34,9 @@ struct Segment {
     FrameSpan frames;
     std::string label;  ///< The marks that begin it.
     Pace pace = {};
+    /// How many frames at the start are not counted, because they load weights, compile shaders, allocate buffers or
+    /// wait for the encoder to open. The last frame always counts.
+    std::size_t warm_up = 0;
 
     /// Returns the label as printable text, cut to about that many letters.
     std::string short_label(std::size_t letters) const;
@@ -84,8 +87,8 @@ public:
     /// Returns the names of the layers of a plot: the outermost stages, the waits, and kOutsideStages last.
     std::vector<std::string> layers() const;
     bool is_layer(const Series& stage) const;
-    /// Returns each layer's height in a frame. The heights sum to the busy time, so stages that overlap are scaled
-    /// down.
+    /// Returns each layer's height in a frame. The heights sum to the busy time, so they are scaled down where the
+    /// frame overlaps the one before it.
     std::vector<float> stack(std::size_t frame) const;
 
 private:
@@ -93,6 +96,8 @@ private:
 
     void time_frames(std::optional<double> budget);
     void choose_stages();
+    /// Returns a stage's times without what it ran beside the main CUDA stream.
+    const Series* without_overlap(const Series& stage);
     void split_at_marks();
 
     const TraceSummary& trace_;
@@ -101,8 +106,10 @@ private:
     Pace pace_;
     Series decode_wait_{"decode"};
     Series outside_{std::string(kOutsideStages)};
-    std::vector<const Series*> outermost_;  ///< What may be blamed: CUDA's stages, GL's, the CPU's, and the two above.
-    std::vector<const Series*> layers_;     ///< Without `outside_`.
+    std::deque<Series> shortened_;  ///< Owns what without_overlap() makes.
+    /// What may be blamed: CUDA's stages without their overlap, GL's, the CPU's, `decode_wait_` and `outside_`.
+    std::vector<const Series*> outermost_;
+    std::vector<const Series*> layers_;  ///< Without `outside_`.
 };
 
 }  // namespace midview

@@ -167,7 +167,7 @@ double plot_height(const TraceAnalysis& analysis) {
     const double budget = analysis.frames().empty() ? 0 : analysis.frames().back().budget;
     const double shown_budget = budget < 4 * std::max(usual, slowest) ? budget : 0;
     const double level = std::max(usual, shown_budget);
-    return std::max(1.2 * std::clamp(slowest, level, 3 * level), 1e-3);
+    return std::max(1.2 * std::clamp(slowest, level, std::max(3 * usual, level)), 1e-3);
 }
 
 std::string draw_frame_chart(const std::vector<ChartedRun>& runs) {

@@ -47,6 +47,12 @@ std::size_t largest_segment(const TraceAnalysis& analysis) {
            all.begin();
 }
 
+std::size_t missed_when_processed_twice(const TraceAnalysis& analysis) {
+    const TraceSummary::Series* twice = analysis.trace().find(trace_name::kProcessedTwice);
+    if (!twice) return 0;
+    return std::ranges::count_if(twice->frames, [&](std::size_t frame) { return analysis.frames()[frame].missed(); });
+}
+
 }  // namespace
 
 Verdict::Verdict(const TraceAnalysis& analysis, bool at_source_rate, double allowed_percent)
@@ -117,8 +123,10 @@ void Verdict::explain(const Blame& blame, std::vector<std::string>& lines) const
     if (blame.frames.empty()) {
         lines.push_back(fmt::format("Longest stage{}: {}, at {}.", where, subject_of(blame), as_time(blame.usual)));
     } else {
-        lines.push_back(blame.stall ? fmt::format("Stalled{}: {} took {}, and usually takes {}.", where,
-                                                  subject_of(blame), as_time(blame.took), as_time(blame.usual))
+        const std::string usual =
+            blame.usual > 0 ? "usually takes " + as_time(blame.usual) : "does not occur in most frames";
+        lines.push_back(blame.stall ? fmt::format("Stalled{}: {} took {}, and {}.", where, subject_of(blame),
+                                                  as_time(blame.took), usual)
                                     : fmt::format("Too slow{}: {} takes the most time, {}.", where, subject_of(blame),
                                                   as_time(blame.took)));
         // The source frames of a film that loops would only confuse.
@@ -144,6 +152,11 @@ std::vector<std::string> Verdict::details() const {
         if (index >= kMostCauses) unexplained += blames_[index].frames.size();
     }
     if (unexplained > 0) lines.push_back(fmt::format("Missed for other causes: {}; --json lists them.", unexplained));
+    if (const std::size_t twice = missed_when_processed_twice(analysis_); twice > 0) {
+        lines.push_back(fmt::format(
+            "The export processed {} of the missed frames twice, so that it can be resumed. Playback does not.",
+            twice));
+    }
     if (at_source_rate_ && analysis_.dropped_by_output() > 0) {
         lines.emplace_back("The live output dropped pictures, because its encoder or its reader was too slow.");
     } else if (dropped() > 0 && blames_.empty()) {

@@ -84,8 +84,10 @@ private:
     std::jthread thread_;
 };
 
+/// The collector is never destroyed, because a static Engine in a user's program ends its subscription after the
+/// statics that were made later than it.
 Collector& collector() {
-    static Collector instance;
+    static Collector& instance = *new Collector;
     return instance;
 }
 

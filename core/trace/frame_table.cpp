@@ -7,6 +7,9 @@
 namespace midview {
 namespace {
 
+/// Bounds the work of FrameRecord::overlaps(). A real frame has far fewer runs.
+constexpr std::size_t kMostStreamRuns = 1024;
+
 void add_measure(FrameRecord& frame, const TraceEvent& event) {
     const bool is_stage = event.kind == TraceEvent::Kind::stage;
     const Measure measure{is_stage ? event.track.name : "",
@@ -49,6 +52,25 @@ const Measure* FrameRecord::find(std::string_view track, std::string_view name) 
     return found == measures.end() ? nullptr : &*found;
 }
 
+std::vector<Measure> FrameRecord::overlaps() const {
+    if (stream_runs.empty()) return {};
+    const int main_stream = std::ranges::max(stream_runs, {}, &StreamRun::end).track_id;
+    std::vector<Measure> stages;
+    for (const StreamRun& side : stream_runs) {
+        if (side.track_id == main_stream) continue;
+        double shared = 0;
+        for (const StreamRun& run : stream_runs) {
+            const TraceTime both = std::min(run.end, side.end) - std::max(run.start, side.start);
+            if (run.track_id == main_stream && both > 0) shared += to_milliseconds(both);
+        }
+        if (shared == 0) continue;
+        auto stage = std::ranges::find(stages, side.name, &Measure::name);
+        if (stage == stages.end()) stage = stages.insert(stage, {trace_name::kOverlapTrack, side.name});
+        stage->value += shared;
+    }
+    return stages;
+}
+
 void FrameTable::add(const TraceEvent& event) {
     FrameRecord* frame = record_of(frame_of(event));
     if (!frame) return;
@@ -61,6 +83,9 @@ void FrameTable::add(const TraceEvent& event) {
         case TraceEvent::Kind::stage:
             if (event.track.name == kCudaTrack || event.track.name == kGlTrack) {
                 frame->end = std::max(frame->end, event.end);
+            }
+            if (event.track.name == kCudaTrack && event.depth == 0 && frame->stream_runs.size() < kMostStreamRuns) {
+                frame->stream_runs.push_back({event.name, event.track.id, event.start, event.end});
             }
             [[fallthrough]];
         case TraceEvent::Kind::counter:

@@ -33,6 +33,14 @@ struct Measure {
     bool is(const Measure& other) const { return track == other.track && name == other.name; }
 };
 
+/// One run of an outermost stage on a CUDA stream.
+struct StreamRun {
+    std::string_view name;
+    int track_id = 0;
+    TraceTime start = 0;
+    TraceTime end = 0;
+};
+
 struct FrameRecord {
     std::int64_t number = 0;
     TraceTime start = 0;
@@ -40,10 +48,14 @@ struct FrameRecord {
     bool ended = false;             ///< Whether the event of the frame itself has arrived.
     std::vector<Measure> measures;  ///< Sorted by start time.
     std::vector<std::string> marks;
+    std::vector<StreamRun> stream_runs;
 
     double milliseconds() const { return to_milliseconds(end - start); }
     /// Returns the measure of that track and name, or null.
     const Measure* find(std::string_view track, std::string_view name) const;
+    /// Returns for how long each stage of a side stream ran beside the stages of the main stream, which is the one that
+    /// ends last. That time adds nothing to the frame.
+    std::vector<Measure> overlaps() const;
 };
 
 /// The label of FrameRecord::milliseconds().

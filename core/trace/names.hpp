@@ -9,6 +9,8 @@ inline constexpr const char* kBudget = "budget ms";
 inline constexpr const char* kDecodeWait = "wait for decode ms";
 inline constexpr const char* kLatency = "latency ms";
 inline constexpr const char* kSourceFrame = "source frame";
+/// A counter, which is 1 in the frames that an export takes through the pipeline twice to renew its history.
+inline constexpr const char* kProcessedTwice = "processed twice";
 /// Two counters that hold running totals.
 inline constexpr const char* kDropped = "dropped frames";
 inline constexpr const char* kDroppedByOutput = "pictures dropped by the output";
@@ -17,6 +19,9 @@ inline constexpr const char* kDroppedByOutput = "pictures dropped by the output"
 inline constexpr const char* kEncodeWait = "wait for encode";
 /// A stage: a picture for a real-time output is ready before it is due.
 inline constexpr const char* kPacingWait = "wait until due";
+
+/// The track of FrameRecord::overlaps().
+inline constexpr const char* kOverlapTrack = "CUDA overlap";
 
 /// The start of the mark of a newly opened input.
 inline constexpr const char* kOpened = "opened ";

@@ -10,6 +10,16 @@ namespace {
 
 using Series = TraceSummary::Series;
 
+/// Returns the label of the stage that encloses this one, unless most frames of this one lack that stage. The window,
+/// for one, runs `interop` in every frame, and within `layers` only while a layer is shown.
+std::string_view usual_parent(const Series& series, const TraceSummary& trace) {
+    const Series* outer = trace.find(series.parent);
+    if (!outer) return {};
+    const auto together =
+        std::ranges::count_if(series.frames, [&](std::size_t frame) { return outer->at(frame).has_value(); });
+    return 2 * together >= std::ssize(series.frames) ? std::string_view(series.parent) : "";
+}
+
 /// Returns a row for each label. One that a trace adds follows the label that came before it in that trace.
 std::vector<OutlineRow> merged_rows(std::span<const TraceSummary> traces) {
     std::vector<OutlineRow> rows;
@@ -19,11 +29,11 @@ std::vector<OutlineRow> merged_rows(std::span<const TraceSummary> traces) {
     for (const TraceSummary& trace : traces) {
         for (const Series& series : trace.series()) {
             if (const auto known = row_of(series.label); known != rows.end()) {
-                if (known->parent.empty()) known->parent = series.parent;
+                if (known->parent.empty()) known->parent = usual_parent(series, trace);
                 continue;
             }
             const auto previous = row_of(series.previous);
-            rows.insert(previous == rows.end() ? previous : previous + 1, {&series, series.parent});
+            rows.insert(previous == rows.end() ? previous : previous + 1, {&series, usual_parent(series, trace)});
         }
     }
     return rows;
@@ -84,7 +94,11 @@ Distribution Series::within(FrameSpan span) const {
 void TraceSummary::add(const FrameRecord& frame) {
     begin_frame({frame.number, to_milliseconds(frame.start), frame.marks});
     add_sample(std::string(kFrameTimeLabel), frame.milliseconds());
-    for (const Measure& measure : frame.measures) add_sample(measure.label(), measure.value);
+    // A new stage is listed after the one sampled before it, which must be of its own track, since a GPU lags behind.
+    std::vector<Measure> by_track = frame.measures;
+    std::ranges::stable_sort(by_track, {}, &Measure::track);
+    for (const Measure& measure : by_track) add_sample(measure.label(), measure.value);
+    for (const Measure& overlap : frame.overlaps()) add_sample(overlap.label(), overlap.value);
     for (const Measure& measure : frame.measures) {
         if (!measure.parent.empty()) nest(measure.label(), stage_label(measure.track, measure.parent));
     }

@@ -97,9 +97,19 @@ private:
     std::optional<TraceTime> last_read_;
 };
 
+// The collector reads the timelines only while this flag is set. Otherwise it could construct them before the CUDA
+// runtime, so that they were destroyed after it, or read them at exit when they are gone.
+std::atomic<bool> any_timeline = false;
+std::mutex collecting;
+
 /// The timelines of all streams. Entries are never removed, so a new stream at an old one's address continues its
 /// track.
 struct Timelines {
+    ~Timelines() {
+        const std::lock_guard lock(collecting);
+        any_timeline = false;
+    }
+
     std::mutex mutex;
     std::map<std::pair<int, cudaStream_t>, StreamTimeline> by_stream;
 };
@@ -108,9 +118,6 @@ Timelines& timelines() {
     static Timelines instance;
     return instance;
 }
-
-// This flag keeps timelines() from being constructed before the CUDA runtime, and so from being destroyed after it.
-std::atomic<bool> any_timeline = false;
 
 }  // namespace
 
@@ -125,6 +132,7 @@ QueueTimeline* cuda_timeline(const Device& device) {
 }
 
 void collect_cuda_timelines() {
+    const std::lock_guard collecting_lock(collecting);
     if (!any_timeline) return;
     std::vector<QueueTimeline*> all;
     {

@@ -244,6 +244,7 @@ TraceSummary read_chrome_trace(std::istream& file) {
     try {
         if (!Json::parse(file, on_parsed).contains(kVersionKey)) throw Error("it was not recorded by Midview");
     } catch (const Json::exception& failure) {
+        if (file.eof()) throw Error("it is cut short; copy it again");
         throw Error("it is damaged, or was not recorded by Midview ({})", failure.what());
     }
     return reader.finish();

@@ -197,7 +197,9 @@ private:
     void write_row(const FrameRecord& frame) {
         const std::size_t old_count = labels_.size();
         std::vector<std::string> cells(old_count);
-        for (const Measure& measure : frame.measures) {
+        std::vector<Measure> measures = frame.measures;
+        std::ranges::copy(frame.overlaps(), std::back_inserter(measures));
+        for (const Measure& measure : measures) {
             const std::size_t column = std::ranges::find(labels_, measure.label()) - labels_.begin();
             if (column == labels_.size()) {
                 labels_.push_back(measure.label());

@@ -92,6 +92,45 @@ TEST(TraceCommand, TheVerdictBlamesAnOutputThatStopsReading) {
     EXPECT_NEAR(read_trace(folder / "run.csv").find("budget ms")->samples[0], 1000 / 30.0, 0.01);
 }
 
+TEST(TraceCommand, AnExportsWarmUpAndItsRepeatedFramesAreToldApart) {
+    const ScratchFolder folder;
+    shell(folder,
+          "\"$MIDVIEW\" render demo --demo-size 48x32 --preset fast --frames 478:483 --warm-up 2 -o %d.png "
+          "--trace run.csv");
+    EXPECT_THAT(read_trace(folder / "run.csv").find("source frame")->samples,
+                testing::ElementsAre(476, 477, 478, 479, 480, 481, 482));
+    EXPECT_THAT(run_midview({"trace", folder / "run.csv", "--budget", "0.000001"}).out,
+                HasSubstr("processed 3 of the missed frames twice"));
+}
+
+// Stored traces spell the counters like this, so the names are written out.
+TEST(TraceCommand, KnowsTheCountersOfTheSecondRelease) {
+    const ScratchFolder folder;
+    write_file(folder / "a.csv",
+               "trace version,frame ms,budget ms,processed twice,pictures dropped by the output\n"
+               "1,5,10,,0\n1,5,10,,0\n1,25,10,1,0\n1,5,10,,2\n");
+    const std::string verdict = run_midview({"trace", folder / "a.csv"}).out;
+    EXPECT_THAT(verdict, HasSubstr("processed 1 of the missed frames twice"));
+    EXPECT_THAT(verdict, HasSubstr("and 2 were dropped"));
+}
+
+TEST(TraceCommand, AnEvaluationHasASegmentForEachCombination) {
+    const ScratchFolder folder;
+    const Json run = Json::parse(
+        shell(folder,
+              "\"$MIDVIEW\" evaluate demo --demo-size 48x32 --frames 0:2 --trace run.json --vary p2=40,80 > /dev/null; "
+              "\"$MIDVIEW\" trace run.json --json"))[0];
+    ASSERT_EQ(run["segments"].size(), 2);
+    EXPECT_EQ(run["segments"][1]["label"], "demo p2=80");
+}
+
+TEST(TraceCommand, AStageThatMostFramesLackIsNotSaidToTakeNoTime) {
+    const ScratchFolder folder;
+    write_file(folder / "a.csv", "trace version,frame ms,CPU/survey ms\n1,5\n1,5\n1,25,20\n1,5\n");
+    EXPECT_THAT(run_midview({"trace", folder / "a.csv", "--budget", "10"}).out,
+                HasSubstr("Stalled: CPU/survey took 20.0 ms, and does not occur in most frames."));
+}
+
 const std::string kTwoSettings =
     "frame,trace version,start ms,marks,frame ms,budget ms,CPU/match ms,CPU/refine ms\n"
     "1,1,0,preset = best,900,40,100,700\n2,1,1000,,100,40,20,75\n3,1,2000,,100,40,20,75\n"
@@ -148,6 +187,15 @@ TEST(TraceCommand, DrawsAChartInWhichMarksStayText) {
     EXPECT_THAT(chart, Not(HasSubstr("nan")));
     EXPECT_EQ(run_midview({"trace", folder / "a.csv", "--chart", folder / "a.csv"}).exit_code, 2);
     EXPECT_EQ(read_file(folder / "a.csv"), kTwoSettings);
+}
+
+TEST(TraceCommand, AChartTellsTwoTracesOfOneNameApartAndHoldsOnlyWhatXmlAllows) {
+    const ScratchFolder folder;
+    const std::string trace = folder / "a.csv";
+    write_file(trace, "trace version,marks,frame ms\n1,x\x01\uFFFF\uFFFE,5\n");
+    ASSERT_EQ(run_midview({"trace", trace, trace, "--chart", folder / "a.svg"}).exit_code, 0);
+    EXPECT_THAT(read_file(folder / "a.svg"),
+                testing::AllOf(HasSubstr(">A: a.csv<"), HasSubstr(">B: a.csv<"), HasSubstr(">1: x \uFFFD\uFFFD<")));
 }
 
 TEST(TraceCommand, NamesAFileThatItCannotRead) {

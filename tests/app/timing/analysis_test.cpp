@@ -40,12 +40,48 @@ TEST(TraceAnalysis, FramesInFlightHaveALatencyAboveTheirBudgetAndStillHoldIt) {
     EXPECT_THAT(analysis.stack(2), ElementsAre(1.25, 3.75, 0));
 }
 
-TEST(TraceAnalysis, TrackingBesideTheMatchAddsNothingToTheFrame) {
+const std::string kSideStreamColumns = "CUDA/track ms,CUDA/match ms,CUDA/refine ms,CUDA overlap/track ms";
+
+TEST(TraceAnalysis, WhatRunsBesideTheMainStreamAddsNothingToTheFrame) {
     const TraceSummary trace =
-        trace_of("CUDA/match ms,CUDA/track ms,CUDA/refine ms", {"0,20,12,18,7", "20,20,12,18,7", "40,20,12,18,7"});
+        trace_of(kSideStreamColumns, {"0,20,18,12,7,18", "20,20,18,12,7,18", "40,20,18,12,7,18"});
     const TraceAnalysis analysis(trace, 16);
-    EXPECT_THAT(analysis.stack(1), ElementsAre(12, 7, 1));
+    EXPECT_THAT(analysis.stack(1), ElementsAre(0, 12, 7, 1));
     EXPECT_THAT(analysis.blames(), ElementsAre(blames("CUDA/match", false, {1, 2})));
+    EXPECT_TRUE(analysis.is_layer(*trace.find("CUDA/track ms")));
+}
+
+TEST(TraceAnalysis, TrackingThatOverlapsNothingIsAStageLikeAnyOther) {
+    const TraceSummary trace = trace_of(kSideStreamColumns, {"0,20,12,5,3", "20,20,12,5,3", "40,20,12,5,3"});
+    const TraceAnalysis analysis(trace, 16);
+    EXPECT_THAT(analysis.stack(1), ElementsAre(12, 5, 3, 0));
+    EXPECT_THAT(analysis.blames(), ElementsAre(blames("CUDA/track", false, {1, 2})));
+}
+
+TEST(TraceAnalysis, ASideStreamIsBlamedOnlyForAStallThatOutlastsTheMainStream) {
+    const TraceSummary trace = trace_of(kSideStreamColumns, {"0,9,4,5,4,4", "10,9,4,5,4,4", "20,39,34,35,4,34",
+                                                             "60,9,4,5,4,4", "70,40,40,5,4,9", "110,9,4,5,4,4"});
+    const TraceAnalysis analysis(trace, 16);
+    ASSERT_THAT(analysis.blames(), ElementsAre(blames("CUDA/match", true, {2}), blames("CUDA/track", true, {4})));
+    EXPECT_EQ(analysis.blames()[1].took, 40);
+    EXPECT_EQ(analysis.blames()[1].usual, 4);
+    EXPECT_THAT(analysis.stack(4), ElementsAre(31, 5, 4, 0));
+}
+
+TEST(TraceAnalysis, ASideStreamThatOnlyOverlapsLessHasNotStalled) {
+    const TraceSummary trace = trace_of(kSideStreamColumns + ",CPU/track ms",
+                                        {"0,9,4,5,4,4,1", "10,9,4,5,4,4,1", "20,13,4,5,4,,5", "40,9,4,5,4,4,1"});
+    EXPECT_THAT(TraceAnalysis(trace, 10).blames(), ElementsAre(blames("CPU/track", true, {2})));
+}
+
+TEST(TraceAnalysis, TheWaitForTheEncoderToOpenIsWarmUpAndALaterWaitIsAStall) {
+    std::vector<std::string> rows{"0,5,5",      "5,5,5,,200",   "10,5,5",         "15,195,5,190,4",
+                                  "210,5,5,,4", "215,5,5,,200", "220,195,5,190,4"};
+    for (int start = 415; rows.size() < 20; start += 5) rows.push_back(fmt::format("{},5,5,,4", start));
+    const TraceSummary trace = trace_of("CPU/match ms,CPU/wait for encode ms,encode/encode ms", rows);
+    const TraceAnalysis analysis(trace, 16);
+    EXPECT_EQ(analysis.pace().judged, 16);
+    EXPECT_THAT(analysis.blames(), ElementsAre(blames("encode", true, {6})));
 }
 
 TEST(TraceAnalysis, IdleTimeAndWaitingUntilDueAreNotBusy) {
@@ -74,6 +110,15 @@ TEST(TraceAnalysis, TheInnermostStageThatHoldsAStallIsBlamed) {
     EXPECT_THAT(TraceAnalysis(trace, 16).blames(), ElementsAre(blames("CPU/survey", true, {2})));
 }
 
+TEST(TraceAnalysis, AStageThatOnceRanWithinAnotherStaysALayer) {
+    const TraceSummary trace =
+        trace_of("CPU/interop ms,CPU/layers ms,nesting",
+                 {"0,20,19", "20,20,19", "40,20,19", "60,20,19,20,CPU/layers ms > CPU/interop ms"});
+    const TraceAnalysis analysis(trace, 16);
+    EXPECT_THAT(analysis.layers(), Contains("CPU/interop"));
+    EXPECT_EQ(analysis.longest_stage(0).stage, "CPU/interop");
+}
+
 TEST(TraceAnalysis, AWaitForTheDecoderCountsOnlyWhileNothingElseRuns) {
     const TraceSummary trace = trace_of("wait for decode ms,CPU/match ms", {"0,5,,5", "40,5,35,5", "80,5,70,5"});
     const TraceAnalysis analysis(trace, 33);
@@ -95,6 +140,11 @@ TEST(TraceAnalysis, AFrameThatBeganBeforeTheTraceOnlyWarmsUp) {
     EXPECT_THAT(analysis.segments(), ElementsAre(Field(&Segment::label, "preset = fast")));
     EXPECT_EQ(analysis.pace().judged, 2);
     EXPECT_EQ(analysis.pace().missed, 0);
+}
+
+TEST(PlotHeight, AStallDoesNotFlattenFramesThatAreFarWithinTheirBudget) {
+    const TraceSummary trace = trace_of("marks", {"0,5", "40,5", "80,200", "280,5", "320,5"});
+    EXPECT_DOUBLE_EQ(plot_height(TraceAnalysis(trace, 40)), 48);
 }
 
 TEST(Remedies, FollowTheSettingsThatTheMarksRecord) {

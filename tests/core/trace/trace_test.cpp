@@ -101,6 +101,30 @@ TEST(Trace, RecordsNothingWithoutASubscriber) {
     EXPECT_TRUE(events.all.empty());
 }
 
+/// Stands for an Engine that a user's program holds in a static variable, and that is older than the collector.
+struct StaticSubscriber {
+    ~StaticSubscriber() {
+        trace_mark("during exit");
+        subscription.reset();
+        _exit(events.all.size() == 2 ? 0 : 1);
+    }
+
+    Events events;
+    std::optional<TraceSubscription> subscription;
+};
+
+void exit_with_a_static_subscriber() {
+    static StaticSubscriber subscriber;
+    subscriber.subscription.emplace(subscriber.events);
+    trace_mark("before exit");
+    std::exit(2);
+}
+
+TEST(Trace, ASubscriptionMayEndWhileTheProgramExits) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(exit_with_a_static_subscriber(), testing::ExitedWithCode(0), "");
+}
+
 TEST(Trace, AQueuesStagesArriveLateUnderTheirOwnFrame) {
     FakeQueue queue;
     const Events events = events_of([&] {
@@ -184,6 +208,19 @@ TEST(FrameTable, NestsAStageWithinItsOwnStreamOnly) {
     EXPECT_EQ(table.frames()[0].find(kCudaTrack, "census")->parent, "match");
 }
 
+TEST(Outline, PutsALateStageAfterTheOneBeforeItOnItsOwnTrack) {
+    TraceSummary trace;
+    FrameRecord frame;
+    frame.measures = {{kCpuTrack, "match"}, {kCudaTrack, "match"}, {kCpuTrack, "warp"}};
+    trace.add(frame);
+    frame.measures = {{kCpuTrack, "match"}, {kCpuTrack, "warp"}, {kCudaTrack, "match"}, {kCpuTrack, "wait"}};
+    trace.add(frame);
+    std::vector<std::string> labels;
+    for (const OutlineRow& row : outline_of({&trace, 1})) labels.push_back(row.series->label);
+    EXPECT_THAT(labels,
+                testing::ElementsAre("frame ms", "CPU/match ms", "CPU/warp ms", "CPU/wait ms", "CUDA/match ms"));
+}
+
 TEST(Distribution, TakesPercentilesByNearestRank) {
     std::vector<float> samples;
     for (int value = 200; value > 0; --value) samples.push_back(float(value));
@@ -253,6 +290,34 @@ TEST_P(TraceFile, KeepsNestingAndGivesAMarkToTheFrameThatItConcerns) {
     EXPECT_EQ(summary.find("CPU/early ms")->parent, "CPU/outer ms");
     EXPECT_EQ(summary.find("CPU/late ms")->parent, "CPU/outer ms");
     EXPECT_EQ(summary.find("CPU/last ms")->parent, "");
+}
+
+TEST_P(TraceFile, TellsHowLongASideStreamRanBesideTheMainOne) {
+    TraceRecorder recorder(path);
+    const TraceTime origin = trace_now();
+    const auto run = [&](int frame, int stream, const char* name, TraceTime from_ms, TraceTime to_ms, int depth = 0) {
+        submit_trace_event({.name = name,
+                            .track = {kCudaTrack, stream},
+                            .frame = frame,
+                            .start = origin + from_ms * 1'000'000,
+                            .end = origin + to_ms * 1'000'000,
+                            .depth = depth});
+    };
+    for (const int frame : {1, 2})
+        submit_trace_event({.kind = Kind::frame, .frame = frame, .start = origin, .end = origin});
+    run(1, 1, "side", 0, 9);
+    run(1, 2, "inner", 2, 3, 1);
+    run(1, 2, "first", 1, 4);
+    run(1, 2, "second", 4, 6);
+    run(1, 2, "last", 9, 10);
+    run(2, 1, "side", 10, 12);
+    run(2, 2, "first", 12, 14);
+    recorder.finish();
+
+    const TraceSummary summary = read_trace(path);
+    ASSERT_EQ(count_of(summary, "CUDA overlap/side ms"), 1);
+    EXPECT_NEAR(summary.find("CUDA overlap/side ms")->at(0).value_or(0), 5, 0.01);
+    EXPECT_EQ(count_of(summary, "CUDA overlap/first ms"), 0);
 }
 
 TEST_P(TraceFile, ARunWithoutAFrameLeavesAnOlderFileAlone) {
@@ -332,6 +397,8 @@ TEST(ReadTrace, RefusesWhatIsPastItsLimitsWithTheCause) {
     const std::string events = R"({"midviewTraceVersion":1,"traceEvents":[)";
     EXPECT_THAT(refusal("a.json", events + std::string(100'000, '[')), says("an entry is too large"));
     EXPECT_THAT(refusal("a.json", events + R"({"ph":"C","name":"a","ts":1e300,"args":{}}]})"), says("too large"));
+    EXPECT_THAT(refusal("a.json", events + R"({"ph":"C","na)"), says("it is cut short"));
+    EXPECT_THAT(refusal("a.json", events + "no]}"), says("it is damaged"));
     EXPECT_THAT(refusal("a.csv", "trace version" + std::string(2000, ',')), says("more than 1024"));
     EXPECT_THAT(refusal("a.csv", "trace version,marks\n1,\"open\n1,\n"), says("line 2: a quotation mark"));
     EXPECT_THAT(refusal("a.csv", "trace version,frame ms\n1,fast\n"), says("line 2: \"fast\""));
