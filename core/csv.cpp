@@ -11,6 +11,7 @@ using Cells = CsvParser::Cells;
 
 constexpr std::size_t kMaxRowBytes = 1 << 20;
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+constexpr std::string_view kMinusSign = "\u2212";  // Spreadsheets write it in some languages, such as Swedish.
 
 /// Splits one CSV row into cells. It is fed line by line, because a quoted cell may span lines.
 class CsvRow {
@@ -97,6 +98,7 @@ Cells CsvParser::next() {
 
 double CsvParser::number(std::string cell, Limits limits) const {
     if (separator_ != ',') std::ranges::replace(cell, ',', '.');
+    if (cell.starts_with(kMinusSign)) cell.replace(0, kMinusSign.size(), "-");
     return parse_real(cell, limits);
 }
 

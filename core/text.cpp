@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <locale>
 #include <numeric>
 #include <vector>
 
@@ -53,6 +54,11 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
         }
     }
     return row.back();
+}
+
+std::string lower_case(std::string text) {
+    for (char& letter : text) letter = std::tolower(letter, std::locale::classic());
+    return text;
 }
 
 std::string_view trim(std::string_view text, std::string_view unwanted) {

@@ -18,6 +18,9 @@ std::string printable(std::string_view bytes);
 /// Returns the Levenshtein distance: how many letters must be added, dropped or replaced to turn `from` into `to`.
 std::size_t edit_distance(std::string_view from, std::string_view to);
 
+/// Lowers the ASCII letters, whatever the locale.
+std::string lower_case(std::string text);
+
 /// Returns `text` without the `unwanted` characters at either end.
 std::string_view trim(std::string_view text, std::string_view unwanted = " \t\r");
 /// Returns the pieces of `text` between separators. An empty text has no pieces.

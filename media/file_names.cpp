@@ -53,11 +53,6 @@ std::string without_mark(const std::string& stem, EyeMark mark) {
 
 }  // namespace
 
-std::string lower_case(std::string text) {
-    for (char& letter : text) letter = std::tolower(letter, std::locale::classic());
-    return text;
-}
-
 std::string extension_of(const std::string& path) {
     return lower_case(std::filesystem::path(path).extension());
 }

@@ -8,8 +8,6 @@
 
 namespace midview {
 
-std::string lower_case(std::string text);
-
 /// Returns the path's extension in lower case, with its dot.
 std::string extension_of(const std::string& path);
 

@@ -37,10 +37,13 @@ std::string value_text(const toml::node& node, Kind kind) {
 
 /// Returns advice to append to a syntax error. Most come from writing a value as it is typed on the command line.
 std::string_view remedy_for(std::string_view line, std::size_t column) {
+    if (line.substr(0, line.find_first_of("\"'#")).find("\u00A0") != std::string_view::npos)
+        return "; replace the no-break space by a plain one";
     const std::size_t equals = line.find('=');
     if (equals >= column) return "; a line is name = value";
     std::string_view value = line.substr(equals + 1);
     value = value.substr(0, value.find('#'));
+    if (trim(value).starts_with("\u201C") || trim(value).starts_with("\u2018")) return "; use \"straight quotes\"";
     if (value.find('\\') != std::string_view::npos) return "; put a text with backslashes in 'single quotes'";
     if (value.find_first_of("\"'[{") != std::string_view::npos) return "";
     const bool numeric = value.find_first_not_of("0123456789+-., \t\r") == std::string_view::npos;

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <numbers>
 #include <sstream>
 
 #include "core/csv.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace midview {
 namespace {
@@ -24,18 +26,22 @@ constexpr std::array<Axis, 3> kAxes{
     {{"x", &Camera::x, kLimitsOfX}, {"y", &Camera::y, kLimitsOfY}, {"z", &Camera::z, kLimitsOfZ}}};
 constexpr Limits kLimitsOfTime{0, 24 * 3600};
 
+/// Accepts the unit as people write it: "s", "(sec)", "[Seconds]".
+bool means_seconds(const std::string& text) {
+    const std::string unit(trim(lower_case(text), " _()[]"));
+    return unit == "s" || unit.starts_with("sec");
+}
+
 /// Returns a column's name without its case and its unit, so that "Time (s)" reads as "time".
 std::string column_name(const std::string& cell) {
-    std::string whole = cell;
-    std::ranges::transform(whole, whole.begin(), [](unsigned char letter) { return char(std::tolower(letter)); });
+    const std::string whole = lower_case(cell);
     const std::string name = whole.substr(0, whole.find_first_of(" _(["));
     if (name != "time" && name != "t" && name != "seconds")
         return name == "position" || name == "right" ? "x"
                : name == "down"                      ? "y"
                : name.starts_with("forward")         ? "z"
                                                      : name;
-    const std::string_view unit = trim(std::string_view(whole).substr(name.size()), " _()[]");
-    if (!unit.empty() && unit != "s" && !unit.starts_with("sec"))
+    if (const std::string unit(trim(whole.substr(name.size()), " _()[]")); !unit.empty() && !means_seconds(unit))
         throw Error("the column \"{:.40}\" must be in seconds", printable(cell));
     return "time";
 }
@@ -44,6 +50,12 @@ std::string column_name(const std::string& cell) {
 bool is_comment(const std::string& cell) {
     return cell.starts_with('#') && cell != "#N/A" &&
            (cell.find(' ') != std::string::npos || !(cell.ends_with('!') || cell.ends_with('?')));
+}
+
+/// A title, or Excel's `sep=;`, is a line with a single cell that starts with a letter.
+bool is_title(const CsvParser::Cells& row) {
+    return !row.empty() && std::all_of(row.begin() + 1, row.end(), std::mem_fn(&std::string::empty)) &&
+           std::isalpha(static_cast<unsigned char>(row[0][0]));
 }
 
 KeyFrame parse_key_frame(const CsvParser& parser, const CsvParser::Cells& columns, const CsvParser::Cells& row) {
@@ -117,12 +129,15 @@ std::vector<KeyFrame> parse_key_frames(const std::string& text) {
     std::vector<KeyFrame> keys;
     try {
         CsvParser::Cells row = parser.first_row(), columns;
+        while (is_title(row)) row = parser.first_row();
         std::ranges::transform(row, std::back_inserter(columns), column_name);
         if (std::ranges::count(columns, "time") + std::ranges::count(columns, "x") > 0) {
             for (const char* needed : {"time", "x"}) {
                 if (std::ranges::count(columns, needed) == 0) throw Error("no column is named {}", needed);
             }
             row = parser.next();
+            const std::size_t time = std::ranges::find(columns, "time") - columns.begin();
+            if (time < row.size() && means_seconds(row[time])) row = parser.next();  // The row gives units.
         } else {
             columns = {"time", "x", "y", "z"};
             const auto cells = std::ranges::count_if(row, [](const std::string& cell) { return !cell.empty(); });

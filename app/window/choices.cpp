@@ -8,6 +8,7 @@
 
 #include "app/run_options.hpp"
 #include "app/window/partners.hpp"
+#include "core/text.hpp"
 #include "core/trace/trace.hpp"
 #include "media/file_names.hpp"
 #include "media/write/output_file.hpp"

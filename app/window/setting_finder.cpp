@@ -6,7 +6,7 @@
 #include <array>
 #include <map>
 
-#include "media/file_names.hpp"
+#include "core/text.hpp"
 
 namespace midview {
 namespace {

@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <regex>
 
+#include "core/text.hpp"
 #include "media/file_names.hpp"
 #include "media/formats/packing.hpp"
 

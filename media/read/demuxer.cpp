@@ -12,6 +12,7 @@ extern "C" {
 #include <filesystem>
 #include <vector>
 
+#include "core/text.hpp"
 #include "media/file_names.hpp"
 #include "media/read/reader.hpp"
 

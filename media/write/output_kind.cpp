@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/text.hpp"
 #include "media/file_names.hpp"
 
 namespace midview {

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/text.hpp"
 #include "rig/calibration/file_formats.hpp"
 
 namespace midview {
@@ -122,7 +123,7 @@ StereoParameters from_opencv(const CalibrationFields& file) {
     }
     if (file.has("unit")) {
         const std::map<std::string, double> units{{"m", 1}, {"cm", 0.01}, {"mm", kMillimetre}};
-        const auto unit = units.find(file.text("unit"));
+        const auto unit = units.find(lower_case(file.text("unit")));
         if (unit == units.end()) throw Error("{} must be m, cm or mm", file.cite("unit"));
         rig.metres_per_unit = unit->second;
     }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <regex>
 #include <sstream>
 
 #include "core/error.hpp"
@@ -80,6 +81,8 @@ class EntryReader {
 public:
     explicit EntryReader(const std::string& path) : path_(path), text_(read_text_file(path, "a calibration")) {
         if (text_.find('\n') == kNone) std::replace(text_.begin(), text_.end(), '\r', '\n');
+        // A calibration that was pasted from a web page is indented with no-break spaces.
+        text_ = std::regex_replace(text_, std::regex("\u00A0"), " ");
     }
 
     std::vector<CalibrationEntry> read() && {
@@ -183,9 +186,7 @@ CalibrationFields::CalibrationFields(const std::string& path) : origin_(path) {
 }
 
 void CalibrationFields::add(const Value& value) {
-    std::string name = value.entry.name;
-    std::transform(name.begin(), name.end(), name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    Value& first = values_.try_emplace(name, value).first->second;
+    Value& first = values_.try_emplace(lower_case(value.entry.name), value).first->second;
     if (first.entry.text != value.entry.text)
         first.conflict_at = fmt::format("{}, line {}", value.path, value.entry.line);
     if (value.conflict_at) first.conflict_at = value.conflict_at;

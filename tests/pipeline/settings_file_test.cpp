@@ -124,6 +124,10 @@ TEST_F(SettingsFile, AFileOfTheSecondReleaseKeepsItsNewKeys) {
     for (const auto& [key, value] : saved) EXPECT_EQ(parameters.find(key)->text(), value) << key;
 }
 
+TEST_F(SettingsFile, AChoiceMayBeInCapitals) {
+    EXPECT_EQ(load("preset = 'FAST'\nmatcher = 'Sgm'"), load("preset = 'fast'\nmatcher = 'sgm'"));
+}
+
 TEST_F(SettingsFile, ThePresetIsAppliedFirstWhereverItStands) {
     set("preset", "paper");
     set("matcher", "sgm");
@@ -168,7 +172,9 @@ TEST_F(SettingsFile, NamesTheLineAndTheCause) {
     expect_refusal("\r\nposition = 0,25\r\n", ":2:", "not a comma");
     expect_refusal("position = '0,25'", ":1:", "with a point");
     expect_refusal(R"(panel = "C:\Users\visual.json")", ":1:", "single quotes");
-    expect_refusal("preset\xC2\xA0= 'fast'", ":1:", "name = value");
+    expect_refusal("preset\xC2\xA0= 'fast'", ":1:", "no-break space");
+    expect_refusal("p1 =\u00A0 12", ":1:", "no-break space");
+    expect_refusal("preset = \u201Cfast\u201D", ":1:", "straight quotes");
     expect_refusal("position: 1", ":1:", "name = value");
     expect_refusal("format-version = '1'", ":1:", "unquoted");
     expect_refusal("[a]\nformat_version = 3", ":2:", "a newer one");

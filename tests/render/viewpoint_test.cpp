@@ -193,6 +193,8 @@ TEST(KeyFrames, ReadTheSameHoweverTheyWereSaved) {
     for (const char* text :
          {"time,x,y,z\n0,0.5,0,0\n1.5,1,-0.25,0\n", "0,0.5,0\r1.5,1,-0.25",
           "\xef\xbb\xbf# a path\r\n\r\n Time (s) ; Y ; X ;\r\n0;0;0,5;\r\n;;;\r\n\"1,5\";-0,25;1;\r\n",
+          "sep=;\nA path;;\ntime;x;y\n0;0,5;0\n1,5;1;\u22120,25\n",
+          ",x,y,Time\n,baselines,baselines,(S)\n,0.5,0,0\n,1,-0.25,1.5\n",
           "t\tx\ty\tnote\n0\t0.5\t0\tstart\n1.5\t1\t-0.25\t\n"}) {
         EXPECT_EQ(parse_key_frames(text), expected) << text;
     }
@@ -206,7 +208,9 @@ TEST(KeyFrames, NameTheLineOfAFault) {
                                       {"time,y\n", "no column is named x"},
                                       {"frame,x\n", "no column is named time"},
                                       {"time (ms),x\n", "must be in seconds"},
+                                      {"time,x\nms,\n0,0\n500,1\n", "line 2: time is \"ms\""},
                                       {"0,0\n#REF!,1\n2,1\n", "line 2: time is"},
+                                      {"time x\n0 0\n1 1\n", "line 2: time is"},
                                       {"0,0.5\n", "two or more"}}) {
         EXPECT_THAT([text = text] { parse_key_frames(text); }, ThrowsMessage<UsageError>(HasSubstr(cause)));
     }

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "core/log.hpp"
-#include "media/file_names.hpp"
+#include "core/text.hpp"
 #include "media/formats/still/tiff_stream.hpp"
 
 namespace midview {

@@ -83,6 +83,16 @@ TEST(CalibrationFile, OpenCvIsTheSameAsYamlXmlOrTwoFiles) {
     EXPECT_THAT(refusal({opencv_text(".yml", true, false)}), HasSubstr("both files"));
 }
 
+TEST(CalibrationFile, ReadsTheSameWhenPastedFromAWebPageOrTypedInCapitals) {
+    const std::string text = opencv_text(".yml") + "unit: cm\n";
+    const Calibration clean = read_texts({text});
+    for (const std::string& typed : {replaced(text, " ", "\u00A0"), replaced(text, "unit: cm", "Unit: CM")}) {
+        const Calibration read = read_texts({typed});
+        EXPECT_EQ(read.right, clean.right);
+        EXPECT_EQ(read.camera.baseline, clean.camera.baseline);
+    }
+}
+
 TEST(CalibrationFile, RosTakesItsTwoCamerasInEitherOrder) {
     const std::string right = replaced(ros_camera("-25"), "-0.2,", "-0.1,");
     for (const Calibration& read : {read_texts({ros_camera("0"), right}), read_texts({right, ros_camera("0")})}) {
