@@ -5,10 +5,10 @@
 #include <cmath>
 #include <span>
 
-#include "app/window/pictures/layers.hpp"
-#include "app/window/pictures/truth.hpp"
+#include "app/evaluate/truth.hpp"
 #include "core/clock.hpp"
 #include "core/interrupt.hpp"
+#include "core/trace/trace.hpp"
 #include "media/formats/still.hpp"
 #include "media/uploader.hpp"
 #include "media/write/output_file.hpp"
@@ -144,6 +144,7 @@ private:
     /// On a card, the first frame mostly allocates and loads kernels.
     void warm_up(const Pipeline::Input& frame) {
         if (!pipeline_.device().is_cuda()) return;
+        const TraceFrame traced(frame->index);
         pipeline_.process(frame, settings_);
         pipeline_.renderer().finish();
         Pipeline::Past none;
@@ -152,8 +153,10 @@ private:
 
     Scores score(const Pipeline::Input& frame) {
         const auto start = std::chrono::steady_clock::now();
+        std::optional<TraceFrame> traced(frame->index);
         const std::shared_ptr<const Picture> picture = pipeline_.process(frame, settings_);
         pipeline_.renderer().finish();
+        traced.reset();
         Scores scores{{"ms", milliseconds_since(start)}};
 
         const bool has_view = true_view_.has_file() || source_->info().demo;
@@ -175,7 +178,7 @@ private:
     }
 
     cv::Mat score_view(const DecodedFrame& frame, const Picture& picture, Scores& scores) {
-        const TrueView truth = true_view_.find(frame, source_->info(), settings_.render);
+        const TrueView truth = true_view_.find(frame, source_->info(), settings_.render, picture.size());
         if (!truth.absence.empty()) throw Error("{}", truth.absence);
         const PictureError error = meter_.measure(picture, truth.pixels);
         Image<Rgb> pixels(picture.size());

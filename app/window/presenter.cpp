@@ -6,6 +6,7 @@
 
 #include "core/log.hpp"
 #include "core/trace/trace.hpp"
+#include "rig/sphere/flat_window.hpp"
 
 namespace midview {
 namespace {
@@ -94,6 +95,7 @@ PictureRequest Presenter::request_for(const Workload& workload) const {
         wanted.held->render.synthesis = own.synthesis;
         wanted.held->render.occlusion_threshold = own.occlusion_threshold;
         wanted.held->render.renderer = own.renderer;
+        wanted.held->rig.look = wanted.settings.rig.look;
         wanted.playing = plays_video();
     }
     const bool needs_stand_in = (wanted.measure || tunes) && wanted.frame &&
@@ -233,7 +235,9 @@ void Presenter::restore(Snapshot earlier) {
 void Presenter::load_truth(const std::string& path) {
     notices_.attempt([&] {
         GroundTruth loaded(path);
-        const Size eye = player_.playback().info().eye;
+        const SourceInfo& source = player_.playback().info();
+        const Size eye =
+            choices_.settings.rig.calibration.empty() ? window_size(source.projection, source.eye) : source.eye;
         if (const Size size = loaded.has_file() ? loaded.file_info().eye : eye; size != eye) {
             throw Error("{} is {}x{}, but a true view must have the size of an eye, {}x{}", path, size.width,
                         size.height, eye.width, eye.height);

@@ -60,18 +60,6 @@ const Palette& disparity_palette() {
     return palette;
 }
 
-const Palette& error_palette() {
-    static const Palette palette = [] {
-        Palette made;
-        for (int index = 0; index < kPaletteSize; ++index) {
-            const auto channel = [&](int order) { return std::uint8_t(std::clamp(3 * index - 255 * order, 0, 255)); };
-            made[index] = {channel(0), channel(1), channel(2), 255};
-        }
-        return made;
-    }();
-    return palette;
-}
-
 void apply_palette(const Device& device, ImageView<const Disparity> map, DisparityRange range,
                    ImageView<const Rgba> palette, ImageView<Rgba> picture) {
     for_each_pixel(device, map.size(), ApplyPalette{map, range, palette, picture});

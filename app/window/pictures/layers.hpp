@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "app/evaluate/truth.hpp"
 #include "app/window/screen/blitter.hpp"
 #include "core/gl/transfer.hpp"
 #include "core/stereo.hpp"
@@ -45,12 +46,8 @@ inline bool is_an_eye(Layer layer) {
     return layer == Layer::left_eye || layer == Layer::right_eye;
 }
 
-using Palette = std::array<Rgba, 256>;
-
 /// Returns the colours from far to near, as `midview disparity --colour` paints them.
 const Palette& disparity_palette();
-/// Returns the colours from black through red and yellow to white.
-const Palette& error_palette();
 
 /// Colours a map by spreading the range over the palette, which is one row in the device's memory. Unknown disparities
 /// are black.

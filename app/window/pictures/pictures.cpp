@@ -37,7 +37,7 @@ Figures Pictures::Layers::measure(const Rendering& rendering, const std::optiona
     if (!truth) return figures;
     const TraceScope scope("measure");
     const Frame& frame = rendering.frame;
-    if (!truth->pixels.empty()) {
+    if (truth->pixels.size() == rendering.picture->size()) {  // The sides of A/B may differ in size.
         error = meter.measure(*rendering.picture, truth->pixels);
         figures.psnr = error->psnr;
     } else if (frame.has_two_cameras() && !frame.maps().left.empty()) {
@@ -123,7 +123,12 @@ PictureSet Pictures::make_textures(const SourceInfo& source, GroundTruth& truth)
     std::optional<TrueView> known;
     if (request_.measure) {
         const TraceScope scope("truth");
-        known = request_.cut_box ? TrueView{{}, kNoTruthOfCutOut} : truth.find(frame, source, request_.settings.render);
+        try {
+            known = request_.cut_box ? TrueView{{}, kNoTruthOfCutOut}
+                                     : truth.find(frame, source, request_.settings.render, picture()->size());
+        } catch (const Error& damage) {  // The picture is shown even if its true view cannot be read.
+            known = TrueView{{}, fmt::format("The true view is damaged: {}.", damage.what())};
+        }
     }
     PictureSet made;
     if (known) made.no_truth = known->absence;

@@ -1,9 +1,9 @@
 // Turns a frame into the textures that the window shows, repeating only the work that a change requires.
 #pragma once
 
+#include "app/evaluate/truth.hpp"
 #include "app/window/pictures/layers.hpp"
 #include "app/window/pictures/pipelines.hpp"
-#include "app/window/pictures/truth.hpp"
 #include "app/window/screen/blitter.hpp"
 
 namespace midview {

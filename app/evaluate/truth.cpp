@@ -1,10 +1,9 @@
-#include "app/window/pictures/truth.hpp"
+#include "app/evaluate/truth.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 
-#include "app/window/pictures/layers.hpp"
 #include "core/device.hpp"
 #include "media/demo/demo_scene.hpp"
 #include "media/uploader.hpp"
@@ -30,6 +29,18 @@ bool shows_plain_view(const RenderSettings& settings, const DecodedFrame& frame)
 
 }  // namespace
 
+const Palette& error_palette() {
+    static const Palette palette = [] {
+        Palette made;
+        for (int index = 0; index < int(made.size()); ++index) {
+            const auto channel = [&](int order) { return std::uint8_t(std::clamp(3 * index - 255 * order, 0, 255)); };
+            made[index] = {channel(0), channel(1), channel(2), 255};
+        }
+        return made;
+    }();
+    return palette;
+}
+
 GroundTruth::GroundTruth(const std::string& path) {
     SourceSettings settings;
     settings.allow_flat = true;
@@ -44,7 +55,8 @@ std::string GroundTruth::obstacle(const DecodedFrame& frame, const SourceInfo& s
            "truth.";
 }
 
-TrueView GroundTruth::find(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings) {
+TrueView GroundTruth::find(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings,
+                           Size picture) {
     if (std::string reason = obstacle(frame, source, settings); !reason.empty()) return {{}, std::move(reason)};
     SharedImage<Rgb> view;
     if (file_) {
@@ -55,10 +67,10 @@ TrueView GroundTruth::find(const DecodedFrame& frame, const SourceInfo& source, 
         source.demo->draw(frame.time, drawn_viewpoint(settings, frame.time),
                           view.allocate(demo_views_, Device::cpu(), source.demo->size()));
     }
-    if (view.size() == frame.size) return {view, ""};
+    if (view.size() == picture) return {view, ""};
     return {{},
-            fmt::format("The true view is {}x{}, but an eye is {}x{}.", view.width, view.height, frame.size.width,
-                        frame.size.height)};
+            fmt::format("The true view is {}x{}, but the picture is {}x{}.", view.width, view.height, picture.width,
+                        picture.height)};
 }
 
 bool GroundTruth::read(std::int64_t index) {

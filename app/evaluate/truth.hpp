@@ -1,6 +1,7 @@
 // Finds the true view, where one is known, and measures a picture against it.
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "core/pool.hpp"
@@ -9,6 +10,11 @@
 #include "render/settings.hpp"
 
 namespace midview {
+
+using Palette = std::array<Rgba, 256>;
+
+/// Returns the colours from black through red and yellow to white.
+const Palette& error_palette();
 
 /// The difference, averaged over the channels, at which the error map is white.
 inline constexpr int kFullErrorLevels = 48;
@@ -25,7 +31,8 @@ public:
     /// Throws if the file cannot be read. Without a file, only the demo has a ground truth.
     explicit GroundTruth(const std::string& path = "");
 
-    TrueView find(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings);
+    /// Returns the true view for a picture of that size, or why there is none. Throws if the file is damaged.
+    TrueView find(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings, Size picture);
     /// Returns why these settings have no true view, as far as that is known without reading one, or an empty text.
     std::string obstacle(const DecodedFrame& frame, const SourceInfo& source, const RenderSettings& settings) const;
     bool has_file() const { return file_ != nullptr; }
