@@ -9,6 +9,7 @@
 #include "app/run_options.hpp"
 #include "app/window/photo_folder.hpp"
 #include "media/formats/packing.hpp"
+#include "media/write/output_file.hpp"
 #include "pipeline/settings_file.hpp"
 #include "render/display/panel.hpp"
 
@@ -37,6 +38,23 @@ std::string without_layout(std::string stem) {
     return stem.empty() ? "midview" : stem;
 }
 
+/// Returns the end of a stem by which players know the display, or else the display's name.
+std::string display_suffix(const DeclaredSettings& declared) {
+    const DisplaySettings& display = declared.settings.render.display;
+    try {
+        if (std::string suffix = name_suffix(display); !suffix.empty()) return suffix;
+    } catch (const Error&) {  // The export reports a panel that cannot be found.
+    }
+    const bool full = display.kind == Display::side_by_side || display.kind == Display::top_bottom;
+    return fmt::format("-{}{}", full ? "f" : "", declared.parameters.find("display")->text());
+}
+
+/// Returns whether a name is that of a pipe, a stream or a device. "video1" is a device only in /dev.
+bool names_live_output(const std::string& name) {
+    const OutputKind kind = output_kind(name);
+    return is_live(kind) && name != "-" && (kind != OutputKind::video_device || name.starts_with("/dev/"));
+}
+
 std::string without_ending(const std::string& name) {
     std::string stem = fs::path(name).replace_extension();
     if (!NumberedName::parse(stem)) return stem;
@@ -56,6 +74,7 @@ ExportPlan::ExportPlan(Settings settings, std::vector<std::string> inputs, Sourc
     sink_.declare(of_output_);
     of_output_.text("title", title_, "TEXT", "The title of the page; without one, it is the input's name")
         .needs(prerequisite::kPageOutput);
+    of_output_.flag("resume", resume_, "Go on from what a cancelled export with this name and these settings has left");
     const SourceSettings& reading = shown_.source;
     if (!source_.still || reading.cameras || !reading.depth_map.empty() || !reading.disparity_files.empty()) return;
     try {
@@ -66,37 +85,33 @@ ExportPlan::ExportPlan(Settings settings, std::vector<std::string> inputs, Sourc
     }
 }
 
-std::string ExportPlan::suggested_name() const {
-    std::string stem = source_.files.empty() ? "demo" : without_layout(pair_by_name(source_.files).front().stem);
+std::string ExportPlan::suggested_name() {
+    std::string stem = source_.demo ? "demo" : "midview";
+    if (!source_.files.empty()) stem = without_layout(pair_by_name(source_.files).front().stem);
     std::ranges::replace(stem, '%', '_');
-    const DisplaySettings& display = shown_.render.display;
-    std::string suffix;
-    try {
-        suffix = name_suffix(display);
-    } catch (const Error&) {  // The export reports a panel that cannot be found.
-    }
-    if (suffix.empty()) {
-        const bool full = display.kind == Display::side_by_side || display.kind == Display::top_bottom;
-        suffix = fmt::format("-{}{}", full ? "f" : "", DeclaredSettings(shown_).parameters.find("display")->text());
-    }
-    return stem + suffix + format_->ending;
+    prepare(stem + format_->ending);
+    const std::string ending = (format_->kind == "Sharing" ? "" : display_suffix(declared_)) + format_->ending;
+    const auto has_that_name = [&](const std::string& input) { return fs::path(input).filename() == stem + ending; };
+    return stem + (std::ranges::any_of(source_.files, has_that_name) ? "-midview" : "") + ending;
 }
 
 std::string ExportPlan::choose_format(const std::string& name, const ExportFormat& format) {
-    const std::string stem = without_ending(name.empty() ? suggested_name() : completed(name));
+    const bool keeps_stem = !name.empty() && !names_live_output(name) && name != suggested_name();
+    const std::string stem = without_ending(completed(name));
     format_ = &format;
-    return stem + format.ending;
+    return keeps_stem ? stem + format.ending : suggested_name();
 }
 
 bool ExportPlan::has_format(const std::string& name, const ExportFormat& format) const {
     const std::string file = completed(name);
-    if (extension_of(file) != extension_of(std::string("name") + format.ending)) return false;
+    if (names_live_output(file) || extension_of(file) != extension_of(std::string("name") + format.ending))
+        return false;
     if (NumberedName::parse(file).has_value() != (format.kind == "Sequence")) return false;
     return (kind_of(file) == OutputKind::animation) == (format.kind == "Animation");
 }
 
 std::string ExportPlan::completed(const std::string& name) const {
-    if (!extension_of(name).empty() || is_live(output_kind(name))) return name;
+    if (!extension_of(name).empty() || names_live_output(name)) return name;
     return name + format_->ending;
 }
 
@@ -105,18 +120,29 @@ bool ExportPlan::animates(const std::string& file) const {
     return format_->kind == "Animation" && extension_of(file) == ".webp" && !NumberedName::parse(file);
 }
 
-bool ExportPlan::exports_folder(const std::string& file) const {
-    return whole_folder && kind_of(file) != OutputKind::sequence && !is_live(kind_of(file));
+bool ExportPlan::takes_folder(const std::string& name) const {
+    const OutputKind kind = kind_of(completed(name));
+    return photographs_ > 1 && kind != OutputKind::sequence && !is_live(kind);
+}
+
+/// A photograph needs a sweep to become a film, but a stream or a device can repeat the one picture.
+bool ExportPlan::sweeps(const std::string& file) const {
+    const OutputKind kind = kind_of(file);
+    return holds_many_frames(kind) && (shown_.render.sweep || (source_.still && !is_real_time(kind)));
 }
 
 bool ExportPlan::offers(const Parameter& option, const std::string& file) const {
-    const bool moves = holds_many_frames(kind_of(file));
+    const OutputKind kind = kind_of(file);
     if (option.name == "display") return !is_stereo_jpeg_name(file);
-    if (option.name == "frames") return moves && !source_.still;
-    if (option.name == "sweep-period") return moves && source_.still && !shown_.render.sweep_path.has_key_frames();
+    if (option.name == "frames") return holds_many_frames(kind) && !source_.still;
+    if (option.name == "sweep-period")
+        return source_.still && sweeps(file) && !shown_.render.sweep_path.has_key_frames();
+    if (kind == OutputKind::video_device && option.name != "display-size") return false;  // It takes bare pixels.
+    if (option.name == "resume")
+        return (kind == OutputKind::video || kind == OutputKind::sequence) && !source_.still && !source_.live;
     if (option.name == "animate" || (option.name == "audio" && !source_.open_sound)) return false;
     if (option.name == "subtitles" && !source_.extras) return false;
-    if (option.name == "metadata" && (source_.demo || kind_of(file) == OutputKind::animation)) return false;
+    if (option.name == "metadata" && (source_.demo || kind == OutputKind::animation)) return false;
     if (option.name == "keep-location") return sink_.metadata.kept && offers(*of_output_.find("metadata"), file);
     return !Lacking().in_output(file, animates(file)).first_for(option);
 }
@@ -125,13 +151,13 @@ void ExportPlan::prepare(const std::string& file) {
     Settings& settings = declared_.settings = shown_;
     sink_ = {.animate = animates(file)};
     title_.clear();
-    const bool moves = holds_many_frames(kind_of(file));
-    if (source_.still || !moves) settings.render.sweep = moves;
+    resume_ = false;
+    settings.render.sweep = sweeps(file);
     if (!settings.render.sweep) {  // The command would warn that these have no effect.
         settings.render.sweep_path = {};
         settings.render.sweep_period = RenderSettings{}.sweep_period;
     }
-    if (!source_.still && !moves) settings.source.frames = {frame_, frame_ + 1};
+    if (!source_.still && !holds_many_frames(kind_of(file))) settings.source.frames = {frame_, frame_ + 1};
 
     Display& display = settings.render.display.kind;
     if (is_stereo_jpeg_name(file)) display = Display::side_by_side;
@@ -175,12 +201,28 @@ std::string ExportPlan::summary(const std::string& name) const {
         return fmt::format("A {} file for each of {} photographs, in the folder {}.", extension_of(file), photographs_,
                            fs::path(output(file)).filename().string());
     }
+    if (source_.still && is_real_time(kind_of(file)))
+        return fmt::format("{}, over and over until you cancel.", sweeps(file) ? "The sweep" : "This picture");
     if (moves)
         return source_.still ? "One sweep of the camera, which loops."
                              : "The input's frames, with the window's settings.";
     const std::string subject = source_.still ? "this photograph" : fmt::format("frame {}", frame_);
     if (is_page_name(file)) return fmt::format("A web page in which to look around {}.", subject);
     return fmt::format("{} of {}.", is_stereo_jpeg_name(file) ? "Both eyes" : "One picture", subject);
+}
+
+void ExportPlan::check(const std::string& name) const {
+    const std::string file = completed(name);
+    if (file == "/dev/stdout") throw UsageError("an export from the window cannot write to standard output");
+    if (names_live_output(file)) return;
+    if (!is_page_name(file)) require_sink_name(file);
+    if (output(file) == file) {
+        std::vector<std::string> read = files_named_by(shown_);
+        read.insert(read.end(), source_.files.begin(), source_.files.end());
+        check_output(file, read);
+    } else if (std::error_code missing; fs::equivalent(folder_, output(file), missing)) {
+        throw UsageError("{} holds the inputs; name another folder for the outputs", output(file));
+    }
 }
 
 std::vector<std::string> ExportPlan::command(const std::string& name) {
@@ -198,7 +240,7 @@ std::vector<std::string> ExportPlan::command(const std::string& name) {
     const std::vector<std::string> flags =
         settings_as_flags(declared_.parameters, DeclaredSettings(RunOptions().settings).parameters);
     words.insert(words.end(), flags.begin(), flags.end());
-    // An edit is spelled out even if it is the usual default, which the output's own default would replace.
+    // An edit is passed even if it equals the usual default, because the format may have another default.
     for (const Parameter* option : offered) {
         if (edits_.contains(option->name) && !option->text().empty())
             words.push_back(fmt::format("--{}={}", option->name, option->text()));

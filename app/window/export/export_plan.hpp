@@ -49,8 +49,10 @@ public:
 
     /// Returns the number of photographs in the input's folder, or 0 if the input is not one of them.
     std::size_t photographs() const { return photographs_; }
-    /// Returns the input's name, with the word by which players know the display in place of the input's own layout.
-    std::string suggested_name() const;
+    /// Returns whether an output of that name can take all of the folder's photographs.
+    bool takes_folder(const std::string& name) const;
+    /// Returns a name that no input has. It is the input's stem and a word for the display, such as "-fsbs".
+    std::string suggested_name();
     /// Chooses a format, and returns the name with that format's ending.
     std::string choose_format(const std::string& name, const ExportFormat& format);
     bool has_format(const std::string& name, const ExportFormat& format) const;
@@ -64,6 +66,8 @@ public:
     std::string output(const std::string& name) const;
     /// Returns a sentence on what will be written.
     std::string summary(const std::string& name) const;
+    /// Throws an Error if the output is an input, has an unknown extension or lies in no folder that can be written.
+    void check(const std::string& name) const;
     /// Returns the words of the call, after the program's name.
     std::vector<std::string> command(const std::string& name);
 
@@ -72,7 +76,8 @@ private:
     std::string completed(const std::string& name) const;
     bool animates(const std::string& file) const;
     OutputKind kind_of(const std::string& file) const { return output_kind(file, animates(file)); }
-    bool exports_folder(const std::string& file) const;
+    bool exports_folder(const std::string& file) const { return whole_folder && takes_folder(file); }
+    bool sweeps(const std::string& file) const;
     bool offers(const Parameter& option, const std::string& file) const;
     /// Sets the declared values to the window's, suited to the file and changed as the user has asked.
     void prepare(const std::string& file);
@@ -89,7 +94,8 @@ private:
     DeclaredSettings declared_;
     SinkSettings sink_;
     std::string title_;
-    Parameters of_output_;  ///< Declares `sink_` and `title_`.
+    bool resume_ = false;
+    Parameters of_output_;  ///< Declares the three members above.
 };
 
 }  // namespace midview

@@ -22,8 +22,8 @@ void check(int error_number) {
     if (error_number != 0) throw Error("cannot start the export: {}", std::strerror(error_number));
 }
 
-/// How to start a process that has only stderr, and that the terminal's Ctrl-C does not reach. The window passes that
-/// on itself, and a second signal would end the process before it has closed its files.
+/// Starts a process with stderr as its only stream, in a process group of its own. The terminal's Ctrl-C then reaches
+/// it only through the window, because a second signal would end it before it has closed its files.
 struct Spawning {
     Spawning() {
         posix_spawn_file_actions_init(&files);

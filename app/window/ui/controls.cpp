@@ -284,8 +284,10 @@ std::string Controls::title() const {
     const Playback& playback = viewer_.player.playback();
     std::string title = printable(std::filesystem::path(playback.info().name).filename().string());
     if (!playback.playing && !playback.info().still) title += fmt::format(", frame {}", playback.frame()->index);
-    if (const Exporter& exporter = viewer_.exporter; exporter.running())
-        title += fmt::format(", exporting {:.0f}%", 100 * exporter.progress().share.value_or(0));
+    if (const Exporter& exporter = viewer_.exporter; exporter.running()) {
+        const std::optional<float> share = exporter.progress().share;
+        title += share ? fmt::format(", exporting {:.0f}%", 100 * *share) : ", exporting";
+    }
     return fmt::format("{} ({}, {}) - Midview", title, viewer_.presenter.preset_label(),
                        viewer_.choices.parameters().find("display")->text());
 }

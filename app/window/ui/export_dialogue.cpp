@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "app/window/ui/widgets.hpp"
+#include "media/file_names.hpp"
 
 namespace midview::ui {
 
@@ -26,6 +27,12 @@ void ExportDialogue::open() {
                            options(name);
                        },
                    .written = [this](const std::string& path) { return plan_->output(path); },
+                   .check =
+                       [this](const std::string& path) {
+                           // A click on the button may be what has ended the typing of a bad value.
+                           if (!refusal_.empty()) throw UsageError("{}", std::exchange(refusal_, ""));
+                           plan_->check(path);
+                       },
                    .done =
                        [this](const std::vector<std::string>& paths) {
                            viewer_.notices.attempt([&] {
@@ -54,8 +61,11 @@ void ExportDialogue::formats(std::string& name) {
         ImGui::PopID();
     }
     ImGui::PopStyleVar();
-    ImGui::Spacing();
-    if (plan_->photographs() > 1) {
+    ImGui::AlignTextToFramePadding();
+    text("Live");
+    ImGui::SameLine(em(kLabelEms));
+    text("Type a stream's URL or /dev/videoN as the name", kDimColour);
+    if (plan_->takes_folder(name)) {
         ImGui::Checkbox(fmt::format("All {} photographs of the folder", plan_->photographs()).c_str(),
                         &plan_->whole_folder);
     }
@@ -63,7 +73,9 @@ void ExportDialogue::formats(std::string& name) {
     ImGui::Separator();
 }
 
-void ExportDialogue::options(const std::string& name) {
+void ExportDialogue::options(std::string& name) {
+    const bool is_suggested = name == plan_->suggested_name();
+    bool edited = false;
     for (const Parameter* option : plan_->options(name)) {
         ImGui::PushID(option->name.c_str());
         ImGui::BeginGroup();
@@ -76,16 +88,19 @@ void ExportDialogue::options(const std::string& name) {
         try {
             refusal_.clear();
             plan_->set(*option, *value);
+            edited = true;
         } catch (const UsageError& cause) {
             refusal_ = printable(cause.what());
         }
     }
+    if (edited && is_suggested) name = plan_->suggested_name();  // It names the display.
     if (!refusal_.empty()) wrapped_text(refusal_, kErrorColour);
 }
 
 void export_row(Exporter& exporter) {
     const ProgressReport& progress = exporter.progress();
-    const std::string name = std::filesystem::path(exporter.output()).filename();
+    const std::string& output = exporter.output();
+    const std::string name = is_url(output) ? output : std::filesystem::path(output).filename().string();
     const std::string line = printable((exporter.cancelled() ? "cancelling" : progress.text) + "    " + name);
     ImGui::AlignTextToFramePadding();
     text("Export");
@@ -95,7 +110,7 @@ void export_row(Exporter& exporter) {
     ImGui::PushStyleColor(ImGuiCol_PlotHistogram, ImGui::GetColorU32(ImGuiCol_ButtonActive));
     ImGui::ProgressBar(progress.share.value_or(0), bar.size, "");
     ImGui::PopStyleColor();
-    tooltip(printable(exporter.output()));
+    tooltip(printable(output));
     ImGui::PushClipRect(bar.corner, bar.at(1, 1), true);
     ImGui::GetWindowDrawList()->AddText(bar.corner + ImGui::GetStyle().FramePadding, kTextColour, line.c_str());
     ImGui::PopClipRect();

@@ -20,7 +20,7 @@ public:
 
 private:
     void formats(std::string& name);
-    void options(const std::string& name);
+    void options(std::string& name);
 
     Viewer& viewer_;
     FileChooser chooser_;

@@ -1,7 +1,6 @@
 #include "app/window/ui/file_chooser.hpp"
 
 #include <imgui.h>
-#include <imgui_stdlib.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,12 +8,28 @@
 #include <utility>
 
 #include "app/window/ui/widgets.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
 #include "core/text.hpp"
 #include "media/file_names.hpp"
 
 namespace midview::ui {
+namespace {
 
 namespace fs = std::filesystem;
+
+constexpr float kButtonEms = 6;
+
+/// Returns whether a file, a folder or any file of a sequence has that name. Writing to a pipe or a device replaces
+/// nothing.
+bool is_taken(const std::string& path) {
+    std::error_code unknown;
+    const std::optional<NumberedName> sequence = NumberedName::parse(path);
+    return fs::is_regular_file(path, unknown) || fs::is_directory(path, unknown) ||
+           (sequence && !sequence->existing().empty());
+}
+
+}  // namespace
 
 void FileChooser::open(Task task) {
     task_ = std::move(task);
@@ -36,7 +51,7 @@ void FileChooser::enter(const fs::path& folder) {
                       [](const Entry& entry) { return std::pair(!entry.is_folder, lower_case(entry.name)); });
     entries_.insert(entries_.begin(), {"..", true});
     warning_ = failure ? "This folder cannot be read: " + failure.message() : "";
-    name_ = task_.name;
+    name_ = warned_name_ = task_.name;
     right_name_.clear();
     about_to_replace_.clear();
     take_keyboard_ = true;
@@ -53,8 +68,14 @@ void FileChooser::lay_out() {
     if (!ImGui::BeginPopupModal(id.c_str(), nullptr, ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove)) {
         return;
     }
+    const bool was_editing = ImGui::IsAnyItemActive() || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId);
     text(printable(folder_.string()), kDimColour);
-    const float below = (task_.takes_pair ? 3 : 2) * ImGui::GetFrameHeightWithSpacing();
+    if (name_ != warned_name_) warning_ = about_to_replace_ = "";
+    const std::string warning = warning_;  // A double click in the list may change it, after its room is set aside.
+    const float warning_height =
+        ImGui::CalcTextSize(warning.c_str(), nullptr, false, ImGui::GetContentRegionAvail().x).y;
+    const float below = (task_.takes_pair ? 3 : 2) * ImGui::GetFrameHeightWithSpacing() +
+                        (warning.empty() ? 0 : warning_height + ImGui::GetStyle().ItemSpacing.y);
     ImGui::BeginChild("entries", {task_.options ? 0.42f * ImGui::GetContentRegionAvail().x : 0, -below}, true);
     list_entries();
     ImGui::EndChild();
@@ -66,27 +87,42 @@ void FileChooser::lay_out() {
         take_keyboard_ |= name_ != before;
         ImGui::EndChild();
     }
+    if (!warning.empty()) wrapped_text(warning, kWarningColour);
+    const bool entered = name_fields() || !was_editing;
+    // Only a new press counts, or holding Enter would answer the question about an existing file.
+    if (entered && enter_is_pressed() && is_open()) accept(true);
+    if (is_open()) buttons();
+    if (!is_open()) ImGui::CloseCurrentPopup();
+    ImGui::EndPopup();
+}
 
+bool FileChooser::name_fields() {
     // Typing replaces the proposed name, unless the user has clicked into it.
     const ImGuiInputTextFlags flags =
         ImGuiInputTextFlags_EnterReturnsTrue |
         (ImGui::IsMouseDown(ImGuiMouseButton_Left) ? 0 : ImGuiInputTextFlags_AutoSelectAll);
     if (std::exchange(take_keyboard_, false)) ImGui::SetKeyboardFocusHere();
     ImGui::PushItemWidth(-FLT_MIN);
-    bool accepted = ImGui::InputTextWithHint("##name", task_.hint.c_str(), &name_, flags);
-    if (task_.takes_pair) {
-        accepted |=
-            ImGui::InputTextWithHint("##right", "The right eye, if it is apart: Ctrl+click it", &right_name_, flags);
-    }
+    bool entered = text_field("##name", task_.hint, name_, flags);
+    if (task_.takes_pair)
+        entered |= text_field("##right", "The right eye, if it is apart: Ctrl+click it", right_name_, flags);
     ImGui::PopItemWidth();
-    accepted |= toggle_button(task_.verb.c_str(), true, em(6));
+    take_keyboard_ |= entered;
+    return entered;
+}
+
+void FileChooser::buttons() {
+    const bool accepted = toggle_button(task_.verb.c_str(), true, em(kButtonEms));
     ImGui::SameLine();
-    if (ImGui::Button("Cancel", {em(6), 0}) || escape_is_pressed()) close();
+    const bool cancelled = ImGui::Button("Cancel", {em(kButtonEms), 0}) || escape_is_pressed();
     ImGui::SameLine();
-    text(warning_, kWarningColour);
-    if (accepted && is_open()) accept();
-    if (!is_open()) ImGui::CloseCurrentPopup();
-    ImGui::EndPopup();
+    // Replacing has a button of its own, so that a double click on the first one cannot do it.
+    const bool confirmed = !about_to_replace_.empty() && ImGui::Button("Replace", {em(kButtonEms), 0});
+    if (cancelled) {
+        close();
+    } else if (accepted || confirmed) {
+        accept(confirmed);
+    }
 }
 
 void FileChooser::list_entries() {
@@ -137,22 +173,28 @@ std::string FileChooser::resolved(const std::string& name) const {
     return bare && task_.saves ? path.string() + task_.extension : path.string();
 }
 
-bool FileChooser::replaces(const std::string& path) const {
-    const std::string written = task_.written ? task_.written(path) : path;
-    std::error_code unknown;
-    const std::optional<NumberedName> sequence = NumberedName::parse(written);
-    return fs::is_regular_file(written, unknown) || fs::is_directory(written, unknown) ||
-           (sequence && !sequence->existing().empty());
+void FileChooser::show_warning(const std::string& text) {
+    if (std::exchange(warning_, printable(text)) != warning_) log(Severity::notice, text);
+    warned_name_ = name_;
+    about_to_replace_.clear();
 }
 
-void FileChooser::accept() {
+void FileChooser::accept(bool may_replace) {
     take_keyboard_ = true;
     if (name_.empty()) return;
     std::vector<std::string> paths = {resolved(name_)};
     std::error_code unknown;
     if (fs::is_directory(paths.front(), unknown)) return enter(paths.front());
-    if (task_.saves && replaces(paths.front()) && std::exchange(about_to_replace_, paths.front()) != paths.front()) {
-        warning_ = "That exists. " + task_.verb + " again to replace it.";
+    try {
+        if (task_.check) task_.check(paths.front());
+    } catch (const Error& refusal) {
+        return show_warning(refusal.what());
+    }
+    const std::string target = written(paths.front());
+    if (task_.saves && is_taken(target) && !(may_replace && about_to_replace_ == target)) {
+        show_warning(fmt::format("{} exists. Press Enter to replace {}.", fs::path(target).filename().string(),
+                                 fs::is_directory(target, unknown) ? "the files of the same names in it" : "it"));
+        about_to_replace_ = target;
         return;
     }
     if (!right_name_.empty()) paths.push_back(resolved(right_name_));

@@ -25,6 +25,8 @@ public:
         std::function<void(std::string& name)> options = {};
         /// Returns what saving under a path will write, if that is not simply the path.
         std::function<std::string(const std::string& path)> written = {};
+        /// Throws an Error if the path cannot be used, if it is set. The dialogue then stays open and shows the cause.
+        std::function<void(const std::string& path)> check = {};
         std::function<void(const std::vector<std::string>& paths)> done;
     };
 
@@ -45,9 +47,14 @@ private:
     void enter(const std::filesystem::path& folder);
     void list_entries();
     void pick(const Entry& entry);
-    void accept();
-    /// Returns whether saving under that path would replace anything.
-    bool replaces(const std::string& path) const;
+    /// Returns whether Enter has ended the typing in one of them.
+    bool name_fields();
+    void buttons();
+    /// Takes the name. `may_replace` is whether this is the user's answer to the question about an existing file.
+    void accept(bool may_replace = false);
+    std::string written(const std::string& path) const { return task_.written ? task_.written(path) : path; }
+    /// Shows a warning until the name changes.
+    void show_warning(const std::string& text);
     /// Turns a typed name into a path, or leaves it alone if it names the demo, a camera or a URL.
     std::string resolved(const std::string& name) const;
 
@@ -58,7 +65,8 @@ private:
     std::string name_;
     std::string right_name_;
     std::string warning_;
-    std::string about_to_replace_;
+    std::string warned_name_;       ///< The name that the warning is about.
+    std::string about_to_replace_;  ///< The existing file or folder that the warning asks about, if it does.
 };
 
 }  // namespace midview::ui

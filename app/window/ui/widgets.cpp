@@ -1,6 +1,7 @@
 #include "app/window/ui/widgets.hpp"
 
 #include <fmt/format.h>
+#include <imgui_stdlib.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +11,8 @@
 #include <initializer_list>
 #include <span>
 #include <string>
+
+#include "core/text.hpp"
 
 namespace midview::ui {
 namespace {
@@ -72,6 +75,18 @@ ImVec2 tooltip_corner(ImVec2 size) {
     return {std::max(std::min(first.x, most.x), 0.0f), above >= 0               ? above
                                                        : last.y + gap <= most.y ? last.y + gap
                                                                                 : first.y - gap - size.y};
+}
+
+/// Returns the text with U+FFFD for what ImGui's fields cannot hold: invalid UTF-8, and characters above U+FFFF.
+std::string editable(const std::string& bytes) {
+    const std::string valid = printable(bytes);
+    std::string text;
+    for (std::size_t at = 0; at < valid.size();) {
+        const bool four_bytes = static_cast<unsigned char>(valid[at]) >= 0xF0;
+        text += four_bytes ? "\uFFFD" : valid.substr(at, 1);
+        at += four_bytes ? 4 : 1;
+    }
+    return text;
 }
 
 }  // namespace
@@ -161,6 +176,24 @@ bool toggle_button(const char* label, bool on, float width) {
 float equal_width(int count) {
     const float gaps = float(count - 1) * ImGui::GetStyle().ItemSpacing.x;
     return std::floor((ImGui::GetContentRegionAvail().x - gaps) / float(count));
+}
+
+bool text_field(const char* id, const std::string& hint, std::string& value, ImGuiInputTextFlags flags) {
+    const std::string shown = editable(value);
+    std::string edited = shown;
+    const bool result = ImGui::InputTextWithHint(id, hint.c_str(), &edited, flags);
+    if (edited != shown) value = edited;
+    return result;
+}
+
+bool enter_is_pressed() {
+#if IMGUI_VERSION_NUM < 18700
+    constexpr ImGuiKey kKeypadEnter = ImGuiKey_KeyPadEnter;
+#else
+    constexpr ImGuiKey kKeypadEnter = ImGuiKey_KeypadEnter;
+#endif
+    const auto pressed = [](ImGuiKey key) { return ImGui::IsKeyPressed(ImGuiKey(ImGui::GetKeyIndex(key)), false); };
+    return pressed(ImGuiKey_Enter) || pressed(kKeypadEnter);
 }
 
 bool escape_is_pressed() {

@@ -72,8 +72,13 @@ bool toggle_button(const char* label, bool on, float width = 0);
 /// Returns the width that each of `count` items gets if they share the rest of the row.
 float equal_width(int count);
 
-/// Returns whether Esc went down in this frame.
+/// Lays out a text field, and returns what ImGui's own does. A file name in it keeps its bytes until it is edited, even
+/// those that the field shows as U+FFFD.
+bool text_field(const char* id, const std::string& hint, std::string& value, ImGuiInputTextFlags flags = 0);
+
+/// These return whether the key went down in this frame. Holding Enter does not count again.
 bool escape_is_pressed();
+bool enter_is_pressed();
 
 /// Starts a row with a label, and sizes the next item to fill it.
 void begin_labelled_row(const std::string& label, ImU32 colour = kTextColour);
