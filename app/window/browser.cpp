@@ -1,16 +1,21 @@
 #include "app/window/browser.hpp"
 
+#include "app/export/export_command.hpp"
 #include "app/window/photo_folder.hpp"
 
 namespace midview {
 
 void Browser::open(const std::vector<std::string>& names) {
     stepped_to_.clear();
-    player_.open(names);
+    std::error_code missing;
+    const bool is_folder = names.size() == 1 && names[0] != "demo" && std::filesystem::is_directory(names[0], missing);
+    notices_.attempt([&] { player_.open(is_folder ? photographs_in(names[0]).front().files : names); });
 }
 
 void Browser::open_recent(std::size_t index) {
-    if (index < state_.recent().size()) open(state_.recent()[index]);
+    if (index >= state_.recent().size()) return;
+    stepped_to_.clear();
+    player_.open(state_.recent()[index]);  // A folder in this list holds cameras.
 }
 
 void Browser::step(int direction) {

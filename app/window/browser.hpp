@@ -12,6 +12,7 @@ public:
     Browser(Player& player, const Choices& choices, UserState& state, Notices& notices)
         : player_(player), choices_(choices), state_(state), notices_(notices) {}
 
+    /// Opens an input or, given a folder, its first photograph.
     void open(const std::vector<std::string>& names);
     /// Opens the recent input of that index, if there is one.
     void open_recent(std::size_t index);

@@ -129,10 +129,12 @@ void Choices::fall_back_to(const Settings& working) {
 }
 
 void Choices::forget_earlier_inputs() {
-    history_.rewrite([&](Settings& step) {
-        step.source = settings.source;
-        step.rig.camera_positions = settings.rig.camera_positions;
-    });
+    const auto suit_to_input = [&](Settings& earlier) {
+        earlier.source = settings.source;
+        earlier.rig.camera_positions = settings.rig.camera_positions;
+    };
+    history_.rewrite(suit_to_input);
+    if (held) suit_to_input(*held);
 }
 
 void Choices::toggle_wipe() {

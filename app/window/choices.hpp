@@ -85,7 +85,7 @@ public:
     /// Returns the value that the chosen preset gives a parameter, which is the default where presets do not differ.
     std::string preset_value(const Parameter& parameter) const;
     bool differs_from_preset(const Parameter& parameter) const { return parameter.text() != preset_value(parameter); }
-    /// Gives a parameter its preset's value, without what assigning it implies for others.
+    /// Gives a parameter its preset's value. Other parameters change only if they would contradict it.
     void reset(const Parameter& parameter);
 
     /// Makes all changes since the last call one step for undo(). Call it whenever no control is being dragged.
@@ -94,7 +94,7 @@ public:
     void redo();
     /// Replaces settings that have not worked, in the undo history too.
     void fall_back_to(const Settings& working);
-    /// Keeps undo() from bringing back how an earlier input was read.
+    /// Removes how an earlier input was read from the undo history and from the held settings.
     void forget_earlier_inputs();
 
     /// Sets the viewpoint, within its limits, and ends a sweep.
@@ -119,7 +119,7 @@ public:
     void trace_changes();
 
 private:
-    /// Returns "NAME = VALUE" for each parameter whose value is another in `before`.
+    /// Returns "NAME = VALUE" for each parameter that differs from `before`.
     std::vector<std::string> changes_since(const Settings& before) const;
     void announce_step(const char* direction, const Settings& before);
 

@@ -21,6 +21,11 @@ bool is_essential(const Parameter& parameter) {
     return std::ranges::count(kEssentials, parameter.name) > 0;
 }
 
+/// The preset has buttons of its own, and the position and the sweep lie under the picture.
+bool has_row(const Parameter& parameter) {
+    return parameter.name != "preset" && parameter.name != "position" && parameter.name != "sweep";
+}
+
 /// Returns a text in lower case and with spaces for hyphens, so that a flag finds its setting too.
 std::string searchable(std::string text) {
     std::ranges::replace_if(
@@ -51,8 +56,7 @@ void SettingFinder::update(const Settings& drawn, const SourceInfo& source) {
 ParameterList SettingFinder::where(const std::function<bool(const Parameter&)>& wanted) const {
     ParameterList found;
     for (const Parameter& parameter : choices_.parameters().all()) {
-        const bool has_row = parameter.name != "preset" && parameter.name != "position" && parameter.name != "sweep";
-        if (has_row && wanted(parameter)) found.push_back(&parameter);
+        if (wanted(parameter)) found.push_back(&parameter);
     }
     return found;
 }
@@ -64,16 +68,21 @@ ParameterList SettingFinder::essentials() const {
 }
 
 ParameterList SettingFinder::others(Tab page) const {
-    return where([&](const Parameter& row) { return page_of(row) == page && !is_essential(row) && !lacks(row); });
+    return where([&](const Parameter& row) {
+        return has_row(row) && page_of(row) == page && !is_essential(row) && !lacks(row);
+    });
 }
 
 ParameterList SettingFinder::changed(Tab page) const {
-    return where([&](const Parameter& row) { return page_of(row) == page && choices_.differs_from_preset(row); });
+    return where([&](const Parameter& row) {
+        return has_row(row) && page_of(row) == page && choices_.differs_from_preset(row);
+    });
 }
 
 ParameterList SettingFinder::search(std::string query) const {
     query = searchable(std::move(query));
-    if (trim(query) == kChanged) return where([&](const Parameter& row) { return choices_.differs_from_preset(row); });
+    if (trim(query) == kChanged)
+        return where([&](const Parameter& row) { return has_row(row) && choices_.differs_from_preset(row); });
     const auto holds_all = [words = split(query, ' ')](std::string text) {
         text = searchable(std::move(text));
         return std::ranges::all_of(words, [&](std::string_view word) { return text.find(word) != std::string::npos; });

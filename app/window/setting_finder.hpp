@@ -11,8 +11,8 @@ using ParameterList = std::vector<const Parameter*>;
 /// Returns the page on which a parameter has its row.
 Tab page_of(const Parameter& parameter);
 
-/// The parameters that it returns are those of its Choices. The preset has no row and is never among them, nor are the
-/// position and the sweep, which lie under the picture.
+/// The parameters that it returns are those of its Choices. Only a search finds the preset, the position and the sweep,
+/// which have controls of their own.
 class SettingFinder {
 public:
     /// The word that finds the settings which differ from the preset.

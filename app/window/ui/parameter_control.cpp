@@ -124,17 +124,16 @@ Value ParameterControl::lay_out(const Parameter& parameter, const std::string& n
 Value ParameterControl::field(const Parameter& parameter) {
     const bool has_menu = parameter.name == "panel";
     if (has_menu) ImGui::SetNextItemWidth(-ImGui::GetFrameHeight());
-    std::string value = edited_name_ == parameter.name ? edited_text_ : parameter.text();
+    std::string value = typed_.contains(parameter.name) ? typed_.at(parameter.name) : parameter.text();
     if (parameter.kind == Kind::list) {
         ImGui::InputTextMultiline("##", &value, {-FLT_MIN, ImGui::GetFrameHeight() + em(1)});
     } else {
-        ImGui::InputTextWithHint("##", parameter.unit.c_str(), &value);
+        text_field("##", parameter.unit, value);
     }
     if (ImGui::IsItemActive()) {
-        edited_name_ = parameter.name;
-        edited_text_ = value;
-    } else if (edited_name_ == parameter.name) {
-        edited_name_.clear();
+        typed_[parameter.name] = value;
+    } else {
+        typed_.erase(parameter.name);
     }
     const Value typed = ImGui::IsItemDeactivatedAfterEdit() ? Value(value) : std::nullopt;
 

@@ -1,6 +1,7 @@
 // Makes the control that suits a declared parameter, so that a new setting needs no code in the window.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -27,8 +28,8 @@ public:
 private:
     std::optional<std::string> field(const Parameter& parameter);
 
-    std::string edited_name_;  ///< The name of the parameter whose text is being typed.
-    std::string edited_text_;
+    /// The texts that are being typed, by parameter. There are two in the frame in which the focus changes fields.
+    std::map<std::string, std::string> typed_;
 };
 
 }  // namespace midview::ui

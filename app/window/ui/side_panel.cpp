@@ -78,9 +78,11 @@ void SidePanel::search_box() {
 }
 
 void SidePanel::search_results() {
-    const ParameterList found = finder_.search(choices_.search);
-    if (found.empty()) wrapped_text("No setting matches that.", kDimColour);
-    rows_.lay_out(found);
+    // A slider must stay in the list of changed settings while it is dragged past the preset's value.
+    if (std::exchange(searched_, choices_.search) != choices_.search || !ImGui::IsAnyItemActive())
+        results_ = finder_.search(choices_.search);
+    if (results_.empty()) wrapped_text("No setting matches that.", kDimColour);
+    rows_.lay_out(results_);
 }
 
 void SidePanel::group(const std::string& name, ParameterList parameters, bool initially_open) {

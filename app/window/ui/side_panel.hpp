@@ -44,6 +44,8 @@ private:
     Menus& menus_;
     SettingFinder finder_;
     SettingRows rows_;
+    std::string searched_;  ///< The text that `results_` were found for.
+    ParameterList results_;
 };
 
 }  // namespace midview::ui

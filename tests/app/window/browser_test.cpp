@@ -3,8 +3,10 @@
 
 #include <csignal>
 #include <span>
+#include <thread>
 
-#include "app/window/user_state.hpp"
+#include "app/run_options.hpp"
+#include "app/window/browser.hpp"
 #include "tests/app/window/desktop.hpp"
 #include "tests/support/images.hpp"
 
@@ -49,6 +51,17 @@ TEST_F(Browsing, PageKeysStepThroughTheFolderAndPastADamagedFile) {
     xdotool({"key", "Prior", "Prior", "Prior"});
     wait_for_title("a-fsbs.png");
     EXPECT_THAT(UserState(state_folder()).recent(), ElementsAre(ElementsAre(album / "a-fsbs.png")));
+}
+
+TEST_F(Browsing, ADroppedFolderOpensItsFirstPhotograph) {
+    Notices notices;
+    Choices choices(RunOptions().settings, {}, notices);
+    Player player({{"demo"}, Device::cpu(), open_source({"demo"}, {}, Device::cpu())}, choices, notices,
+                  [](const Player::Switch&) {});
+    UserState state("");
+    Browser(player, choices, state, notices).open({album / ""});
+    for (; player.opening(); std::this_thread::yield()) player.update(0, false, false);
+    EXPECT_THAT(player.input_names(), ElementsAre(album / "a-fsbs.png"));
 }
 
 TEST_F(Browsing, ALaterRunOpensARecentInput) {

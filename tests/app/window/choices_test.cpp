@@ -167,6 +167,14 @@ TEST_F(WindowChoices, UndoPassesOverSettingsThatFailedAndOverEarlierInputs) {
     EXPECT_EQ(choices.settings, RunOptions().settings);
 }
 
+TEST_F(WindowChoices, TheHeldSideForgetsTheCamerasOfAnEarlierInput) {
+    choose("camera-positions", "0\n0.3\n1");
+    choices.toggle_wipe();
+    choices.settings.rig.camera_positions.clear();
+    choices.forget_earlier_inputs();
+    EXPECT_EQ(choices.held, choices.settings);
+}
+
 TEST_F(WindowChoices, TheTunePageHoldsOnlyWhatActs) {
     EXPECT_THAT(names(finder().essentials()),
                 ElementsAre("range", "matcher", "paths", "p1", "p2", "refinement", "median-radius", "steadiness",
@@ -186,6 +194,7 @@ TEST_F(WindowChoices, TheSearchFindsNamesFirstAndAlsoWhatDoesNotAct) {
     EXPECT_THAT(names(finder().search("jump penalty")), ElementsAre("p2"));
     EXPECT_THAT(names(finder().search("magenta")), ElementsAre("glasses"));
     EXPECT_EQ(finder().lacks(parameter("glasses"))->name, "--display anaglyph");
+    for (const char* name : {"preset", "position", "sweep"}) EXPECT_EQ(finder().search(name).front()->name, name);
     EXPECT_THAT(finder().search("%s ## \xE9"), IsEmpty());
 }
 

@@ -87,6 +87,31 @@ TEST_F(Tuning, UndoesAndRedoesAWholeDragWithThePartnerThatItMoved) {
     EXPECT_THAT(messages(), Not(HasSubstr("error")));
 }
 
+TEST_F(Tuning, AChangedSliderStaysListedWhileItPassesThePresetsValue) {
+    start({photograph, "--preset", "fast", "--median-radius", "2"});
+    search("changed");
+    press("Return");
+    move_mouse({kSliderRight - 40, kFirstRow});
+    settle();
+    xdotool({"mousedown", "1"});
+    settle();
+    move_mouse({kPanelLeft, kFirstRow});
+    wait_until([&] { return command_line().ends_with("--preset fast"); }, "the preset's value");
+    move_mouse({kSliderRight + 8, kFirstRow});
+    settle();
+    xdotool({"mouseup", "1"});
+    EXPECT_THAT(command_line(), HasSubstr("--median-radius"));
+}
+
+TEST_F(Tuning, ATypedValueCountsWhenTheFocusGoesToTheFieldAbove) {
+    start(balanced);
+    search("degrees eye");  // Finds the fields of --align and --look.
+    for (const char* key : {"Tab", "Tab"}) press(key);
+    xdotool({"type", "--delay", "2", "10,0,90"});
+    for (const char* key : {"shift+Tab", "Return"}) press(key);
+    EXPECT_THAT(command_line(), HasSubstr("--look 10,0,90"));
+}
+
 TEST_F(Tuning, AClickCountsWhereItWasMadeHoweverLateItIsSeen) {
     start(balanced + Words{"--p2", "12"});
     search("changed");
@@ -142,6 +167,15 @@ TEST_F(Tuning, TheDifferenceOfAAndBIsBlackWhereTheyAgree) {
         same_pixels(lit, make_image(held.size(), [&](int x, int y) { return Grey(held(x, y) != current(x, y)); })));
 }
 
+TEST_F(Tuning, BothSidesLookTheSameWayInASphere) {
+    start(balanced + Words{"--input-projection", "vr180"});
+    press("shift+b");
+    drag({260, 150}, {200, 200});
+    ASSERT_THAT(command_line(), HasSubstr("--look"));
+    const Image<Rgb> difference = saved_picture();
+    EXPECT_TRUE(same_pixels(difference, make_image(difference.size(), [](int, int) { return Rgb{0, 0, 0}; })));
+}
+
 TEST_F(Tuning, WithoutATrueViewBothSidesGetTheStandInOfEvaluateAndATime) {
     start(balanced + trace);
     for (const char* key : {"b", "shift+p", "shift+p"}) press(key);
@@ -172,6 +206,32 @@ TEST_F(Tuning, LoadsATrueViewWhileItRuns) {
     settle();
     stop(SIGTERM);
     EXPECT_NEAR(last_traced("PSNR dB"), evaluated({"--preset", "balanced", "--truth", truth}, "psnr_db"), 0.01);
+}
+
+TEST_F(Tuning, TheTrueViewOfASphereHasTheSizeOfItsFlatWindow) {
+    const Words sphere = {"--preset", "fast", "--input-projection", "vr180"};
+    const std::string whole_eye = folder / "eye.png", truth = folder / "truth.png";
+    run_midview(Words{"render", "--preset", "fast", "-o", whole_eye} + kDemo);
+    run_midview(Words{"render", photograph, "--position", "0.4", "-o", truth} + sphere);
+    const Outcome refused = run_midview(Words{"evaluate", photograph, "--truth", whole_eye} + sphere);
+    EXPECT_EQ(refused.exit_code, 1);
+    EXPECT_THAT(refused.err, HasSubstr("The true view is 128x72, but the picture is"));
+
+    start(Words{photograph, "--truth", whole_eye, "--renderer", "gl"} + sphere + trace);
+    choose_file("ctrl+t", truth);
+    wait_for_message("loaded ");
+    settle();
+    EXPECT_EQ(stop(SIGTERM), 0);
+    EXPECT_NEAR(last_traced("PSNR dB"), evaluated(sphere + Words{"--truth", truth}, "psnr_db"), 0.01);
+}
+
+TEST_F(Tuning, ADamagedTrueViewLeavesThePictureAndTheStandIn) {
+    run_midview(Words{"render", "--preset", "paper", "--frames", "0:2", "-o", folder / "truth%d.png"} + kDemo);
+    write_file(folder / "truth1.png", read_file(folder / "truth1.png").substr(0, 200));
+    const Outcome outcome = play(
+        kDemo + trace + Words{"--preset", "fast", "--no-pace", "--quit-after", "2", "--truth", folder / "truth%d.png"});
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+    EXPECT_GT(last_traced("stand-in dB"), 10);
 }
 
 }  // namespace
