@@ -40,7 +40,10 @@ void occupy_standard_descriptors() {
 void catch_interrupts() {
     std::signal(SIGINT, on_signal);
     std::signal(SIGTERM, on_signal);
-    if (std::signal(SIGHUP, on_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+    // `nohup` makes a program ignore SIGHUP, and a script makes its background jobs ignore SIGQUIT.
+    for (const int number : {SIGHUP, SIGQUIT}) {
+        if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
+    }
     std::signal(SIGPIPE, SIG_IGN);
     occupy_standard_descriptors();
 }

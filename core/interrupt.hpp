@@ -1,10 +1,11 @@
-// Ctrl-C, SIGTERM and a hang-up as a request to stop, so that a command can close its files first.
+// Ctrl-C, other signals to end, and a hang-up as a request to stop, so that a command can close its files first.
 #pragma once
 
 namespace midview {
 
-/// Makes SIGINT, SIGTERM and SIGHUP only set a flag, which the caller must poll with interrupted(). If the program is
-/// still running a second later, another SIGINT or SIGTERM ends it at once. Under `nohup`, SIGHUP stays ignored.
+/// Makes SIGINT, SIGTERM, SIGQUIT and SIGHUP only set a flag, which the caller must poll with interrupted(). If the
+/// program is still running a second later, another of the first three ends it at once. SIGQUIT and SIGHUP stay ignored
+/// if they were, as under `nohup`.
 ///
 /// The program also outlives its standard streams from then on: what it writes to a closed one is dropped.
 void catch_interrupts();

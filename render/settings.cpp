@@ -25,7 +25,7 @@ void RenderSettings::declare(Parameters& parameters) {
     parameters.flag("sweep", sweep, "Move the camera to and fro about the viewpoint; a path turns this on")
         .needs(prerequisite::kMovingOutput);
     parameters.number("sweep-period", sweep_period, {0.1, 60}, "s", "How long a sweep there and back takes")
-        .needs({"a --sweep without key frames", [this] { return sweeps_about_viewpoint(); }})
+        .needs({"a --sweep that swings, circles or dollies", [this] { return sweeps_about_viewpoint(); }})
         .needs(prerequisite::kMovingOutput);
     parameters
         .number("occlusion-threshold", occlusion_threshold, {0, 765}, "levels",

@@ -81,7 +81,7 @@ private:
 class SweepExport : public PictureExport {
 public:
     SweepExport(const std::string& output, const SinkSettings& settings, const SourceInfo& source, ExportRun& run)
-        : PictureExport(output, settings, source, run), kind_(output_kind(output, settings.animate)) {}
+        : PictureExport(output, settings, source, run), output_(output), kind_(output_kind(output, settings.animate)) {}
 
     void process(const Pipeline::Input& frame) override { photograph_ = frame; }
     bool traces_its_pictures() const override { return true; }
@@ -109,9 +109,15 @@ public:
             write_at(timing);
             progress.advance();
         }
+        PictureExport::finish(true);
+        progress.finish(shown_name(output_));
     }
 
+    /// The one call of write() has finished the output, so that its closing line can count the sweep's frames.
+    void finish(bool /*at_end_of_source*/) override {}
+
 private:
+    std::string output_;
     OutputKind kind_;
     Pipeline::Input photograph_;
 };

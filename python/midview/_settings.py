@@ -151,7 +151,7 @@ class Settings(TypedDict, total=False):
     median_radius: int
     """Radius of the median that fits depth edges to colour edges; 0 is off."""
     refinement: Literal["rules", "learned", "auto"]
-    """Refine by the rules above, or with a neural network; auto is the preset's way."""
+    """Refine by rules, or with a neural network; auto is the preset's way."""
     steadiness: float
     """How firmly video holds depth from frame to frame; 0 is off."""
     descriptor_forgetting: float

@@ -22,8 +22,10 @@ void declare_depth(Parameters& parameters, DisplaySettings& display) {
         .implies(end_comfort_fit)
         .implies([&display] { display.parallax_tag = false; });
     // These two follow the numbers, so that they override what those imply.
-    parameters.flag("parallax-tag", display.parallax_tag,
-                    "Converge where an MPO's camera was set to; giving a convergence turns this off");
+    parameters
+        .flag("parallax-tag", display.parallax_tag,
+              "Converge where an MPO's camera was set to; giving a convergence turns this off")
+        .needs(prerequisite::kStills);
     parameters.choice("auto-depth", display.auto_depth,
                       {{"auto", AutoDepth::automatic},
                        {"multi-view", AutoDepth::multi_view},

@@ -26,7 +26,7 @@ void RefineSettings::declare(Parameters& parameters) {
     parameters
         .choice("refinement", kind,
                 {{"rules", Refinement::rules}, {"learned", Refinement::learned}, {"auto", Refinement::automatic}},
-                "Refine by the rules above, or with a neural network; auto is the preset's way")
+                "Refine by rules, or with a neural network; auto is the preset's way")
         .needs(refines);
 }
 

@@ -146,6 +146,8 @@ TEST(CommandLine, AFlagWithoutAnEffectDrawsOneWarning) {
                 testing::AllOf(HasSubstr("without a camera"), HasSubstr("--steadiness has no effect")));
     EXPECT_THAT(messages(render + "--sync 1 --sequence-rate 5"),
                 testing::AllOf(HasSubstr("a track for each eye"), HasSubstr("--sequence-rate has no effect")));
+    EXPECT_THAT(messages("render demo --demo-size 48x32 --preset fast --no-parallax-tag -o b.png"),
+                HasSubstr("--parallax-tag has no effect"));
     EXPECT_THAT(messages("disparity a-fsbs.png --preset fast --position 1 -o a.pfm"), HasSubstr("--position has no"));
 }
 

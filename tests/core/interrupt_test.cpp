@@ -23,17 +23,19 @@ TEST(Interrupt, TwoSignalsAtOnceOnlySetTheFlag) {
     EXPECT_EXIT(signal_twice_and_exit(), testing::ExitedWithCode(0), "");
 }
 
-void hang_up_and_exit(bool under_nohup) {
-    std::signal(SIGHUP, under_nohup ? SIG_IGN : SIG_DFL);
+void signal_and_exit(int number, bool ignored) {
+    std::signal(number, ignored ? SIG_IGN : SIG_DFL);
     catch_interrupts();
-    std::raise(SIGHUP);
+    std::raise(number);
     _exit(interrupted() ? 3 : 0);
 }
 
-TEST(Interrupt, AHangUpAsksToStopExceptUnderNohup) {
+TEST(Interrupt, AHangUpOrAQuitAsksToStopUnlessItIsIgnored) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
-    EXPECT_EXIT(hang_up_and_exit(false), testing::ExitedWithCode(3), "");
-    EXPECT_EXIT(hang_up_and_exit(true), testing::ExitedWithCode(0), "");
+    for (const int number : {SIGHUP, SIGQUIT}) {
+        EXPECT_EXIT(signal_and_exit(number, false), testing::ExitedWithCode(3), "");
+        EXPECT_EXIT(signal_and_exit(number, true), testing::ExitedWithCode(0), "");
+    }
 }
 
 void open_a_file_without_stderr_and_exit() {

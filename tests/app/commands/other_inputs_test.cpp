@@ -52,7 +52,7 @@ TEST_F(OtherInputs, CamerasAreFilesAFolderOrFilms) {
 
     shell(folder,
           "for n in 8 9 10 11; do ffmpeg -loop 1 -i rig/cam$n.png -frames:v 3 -c:v ffv1 $n.mkv; done;"
-          "$MIDVIEW render --cameras {8,9,10,11}.mkv --position 0.45 --frames 1: -o film%d.png");
+          "$MIDVIEW render --preset balanced --cameras {8,9,10,11}.mkv --position 0.45 --frames 1: -o film%d.png");
     EXPECT_GT(psnr(read_still(folder / "film2.png"), view), 38);
 
     const auto report = nlohmann::json::parse(shell(folder, "$MIDVIEW inspect --cameras rig --json"));

@@ -85,6 +85,11 @@ TEST_F(Render, APhotographSwingsAsAFilm) {
     EXPECT_FALSE(same_pixels(read_still(folder / "a3.png"), read_still(folder / "right.png")));
 }
 
+TEST_F(Render, APhotographsSweepEndsWithACountOfItsFrames) {
+    const Outcome outcome = run_shell(folder, render("l.png r.png --sweep --frames 0:3 -o a%d.png"));
+    EXPECT_THAT(outcome.err, HasSubstr("3 frames to a%d.png in "));
+}
+
 TEST_F(Render, APartOfASequenceMayStartAfterAGap) {
     for (const char* name : {"s0.png", "s2.png", "s3.png"}) write_still(folder / name, left);
     shell(folder, render("s%d.png s%d.png --frames 2: -o a%d.png"));
