@@ -55,6 +55,15 @@ bool names_live_output(const std::string& name) {
     return is_live(kind) && name != "-" && (kind != OutputKind::video_device || name.starts_with("/dev/"));
 }
 
+/// Turns on the networks if `auto` would use them for a still, as the window does for a paused film. `render` would
+/// otherwise treat that frame as part of the film, and draw it with the rules on the CPU.
+void draw_as_a_still(Settings& settings, Size eye) {
+    const Settings still = with_chosen_preset(settings, {.still = true, .eye = eye});
+    if (still.preset != Preset::best) return;
+    settings.stereo.refine.kind = still.stereo.refine.kind;
+    settings.render.synthesis = still.render.synthesis;
+}
+
 std::string without_ending(const std::string& name) {
     std::string stem = fs::path(name).replace_extension();
     if (!NumberedName::parse(stem)) return stem;
@@ -157,7 +166,8 @@ void ExportPlan::prepare(const std::string& file) {
         settings.render.sweep_path = {};
         settings.render.sweep_period = RenderSettings{}.sweep_period;
     }
-    if (!source_.still && !holds_many_frames(kind_of(file))) settings.source.frames = {frame_, frame_ + 1};
+    const bool takes_one_frame = !source_.still && !holds_many_frames(kind_of(file));
+    if (takes_one_frame) settings.source.frames = {frame_, frame_ + 1};
 
     Display& display = settings.render.display.kind;
     if (is_stereo_jpeg_name(file)) display = Display::side_by_side;
@@ -167,6 +177,7 @@ void ExportPlan::prepare(const std::string& file) {
             if (edits_.contains(option.name) && offers(option, file)) option.assign(edits_.at(option.name));
         }
     }
+    if (takes_one_frame) draw_as_a_still(settings, source_.eye);
 }
 
 std::vector<const Parameter*> ExportPlan::options(const std::string& name) {

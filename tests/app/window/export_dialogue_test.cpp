@@ -229,6 +229,21 @@ TEST_F(ExportPlans, OnlyAFilmOrASequenceOfOneCanBeResumed) {
     EXPECT_THAT(plan->command("a.gif"), Not(Contains("--resume=true")));
 }
 
+TEST_F(ExportPlans, UnderAutoAFilmsFrameGetsTheNetworksOfThePausedWindow) {
+    Settings settings = RunOptions().settings;
+    settings.source.demo_size = {128, 72};
+    plan.emplace(settings, Words{"demo"}, open_source({"demo"}, settings.source, Device::cpu())->info(), 2);
+    const Words on_cpu = {"--backend", "cpu"};
+    const Outcome outcome = run_midview(plan->command(outputs / "frame.png") + on_cpu);
+    EXPECT_THAT(outcome.err, Not(HasSubstr("warning")));
+    run_midview(Words{"render", "--preset", "best", "--frames", "2:3", "-o", outputs / "best.png"} + kDemo + on_cpu);
+    EXPECT_TRUE(same_pixels(read_still(outputs / "frame.png"), read_still(outputs / "best.png")));
+
+    EXPECT_THAT(plan->command("film.mp4"), Not(Contains("--refinement=learned")));
+    plan->set(*option("frame.png", "display"), "quilt");
+    EXPECT_THAT(plan->command("frame.png"), Not(Contains("--refinement=learned")));
+}
+
 TEST_F(ExportPlans, TakesTheWholeFolder) {
     ASSERT_EQ(plan->photographs(), 2u);
     plan->whole_folder = true;
