@@ -30,8 +30,7 @@ void RunOptions::declare(Parameters& parameters) {
 
 void RunOptions::start_trace(const std::vector<std::string>& inputs) {
     if (trace_path_.empty()) return;
-    std::vector<std::string> read = files_named_by(settings);
-    read.insert(read.end(), inputs.begin(), inputs.end());
+    std::vector<std::string> read = files_named_by(settings, inputs);
     read.push_back(config_path_);
     check_output(trace_path_, read);
     trace_ = std::make_unique<TraceRecorder>(trace_path_);
@@ -46,7 +45,7 @@ std::unique_ptr<TraceRecorder> RunOptions::take_trace() {
     return std::move(trace_);
 }
 
-std::vector<std::string> files_named_by(Settings settings) {
+std::vector<std::string> files_named_by(Settings settings, const std::vector<std::string>& inputs) {
     Parameters parameters;
     settings.declare(parameters);
     std::vector<std::string> files;
@@ -55,6 +54,7 @@ std::vector<std::string> files_named_by(Settings settings) {
         const std::string text = parameter.text();
         for (const std::string_view file : split(text, '\n')) files.emplace_back(file);
     }
+    files.insert(files.end(), inputs.begin(), inputs.end());
     return files;
 }
 

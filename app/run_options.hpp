@@ -35,7 +35,7 @@ private:
     std::unique_ptr<TraceRecorder> trace_;
 };
 
-/// Returns every file that the settings may name, so that no output replaces one.
-std::vector<std::string> files_named_by(Settings settings);
+/// Returns every file that the settings may name and then the inputs, so that no output replaces one.
+std::vector<std::string> files_named_by(Settings settings, const std::vector<std::string>& inputs = {});
 
 }  // namespace midview

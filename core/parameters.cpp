@@ -1,7 +1,6 @@
 #include "core/parameters.hpp"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <charconv>
@@ -149,9 +148,7 @@ Parameter& Parameters::size(std::string name, Size& value, Limits limits, std::s
 Parameter& Parameters::choice(std::string name, std::vector<std::string> names, std::function<std::size_t()> current,
                               std::function<void(std::size_t)> select, std::string help) {
     const auto assign = [names, select = std::move(select)](std::string_view text) {
-        const std::string typed(trim(text));
-        const auto found = std::ranges::find_if(
-            names, [&](const std::string& known) { return strcasecmp(known.c_str(), typed.c_str()) == 0; });
+        const auto found = std::ranges::find(names, lower_case(std::string(trim(text))), lower_case);
         if (found == names.end()) throw UsageError("expected one of {}", fmt::join(names, ", "));
         select(found - names.begin());
     };

@@ -104,19 +104,22 @@ std::vector<NamedPhotograph> photographs_in(const std::string& folder) {
     return pair_by_name(photographs);
 }
 
+void require_another_folder(const std::string& folder, const std::string& output_folder) {
+    if (std::error_code missing; fs::equivalent(folder, output_folder, missing)) {
+        throw UsageError("{} holds the inputs; name another folder for the outputs", output_folder);
+    }
+}
+
 std::vector<Conversion> plan_folder(const std::string& folder, const std::string& output_folder,
                                     const std::string& ending) {
     std::error_code failure;
     const OutputKind kind = output_kind(output_folder);
-    const bool only_looks_like_one =
-        kind == OutputKind::sequence || (kind == OutputKind::video_device && !output_folder.starts_with("/dev/"));
+    const bool only_looks_like_one = kind == OutputKind::sequence || only_looks_like_a_device(output_folder);
     if (!fs::is_directory(output_folder, failure) &&
         (is_still_name(output_folder) || (holds_many_frames(kind) && !only_looks_like_one))) {
         throw UsageError("{} is a folder, so -o must name a folder too, and not {}", folder, shown_name(output_folder));
     }
-    if (fs::equivalent(folder, output_folder, failure)) {
-        throw UsageError("{} holds the inputs; name another folder for the outputs", output_folder);
-    }
+    require_another_folder(folder, output_folder);
     std::vector<Conversion> conversions;
     std::set<std::string> taken;
     for (const NamedPhotograph& photograph : photographs_in(folder)) {
@@ -240,13 +243,12 @@ void ExportCommand::export_frames(Source& source, const std::string& output, Exp
     const OutputKind kind = output_kind(output, run.sink.animate);
     FrameRange frames = frames_to_export(info, output, kind);
     const int first = frames.first;
-    const bool resumable = kind == OutputKind::video || kind == OutputKind::sequence;
     std::optional<Resumption> resumption;
-    if (resumable && !info.still && !info.live) {
+    if (is_resumable(info, kind)) {
         resumption.emplace(output, source, frames, Fingerprint(info, *options_, run.settings), resume_);
         resumption->configure(run.sink);
         frames.first = resumption->next_frame();
-    } else if (resume_ && resumable && info.live) {
+    } else if (resume_ && info.live && (kind == OutputKind::video || kind == OutputKind::sequence)) {
         throw UsageError("--resume: {} cannot be read a second time; export from a file", info.name);
     } else if (resume_ && holds_many_frames(kind) && !info.still) {
         throw UsageError("--resume: {} cannot be continued; only a video file or a sequence can", shown_name(output));

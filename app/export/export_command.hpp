@@ -87,6 +87,9 @@ struct Conversion {
 /// Returns the folder's photographs in order of name. Throws an Error if it has none.
 std::vector<NamedPhotograph> photographs_in(const std::string& folder);
 
+/// Throws a UsageError if the folder for the outputs is that of the inputs.
+void require_another_folder(const std::string& folder, const std::string& output_folder);
+
 /// Returns the folder's photographs in order of name, each with a distinct output whose name ends in `ending`. Creates
 /// the output folder.
 std::vector<Conversion> plan_folder(const std::string& folder, const std::string& output_folder,

@@ -9,6 +9,11 @@
 
 namespace midview {
 
+/// Returns whether an export of this source to this kind of output can go on after an interruption.
+inline bool is_resumable(const SourceInfo& source, OutputKind kind) {
+    return (kind == OutputKind::video || kind == OutputKind::sequence) && !source.still && !source.live;
+}
+
 /// Checksums of all that decides an export's pictures, except where it ends and which device makes them.
 class Fingerprint {
 public:

@@ -19,8 +19,6 @@ using Marks = std::vector<std::string>;
 
 /// Changes of one setting that follow each other within this many milliseconds come from a drag of its slider.
 constexpr double kDragPause = 250;
-/// The name of the encoder's track, and of its one stage.
-constexpr const char* kEncode = "encode";
 
 std::optional<float> sample(const Series* series, std::size_t frame) {
     return series ? series->at(frame) : std::nullopt;
@@ -69,7 +67,7 @@ bool is_one_drag(const TraceSummary::Frame& first, double first_ms, const TraceS
 /// its first call, on its own thread, and the frames wait for it only once its queue is full. Only the first
 /// quarter of a trace is searched, so that a short one keeps enough frames to judge.
 std::size_t end_of_encoder_start(const TraceSummary& trace) {
-    const Series* calls = trace.find(stage_label(kEncode, kEncode));
+    const Series* calls = trace.find(stage_label(trace_name::kEncode, trace_name::kEncode));
     const Series* waits = trace.find(stage_label(kCpuTrack, trace_name::kEncodeWait));
     if (!calls || calls->samples.size() < 2) return 0;
     for (std::size_t frame = calls->frames[0]; frame <= calls->frames[1] && frame < trace.frames().size() / 4;
@@ -103,7 +101,7 @@ std::string Segment::short_label(std::size_t letters) const {
 }
 
 std::string blamed_name(const Series& stage) {
-    if (is_encode_wait(stage)) return kEncode;
+    if (is_encode_wait(stage)) return trace_name::kEncode;
     return stage.track().empty() ? stage.label : fmt::format("{}/{}", stage.track(), stage.name());
 }
 

@@ -182,9 +182,7 @@ void Choices::load_settings(const std::string& path) {
 
 void Choices::save_settings(const std::string& path, const std::vector<std::string>& input_files) {
     notices_.attempt([&] {
-        std::vector<std::string> read = files_named_by(settings);
-        read.insert(read.end(), input_files.begin(), input_files.end());
-        check_output(path, read);
+        check_output(path, files_named_by(settings, input_files));
         write_whole_file(path, settings_as_toml(parameters_));
         notices_.info("saved " + path);
     });

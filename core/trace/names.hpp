@@ -20,6 +20,8 @@ inline constexpr const char* kEncodeWait = "wait for encode";
 /// A stage: a picture for a real-time output is ready before it is due.
 inline constexpr const char* kPacingWait = "wait until due";
 
+/// The encoder's track, and its one stage.
+inline constexpr const char* kEncode = "encode";
 /// The track of FrameRecord::overlaps().
 inline constexpr const char* kOverlapTrack = "CUDA overlap";
 

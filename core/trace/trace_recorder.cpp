@@ -1,7 +1,6 @@
 // Writes the two trace formats, for TraceRecorder.
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -238,9 +237,9 @@ private:
 }  // namespace
 
 bool is_csv_trace(const std::string& path) {
-    const std::string extension = std::filesystem::path(path).extension();
-    if (strcasecmp(extension.c_str(), ".csv") == 0) return true;
-    if (strcasecmp(extension.c_str(), ".json") == 0) return false;
+    const std::string extension = lower_case(std::filesystem::path(path).extension());
+    if (extension == ".csv") return true;
+    if (extension == ".json") return false;
     throw UsageError("{}: the name of a trace must end in .json or .csv", path);
 }
 

@@ -35,6 +35,10 @@ OutputKind output_kind(const std::string& output, bool animate) {
     return animate && (extension == ".png" || extension == ".webp") ? OutputKind::animation : OutputKind::still;
 }
 
+bool only_looks_like_a_device(const std::string& output) {
+    return output_kind(output) == OutputKind::video_device && !output.starts_with("/dev/");
+}
+
 std::string shown_name(const std::string& output) {
     if (output == "-") return "standard output";
     std::string shown = without_password(output);

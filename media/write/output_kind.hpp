@@ -18,6 +18,9 @@ enum class OutputKind {
 /// With `animate`, a .png or .webp file is an animation and not a still.
 OutputKind output_kind(const std::string& output, bool animate = false);
 
+/// Returns whether the name is a video device's but lies outside /dev, as a folder called "video1" does.
+bool only_looks_like_a_device(const std::string& output);
+
 /// Returns whether the path's extension is that of a video container that can be written.
 bool is_video_name(const std::string& path);
 

@@ -191,11 +191,11 @@ private:
     }
 
     void run() {
-        name_trace_track("encode");
+        name_trace_track(trace_name::kEncode);
         try {
             std::optional<EyeJoiner> joiner;
             while (const std::optional<Job> job = pop()) {
-                const TraceScope scope("encode");
+                const TraceScope scope(trace_name::kEncode);
                 if (job->eyes && !joiner) joiner.emplace(device_);
                 if (job->eyes) joiner->join(*job->eyes, *job->picture);
                 writer_->write(*job->picture, job->timing);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "app/export/export_command.hpp"
 #include "app/export/output_defaults.hpp"
 #include "app/export/page/page_file.hpp"
+#include "app/export/resume.hpp"
 #include "app/idle_flags.hpp"
 #include "app/run_options.hpp"
 #include "app/window/photo_folder.hpp"
@@ -49,10 +51,9 @@ std::string display_suffix(const DeclaredSettings& declared) {
     return fmt::format("-{}{}", full ? "f" : "", declared.parameters.find("display")->text());
 }
 
-/// Returns whether a name is that of a pipe, a stream or a device. "video1" is a device only in /dev.
+/// Returns whether a name is that of a pipe, a stream or a device.
 bool names_live_output(const std::string& name) {
-    const OutputKind kind = output_kind(name);
-    return is_live(kind) && name != "-" && (kind != OutputKind::video_device || name.starts_with("/dev/"));
+    return is_live(output_kind(name)) && name != "-" && !only_looks_like_a_device(name);
 }
 
 /// Turns on the networks if `auto` would use them for a still, as the window does for a paused film. `render` would
@@ -147,8 +148,7 @@ bool ExportPlan::offers(const Parameter& option, const std::string& file) const 
     if (option.name == "sweep-period")
         return source_.still && sweeps(file) && !shown_.render.sweep_path.has_key_frames();
     if (kind == OutputKind::video_device && option.name != "display-size") return false;  // It takes bare pixels.
-    if (option.name == "resume")
-        return (kind == OutputKind::video || kind == OutputKind::sequence) && !source_.still && !source_.live;
+    if (option.name == "resume") return is_resumable(source_, kind);
     if (option.name == "animate" || (option.name == "audio" && !source_.open_sound)) return false;
     if (option.name == "subtitles" && !source_.extras) return false;
     if (option.name == "metadata" && (source_.demo || kind == OutputKind::animation)) return false;
@@ -228,11 +228,9 @@ void ExportPlan::check(const std::string& name) const {
     if (names_live_output(file)) return;
     if (!is_page_name(file)) require_sink_name(file);
     if (output(file) == file) {
-        std::vector<std::string> read = files_named_by(shown_);
-        read.insert(read.end(), source_.files.begin(), source_.files.end());
-        check_output(file, read);
-    } else if (std::error_code missing; fs::equivalent(folder_, output(file), missing)) {
-        throw UsageError("{} holds the inputs; name another folder for the outputs", output(file));
+        check_output(file, files_named_by(shown_, source_.files));
+    } else {
+        require_another_folder(folder_, output(file));
     }
 }
 
